@@ -56,11 +56,11 @@ func (w *Watch) excuse(flow int, e *results.Ending) string {
 		return w.obstacle(flow, end)
 	}
 	// For a flow that gave up, an obstacle has lasted if it met the last retry and the middle one.
-	timeout := w.settings.NIC.AckTimeout
-	if w.obstacle(flow, end-timeout*units.Time(w.settings.NIC.RetryLimit+2)/2) == "" {
+	r := w.retriesBetween(f.Poster(), f.Src+f.Dst-f.Poster())
+	if w.obstacle(flow, end-(r.least+r.lastWait)/2) == "" {
 		return ""
 	}
-	return w.obstacle(flow, end-timeout)
+	return w.obstacle(flow, end-r.lastWait)
 }
 
 // obstacle says what leaves a flow no way at a time, if anything does.

@@ -2,13 +2,11 @@ package impact
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/results"
-	"gselab/switchd"
 	"gselab/switchd/device"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
@@ -17,13 +15,7 @@ import (
 // longestWait returns a time that no chain of timers outlasts without a packet
 // being sent: twice all of them together.
 func (w *Watch) longestWait() units.Time {
-	s := *w.settings
-	if watchdog := switchd.Watchdog(&s); watchdog != "drop" && watchdog != "forward" {
-		s.PFC.DetectionTime, s.PFC.RestorationTime = 0, 0
-	}
-	if !w.Nodes[0].Managed {
-		s.GSOS = device.GSOSSettings{}
-	}
+	s := w.settings
 	var compute, pause, pace units.Time
 	for i := range w.Flows {
 		compute = max(compute, w.Flows[i].After.Delay, w.Flows[i].Also.Delay)
@@ -42,20 +34,7 @@ func (w *Watch) longestWait() units.Time {
 			}
 		}
 	}
-	return 2 * (sumOfTimes(reflect.ValueOf(s)) + compute + pause + pace + w.steady() + w.addedDelay())
-}
-
-// sumOfTimes finds the timers by reflection, so that a new one counts by being declared.
-func sumOfTimes(v reflect.Value) (sum units.Time) {
-	if t, isTime := reflect.TypeAssert[units.Time](v); isTime {
-		return t
-	}
-	if v.Kind() == reflect.Struct {
-		for _, field := range v.Fields() {
-			sum += sumOfTimes(field)
-		}
-	}
-	return sum
+	return 2 * (w.longestTimer() + compute + pause + pace + w.steady() + w.addedDelay())
 }
 
 // noteActivity looks at all that is, or may lead to, progress. Pauses, probes and requests repeat without end.

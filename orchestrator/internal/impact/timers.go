@@ -1,0 +1,90 @@
+package impact
+
+import (
+	"reflect"
+
+	"gselab/switchd"
+	"gselab/switchd/device"
+	"gselab/switchd/units"
+)
+
+// This file is all that the judge knows of the devices' timers. Each figure is a bound. One
+// that is too wide only delays a verdict or excuses a little more; one too narrow is a false alarm.
+
+// retries bounds the time from a flow's last acknowledgement until it gives up.
+type retries struct {
+	// tries counts the first one too.
+	tries       int
+	least, most units.Time
+	// lastWait is the longest time from the last try to the failure.
+	lastWait units.Time
+}
+
+// retriesBetween returns those of a flow that poster has with peer.
+func (f *fabric) retriesBetween(poster, _ uint32) retries {
+	nic := &f.Nodes[poster].Settings.NIC
+	tries := nic.RetryLimit + 1
+	all := times(nic.AckTimeout, float64(tries))
+	return retries{tries: tries, least: all, most: all, lastWait: nic.AckTimeout}
+}
+
+// longestTimer returns a time that no chain of timers outlasts without a packet being sent: all of them together.
+func (f *fabric) longestTimer() units.Time {
+	s := *f.settings
+	if watchdog := switchd.Watchdog(&s); watchdog != "drop" && watchdog != "forward" {
+		s.PFC.DetectionTime, s.PFC.RestorationTime = 0, 0
+	}
+	s.GSOS = device.GSOSSettings{}
+	return sumOfTimes(reflect.ValueOf(s)) + f.longestGSOSWait()
+}
+
+// sumOfTimes finds the timers by reflection, so that a new one counts by being declared.
+func sumOfTimes(v reflect.Value) (sum units.Time) {
+	if t, isTime := reflect.TypeAssert[units.Time](v); isTime {
+		return max(0, t)
+	}
+	if v.Kind() == reflect.Struct {
+		for _, field := range v.Fields() {
+			sum += sumOfTimes(field)
+		}
+	}
+	return sum
+}
+
+// longestGSOSWait returns how long a switch may still wait for its tables once GSOS can be reached.
+func (f *fabric) longestGSOSWait() units.Time {
+	const mostBackoff = 1024
+	switch s := &f.settings.GSOS; {
+	case !f.Nodes[0].Managed:
+		return 0
+	case len(f.Faults) == 0:
+		return s.Retry + s.Patience
+	default:
+		return min(mostBackoff*s.Retry, s.Retry+2*f.lastEdge()) + s.Patience
+	}
+}
+
+// carrierTime returns how long an end of a link takes to notice that its carrier has gone or come back.
+func (f *fabric) carrierTime() units.Time { return f.settings.Switch.DetectionDelay }
+
+// probeTime returns how long a node's keep-alives take to find a link that loses everything, beside
+// its round trips. It is zero if there are none.
+func (f *fabric) probeTime(id int) units.Time {
+	const intervals, leastGap = 5, 2000 * 84
+	interval := f.settings.Switch.Keepalive
+	if interval == 0 {
+		return 0
+	}
+	for _, port := range f.Nodes[id].Ports {
+		interval = max(interval, port.Rate.TimeFor(leastGap))
+	}
+	return intervals * interval
+}
+
+// watchdogTime returns how long a pause lasts before a watchdog acts.
+func (f *fabric) watchdogTime() units.Time { return f.settings.PFC.DetectionTime }
+
+// times multiplies without overflow.
+func times(t units.Time, factor float64) units.Time {
+	return units.Time(min(float64(t)*factor, float64(units.MaxTime)))
+}
