@@ -5,7 +5,7 @@ SHELL := bash
 .SHELLFLAGS := -o pipefail -c
 
 .PHONY: build-libpcap test-libpcap lint-libpcap
-.PHONY: build install uninstall dist demo up down test lint bench profile answer validation clean
+.PHONY: build install uninstall dist demo up down test lint bench profile answer validation soak clean
 
 # A tag such as v1.2.0 names a release. Before the first, and without git, the version is this one.
 UNRELEASED := v0.1.0-dev
@@ -100,6 +100,10 @@ answer: build
 
 validation:
 	go run ./orchestrator/internal/validation docs/validation.md
+
+# SOAK has flags for the program, such as SOAK='-seed 5000 -chaos 0'.
+soak:
+	go run ./orchestrator/internal/soak $(SOAK)
 
 clean:
 	rm -rf bin dist
