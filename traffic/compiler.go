@@ -31,6 +31,15 @@ func findHomes(flows []Flow) []home {
 	return homes
 }
 
+// Homes returns the host that counts each trigger. It is told of each firing, and tells those that wait.
+func Homes(flows []Flow) []uint32 {
+	var hosts []uint32
+	for _, h := range findHomes(flows) {
+		hosts = append(hosts, h.host)
+	}
+	return hosts
+}
+
 type compiler struct {
 	scripts []Script
 	homes   []home

@@ -77,6 +77,7 @@ type NICCounters struct {
 	DuplicatePackets int64 `json:"duplicate_request" help:"Packets that had been received before."`
 	NAKsSent         int64 `json:"out_of_sequence" help:"Sequence NAKs sent."`
 	OutOfBuffer      int64 `json:"out_of_buffer" help:"RNR NAKs sent, for want of a receive buffer."`
+	PromisedBuffers  int64 `json:"promised_buffers" gauge:"true" help:"Receive buffers promised as message credits, and neither used nor lapsed."`
 	MarkedPackets    int64 `json:"np_ecn_marked_roce_packets" help:"Packets received with a congestion mark."`
 	CNPsSent         int64 `json:"np_cnp_sent" help:"Congestion notifications sent."`
 

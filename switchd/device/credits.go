@@ -13,6 +13,7 @@ type CreditSettings struct {
 
 // CreditCounters describe credit-based link flow control.
 type CreditCounters struct {
+	Held         int64 `json:"held" gauge:"true" help:"Credits taken up by the frames that this node holds."`
 	Updates      int64 `json:"updates" help:"Credit updates sent, or R_RDYs."`
 	Resyncs      int64 `json:"resyncs" help:"Times that a sender short of credit told its total."`
 	Recovered    int64 `json:"recovered" help:"Credits of lost frames that a sender's total brought back."`

@@ -13,6 +13,7 @@ type FibreChannelSettings struct {
 // FibreChannelCounters describe a node's part in them.
 type FibreChannelCounters struct {
 	Acks             int64 `json:"acks" help:"ACK frames sent to give end-to-end credit back."`
+	CreditsOut       int64 `json:"credits_out" gauge:"true" help:"End-to-end credits whose ACK has not come."`
 	RecoveredCredits int64 `json:"recovered_credits" help:"End-to-end credits taken back because no ACK came in time."`
 	Connections      int64 `json:"connections" help:"Class 1 and 4 connections that this host set up."`
 	Busy             int64 `json:"busy" help:"Connection requests that this node refused because a link was reserved."`

@@ -71,6 +71,9 @@ func (c *Campaign) schedule(ctx context.Context, p *Point, seed uint64) (chaos.S
 		return nil, err
 	}
 	drawn := c.File.Chaos.Draw(traffic)
+	if len(drawn) == 0 {
+		return nil, fmt.Errorf("none of the kinds of fault can happen where the data of %s moves; add others to chaos.kinds", l.Name)
+	}
 	c.schedules.Store(scheduleKey{p, seed}, drawn)
 	return drawn, nil
 }

@@ -80,65 +80,35 @@ func TestOnlyAFaultOnMovingDataIsAHit(t *testing.T) {
 	}
 }
 
-func TestWhatExcusesAFlow(t *testing.T) {
-	fault := func(kind, target string, length units.Time) Fault {
-		f := Fault{At: 70 * us, Kind: kind, Node: target, For: length, effect: kinds[kind].effect}
-		if strings.Contains(target, "-") {
-			f.Link, f.Node = target, ""
-		}
-		return f
-	}
-	plan := must(medley(nil, "traffic=[{pattern: flow, from: h0, to: h3, size: 1MB}]").Plan("gse"))
-	failed := flowState{posted: true, ended: true}
-	failed.Start, failed.End, failed.Failure = 60*us, 32100*us, "retry limit exceeded"
-	for name, c := range map[string]struct {
-		faults  Schedule
-		excused bool
-	}{
-		"no fault":                         {nil, false},
-		"its receiver restarts":            {Schedule{fault("node-down", "h3", us)}, true},
-		"another host dies":                {Schedule{fault("node-down", "h4", 0)}, false},
-		"its only link goes for good":      {Schedule{fault("link-down", "h3-leaf1", 0)}, true},
-		"and returns before the last try":  {Schedule{fault("link-down", "h3-leaf1", 27*ms)}, false},
-		"one of two ways goes":             {Schedule{fault("link-down", "leaf0-spine0", 0)}, false},
-		"both go":                          {Schedule{fault("link-down", "leaf0-spine0", 0), fault("node-down", "spine1", 0)}, true},
-		"a black hole that probes find":    {Schedule{fault("black-hole", "leaf0-spine0", 0)}, false},
-		"one that they cannot":             {Schedule{fault("black-hole", "h0-leaf0", 0)}, true},
-		"a flap on a way":                  {Schedule{fault("flap", "leaf1-spine1", 0)}, true},
-		"a flap elsewhere":                 {Schedule{fault("flap", "leaf2-spine2", 0)}, false},
-		"a light loss":                     {Schedule{fault("loss", "h0-leaf0", 0)}, false},
-		"a short storm":                    {Schedule{fault("pause-storm", "h3", ms)}, false},
-		"its leaf restarts":                {Schedule{fault("node-down", "leaf0", us)}, false},
-		"GSOS dies":                        {Schedule{fault("gsos-down", "", 0)}, false},
-		"its leaf restarts with GSOS dead": {Schedule{fault("node-down", "leaf0", us), fault("gsos-down", "", 0)}, true},
+func TestOnlyFaultsThatCanHappenAreDrawn(t *testing.T) {
+	for name, set := range map[string][]string{
+		"schemes that reach the host at different times": {"topology={leaves: 2, spines: 2, hosts_per_leaf: 1, link: {delay: 3us}}"},
+		"links too slow to lose 99% of their rate":       {"topology={leaves: 2, spines: 1, hosts_per_leaf: 1, link: {rate: 200Mbps}}"},
+		"links too slow to be slowed":                    {"topology={leaves: 2, spines: 1, hosts_per_leaf: 1, link: {rate: 5Mbps}}"},
 	} {
-		j := newJudge(plan, c.faults, []flowState{failed}, 33*ms)
-		if excused, complaint := j.incomplete(); (excused == 1) != c.excused || (complaint == "") != c.excused {
-			t.Errorf("%s: %d excused, and %q", name, excused, complaint)
-		}
-	}
-	for f, want := range map[Fault]int{fault("node-freeze", "h0", 0): 1, fault("node-freeze", "h0", ms): 0, fault("node-down", "h3", 0): 0} {
-		j := newJudge(plan, Schedule{f}, []flowState{{}}, 33*ms)
-		if excused, _ := j.incomplete(); excused != want {
-			t.Errorf("%v excuses %d flows that never began", f, excused)
+		set = append(set, "traffic=[{pattern: flow, from: h1, to: h0, size: 20KB}]")
+		traffic := must(Survey(t.Context(), virtual.Engine{}, medley(nil, set...)))
+		for seed := range uint64(60) {
+			faults := spec.draw(traffic, seed)
+			if _, err := loadMedley(lab.Overrides{Set: append(set, "faults="+faults.String())}); err != nil || len(faults) == 0 {
+				t.Fatalf("%s: %v: %v", name, faults, err)
+			}
 		}
 	}
 }
 
-func TestFlowControlDecidesWhetherAStormOrAnEmptyBufferExcuses(t *testing.T) {
-	failed := flowState{posted: true, ended: true}
-	failed.Start, failed.End, failed.Failure = 60*us, 32100*us, "retry limit exceeded"
-	for scheme, want := range map[string]map[effect]int{
-		"roce":       {pauses: 1, starves: 1},
-		"ecmp":       {pauses: 0, starves: 1},
-		"infiniband": {pauses: 1, starves: 0},
-		"gsn-st":     {pauses: 1, starves: 1},
+func TestChaosAndARunAgreeOnExcuses(t *testing.T) {
+	for _, c := range []struct {
+		fault   Fault
+		traffic string
+	}{
+		{Fault{At: 61 * us, Kind: "node-down", Node: "h4", For: 2 * us}, "{pattern: pingpong, from: h1, to: h4, size: 2KB, operation: get, at: 60us}"},
+		{Fault{At: 61 * us, Kind: "buffer-shrink", Node: "leaf0", Keys: "by: 99.9%"}, "{pattern: flow, from: h1, to: h4, size: 300KB, at: 60us}"},
 	} {
-		plan := must(medley(nil, "schemes=["+scheme+"]", "traffic=[{pattern: flow, from: h0, to: h3, size: 1MB}]").Plan(scheme))
-		for _, f := range []Fault{{Kind: "pause-storm", Node: "h3", effect: pauses}, {Kind: "buffer-shrink", Node: "leaf0", effect: starves}} {
-			if excused, _ := newJudge(plan, Schedule{f}, []flowState{failed}, 33*ms).incomplete(); excused != want[f.effect] {
-				t.Errorf("under %s, %v excuses %d flows", scheme, f, excused)
-			}
+		l := medley(Schedule{c.fault}, "traffic=["+c.traffic+"]", "schemes=[ecmp]", "expect=[]", "switch.buffer=1MiB", "stop=20s")
+		s, finding, err := Try(t.Context(), virtual.Engine{}, must(l.Plan("ecmp")), Schedule{c.fault}, run.Options{})
+		if err != nil || finding.Violations != nil || finding.Excused == 0 || s.FlowsUnexcused != 0 {
+			t.Errorf("%v: %v, %+v", c.fault, err, finding)
 		}
 	}
 }

@@ -19,8 +19,9 @@ import (
 
 // Traffic says where and when a lab's data moves if nothing breaks.
 type Traffic struct {
-	plan  *engine.Plan
-	spots []spot
+	plan *engine.Plan
+	// spots has those of any scheme, and common those of all.
+	spots, common []spot
 }
 
 // A spot is a port that sends data during a step.
@@ -29,8 +30,7 @@ type spot struct {
 	port     int
 }
 
-// Survey runs each scheme of a lab that has no faults. It keeps the spots that
-// all have in common, since all get the same schedule, or else those of any.
+// Survey runs each scheme of a lab that has no faults.
 func Survey(ctx context.Context, e engine.Engine, l *lab.Lab) (*Traffic, error) {
 	t, schemes := &Traffic{}, map[spot]int{}
 	for _, scheme := range l.Schemes {
@@ -51,25 +51,27 @@ func Survey(ctx context.Context, e engine.Engine, l *lab.Lab) (*Traffic, error) 
 			}
 		}
 	}
-	if common := slices.DeleteFunc(slices.Clone(t.spots), func(s spot) bool { return schemes[s] < len(l.Schemes) }); len(common) > 0 {
-		t.spots = common
-	}
+	t.common = slices.DeleteFunc(slices.Clone(t.spots), func(s spot) bool { return schemes[s] < len(l.Schemes) })
 	if len(t.spots) == 0 {
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf("%s sends no data even without faults, so there is nothing to aim at; try it with gselab run", l.Name))
 	}
 	return t, ctx.Err()
 }
 
-// Draw returns the schedule of a lab and its seed.
+// Draw returns the schedule of a lab and its seed. It is empty if none of the kinds can happen where the lab's data moves.
 func (s *Spec) Draw(t *Traffic) Schedule { return s.draw(t, t.plan.Seed) }
 
 func (s *Spec) draw(t *Traffic, seed uint64) Schedule {
-	d := drawing{rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Appendf(nil, "%d chaos", seed)))), t}
-	names := s.Kinds
+	d := drawing{Rand: rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Appendf(nil, "%d chaos", seed)))), Traffic: t}
+	names := slices.Clone(s.Kinds)
 	if len(names) == 0 {
-		names = slices.DeleteFunc(slices.Sorted(maps.Keys(kinds)), func(name string) bool {
-			return kinds[name].target == controller && !t.plan.Nodes[0].Managed
-		})
+		names = slices.Sorted(maps.Keys(kinds))
+	}
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return !slices.ContainsFunc(t.spots, func(at spot) bool { return t.suits(at, kinds[name].target) })
+	})
+	if len(names) == 0 {
+		return nil
 	}
 	schedule := make(Schedule, 1+d.IntN(s.Faults))
 	for i := range schedule {
@@ -85,25 +87,37 @@ func (s *Spec) draw(t *Traffic, seed uint64) Schedule {
 type drawing struct {
 	*rand.Rand
 	*Traffic
+	// rate is that of the link that is aimed at.
+	rate units.Rate
+}
+
+// spotsFor prefers the spots that all schemes have in common, since all get the same schedule.
+func (t *Traffic) spotsFor(aim target) []spot {
+	unfit := func(s spot) bool { return !t.suits(s, aim) }
+	if common := slices.DeleteFunc(slices.Clone(t.common), unfit); len(common) > 0 {
+		return common
+	}
+	return slices.DeleteFunc(slices.Clone(t.spots), unfit)
 }
 
 func (d drawing) fault(name string) Fault {
-	k, at := kinds[name], d.spots[d.IntN(len(d.spots))]
-	if fit := slices.DeleteFunc(slices.Clone(d.spots), func(s spot) bool { return !d.suits(s, k.target) }); len(fit) > 0 {
-		at = fit[d.IntN(len(fit))]
-	}
+	k := kinds[name]
+	// This draw is unused, and keeps each seed's schedule as stored campaigns have it.
+	d.IntN(cmp.Or(len(d.common), len(d.spots)))
+	at := pick(d, d.spotsFor(k.target)...)
 	sender, receiver := endsOf(d.plan.Links, at.port)
 	from, to := &d.plan.Nodes[sender.Node], &d.plan.Nodes[receiver.Node]
-	f := Fault{Kind: name, effect: k.effect, At: at.from + units.Time(d.Int64N(int64(at.to-at.from)))/units.Nanosecond*units.Nanosecond}
+	d.rate = from.Ports[sender.Port].Rate
+	f := Fault{Kind: name, At: at.from + units.Time(d.Int64N(int64(at.to-at.from)))/units.Nanosecond*units.Nanosecond}
 	switch k.target {
-	case wholeLink:
+	case fastLink:
 		f.Link = d.plan.Links[at.port/2].Name
 	case linkOrEnd:
 		// The receiver's end carries the acknowledgements and grants.
 		f.Link, f.From = d.plan.Links[at.port/2].Name, pick(d, "", "", "", from.Name, from.Name, to.Name)
 	case anyNode:
 		f.Node = pick(d, from.Name, to.Name)
-	case receivingHost, receivingSwitch:
+	case receivingHost, fastHost, receivingSwitch:
 		f.Node = to.Name
 	case controller:
 	}
@@ -113,10 +127,25 @@ func (d drawing) fault(name string) Fault {
 	return f
 }
 
-func (d drawing) suits(s spot, t target) bool {
-	_, receiver := endsOf(d.plan.Links, s.port)
-	role := d.plan.Nodes[receiver.Node].Role
-	return (t != receivingHost || role == device.Host) && (t != receivingSwitch || role == device.Switch)
+// suits reports whether a fault with such a target can happen at a spot.
+func (t *Traffic) suits(s spot, aim target) bool {
+	_, end := endsOf(t.plan.Links, s.port)
+	receiver := &t.plan.Nodes[end.Node]
+	fast := mostLeft*float64(receiver.Ports[end.Port].Rate) >= float64(slowest)
+	switch aim {
+	case fastLink:
+		return fast
+	case fastHost:
+		return fast && receiver.Role == device.Host
+	case receivingHost:
+		return receiver.Role == device.Host
+	case receivingSwitch:
+		return receiver.Role == device.Switch
+	case controller:
+		return receiver.Managed
+	default:
+		return true
+	}
 }
 
 func pick[T any](d drawing, choices ...T) T { return choices[d.IntN(len(choices))] }

@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"fmt"
+	"slices"
 
 	"gselab/switchd/node"
 	"gselab/switchd/units"
@@ -12,69 +13,45 @@ type target int
 
 const (
 	linkOrEnd target = iota
-	wholeLink
+	// fastLink and fastHost have a rate that can be lowered.
+	fastLink
+	fastHost
 	anyNode
 	receivingHost
 	receivingSwitch
 	controller
 )
 
-// An effect is what a fault may be blamed for while it lasts.
-type effect int
-
-const (
-	// slows excuses nothing.
-	slows effect = iota
-	// nicks loses so few frames that a retry gets through.
-	nicks
-	// loses may lose every retry, and routes need not avoid it.
-	loses
-	// silences loses every frame, which only keep-alives reveal.
-	silences
-	// cuts takes the carrier away.
-	cuts
-	// kills also loses a node's state.
-	kills
-	// pauses may hold up the whole fabric from a host, if flow control passes that on.
-	pauses
-	// starves may do so from a switch, if the traffic needs its shared memory.
-	starves
-)
+// receives reports whether the target is a host, which is hit only in what it receives.
+func (t target) receives() bool { return t == receivingHost || t == fastHost }
 
 type kind struct {
 	target target
-	effect effect
-	// shape, if set, draws the kind's own keys, and may choose a graver effect.
+	// shape, if set, draws the kind's own keys.
 	shape func(drawing, *Fault)
 }
 
 // kinds has an entry for each of lab.FaultKinds.
 var kinds = map[string]kind{
-	"bit-errors":    {linkOrEnd, nicks, shapeBitErrors},
-	"black-hole":    {linkOrEnd, silences, nil},
-	"buffer-shrink": {receivingSwitch, slows, shapeShrink},
-	"corruption":    {linkOrEnd, nicks, shapeRate},
-	"delay":         {linkOrEnd, slows, shapeDelay},
-	"drop-nth":      {linkOrEnd, nicks, shapeDropNth},
-	"flap":          {linkOrEnd, loses, shapeFlap},
-	"gsos-down":     {controller, kills, nil},
-	"link-down":     {linkOrEnd, cuts, nil},
-	"loss":          {linkOrEnd, nicks, shapeLoss},
-	"node-down":     {anyNode, kills, nil},
-	"node-freeze":   {anyNode, silences, nil},
-	"pause-storm":   {receivingHost, pauses, nil},
-	"slow-link":     {wholeLink, slows, shapeSlow},
-	"slow-receiver": {receivingHost, slows, shapeSlow},
+	"bit-errors":    {linkOrEnd, shapeBitErrors},
+	"black-hole":    {linkOrEnd, nil},
+	"buffer-shrink": {receivingSwitch, shapeShrink},
+	"corruption":    {linkOrEnd, shapeRate},
+	"delay":         {linkOrEnd, shapeDelay},
+	"drop-nth":      {linkOrEnd, shapeDropNth},
+	"flap":          {linkOrEnd, shapeFlap},
+	"gsos-down":     {controller, nil},
+	"link-down":     {linkOrEnd, nil},
+	"loss":          {linkOrEnd, shapeLoss},
+	"node-down":     {anyNode, nil},
+	"node-freeze":   {anyNode, nil},
+	"pause-storm":   {receivingHost, nil},
+	"slow-link":     {fastLink, shapeSlow},
+	"slow-receiver": {fastHost, shapeSlow},
 }
 
-// heavyLoss is the share of frames from which a loss may take every retry.
-const heavyLoss = 0.1
-
 func shapeRate(d drawing, f *Fault) {
-	rate := pick[units.Fraction](d, 0.01, 0.03, 0.1, 0.3, 0.9)
-	if f.Keys = fmt.Sprintf("rate: %v", rate); rate >= heavyLoss {
-		f.effect = loses
-	}
+	f.Keys = fmt.Sprintf("rate: %v", pick[units.Fraction](d, 0.01, 0.03, 0.1, 0.3, 0.9))
 }
 
 func shapeLoss(d drawing, f *Fault) {
@@ -84,17 +61,11 @@ func shapeLoss(d drawing, f *Fault) {
 }
 
 func shapeBitErrors(d drawing, f *Fault) {
-	ber := pick(d, 1e-6, 1e-5, 1e-4, 1e-3)
-	if f.Keys = fmt.Sprintf("ber: %g", ber); ber*8*float64(d.plan.Nodes[0].Settings.NIC.Payload) >= heavyLoss {
-		f.effect = loses
-	}
+	f.Keys = fmt.Sprintf("ber: %g", pick(d, 1e-6, 1e-5, 1e-4, 1e-3))
 }
 
 func shapeShrink(d drawing, f *Fault) {
-	by := pick(d, "50%", "90%", "99%", "99.9%", "100%")
-	if f.Keys = "by: " + by; by == "100%" {
-		f.effect = starves
-	}
+	f.Keys = "by: " + pick(d, "50%", "90%", "99%", "99.9%", "100%")
 }
 
 func shapeDelay(d drawing, f *Fault) {
@@ -115,4 +86,15 @@ func shapeFlap(d drawing, f *Fault) {
 	f.Keys = fmt.Sprintf("period: %v, down: %v", period, d.time(period/20, period*9/10))
 }
 
-func shapeSlow(d drawing, f *Fault) { f.Keys = "rate: " + pick(d, "1%", "10%", "25%", "50%") }
+// slowest is the least rate that a lab's fault may leave, and mostLeft the largest share that chaos leaves.
+const (
+	slowest  = 10 * units.Mbps
+	mostLeft = 0.5
+)
+
+func shapeSlow(d drawing, f *Fault) {
+	shares := slices.DeleteFunc([]units.Fraction{0.01, 0.1, 0.25, mostLeft}, func(share units.Fraction) bool {
+		return float64(share)*float64(d.rate) < float64(slowest)
+	})
+	f.Keys = fmt.Sprintf("rate: %v", pick(d, shares...))
+}

@@ -16,8 +16,6 @@ type Fault struct {
 	Keys string
 	// For is zero for a fault that lasts.
 	For units.Time
-
-	effect effect
 }
 
 // Schedule is a lab's faults.
@@ -46,8 +44,4 @@ func (s Schedule) String() string {
 		entries[i] = f.String()
 	}
 	return "[" + strings.Join(entries, ", ") + "]"
-}
-
-func (f Fault) during(since, until units.Time) bool {
-	return f.At <= until && (f.For == 0 || f.At+f.For > since)
 }

@@ -2,8 +2,8 @@
 // a failure to a small lab file.
 //
 // Survey learns where a lab's data moves (watch.go), and Draw aims faults of
-// every kind (kinds.go) at it. Try runs one plan under the audit, and checks
-// that each flow completed or has an excuse (excuse.go). Shrink does the rest.
+// every kind (kinds.go) at it. Try runs one plan under the audit, where package
+// impact judges it like any other run. Shrink does the rest.
 package chaos
 
 import (
@@ -13,7 +13,6 @@ import (
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/results"
 	"gselab/orchestrator/internal/run"
-	"gselab/switchd/units"
 )
 
 // The invariants that chaos adds to those of the audit.
@@ -61,10 +60,9 @@ func Try(ctx context.Context, e engine.Engine, plan *engine.Plan, faults Schedul
 		violate(Validity, summary.InvalidReason)
 	}
 	if !summary.Partial {
-		j := newJudge(plan, faults, w.flows, units.Time(summary.LabTimeNs*float64(units.Nanosecond)))
-		var unexcused string
-		if finding.Excused, unexcused = j.incomplete(); unexcused != "" {
-			violate(Completion, unexcused)
+		finding.Excused = int(summary.FlowsFailed + summary.FlowsUnfinished - summary.FlowsUnexcused)
+		if summary.FlowsUnexcused > 0 {
+			violate(Completion, summary.FirstUnexcused)
 		}
 	}
 	return summary, finding, nil

@@ -5,7 +5,6 @@ import (
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/switchd/units"
-	"gselab/traffic"
 )
 
 // A step is the part of a run between two readings of the counters.
@@ -15,16 +14,10 @@ type step struct {
 	sending []int
 }
 
-// watcher is an engine that notes where the data of one run went, and what became of each flow.
+// watcher is an engine that notes where the data of one run went.
 type watcher struct {
 	engine.Engine
 	steps []step
-	flows []flowState
-}
-
-type flowState struct {
-	traffic.Outcome
-	posted, ended bool
 }
 
 type watchedFabric struct {
@@ -36,7 +29,6 @@ type watchedFabric struct {
 }
 
 func (w *watcher) Start(ctx context.Context, plan *engine.Plan) (engine.Fabric, error) {
-	w.flows = make([]flowState, len(plan.Flows))
 	fabric, err := w.Engine.Start(ctx, plan)
 	if err != nil {
 		return nil, err
@@ -59,17 +51,7 @@ func (f *watchedFabric) Advance(ctx context.Context, to units.Time) (*engine.Sta
 	if f.now = to; len(s.sending) > 0 {
 		f.watcher.steps = append(f.watcher.steps, s)
 	}
-	f.watcher.note(state.Posted, false)
-	f.watcher.note(state.Outcomes, true)
 	return state, nil
-}
-
-func (w *watcher) note(outcomes []traffic.Outcome, ended bool) {
-	for _, o := range outcomes {
-		if 0 <= o.Flow && o.Flow < len(w.flows) {
-			w.flows[o.Flow] = flowState{o, true, ended}
-		}
-	}
 }
 
 // endsOf returns the sending and the receiving end of a port as a step numbers it.
@@ -94,7 +76,7 @@ func (w *watcher) hits(plan *engine.Plan, f *Fault) bool {
 			switch {
 			case f.Link == plan.Links[port/2].Name && (f.From == "" || f.From == from),
 				f.Node == to,
-				f.Node == from && kinds[f.Kind].target != receivingHost:
+				f.Node == from && !kinds[f.Kind].target.receives():
 				return true
 			}
 		}

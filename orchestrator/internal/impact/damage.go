@@ -44,7 +44,7 @@ func (f *fabric) indexDamage() {
 
 // takesAllMemory reports whether a fault leaves a switch no room for an acknowledgement, which is as good as down.
 func (f *fabric) takesAllMemory(fault *engine.Fault) bool {
-	return among(fault.Kind, node.BufferShrink) && f.exposed.ToEmptyBuffer() && slices.ContainsFunc(f.Nodes[fault.Nodes[0]].Faults, func(met node.Fault) bool {
+	return among(fault.Kind, node.BufferShrink) && f.exposed.toEmptyBuffer() && slices.ContainsFunc(f.Nodes[fault.Nodes[0]].Faults, func(met node.Fault) bool {
 		return met.Kind == node.BufferShrink && met.At == fault.At && met.Until == fault.Until && met.Rate >= 1
 	})
 }
@@ -68,7 +68,7 @@ func (f *fabric) intake(host uint32, at units.Time) float64 {
 		case at < fault.At || at >= fault.Until:
 		case fault.Kind == node.SlowReceiver:
 			rate = min(rate, float64(fault.Speed))
-		case fault.Kind == node.PauseStorm && f.exposed.ToStorm(fault.Priorities):
+		case fault.Kind == node.PauseStorm && f.exposed.toStorm(fault.Priorities):
 			return 0
 		}
 	}

@@ -10,20 +10,17 @@ import (
 	"gselab/switchd/frame"
 )
 
-// AllPriorities is the mask of a storm that names none.
-const AllPriorities = math.MaxUint8
-
-// Exposure says which faults can stop a plan's traffic, where that depends on
-// its flow control. The excuses of a run and those of chaos both ask it.
-type Exposure struct {
+// exposure says which faults can stop a plan's traffic, where that depends on
+// its flow control.
+type exposure struct {
 	settings *device.Settings
 	// priorities is the mask of those that the flows and their acknowledgements use.
 	priorities uint8
 }
 
-// ExposureOf returns that of a plan.
-func ExposureOf(plan *engine.Plan) Exposure {
-	e := Exposure{settings: plan.Nodes[0].Settings}
+// exposureOf returns that of a plan.
+func exposureOf(plan *engine.Plan) exposure {
+	e := exposure{settings: plan.Nodes[0].Settings}
 	if !e.settings.NIC.AcksWithData {
 		e.priorities = 1 << frame.CNPPriority
 	}
@@ -33,18 +30,18 @@ func ExposureOf(plan *engine.Plan) Exposure {
 	return e
 }
 
-// ToStorm reports whether a host that refuses the priorities in held stops any of the traffic for as long as it does.
-func (e Exposure) ToStorm(held uint8) bool {
+// toStorm reports whether a host that refuses the priorities in held stops any of the traffic for as long as it does.
+func (e exposure) toStorm(held uint8) bool {
 	return switchd.Stopped(e.settings, held)&e.priorities != 0
 }
 
-// ToEmptyBuffer reports whether any of the traffic needs a switch's shared memory. What travels on link credits has its own.
-func (e Exposure) ToEmptyBuffer() bool {
+// toEmptyBuffer reports whether any of the traffic needs a switch's shared memory. What travels on link credits has its own.
+func (e exposure) toEmptyBuffer() bool {
 	s := e.settings
 	if slices.Contains([]string{"none", "pfc", "pause"}, s.FlowControl) || waitsForControlFrames(s) {
 		return true
 	}
-	onCredits := switchd.Stopped(s, AllPriorities)
+	onCredits := switchd.Stopped(s, math.MaxUint8)
 	return e.priorities&^onCredits != 0
 }
 

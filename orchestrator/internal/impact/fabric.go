@@ -18,7 +18,7 @@ const packetOverhead = 82
 type fabric struct {
 	*engine.Plan
 	settings *device.Settings
-	exposed  Exposure
+	exposed  exposure
 	// damage has the faults of each port that sends.
 	damage map[engine.End][]*engine.Fault
 	// edges are the times at which some fault begins or ends, in order.
@@ -26,6 +26,8 @@ type fabric struct {
 	// searches is by edge switch, and reached by edge switch and count of edges passed.
 	searches map[uint32]*search
 	reached  map[[2]int][]bool
+	// stopped has what sharing has worked out.
+	stopped map[uint8]uint8
 }
 
 // search has the switches in order of their distance from one.
@@ -35,7 +37,10 @@ type search struct {
 }
 
 func newFabric(plan *engine.Plan) *fabric {
-	f := &fabric{Plan: plan, settings: plan.Nodes[0].Settings, exposed: ExposureOf(plan), searches: map[uint32]*search{}, reached: map[[2]int][]bool{}}
+	f := &fabric{
+		Plan: plan, settings: plan.Nodes[0].Settings, exposed: exposureOf(plan),
+		searches: map[uint32]*search{}, reached: map[[2]int][]bool{}, stopped: map[uint8]uint8{},
+	}
 	for _, fault := range plan.Faults {
 		f.edges = append(f.edges, fault.At, fault.Until)
 	}
@@ -64,13 +69,18 @@ func (f *fabric) lastEdge() units.Time {
 	return f.edges[len(f.edges)-1]
 }
 
+// packet returns the wire bytes of a full one.
+func (f *fabric) packet() units.Bytes { return f.settings.NIC.Payload + packetOverhead }
+
+func (f *fabric) packetTime(rate units.Rate) units.Time { return rate.TimeFor(f.packet()) }
+
 // roundTrip returns the longest idle round trip between two hosts, with a full frame one way.
 func (f *fabric) roundTrip() units.Time {
 	var access, core units.Time
 	for id := range f.Nodes {
 		if n := &f.Nodes[id]; n.Role == device.Host {
 			for _, port := range n.Ports {
-				access = max(access, 2*port.Delay+port.Rate.TimeFor(f.settings.NIC.Payload+packetOverhead))
+				access = max(access, 2*port.Delay+f.packetTime(port.Rate))
 			}
 		}
 	}

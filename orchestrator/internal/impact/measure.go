@@ -17,9 +17,8 @@ type level struct {
 }
 
 type meter struct {
-	*Watch
-	endings []results.Ending
-	levels  []level
+	*judge
+	levels []level
 	// slack is a packet, by which any sample may be short.
 	slack float64
 }
@@ -29,7 +28,7 @@ func (w *Watch) Measure(endings []results.Ending) []results.FaultImpact {
 	if len(w.Faults) == 0 {
 		return nil
 	}
-	m := &meter{Watch: w, endings: endings, slack: float64(w.settings.NIC.Payload)}
+	m := &meter{judge: w.newJudge(endings), slack: float64(w.settings.NIC.Payload)}
 	m.findLevels()
 	described, _ := results.Describe(w.Plan)
 	impacts, open := make([]results.FaultImpact, len(w.Faults)), make([]span, len(w.Faults))
@@ -136,7 +135,7 @@ func (m *meter) measure(fault engine.Fault, impact *results.FaultImpact) span {
 			impact.FlowsHurt++
 		}
 		// A flow that is lost lowers the allowance, which is no recovery.
-		if e.Failed || !e.Ended && m.excuse(flow, e) != "" {
+		if e.Failed || !e.Ended && m.cutOff(flow) {
 			held = false
 		}
 	}
@@ -145,6 +144,12 @@ func (m *meter) measure(fault engine.Fault, impact *results.FaultImpact) span {
 	}
 	impact.ShareBefore, impact.Dip = m.dip(felt)
 	return open
+}
+
+// cutOff reports whether a flow that has not ended is left with no way.
+func (m *meter) cutOff(flow int) bool {
+	f := &m.Flows[flow]
+	return !m.joins(f.Src, f.Dst, m.now) || m.wentDown(f.Src, m.underWay(flow)) != "" || m.wentDown(f.Dst, m.underWay(flow)) != ""
 }
 
 // dip compares goodput with what the healthy fabric would allow, so that flows

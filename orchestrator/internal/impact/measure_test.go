@@ -73,14 +73,14 @@ func TestOverlappingFaultsShareTheirFrames(t *testing.T) {
 	}
 }
 
-func TestOnlyAPartitionOrADeadHostExcusesAFlow(t *testing.T) {
+func TestAFlowThatIsLostIsNoRecovery(t *testing.T) {
 	for fault, want := range map[string]string{
 		"link-down, link: h1-s":       "faults leave no route between h0 and h1",
 		"node-down, node: h0":         "h0 went down",
-		"loss, link: h1-s, rate: 99%": "",
+		"loss, link: h1-s, rate: 99%": "loss between s and h1 destroys frames",
 	} {
 		s := play(t, fmt.Sprintf(twoFlows, "0us", "{at: 100us, kind: "+fault+"}"))
-		if s.FlowsFailed != 1 || s.Excuse != want || (s.FlowsUnexcused == 1) != (want == "") || s.RecoveryNs != nil || s.FlowsHurt != 1 {
+		if s.FlowsFailed != 1 || s.Excuse != want || s.FlowsUnexcused != 0 || s.RecoveryNs != nil || s.FlowsHurt != 1 {
 			t.Errorf("%s: %d failed, %d unexcused, excuse %q, %+v", fault, s.FlowsFailed, s.FlowsUnexcused, s.Excuse, s.Faults)
 		}
 	}

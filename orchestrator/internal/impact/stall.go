@@ -12,59 +12,43 @@ import (
 	"gselab/switchd/units"
 )
 
-// longestWait returns a time that no chain of timers outlasts without a packet
-// being sent: twice all of them together.
-func (w *Watch) longestWait() units.Time {
+// longestSilence returns a time for which no fabric that can still move stays still: twice all its waits together.
+func (w *Watch) longestSilence() units.Time {
 	s := w.settings
 	var compute, pause, pace units.Time
 	for i := range w.Flows {
 		compute = max(compute, w.Flows[i].After.Delay, w.Flows[i].Also.Delay)
 	}
-	const quantumBytes, referenceRate = 64, 100 * units.Gbps
-	packet := s.NIC.Payload + packetOverhead
+	const quantumBytes = 64
 	for id := range w.Nodes {
 		for i, port := range w.Nodes[id].Ports {
 			rate := port.Rate
 			if left := units.Rate(min(w.rate(uint32(id), i, w.lastEdge()), w.intake(port.Peer, w.lastEdge()))); left > 0 {
 				rate = left
 			}
-			pause = max(pause, rate.TimeFor(units.Bytes(s.PFC.Quanta)*quantumBytes+packet))
-			if s.DCQCN.MinRate > 0 {
-				pace = max(pace, units.Time(float64(s.DCQCN.MinRate.TimeFor(packet))*float64(referenceRate)/float64(port.Rate)))
-			}
+			pause = max(pause, rate.TimeFor(units.Bytes(s.PFC.Quanta)*quantumBytes+w.packet()))
+			pace = max(pace, w.longestGap(port.Rate))
 		}
 	}
 	return 2 * (w.longestTimer() + compute + pause + pace + w.steady() + w.addedDelay())
 }
 
-// noteActivity looks at all that is, or may lead to, progress. Pauses, probes and requests repeat without end.
-func (w *Watch) noteActivity(nodes []node.Status) {
-	var activity int64
-	for id := range nodes {
-		c := &nodes[id].Counters
-		activity += int64(c.NIC.GoodputBytes+c.NIC.DiscardedBytes) + c.NIC.AckTimeouts + c.NIC.RetransmittedPackets +
-			c.NIC.MessagesCompleted + c.NIC.MessagesFailed + c.NIC.ReadRequests + c.RouteUpdates + c.SilentFailures
-		for port := range c.Ports {
-			activity += c.Ports[port].TxDataPackets
-		}
-	}
-	if activity != w.activity {
-		w.activity, w.movedAt = activity, w.now
-	}
-}
-
-// notePauses finds, once the run is stuck, the ports that were paused or without credit for a whole step.
+// notePauses finds the ports that were paused or without credit: for the whole step once the run is stuck, and
+// for half of it if faults may be to blame.
 func (w *Watch) notePauses(step span, after []node.Status) {
-	stuck := w.Stuck()
+	stuck, faulty := w.Stuck(), w.passed(step.from) > 0
 	if stuck {
 		w.paused = map[engine.End]bool{}
 	}
 	for id := range after {
 		was := w.was[id].paused
 		for port := range after[id].Ports {
-			is := after[id].Ports[port].PausedTime
+			is, end := after[id].Ports[port].PausedTime, engine.End{Node: id, Port: port}
 			if stuck && is-was[port] >= step.length() {
-				w.paused[engine.End{Node: id, Port: port}] = true
+				w.paused[end] = true
+			}
+			if faulty && 2*(is-was[port]) >= step.length() {
+				w.pausedIn[end] = extended(w.pausedIn[end], step)
 			}
 			was[port] = is
 		}
@@ -73,7 +57,12 @@ func (w *Watch) notePauses(step span, after []node.Status) {
 
 // Stuck reports whether nothing can happen any more.
 func (w *Watch) Stuck() bool {
-	return w.now-max(w.movedAt, w.plannedUntil) > w.patience && !w.leftToChance()
+	return w.now-max(w.motion.movedAt, w.plannedUntil) > w.patience && !w.leftToChance()
+}
+
+// Drained reports whether nothing more will arrive, if no host sends again.
+func (w *Watch) Drained(nodes []node.Status) bool {
+	return framesInFlight(nodes) == 0 || w.now-max(w.motion.movedAt, w.lastEdge()) > w.patience
 }
 
 // Diagnose says why a run is stuck.
@@ -87,7 +76,7 @@ func (w *Watch) Diagnose(r *results.Record) {
 			}
 		}
 	}
-	quiet := fmt.Sprintf("no data has moved for %.1f ms", (w.now-w.movedAt).Seconds()*1e3)
+	quiet := fmt.Sprintf("no data has moved for %.1f ms", (w.now-w.motion.movedAt).Seconds()*1e3)
 	if cycle := w.cycle(r, held); cycle != nil {
 		var ports []string
 		for _, end := range cycle {

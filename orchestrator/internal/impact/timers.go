@@ -51,6 +51,22 @@ func sumOfTimes(v reflect.Value) (sum units.Time) {
 	return sum
 }
 
+// longestGap returns the longest time that congestion control puts between two packets, on a link of a rate.
+func (f *fabric) longestGap(line units.Rate) (gap units.Time) {
+	const referenceRate = 100 * units.Gbps
+	s, packet := f.settings, f.packetTime(line)
+	if s.DCQCN.MinRate > 0 {
+		gap = times(f.packetTime(s.DCQCN.MinRate), float64(referenceRate)/float64(line))
+	}
+	if s.Injection.Rate > 0 {
+		gap = max(gap, f.packetTime(s.Injection.Rate))
+	}
+	if s.FibreChannel.Fraction > 0 {
+		gap = max(gap, times(packet, 1/float64(s.FibreChannel.Fraction)))
+	}
+	return max(gap, times(packet, float64(s.CCT.LastDelay)))
+}
+
 // longestGSOSWait returns how long a switch may still wait for its tables once GSOS can be reached.
 func (f *fabric) longestGSOSWait() units.Time {
 	const mostBackoff = 1024

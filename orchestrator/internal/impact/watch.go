@@ -37,10 +37,17 @@ type Watch struct {
 	// resent and starved are by host: when it sent packets again, and when it received nothing.
 	resent, starved [][]span
 
-	// movedAt is the end of the last step in which something happened, and
-	// plannedUntil the last time at which the plan starts a flow or changes a fault.
-	movedAt, plannedUntil, patience units.Time
-	activity                        int64
+	// These are kept only if there are faults. overflowed and unconfigured are by node: when it dropped
+	// frames for want of memory, and when it waited for GSOS.
+	overflowed, unconfigured [][]span
+	pausedIn                 map[engine.End][]span
+	mostInFlight             int64
+	// gainedAt is the end of the last step with goodput.
+	gainedAt units.Time
+
+	motion motion
+	// plannedUntil is the last time at which the plan starts a flow or changes a fault.
+	plannedUntil, patience units.Time
 	// paused is set once the run is stuck.
 	paused map[engine.End]bool
 	// was is by node.
@@ -65,14 +72,16 @@ func NewWatch(plan *engine.Plan) *Watch {
 		ports := len(plan.Nodes[id].Ports)
 		w.was[id].portDrops, w.was[id].paused = make([]int64, ports), make([]units.Time, ports)
 	}
-	w.roundTrip = w.fabric.roundTrip()
-	w.patience, w.plannedUntil = w.longestWait(), w.lastEdge()
+	w.roundTrip, w.motion.fabric = w.fabric.roundTrip(), w.fabric
+	w.patience, w.plannedUntil = w.longestSilence(), w.lastEdge()
 	for i := range plan.Flows {
 		w.plannedUntil = max(w.plannedUntil, plan.Flows[i].Start)
 	}
 	if len(plan.Faults) > 0 {
 		w.losses = newLosses(plan, w.steady()+w.settings.Switch.DetectionDelay)
 		w.resent, w.starved = make([][]span, len(plan.Nodes)), make([][]span, len(plan.Nodes))
+		w.overflowed, w.unconfigured = make([][]span, len(plan.Nodes)), make([][]span, len(plan.Nodes))
+		w.pausedIn = map[engine.End][]span{}
 		w.openSample()
 	}
 	return w
@@ -112,14 +121,21 @@ func (w *Watch) openSample() {
 func (w *Watch) Observe(now units.Time, after []node.Status) {
 	step := span{w.now, now}
 	w.now = now
-	w.noteActivity(after)
+	w.motion.observe(step, after)
 	w.notePauses(step, after)
 	if len(w.samples) == 0 {
 		return
 	}
 	open := &w.samples[len(w.samples)-1]
+	w.mostInFlight = max(w.mostInFlight, framesInFlight(after))
 	for id := range after {
 		was, is := &w.was[id], &after[id].Counters
+		if overflows(&is.Drops) > overflows(&was.drops) {
+			w.overflowed[id] = extended(w.overflowed[id], step)
+		}
+		if is.GSOS.Waiting > 0 {
+			w.unconfigured[id] = extended(w.unconfigured[id], step)
+		}
 		w.losses.blame(step, id, was, is)
 		if w.Nodes[id].Role != device.Host {
 			continue
@@ -130,12 +146,18 @@ func (w *Watch) Observe(now units.Time, after []node.Status) {
 		}
 		if is.NIC.GoodputBytes == was.goodput {
 			w.starved[id] = extended(w.starved[id], step)
+		} else {
+			w.gainedAt = now
 		}
 		was.goodput, was.retransmitted = is.NIC.GoodputBytes, is.NIC.RetransmittedPackets
 	}
 	if now >= open.to {
 		w.openSample()
 	}
+}
+
+func overflows(drops *[device.DropReasons]int64) int64 {
+	return drops[device.DropBufferFull] + drops[device.DropHeadroomFull]
 }
 
 func extended(spans []span, by span) []span {

@@ -29,6 +29,7 @@ type Record struct {
 	Pauses, Deadlock []Pause
 	Unexcused        int64
 	Excuse           string
+	FirstUnexcused   string
 	Faults           []FaultImpact
 	Violations       []Violation
 
@@ -84,7 +85,7 @@ func (r *Record) Summarize() *Summary {
 		DropsByReason: map[string]int64{}, Groups: map[string]GroupSummary{},
 		Counters: totalCounters(r.Counters), Stalled: r.Stalled || r.Diagnosis != "",
 		Diagnosis: r.Diagnosis, Pauses: r.Pauses, Deadlock: r.Deadlock,
-		Violations: r.Violations, FlowsUnexcused: r.Unexcused, Excuse: r.Excuse,
+		Violations: r.Violations, FlowsUnexcused: r.Unexcused, Excuse: r.Excuse, FirstUnexcused: r.FirstUnexcused,
 	}
 	s.addFaults(r.Faults)
 	for reason := range device.DropReasons {

@@ -45,6 +45,8 @@ type Summary struct {
 	// fault excuses, and Excuse says what excuses the first of the others.
 	FlowsUnexcused int64  `json:"flows_unexcused"`
 	Excuse         string `json:"excuse,omitempty"`
+	// FirstUnexcused says what became of the first flow without an excuse.
+	FirstUnexcused string `json:"first_unexcused,omitempty"`
 	// Stalled says that the run ended early, as the unfinished flows could never end.
 	Stalled bool `json:"stalled"`
 	// Diagnosis says why. It begins with "deadlock" or "stall".

@@ -106,7 +106,7 @@ func (d *driver) step(ctx context.Context, fabric engine.Fabric) error {
 		d.readCounters()
 	}
 	record.End = to
-	record.Stalled = d.noteGoodput(received) && d.allIdle(state.Idle)
+	record.Stalled = d.noteGoodput(received) && d.allIdle(state.Idle) && d.watch.Drained(state.Nodes)
 	if record.Stalled {
 		record.Diagnosis = results.NothingCanStart
 	} else if d.flowsLeft() && d.watch.Stuck() {

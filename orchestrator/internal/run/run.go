@@ -68,7 +68,7 @@ func Plan(ctx context.Context, e engine.Engine, plan *engine.Plan, o Options) (*
 		record.Partial = true
 	}
 	record.Faults = d.watch.Measure(record.Endings)
-	record.Unexcused, record.Excuse = d.watch.Excuse(record.Endings)
+	d.watch.Excuse(record)
 	record.Series = d.sampler.series()
 	summary := record.Summarize()
 	if o.Dir == "" {

@@ -7,19 +7,21 @@ import (
 	"gselab/orchestrator/internal/results"
 )
 
-// settle runs the fabric on until it is empty or should have been, and returns
+// settle runs the fabric on until it is empty or has stopped emptying, and returns
 // what it has leaked. The record stays as it was when the flows ended.
-func (d *driver) settle(ctx context.Context, fabric engine.Fabric) (leaks []results.Violation, err error) {
-	deadline, empties := d.watch.SettlesBy(&d.record)
-	for now, step := d.record.End, firstInterval; empties && now < deadline; step *= 2 {
-		now = min(now+step, deadline)
+func (d *driver) settle(ctx context.Context, fabric engine.Fabric) ([]results.Violation, error) {
+	audit := d.watch.NewAudit(&d.record)
+	if audit == nil {
+		return nil, nil
+	}
+	for {
+		now := audit.Next()
 		state, err := fabric.Advance(ctx, now)
 		if err != nil {
 			return nil, err
 		}
-		if leaks = d.watch.Leaks(state.Nodes); leaks == nil {
-			break
+		if leaks, over := audit.Observe(now, state.Nodes); over {
+			return leaks, nil
 		}
 	}
-	return leaks, nil
 }

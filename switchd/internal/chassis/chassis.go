@@ -50,6 +50,7 @@ type Chassis struct {
 	onImpair   []func(now units.Time)
 	onCarrier  []func(now units.Time, port *Port)
 	holders    []func() int
+	gauges     []func(now units.Time)
 }
 
 // New returns a chassis with its ports up and nothing plugged in.
@@ -78,6 +79,9 @@ func (c *Chassis) OnCarrier(changed func(now units.Time, port *Port)) {
 
 // Holds registers a function that counts the frames in a mechanism's queues.
 func (c *Chassis) Holds(count func() int) { c.holders = append(c.holders, count) }
+
+// OnSnapshot asks for a call before the counters are read, to set a gauge at no cost per frame.
+func (c *Chassis) OnSnapshot(set func(now units.Time)) { c.gauges = append(c.gauges, set) }
 
 // Originate returns a new frame from this node.
 func (c *Chassis) Originate(kind frame.Kind) *frame.Frame {
@@ -198,6 +202,9 @@ func (c *Chassis) updateLink(now units.Time, p *Port) {
 
 // Snapshot implements device.Device.
 func (c *Chassis) Snapshot(now units.Time, into *device.Counters) {
+	for _, set := range c.gauges {
+		set(now)
+	}
 	ports := into.Ports[:0]
 	live, gse := &c.Counters, &c.Counters.GSE
 	live.PeakBufferBytes = max(live.PeakBufferBytes, live.RecentPeakBufferBytes)

@@ -55,7 +55,16 @@ func NewCredit(n *nic.NIC) nic.Gate {
 		accounts: map[uint64]*account{}, latest: map[uint64]stamp{}, patience: n.Settings.NIC.AckTimeout / 2,
 	}
 	c.timer = n.NewTimer(c.recoverAll)
+	n.OnSnapshot(c.countOut)
 	return c
+}
+
+func (c *credit) countOut(units.Time) {
+	stats := &c.Counters.FibreChannel
+	stats.CreditsOut = 0
+	for _, a := range c.inOrder {
+		stats.CreditsOut += int64(len(a.sent) - a.head)
+	}
 }
 
 func (c *credit) find(dst uint32, priority uint8) *account {
@@ -154,18 +163,22 @@ func (c *credit) recover(now units.Time, a *account) {
 	for ; a.head < len(a.sent) && c.overdueAt(a) <= now; a.head++ {
 		c.Counters.FibreChannel.RecoveredCredits++
 	}
+	if a.head < len(a.sent) {
+		c.timer.NoLaterThan(c.overdueAt(a))
+	}
 	if a.spent() {
 		if now >= a.askAt {
 			c.askForAck(now, a)
 		}
-		c.timer.NoLaterThan(min(a.askAt, c.overdueAt(a)))
+		c.timer.NoLaterThan(a.askAt)
 	}
 }
 
 func (c *credit) recoverAll(now units.Time) {
 	for _, a := range c.inOrder {
-		if a.spent() {
-			c.recover(now, a)
+		spent := a.spent()
+		c.recover(now, a)
+		if spent {
 			c.Reopen(now, a.dst)
 		}
 	}

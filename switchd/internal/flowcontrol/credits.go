@@ -80,9 +80,17 @@ func newCredits(c *chassis.Chassis, b *buffer.Buffer, l *Lanes) *credits {
 	if b != nil {
 		b.SetAside(own.Memory(c.Config.Ports))
 		r.followAdmission()
+		c.OnSnapshot(r.countHeld)
 		c.NewTimer(r.offerAll).Set(0)
 	}
 	return r
+}
+
+func (r *credits) countHeld(units.Time) {
+	r.stats.Held = 0
+	for i := range r.books {
+		r.stats.Held += int64(r.books[i].held)
+	}
 }
 
 func (r *credits) book(port uint16, account int) *book {

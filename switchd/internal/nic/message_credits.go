@@ -132,6 +132,7 @@ func (n *NIC) takeCreditRequest(now units.Time, r *receiver, f *frame.Frame) {
 	}
 	if n.lendTimer == nil {
 		n.lendTimer = n.NewTimer(n.lend)
+		n.OnSnapshot(n.countPromised)
 	}
 	if r.account == nil {
 		r.account = new(account)
@@ -196,9 +197,23 @@ func (n *NIC) reclaim(now units.Time) {
 	}
 	n.reclaimAt = now + n.settings.AckTimeout/2
 	for _, a := range n.accounts {
-		if now-a.heardAt > leaseTimeouts*n.settings.AckTimeout {
+		if n.lapsed(now, a) {
 			n.promised -= int(a.unused())
 			a.granted, a.posted = a.used, a.used
+		}
+	}
+}
+
+func (n *NIC) lapsed(now units.Time, a *account) bool {
+	return now-a.heardAt > leaseTimeouts*n.settings.AckTimeout
+}
+
+// countPromised leaves out what the next request will reclaim.
+func (n *NIC) countPromised(now units.Time) {
+	n.stats.PromisedBuffers = int64(n.promised)
+	for _, a := range n.accounts {
+		if n.lapsed(now, a) {
+			n.stats.PromisedBuffers -= a.unused()
 		}
 	}
 }
