@@ -117,12 +117,19 @@ type load struct {
 
 func measure(t transfer) load {
 	l := load{smallest: wireSize(frame.OpWriteFirst, t.payload)}
+	if whole := t.size / frame.MaxMessage; whole > 0 {
+		l.add(transfer{frame.MaxMessage, t.payload, t.operation}, int64(whole))
+	}
+	l.add(transfer{t.size % frame.MaxMessage, t.payload, t.operation}, 1)
+	return l
+}
+
+func (l *load) add(t transfer, times int64) {
 	for b := range bursts(t) {
-		l.packets += b.count
-		l.total += units.Bytes(b.count) * b.wire
+		l.packets += times * b.count
+		l.total += units.Bytes(times*b.count) * b.wire
 		l.smallest, l.largest = min(l.smallest, b.wire), max(l.largest, b.wire)
 	}
-	return l
 }
 
 // busy returns how long links of this summed rate need. A link rounds each
@@ -134,12 +141,7 @@ func (l load) busy(capacity units.Rate) units.Time {
 // time returns how long a transfer takes to arrive. Delays are the same for every
 // packet, so they are left out until the end.
 func (r *route) time(t transfer) units.Time {
-	var few [3]arrival
-	arrivals := few[:0]
-	for b := range bursts(t) {
-		arrivals = append(arrivals, r.send(b))
-	}
-	delivered := lastHop(arrivals)
+	delivered := r.extrapolate(t)
 	// No hop is crossed faster than all its links together allow.
 	l := measure(t)
 	crossing := r.crossing(l.smallest)
@@ -147,6 +149,35 @@ func (r *route) time(t transfer) units.Time {
 		delivered = max(delivered, crossing-h.fastest.TimeFor(l.smallest)+l.busy(h.capacity))
 	}
 	return delivered + r.delay
+}
+
+// playedMessages is how many whole messages it takes for the slowest hop to set the pace.
+const playedMessages = 3
+
+// extrapolate is play in constant time: each further message adds as much as the last that is played.
+// That is exact on one path, and where paths fork it stays a lower bound.
+func (r *route) extrapolate(t transfer) units.Time {
+	further := t.size/frame.MaxMessage - playedMessages
+	if further <= 0 {
+		return r.play(t)
+	}
+	t.size -= further * frame.MaxMessage
+	played := r.play(t)
+	t.size -= frame.MaxMessage
+	return played + units.Time(further)*(played-r.play(t))
+}
+
+// play returns when the last of a transfer's bursts has crossed the idle route.
+func (r *route) play(t transfer) units.Time {
+	for i := range r.hops {
+		r.hops[i].freeAt = 0
+	}
+	var few [3]arrival
+	arrivals := few[:0]
+	for b := range bursts(t) {
+		arrivals = append(arrivals, r.send(b))
+	}
+	return lastHop(arrivals)
 }
 
 // crossing returns the least time for which a packet is being sent, over all hops.

@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"gselab/switchd/device"
+	"gselab/switchd/frame"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
 	"gselab/traffic"
@@ -115,6 +116,40 @@ func TestExactOnOnePathAndALowerBoundOnSeveral(t *testing.T) {
 			t.Fatalf("ideal time %v, packet by packet %v", got, played)
 		}
 	})
+}
+
+func TestManyMessagesTakeAsLongAsIfEachWerePlayed(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		payload := units.Bytes(4 * rapid.IntRange(64, 1024).Draw(t, "payload words"))
+		rest := rapid.OneOf(rapid.Int64Range(0, 9000), rapid.Int64Range(0, frame.MaxMessage-1)).Draw(t, "rest")
+		size := units.Bytes(rapid.Int64Range(0, 40).Draw(t, "messages")*frame.MaxMessage + rest)
+		operation := rapid.SampledFrom([]device.Operation{device.Write, device.Send, device.Read}).Draw(t, "operation")
+		long := transfer{max(size, 1), payload, operation}
+		widest := rapid.SampledFrom([]int{1, 3}).Draw(t, "widest")
+		n, _ := drawChain(t, widest, payload, 0)
+		g, way := newGraph(n), &route{}
+		g.aimAt(g.accesses(1)[0].edge)
+		g.find(g.accesses(0)[0], g.accesses(1)[0], way)
+		// Where paths fork both are lower bounds, and may differ by a packet for each message.
+		got, played := way.extrapolate(long), way.play(long)
+		if got > played || got < played-played/100_000 || widest == 1 && got != played {
+			t.Fatalf("extrapolated %v, played %v", got, played)
+		}
+		want := load{smallest: wireSize(frame.OpWriteFirst, payload)}
+		want.add(long, 1)
+		if got := measure(long); got != want {
+			t.Fatalf("measured %+v, counted %+v", got, want)
+		}
+	})
+}
+
+// The list of arrivals grows with the bursts that are played, so its allocations show the work.
+func TestAnEndlessFlowIsNoMoreWorkThanAFewMessages(t *testing.T) {
+	n := leafSpine(2, 100*units.Gbps)
+	work := func(size units.Bytes) float64 { return testing.AllocsPerRun(3, func() { n.ideal(size) }) }
+	if few, endless := work(4*units.GiB), work(1024*units.GiB); endless > few {
+		t.Errorf("%v allocations for 4 GiB, and %v for 1024 GiB", few, endless)
+	}
 }
 
 func leafSpine(spines int, uplink units.Rate) network {
