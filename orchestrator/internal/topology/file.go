@@ -128,12 +128,14 @@ func (im *importer) read(data []byte) (*Graph, error) {
 		return nil, err
 	}
 	for i, r := range rows {
-		isNS3 := len(r.words) > 1 && !slices.ContainsFunc(r.words, func(word string) bool { return !startsWithDigit(word) })
+		isNS3 := r.looksLikeNS3Header()
 		isHtsim := len(r.words) == 2 && startsWithDigit(r.words[1]) && slices.Contains(htsimHeader, spelling.Fold(r.words[0]))
 		if i > 0 && (isNS3 || isHtsim) {
 			im.warnf("the text above line %d is taken for a title; start each of its lines with #", r.line)
 		}
 		switch {
+		case isNS3 && i > 0 && isCountAndFlow(rows[i-1], r):
+			return nil, r.errorf("%s is not the counts of a topology but a flow; use pattern: file under traffic", r.quoted())
 		case isNS3:
 			return im.readNS3(rows[i:])
 		case isHtsim:
@@ -141,6 +143,11 @@ func (im *importer) read(data []byte) (*Graph, error) {
 		}
 	}
 	return nil, errors.New(`this is not a topology of ns-3, which starts with three counts such as "66 1 65", or of htsim, which starts with a line such as "Nodes 128"`)
+}
+
+// isCountAndFlow recognises the start of ns-3's flows, which have as many numbers as some headers.
+func isCountAndFlow(first, second row) bool {
+	return len(first.words) == 1 && len(second.words) >= 5 && allStartWithDigits(slices.Concat(first.words, second.words))
 }
 
 func checkCable(c Cable) error {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"gselab/orchestrator/internal/spelling"
-	"gselab/switchd/device"
 	"gselab/switchd/units"
 )
 
@@ -22,23 +21,17 @@ type ns3Link struct {
 	loss units.Fraction
 }
 
-// readNS3 reads the counts of nodes, switches and links, the switches' numbers,
-// and a line for each link.
+// readNS3 reads a header with the counts, the switches' numbers, and a line for each link.
 func (im *importer) readNS3(rows []row) (*Graph, error) {
-	head := rows[0]
-	if len(head.words) != 3 {
-		return nil, head.errorf("%s is not the counts of nodes, switches and links with which an ns-3 topology starts; for a file of flows, use pattern: file under traffic", head.quoted())
-	}
-	nodes, badNodes := head.count(0, "the number of nodes", 2, device.MaxNodes)
-	switches, badSwitches := head.count(1, "the number of switches", 1, max(nodes-1, 1))
-	count, badCount := head.count(2, "the number of links", 1, maxLinks)
-	if err := cmp.Or(badNodes, badSwitches, badCount); err != nil {
-		return nil, err
-	}
-	isSwitch, rows, err := readNS3Switches(head, rows[1:], nodes, switches)
+	head, err := readNS3Header(rows[0])
 	if err != nil {
 		return nil, err
 	}
+	isSwitch, rows, err := readNS3Switches(head.row, rows[1:], head.nodes, head.switches)
+	if err != nil {
+		return nil, err
+	}
+	count := head.links
 	if listed := countLinks(rows); len(rows) < count {
 		return nil, head.errorf("%d links are declared, and %d follow; add the rest, or lower the count", count, listed)
 	} else if listed > count {
@@ -48,6 +41,7 @@ func (im *importer) readNS3(rows []row) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
+	im.warnOfHeader(head, links)
 	return im.buildNS3(links, isSwitch)
 }
 
@@ -60,12 +54,16 @@ func countLinks(rows []row) (count int) {
 	return count
 }
 
+// hasRateOrDelay tells a link's line from one of switches' numbers.
+func (r row) hasRateOrDelay() bool {
+	return len(r.words) > 2 && strings.Trim(strings.Join(r.words[2:min(len(r.words), 4)], ""), "0123456789") != ""
+}
+
 // readNS3Switches reads their numbers, which may take several lines.
 func readNS3Switches(head row, rows []row, nodes, switches int) (isSwitch []bool, rest []row, err error) {
 	isSwitch = make([]bool, nodes)
 	listed := 0
-	// A link's rate tells its line from one of numbers.
-	for ; len(rows) > 0 && listed < switches && (len(rows[0].words) < 3 || strings.Trim(rows[0].words[2], "0123456789") == ""); rows = rows[1:] {
+	for ; len(rows) > 0 && listed < switches && !rows[0].hasRateOrDelay(); rows = rows[1:] {
 		for word := range rows[0].words {
 			number, err := rows[0].count(word, "a switch's number", 0, nodes-1)
 			if err != nil {
@@ -117,11 +115,12 @@ func readNS3Link(r row, isSwitch []bool) (*ns3Link, error) {
 	case a == b:
 		return nil, r.errorf("this links node %d to itself; name two nodes", a)
 	case !isSwitch[a] && !isSwitch[b]:
-		return nil, r.errorf("the nodes %d and %d are both hosts; list one among the switches, or link each to a switch", a, b)
+		return nil, r.errorf("the nodes %d and %d are both hosts, and %s; list one among the switches, or link each to a switch",
+			a, b, noHostLinks)
 	case !isSwitch[b]:
 		a, b = b, a
 	}
-	rate, badRate := units.ParseRate(r.words[2])
+	rate, badRate := parseNS3Rate(r.words[2])
 	delay, badDelay := units.ParseTime(r.words[3])
 	cable := Cable{Rate: rate, Delay: delay}
 	if err := cmp.Or(badRate, badDelay, checkCable(cable)); err != nil {

@@ -79,6 +79,40 @@ func TestAnNS3FileIsItsListOfLinks(t *testing.T) {
 	}
 }
 
+// forkBody has hosts 0 to 2, of which two share the switch 3.
+const forkBody = `
+3 4 5
+0 3 800Gbps 25ns 0
+1 3 800Gbps 25ns 0
+0 4 40Gbps 1us 0
+1 4 40Gbps 1us 0
+2 5 40Gbps 1us 0
+4 5 400Gbps 1us 0
+`
+
+// forkFiles have the same graph as with HPCC's header, and these warnings.
+var forkFiles = map[string]string{
+	"6 3 2 6" + forkBody:                          "",
+	"6 3 2 6 40000000000 400000000000" + forkBody: "",
+	"6 3 2 6 40Gbps 100Gbps" + forkBody:           "f: line 1: the rate 100Gbps is not used",
+	"6 2 1 2 6 A100" + forkBody:                   "f: line 1: NVLink is not modelled, so the NVSwitches (1) are",
+	"6 1 0 3 6 H20\r" + forkBody:                  "",
+	"6 3 6" + strings.NewReplacer("800Gbps", "8e11", "400Gbps", "400000000000.0", "40Gbps", "40000000000").Replace(forkBody): "",
+}
+
+func TestTheForksOfNS3GiveTheSameGraph(t *testing.T) {
+	want, _ := buildText("6 3 6" + forkBody)
+	if want == nil || want.Hosts != 3 || len(want.Nodes) != 6 || len(want.Links) != 6 {
+		t.Fatalf("built %+v", want)
+	}
+	for text, warning := range forkFiles {
+		g, got := buildText(text)
+		if !reflect.DeepEqual(g, want) || !strings.HasPrefix(got, warning) || warning == "" && got != "" {
+			t.Errorf("%q: built %+v, and said %q", text, g, got)
+		}
+	}
+}
+
 func TestAnHtsimFileIsItsTree(t *testing.T) {
 	tree := func(delays ...units.Time) *Graph {
 		g := mustBuild(t, Spec{Tiers: []Tier{
@@ -124,17 +158,25 @@ var refusedFiles = func() map[string]string {
 	ns3 := func(old, changed string) string { return strings.Replace(ns3File, old, changed, 1) }
 	htsim := func(old, changed string) string { return strings.Replace(htsimText, old, changed, 1) }
 	return map[string]string{
-		"":                                 "not a topology of ns-3",
-		"PK\x03\x04\x00":                   "not text",
-		"1\n0 1 3 100 5 2\n":               "line 2: \"0 1 3 100 5 2\" is not the counts",
-		"Nodes 4\nConnections 1\n":         "line 2: this is a file of flows",
-		"3 2 1\n0 1\n0 1 1G 1us 0":         "no link reaches a host",
+		"":                          "not a topology of ns-3",
+		"PK\x03\x04\x00":            "not text",
+		"1\n0 1 3 100 5 2\n":        "line 2: \"0 1 3 100 5 2\" is not the counts",
+		"Nodes 4\nConnections 1\n":  "line 2: this is a file of flows",
+		"3 2 1\n0 1\n0 1 1G 1us 0":  "no link reaches a host",
+		"2 0 1\n\n0 1 10Gbps 1us 0": "line 1: the file has no switches, and links between hosts are not supported",
+		"2 0 0 1\n0 1 10Gbps 1us 0": "links between hosts are not supported",
+		"3 2 2\n2\n0 2 25000000000 1us 0\n1 2 25000000000 1us 0": "line 1: 2 switches are declared, and 1 are listed",
+		"6 2 1 2 6" + forkBody:             `line 1: "6 2 1 2 6" is not the counts with which a topology of ns-3 starts; write HPCC's`,
+		"6 3 4 6" + forkBody:               `line 1: the number of ToRs is "4"`,
+		"6 3 2 6 40 400" + forkBody:        `line 1: in ns3-datacenter's header, the last two numbers are rates, and "40" has no unit`,
+		"6 2 1 3 6 A100" + forkBody:        "line 1: 4 switches are declared, and 3 are listed",
+		"6 2 5 3 6 A100" + forkBody:        `line 1: the number of other switches is "3"`,
 		ns3("6 2 6", "999999 2 6"):         "line 1: the number of nodes",
 		ns3("6 2 6", "6 3 6"):              "line 1: 3 switches are declared, and 2 are listed",
 		ns3("6 2 6", "6 2 60"):             "line 1: 60 links are declared, and 7 follow",
 		ns3("6 2 6", "6 2 7"):              `line 9: the second node is "9"`,
 		ns3("3 0\n", "3 3\n"):              "line 2: the switch 3 is listed twice",
-		ns3("0 1 100", "2 1 100"):          "line 3: the nodes 2 and 1 are both hosts",
+		ns3("0 1 100", "2 1 100"):          "line 3: the nodes 2 and 1 are both hosts, and links between hosts are not supported",
 		ns3("0 1 100", "0 0 100"):          "line 3: this links node 0 to itself",
 		ns3("25Gbps", "25"):                `line 4: "25" has no unit`,
 		ns3("500ns", "0ns"):                "line 4: the delay is 0ns",
@@ -168,6 +210,9 @@ func TestRefusedFilesNameTheLineAndTheCause(t *testing.T) {
 func FuzzFile(f *testing.F) {
 	f.Add(ns3File)
 	f.Add(htsimText)
+	for text := range forkFiles {
+		f.Add(text)
+	}
 	for text := range refusedFiles {
 		f.Add(text)
 	}
