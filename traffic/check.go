@@ -72,6 +72,15 @@ func (e *entry) failf(key, format string, args ...any) {
 	}
 }
 
+// warn passes on what the file that a key names has to say.
+func (e *entry) warn(key, file string, warnings []string) {
+	for _, warning := range warnings {
+		if e.env.Warn != nil {
+			e.env.Warn(key, file+": "+warning)
+		}
+	}
+}
+
 func (e *entry) checkKeys(p *pattern) {
 	own := slices.Concat(p.required, p.optional)
 	for field, value := range reflect.ValueOf(e.Workload).Fields() {
@@ -118,6 +127,7 @@ func (e *entry) checkRanges() {
 	if e.Size < 0 || e.Size > sizes.Max {
 		e.failf("size", "the size must be from 1 byte to %dGiB", sizes.Max/units.GiB)
 	}
+	e.checkRange("size_unit", float64(e.SizeUnit), float64(units.GiB), " bytes")
 	if !(e.Load >= 0 && e.Load <= 1) {
 		e.failf("load", "the load must be above 0%% and at most 100%%")
 	}

@@ -19,8 +19,9 @@ const fewerFlows = "use fewer hosts, fewer iterations, a lower load or a shorter
 
 // Generate returns the flows of a lab, entry by entry and within an entry in
 // order of start. An entry's flows depend on the seed, the environment and that
-// entry alone, apart from their IDs. Names must differ; entries without one
-// are told apart by their place in the list.
+// entry alone, apart from their IDs, and from the origin of time that files of
+// ns-3 share. Names must differ; entries without one are told apart by their
+// place in the list.
 func Generate(workloads []Workload, env Environment, seed uint64) ([]Flow, error) {
 	workloads = slices.Clone(workloads)
 	sources, expected, err := prepareAll(workloads, env)
@@ -29,6 +30,9 @@ func Generate(workloads []Workload, env Environment, seed uint64) ([]Flow, error
 	}
 	if expected > MaxFlows {
 		return nil, fmt.Errorf("the traffic makes about %.0f flows, and a lab holds at most %d; %s", expected, MaxFlows, fewerFlows)
+	}
+	if err := shareOrigin(workloads, sources); err != nil {
+		return nil, err
 	}
 	flows := make([]Flow, 0, int(expected*1.01))
 	var triggers Trigger

@@ -41,6 +41,8 @@ type source struct {
 	// pairs, unless zero, is the most pairs of hosts that they join. waits says that they have triggers.
 	pairs float64
 	waits bool
+	// origin, for a file of ns-3, is the time on its clock from which the flows' starts count, in seconds.
+	origin *float64
 	// flows sets Src, Dst, Size and Start, which counts from the workload's At,
 	// and may set the connection, job, iteration and triggers.
 	flows      func(random *rand.Rand) iter.Seq[Flow]

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
+	"math"
 	"math/rand/v2"
 
 	"gselab/switchd/frame"
@@ -15,7 +16,7 @@ import (
 var filePattern = pattern{
 	name:     "file",
 	required: []string{"file"},
-	optional: []string{"time_unit"},
+	optional: []string{"time_unit", "size_unit"},
 	example:  "file: flows.csv",
 	prepare: func(e *entry) source {
 		if e.File == "" {
@@ -26,7 +27,10 @@ var filePattern = pattern{
 			e.failf("file", "%s: %v", e.File, err)
 			return source{}
 		}
-		return source{count: float64(len(file.Flows)), flows: func(*rand.Rand) iter.Seq[Flow] { return flowsOf(file) }}
+		return source{
+			count: float64(len(file.Flows)), origin: file.Origin,
+			flows: func(*rand.Rand) iter.Seq[Flow] { return flowsOf(file) },
+		}
 	},
 }
 
@@ -34,6 +38,7 @@ var filePattern = pattern{
 type reading struct {
 	name     string
 	timeUnit units.Time
+	sizeUnit units.Bytes
 	priority uint8
 	overrule bool
 }
@@ -43,7 +48,9 @@ type reading struct {
 func (env *Environment) ParseOnce() { env.parsed = map[reading]*flowfile.File{} }
 
 func (e *entry) readFlowFile() (*flowfile.File, error) {
-	options := flowfile.Options{Hosts: len(e.env.HostRates), HostNumbers: e.env.HostNumbers, Priority: frame.DataPriority}
+	options := flowfile.Options{
+		Hosts: len(e.env.HostRates), HostNumbers: e.env.HostNumbers, SizeUnit: max(e.SizeUnit, 0), Priority: frame.DataPriority,
+	}
 	if e.Priority != nil {
 		options.Priority, options.Overrule = uint8(*e.Priority), true
 	}
@@ -63,7 +70,7 @@ func (e *entry) readFlowFile() (*flowfile.File, error) {
 	if lines := countLines(data); lines > maxLines {
 		return nil, fmt.Errorf("the file has %d lines, and a lab holds at most %d flows; use a part of it", lines, MaxFlows)
 	}
-	key := reading{e.File, options.TimeUnit, options.Priority, options.Overrule}
+	key := reading{e.File, options.TimeUnit, options.SizeUnit, options.Priority, options.Overrule}
 	file := e.env.parsed[key]
 	if file == nil {
 		if file, err = flowfile.Parse(data, options); err != nil {
@@ -86,11 +93,7 @@ func (e *entry) passOn(file *flowfile.File) error {
 			return fmt.Errorf("line %d: %w; use the three-tier topology that the file is made for", failure.Line, err)
 		}
 	}
-	for _, warning := range file.Warnings {
-		if e.env.Warn != nil {
-			e.env.Warn("file", e.File+": "+warning)
-		}
-	}
+	e.warn("file", e.File, file.Warnings)
 	return nil
 }
 
@@ -98,7 +101,7 @@ func flowsOf(file *flowfile.File) iter.Seq[Flow] {
 	return func(yield func(Flow) bool) {
 		for _, f := range file.Flows {
 			if !yield(Flow{
-				Src: f.Src, Dst: f.Dst, Size: f.Size, Start: f.Start, Priority: f.Priority, Label: f.Port,
+				Src: f.Src, Dst: f.Dst, Size: f.Size, Start: f.Start, Priority: f.Priority, Label: f.Port, Connection: f.Connection,
 				After:       Wait{Trigger: Trigger(f.Trigger), Count: uint32(f.Firing)},
 				OnCompleted: Trigger(f.OnSent), OnDelivered: Trigger(f.OnReceived),
 			}) {
@@ -106,4 +109,26 @@ func flowsOf(file *flowfile.File) iter.Seq[Flow] {
 			}
 		}
 	}
+}
+
+// shareOrigin delays each file on ns-3's clock by how much later than the first of them it begins.
+func shareOrigin(workloads []Workload, sources []source) error {
+	first := math.Inf(1)
+	for _, s := range sources {
+		if s.origin != nil {
+			first = min(first, *s.origin)
+		}
+	}
+	for i, s := range sources {
+		if s.origin == nil {
+			continue
+		}
+		w, later := &workloads[i], *s.origin-first
+		if later > units.MaxTime.Seconds() {
+			return fmt.Errorf("%s begins %g s after the earliest file of ns-3, and a run lasts at most %g s; put them on one clock",
+				w.File, later, units.MaxTime.Seconds())
+		}
+		w.At += units.Time(math.Round(later * float64(units.Second)))
+	}
+	return nil
 }

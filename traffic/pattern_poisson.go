@@ -16,7 +16,7 @@ import (
 var poissonPattern = pattern{
 	name:     "poisson",
 	required: []string{"sizes", "load", "for"},
-	optional: []string{"hosts"},
+	optional: []string{"hosts", "size_unit"},
 	example:  "sizes: websearch, load: 30%, for: 1ms",
 	prepare: func(e *entry) source {
 		p := poisson{hosts: e.peers(), sizes: e.distribution(), duration: float64(e.For)}
@@ -61,6 +61,9 @@ func (p poisson) flows(seeds *rand.Rand) iter.Seq[Flow] {
 // distribution resolves the key sizes.
 func (e *entry) distribution() *sizes.Distribution {
 	if d := sizes.BuiltIn(e.Sizes); d != nil || e.Sizes == "" {
+		if d != nil && e.SizeUnit != 0 {
+			e.failf("size_unit", "the built-in distributions are in bytes; remove size_unit")
+		}
 		return d
 	}
 	var data []byte
@@ -72,12 +75,14 @@ func (e *entry) distribution() *sizes.Distribution {
 		e.failf("sizes", "%q is neither a file nor a built-in distribution (%s)", e.Sizes, strings.Join(sizes.Names(), ", "))
 		return nil
 	}
-	var d *sizes.Distribution
+	var file *sizes.File
 	if err == nil {
-		d, err = sizes.Parse(data)
+		file, err = sizes.Parse(data, max(e.SizeUnit, 0))
 	}
 	if err != nil {
 		e.failf("sizes", "%s: %v", e.Sizes, err)
+		return nil
 	}
-	return d
+	e.warn("sizes", e.Sizes, file.Warnings)
+	return file.Distribution
 }

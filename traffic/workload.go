@@ -21,6 +21,7 @@ type Workload struct {
 	Hosts      Hosts          `yaml:"hosts,omitempty" help:"Hosts that take part in a permutation or in poisson traffic, or on which a number of ranks is placed; all by default."`
 	Size       units.Bytes    `yaml:"size,omitempty" min:"1" max:"1024GiB" help:"Message bytes of each flow, or the size of a collective as nccl-tests counts it."`
 	Sizes      string         `yaml:"sizes,omitempty" help:"Distribution of flow sizes: a built-in one, or a CDF file."`
+	SizeUnit   units.Bytes    `yaml:"size_unit,omitempty" min:"1" max:"1GiB" help:"Bytes in one unit of a file's sizes, such as 1460B where they count packets."`
 	Load       units.Fraction `yaml:"load,omitempty" min:"0.0001%" max:"100%" help:"Message bytes that each host offers, as a share of its link rate."`
 	File       string         `yaml:"file,omitempty" help:"A file of flows: ns-3's, htsim's or a table."`
 	TimeUnit   string         `yaml:"time_unit,omitempty" oneof:"ps ns us ms s" help:"Unit of the starts in a file that does not name one."`

@@ -47,6 +47,8 @@ func TestCheckNamesTheKeyAndTheCause(t *testing.T) {
 		{Workload{Pattern: "poisson", Sizes: "hadoop", Load: 30, For: ms}, "load", "at most 100%"},
 		{Workload{Pattern: "poisson", Sizes: "hadoop", Load: units.Fraction(math.NaN()), For: ms}, "load", "at most 100%"},
 		{Workload{Pattern: "poisson", Sizes: "hadoop", Load: 0.3, For: ms, At: units.MaxTime}, "for", "longest run"},
+		{Workload{Pattern: "poisson", Sizes: "hadoop", SizeUnit: 1460, Load: 0.3, For: ms}, "size_unit", "are in bytes"},
+		{Workload{Pattern: "poisson", Sizes: "even.csv", SizeUnit: -1, Load: 0.3, For: ms}, "size_unit", "negative"},
 		{Workload{Pattern: "poisson", Sizes: "web", Load: 0.3, For: ms}, "sizes", "hadoop, websearch"},
 		{Workload{Pattern: "poisson", Sizes: "broken.csv", Load: 0.3, For: ms}, "sizes", "broken.csv: line 3"},
 		{Workload{Pattern: "poisson", Sizes: "even.csv", Load: 1, For: units.Second}, "pattern", "about 50000000 flows"},

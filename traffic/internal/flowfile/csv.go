@@ -2,6 +2,7 @@ package flowfile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -89,7 +90,7 @@ func (s *sheet) isFiller(line table.Line) bool {
 }
 
 func (s *sheet) readUnits() (err error) {
-	if s.sizeUnit, err = sizeUnit(s.unit[sizeColumn]); err != nil {
+	if s.sizeUnit, err = s.columnSizeUnit(s.unit[sizeColumn]); err != nil {
 		return s.Errorf("in the column %.40q, %v", s.cell(s.cells, sizeColumn), err)
 	}
 	name := s.cell(s.cells, startColumn)
@@ -105,6 +106,23 @@ func (s *sheet) readUnits() (err error) {
 		return s.Errorf("the column %.40q has another unit than time_unit; remove time_unit", name)
 	}
 	return nil
+}
+
+// columnSizeUnit reconciles the header's word with the key size_unit.
+func (s *sheet) columnSizeUnit(word string) (units.Bytes, error) {
+	if word == "" && strings.Contains(strings.ToLower(s.cell(s.cells, sizeColumn)), "bytes") {
+		word = "bytes"
+	}
+	unit, err := sizeUnit(word)
+	switch {
+	case s.SizeUnit == 0 && err != nil:
+		return 0, fmt.Errorf("%w, or give the bytes in one as size_unit", err)
+	case s.SizeUnit == 0:
+		return unit, nil
+	case err == nil && word != "" && unit != s.SizeUnit:
+		return 0, errors.New("the unit is another than size_unit; remove size_unit")
+	}
+	return s.SizeUnit, nil
 }
 
 func (s *sheet) readRow(line table.Line) error {

@@ -1,5 +1,5 @@
-// Package flowfile reads lists of flows: those of ns-3 (ns3.go) and of htsim
-// (htsim.go, triggers.go), and tables with a header (csv.go, header.go).
+// Package flowfile reads lists of flows: those of ns-3 (ns3.go, ns3_layout.go) and of htsim
+// (htsim.go, triggers.go, connections.go), and tables with a header (csv.go, header.go).
 package flowfile
 
 import (
@@ -30,6 +30,8 @@ type Options struct {
 	HostNumbers []int
 	// TimeUnit is that of starts that have none, or zero if the user gave none.
 	TimeUnit units.Time
+	// SizeUnit is the bytes in a packet, or whatever else the sizes count. It is zero if the user gave none.
+	SizeUnit units.Bytes
 	// Priority is that of flows without their own, and with Overrule of all.
 	Priority uint8
 	Overrule bool
@@ -39,6 +41,8 @@ type Options struct {
 type File struct {
 	Flows    []Flow
 	Failures []Failure
+	// Origin is the time on ns-3's clock, in seconds, from which the flows' starts count. It is nil in other files.
+	Origin *float64
 	// Warnings tell of all that was read and is not used.
 	Warnings []string
 }
@@ -50,6 +54,8 @@ type Flow struct {
 	Size     units.Bytes
 	Start    units.Time
 	Priority uint8
+	// Connection, unless zero, is shared by the messages of one connection from Src to Dst.
+	Connection uint8
 	// Port is ns-3's destination port, and zero in other files.
 	Port uint16
 	// A flow with a Trigger starts at that one's Firing-th firing. Triggers are numbered from 1, without a gap.

@@ -63,6 +63,7 @@ var alike = map[string]struct{ text, warning string }{
 	"flows.csv":         {"flow,group,src,dst,size_bytes,start_ns,fct_ns,ideal_ns,status\n0,a,h0,h1,2000,0.000,9.125,8,completed\n1,a,h3,h1,1500000,1250500,,8,failed\n", `"fct_ns"`},
 	"HPCC":              {"2\r\n0 1 3 100 2000 2\r\n3 1 3 100 1500000 2.0012505\r\n\r\nThe columns:\r\nsrc dst pg port size start\r\n", ""},
 	"ConWeave":          {"# src dst pg size start\n2 \n0 1 3 2000 2.000000007\n3 1 3 1500000 2.001250507\n", ""},
+	"ns3-rdma":          {"2\r\n0 1 3 2 2.0 9.5\r\n3 1 3 1500 2.0012505 9.5\r\n\r\nsrc dst pg packets\r\n", "a packet is taken to have 1000 bytes"},
 	"more than counted": {"2\n0 1 3 100 2000 2\n3 1 3 100 1500000 2.0012505\n9 1 3 100 1 1\n", "declares 2 flows, so the 1 from line 4 on are left out"},
 }
 
@@ -149,6 +150,77 @@ func TestTriggersBecomeFirings(t *testing.T) {
 	}
 }
 
+func TestSixColumnsAreToldApart(t *testing.T) {
+	for _, c := range []struct {
+		flows string
+		unit  units.Bytes
+		want  string
+	}{
+		{"0 1 3 40 0 7\n2 1 3 9 3 7", 0, "0>1 40000B 0ps p3, 2>1 9000B 3000000000000ps p3"},
+		{"0 1 3 70000 2 7\n2 1 3 9 2 7", 0, "0>1 70000000B 0ps p3, 2>1 9000B 0ps p3"},
+		{"0 1 3 40 2.5 7\n2 1 3 9 2.0 0", 4096, "0>1 163840B 500000000000ps p3, 2>1 36864B 0ps p3"},
+		{"0 1 3 100 1 2.0\n2 1 3 100 900.0 2.0", 0, "0>1 1B 0ps p3, 2>1 900B 0ps p3"},
+		{"0 1 3 40 2 7\n2 1 3 9 3 7", 1, "0>1 2B 0ps p3, 2>1 3B 0ps p3"},
+		{"0 1 3 40 2 7\n2 1 3 9 3 7", 500, "0>1 20000B 0ps p3, 2>1 4500B 1000000000000ps p3"},
+		{"0 1 3 40 2\n2 1 3 9 2", 500, "0>1 20000B 0ps p3, 2>1 4500B 0ps p3"},
+	} {
+		if got := describe(mustParse(t, "2\n"+c.flows, Options{Hosts: 4, SizeUnit: c.unit}).Flows); got != c.want {
+			t.Errorf("%q in units of %d: read %s, want %s", c.flows, c.unit, got, c.want)
+		}
+	}
+	file := mustParse(t, "1\n0 1 3 40 2.5 7", Options{Hosts: 4, SizeUnit: 1024})
+	if len(file.Warnings) != 1 || !strings.Contains(file.Warnings[0], "stop times are not used") || file.Flows[0].Port != 0 {
+		t.Errorf("read %+v", file)
+	}
+}
+
+func TestTheSizeUnitMustAgreeWithTheFile(t *testing.T) {
+	options := Options{Hosts: 4, SizeUnit: 1000}
+	for _, name := range []string{"size", "size_pkts", "size (KB)"} {
+		if got := describe(mustParse(t, "src,dst,"+name+"\n0,1,7", options).Flows); got != "0>1 7000B 0ps p0" {
+			t.Errorf("%s: read %s", name, got)
+		}
+	}
+	for _, text := range []string{"src,dst,size_bytes\n0,1,7", "src,dst,bytes\n0,1,7", nodes + "0->1 start 0 size 7"} {
+		if _, err := Parse([]byte(text), options); err == nil || !strings.Contains(err.Error(), "remove size_unit") {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
+const messages = `Nodes 4
+Connections 8
+0->1 id 7 start 0 size 10
+0->1 id 8 msg 1 start 0 size 10 send_done_trigger 1
+0->1 id 7 MSG start 0 size 10
+0->1 id 9 start 0 size 10
+0->1 id 8 msg 2 trigger 1 size 10
+2->1 id 3 start 0 size 10 msg
+2->1 msg id 3 start 0 size 10
+0->1 id 7 msg start 0 size 10
+trigger id 1 oneshot`
+
+func TestMessagesWithOneIDShareAConnection(t *testing.T) {
+	file := mustParse(t, messages, fourHosts)
+	var got []uint8
+	for _, f := range file.Flows {
+		got = append(got, f.Connection)
+	}
+	if want := []uint8{1, 2, 1, 0, 2, 1, 1, 1}; !slices.Equal(got, want) {
+		t.Errorf("got connections %v, want %v", got, want)
+	}
+	if len(file.Warnings) != 1 || !strings.HasPrefix(file.Warnings[0], "line 4: a msg fires its send_done_trigger at its last ACK") {
+		t.Errorf("warned %q", file.Warnings)
+	}
+	var many strings.Builder
+	for i := range 2 * 256 {
+		fmt.Fprintf(&many, "0->1 id %d msg start 0 size 1\n", 1+i/2)
+	}
+	if _, err := Parse([]byte(nodes+many.String()), fourHosts); err == nil || !strings.Contains(err.Error(), "line 513: more than 255") {
+		t.Errorf("256 connections: %v", err)
+	}
+}
+
 const (
 	columns = "src,dst,size,start_us\n"
 	nodes   = "Nodes 4\n"
@@ -190,6 +262,16 @@ var refused = map[string]string{
 	"1\n0 1 3 5 2,5\n":              `line 2: the start is "2,5"`,
 	"1\n0 1 3 5 NaN\n":              `line 2: the start is "NaN"`,
 
+	"1\n0 1 3 40 2 7\n":                    `line 2: the flows may be HPCC's "src dst priority dport bytes start" or ns3-rdma's`,
+	"1\n0 1 3 100 64.0 2.0\n":              "line 2: the flows may be HPCC's",
+	"2\n0 1 3 100 900 2\n0 1 3 40 2.0 7\n": `line 3: this reads as ns3-rdma's "src dst priority packets start stop", and line 2 as HPCC's`,
+	"1\n0 1 3 40 2,5 7\n":                  `line 2: the fifth number is "2,5"`,
+	"1\n0 1 3 70000 900 2\n":               `line 2: the port is "70000"`,
+	"2\n0 1 3 40 2.5 7\n0 1 3 0 2.5 7\n":   "line 3: the size is 0 bytes",
+
+	nodes + "0->1 msg start 0 size 1":                                         "line 2: msg needs the id of its connection",
+	nodes + "0->1 id 4 msg start 0 size 1\n0->2 id 4 msg start 0 size 1":      "line 3: line 2 has connection 4 from host 0 to host 1",
+	nodes + "0->9 id 4 msg start 0 size 1":                                    "line 2: there is no host 9",
 	nodes + "0->1 start 5 size 1":                                             "line 2: start 5 is picoseconds to Broadcom's",
 	nodes + "Connections 2\n0->1 start 0 size 1":                              "line 2: 2 connections are declared, and the file has 1",
 	nodes + "Tiers 2":                                                         "line 2: this is a topology",
@@ -219,6 +301,7 @@ func TestRefusalsNameTheLineAndTheCause(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(matrix), false)
+	f.Add([]byte(messages), false)
 	for _, form := range alike {
 		f.Add([]byte(form.text), false)
 	}
@@ -228,7 +311,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte, withUnit bool) {
 		options := fourHosts
 		if withUnit {
-			options.TimeUnit = units.Second
+			options.TimeUnit, options.SizeUnit = units.Second, units.Bytes(1+len(data)%2*999)
 		}
 		file, err := Parse(data, options)
 		if err != nil {

@@ -23,11 +23,13 @@ var (
 type htsim struct {
 	*reader
 	counts map[string]declared
-	// lineOfID has the line of each flow that has an id.
-	lineOfID map[int]int
-	triggers map[int]*trigger
-	// endless and ranked are the lines of flows with size 0, and with a prio.
-	endless, ranked []int
+	// firstWithID has the index of the first flow with each id.
+	firstWithID map[int]int
+	// connections counts, by source and destination, those with several messages.
+	connections map[[2]uint32]uint8
+	triggers    map[int]*trigger
+	// These are the lines of flows with size 0, of those with a prio, and of messages with a send_done_trigger.
+	endless, ranked, firedLater []int
 }
 
 type declared struct {
@@ -36,7 +38,13 @@ type declared struct {
 }
 
 func (r *reader) readHtsim(lines []table.Line) error {
-	h := htsim{reader: r, counts: map[string]declared{}, lineOfID: map[int]int{}, triggers: map[int]*trigger{}}
+	if r.SizeUnit > 1 {
+		return lines[0].Errorf("this is a file of htsim, whose sizes are bytes; remove size_unit")
+	}
+	h := htsim{
+		reader: r, counts: map[string]declared{}, triggers: map[int]*trigger{},
+		firstWithID: map[int]int{}, connections: map[[2]uint32]uint8{},
+	}
 	for _, line := range lines {
 		if err := h.readLine(line); err != nil {
 			return err
@@ -50,6 +58,10 @@ func (r *reader) readHtsim(lines []table.Line) error {
 	}
 	if h.ranked != nil {
 		r.warnf("line %d: prio is not used: it orders an NDP receiver's pulls, and is no traffic class; all flows have priority %d", h.ranked[0], r.Priority)
+	}
+	if h.firedLater != nil {
+		r.warnf("line %d: a msg fires its send_done_trigger at its last ACK, and in uet-htsim as soon as its last packet is sent",
+			h.firedLater[0])
 	}
 	return nil
 }
@@ -136,7 +148,8 @@ func (h *htsim) readFlow(line table.Line, cells []string) error {
 	from, to, _ := strings.Cut(cells[0], "->")
 	src, badSrc := h.host(from)
 	dst, badDst := h.host(to)
-	p := readPairs(cells[1:], []string{"size"}, "id", "start", "trigger", "send_done_trigger", "recv_done_trigger", "prio")
+	p := readPairs(numberMessage(cells[1:]), []string{"size"},
+		"id", "msg", "start", "trigger", "send_done_trigger", "recv_done_trigger", "prio")
 	if p.err == nil && p.has("start") == p.has("trigger") {
 		p.err = errors.New("a flow has either a start or a trigger; give one of them")
 	}
@@ -152,15 +165,13 @@ func (h *htsim) readFlow(line table.Line, cells []string) error {
 	if p.whole("prio"); p.has("prio") {
 		h.ranked = append(h.ranked, line.Number)
 	}
-	if id := p.whole("id"); p.has("id") {
-		if earlier := h.lineOfID[id]; earlier > 0 && p.err == nil {
-			p.err = fmt.Errorf("line %d has id %d too; give each flow its own", earlier, id)
-		}
-		h.lineOfID[id] = line.Number
-	}
 	flow := Flow{Src: src, Dst: dst, Size: size, Start: start, Priority: h.Priority}
 	h.noteTriggers(&flow, line, p)
-	return h.add(line, flow, badSrc, badDst, p.err, badSize, badStart)
+	if p.has("msg") && flow.OnSent != 0 {
+		h.firedLater = append(h.firedLater, line.Number)
+	}
+	badID := h.connect(&flow, p)
+	return h.add(line, flow, badSrc, badDst, p.err, badID, badSize, badStart)
 }
 
 func (h *htsim) readFailure(line table.Line, cells []string) error {

@@ -1,6 +1,7 @@
 package sizes
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -28,20 +29,35 @@ var shareFirst = regexp.MustCompile(`(?i)^(?:cdf|cum|prob|share|frac|perc|%)`)
 var otherUnit = regexp.MustCompile(
 	`(?i)(?:^|[^\d\s])\s*(?:^|[\s_(\[/])([kmg]i?b(?:ytes)?|(?:kilo|mega|giga)bytes|bits|packets|pkts)(?:$|[\s_)\]])`)
 
+// File is what a CDF file holds.
+type File struct {
+	*Distribution
+	// Warnings tell where it may mean something else.
+	Warnings []string
+}
+
+func (f *File) warnf(at table.Row, format string, args ...any) {
+	f.Warnings = append(f.Warnings, at.Errorf(format, args...).Error())
+}
+
 // Parse reads a CDF file: rows of "size share" or, as ns-2 has them, of
-// "size 1 share", where the shares rise to 1 or to 100. An error names its line.
-func Parse(data []byte) (*Distribution, error) {
-	rows, err := table.Read(data)
+// "size 1 share", where the shares rise to 1 or to 100. Below a mean they are
+// steps (steps.go). Unit is the bytes that a size counts, or zero if the user
+// gave none. An error or a warning names its line.
+func Parse(data []byte, unit units.Bytes) (*File, error) {
+	all, err := table.Read(data)
 	if err != nil {
 		return nil, err
 	}
-	heading, rows := pointRows(rows)
+	heading, rows := pointRows(all)
 	if len(rows) == 0 {
 		return nil, errors.New("the file has no rows of numbers; " + rowForm)
 	}
-	if unit := otherUnit.FindStringSubmatch(heading.String()); unit != nil {
-		return nil, heading.Errorf("the heading gives sizes in %s; convert them to bytes", unit[1])
+	if named := otherUnit.FindStringSubmatch(heading.String()); named != nil && unit == 0 {
+		return nil, heading.Errorf("the heading gives sizes in %s; give the bytes in one as size_unit, or convert them to bytes", named[1])
 	}
+	above := all[:slices.IndexFunc(all, func(r table.Row) bool { return r.Line == rows[0].Line })]
+	mean, rows := cutMean(rows)
 	arrangeColumns(heading, rows)
 	points, err := readPoints(rows)
 	if err != nil {
@@ -50,11 +66,22 @@ func Parse(data []byte) (*Distribution, error) {
 	if err := checkShares(rows); err != nil {
 		return nil, err
 	}
-	d := newDistribution(points)
-	if d.mean < 1 {
-		return nil, errors.New("the mean size is under one byte; give sizes in bytes")
+	file := &File{}
+	if mean == nil {
+		file.warnOfHiddenMean(above, points)
+	} else {
+		points = steps(points)
+		if err := checkMean(*mean, points); err != nil {
+			return nil, err
+		}
 	}
-	return d, nil
+	if file.Distribution, err = inBytes(points, cmp.Or(unit, 1)); err != nil {
+		return nil, err
+	}
+	if unit == 0 {
+		file.warnOfPackets(rows[0])
+	}
+	return file, nil
 }
 
 // pointRows returns the points, without the titles above and the notes below,

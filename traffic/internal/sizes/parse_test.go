@@ -1,6 +1,7 @@
 package sizes
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"gselab/switchd/units"
 	"gselab/traffic/internal/table"
 )
 
@@ -53,7 +55,7 @@ var sameAsClean = map[string]string{
 func TestFilesAsPeopleSaveThemReadLikeACleanOne(t *testing.T) {
 	want := []point{{0, 0}, {2000, 0.125}, {50000, 0.5}, {3e6, 1}}
 	for name, text := range sameAsClean {
-		d, err := Parse([]byte(text))
+		d, err := Parse([]byte(text), 0)
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
 		} else if got := slices.Compact(d.points); !slices.Equal(got, want) {
@@ -73,7 +75,7 @@ func TestParsedMeans(t *testing.T) {
 		"0.000 0.000\n100.000 1.000":       50,
 		"0 0\n100 100\n200 100\nend of it": 50,
 	} {
-		if d, err := Parse([]byte(text)); err != nil || math.Abs(d.Mean()-want) > 1e-9 {
+		if d, err := Parse([]byte(text), 0); err != nil || math.Abs(d.Mean()-want) > 1e-9 {
 			t.Errorf("%q: got %+v, %v, want mean %v", text, d, err, want)
 		}
 	}
@@ -111,29 +113,103 @@ var refused = map[string]string{
 	"0 0\n1e15 1":                           "line 2: the size 1e+15 is outside",
 	"0 0\n1e999 1":                          "line 2: the size",
 	"0 0\n100 250":                          "line 2: the share 250 is outside",
+	"3\n10 0.5\n20 0.75\n60 1":              "line 1: a number alone is the mean of a file of Homa, whose flows have only the listed sizes, and their mean is 25, not 3",
+	"25\n":                                  "line 1",
+	"25\n25\n25 1":                          "line 2",
 	"0 0\n0.5 1":                            "under one byte",
 }
 
 func TestRefusalsNameTheLineAndTheCause(t *testing.T) {
 	for text, want := range refused {
-		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Parse([]byte(text), 0); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got error %v, want %q", text, err, want)
 		}
 	}
-	if _, err := Parse(make([]byte, table.MaxBytes+1)); err == nil || !strings.Contains(err.Error(), "larger than 4 MiB") {
+	if _, err := Parse(make([]byte, table.MaxBytes+1), 0); err == nil || !strings.Contains(err.Error(), "larger than 4 MiB") {
 		t.Errorf("a large file: %v", err)
+	}
+}
+
+const homaRows = "200 0.5\n3000 0.875\n50000 1.0\n"
+
+var homaFiles = []string{
+	"7475.0\n" + homaRows,
+	"\ufeffOur RPCs\r\n7480 # rounded\r\n\r\n" + strings.ReplaceAll(homaRows, "\n", "\r\n"),
+	"7.475;\n200;50\n3000;87,5\n50000;100\n",
+}
+
+func TestBelowAMeanOnlyTheListedSizesAreDrawn(t *testing.T) {
+	for _, text := range homaFiles {
+		file, err := Parse([]byte(text), 0)
+		if err != nil {
+			t.Fatalf("%q: %v", text, err)
+		}
+		drawn := map[units.Bytes]int{}
+		for i := range 800 {
+			drawn[file.Quantile(float64(i)/800)]++
+		}
+		if want := map[units.Bytes]int{200: 400, 3000: 300, 50000: 100}; !maps.Equal(drawn, want) || file.Mean() != 7475 || file.Warnings != nil {
+			t.Errorf("%q: drew %v, with mean %v and warnings %q", text, drawn, file.Mean(), file.Warnings)
+		}
+	}
+}
+
+const inPackets = "4 1 0\n4 1 0.5\n996 1 1\n"
+
+func TestTheUnitScalesTheSizes(t *testing.T) {
+	for text, want := range map[string]float64{
+		inPackets:                 252 * 1460,
+		"size_pkts cdf\n1 0\n9 1": 5 * 1460,
+		"5.5\n1 0.5\n10 1":        5.5 * 1460,
+		"0 0\n0.5 1":              365,
+	} {
+		if file, err := Parse([]byte(text), 1460); err != nil || file.Mean() != want || file.Warnings != nil {
+			t.Errorf("%q: got %+v, %v, want mean %v", text, file, err, want)
+		}
+	}
+	if _, err := Parse([]byte("0 0\n2000 1"), units.GiB); err == nil || !strings.Contains(err.Error(), "check size_unit") {
+		t.Errorf("flows of 2000 GiB: %v", err)
+	}
+}
+
+var warnedOf = map[string]string{
+	inPackets:                    "line 1: sizes from 4 to 996 look like packets, and are read as bytes, with a mean of 252; add size_unit: 1460B",
+	"0 0\n7 0.5\n20000 1":        "look like packets",
+	"100 1 0\n30000 1 1":         "look like packets",
+	"5.5\n1 0.5\n10 1":           "look like packets",
+	"# 7475.0\n" + homaRows:      "line 1: this has the mean of flows with only the listed sizes",
+	"mean 7475\n" + homaRows:     "line 1: this has the mean of flows with only the listed sizes",
+	"# mean 4012.5\n" + homaRows: "",
+	"2 0.1\n3000000 1":           "",
+	"9000 1 0\n500000 1 1":       "",
+	"100 1 0\n1000000000 1 1":    "",
+}
+
+func TestWhatMayBeMisreadIsWarnedOf(t *testing.T) {
+	for text, want := range warnedOf {
+		file, err := Parse([]byte(text), 0)
+		if err != nil {
+			t.Fatalf("%q: %v", text, err)
+		}
+		if got := strings.Join(file.Warnings, "\n"); !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%q: warned %q, want %q", text, got, want)
+		}
+	}
+	if file, err := Parse([]byte(inPackets), 1); err != nil || file.Warnings != nil {
+		t.Errorf("with a unit of one byte: %+v, %v", file, err)
 	}
 }
 
 func FuzzParse(f *testing.F) {
 	for _, text := range sameAsClean {
-		f.Add([]byte(text))
+		f.Add([]byte(text), uint16(0))
 	}
-	for text := range refused {
-		f.Add([]byte(text))
+	for _, text := range slices.Concat(homaFiles, slices.Collect(maps.Keys(refused)), slices.Collect(maps.Keys(warnedOf))) {
+		f.Add([]byte(text), uint16(0))
+		f.Add([]byte(text), uint16(1460))
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		d, err := Parse(data)
+	f.Fuzz(func(t *testing.T, data []byte, unit uint16) {
+		d, err := Parse(data, units.Bytes(unit))
 		if err != nil {
 			return
 		}
