@@ -99,6 +99,8 @@ func chosenParts(s *device.Settings) [6]parts {
 
 type linkControl struct {
 	build flowcontrol.Constructor
+	// covers returns the mask of lossless priorities. It is nil if all are treated alike.
+	covers func(*device.Settings) uint8
 	parts
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	priorityPause = linkControl{build: flowcontrol.NewPFC, parts: parts{
+	priorityPause = linkControl{build: flowcontrol.NewPFC, covers: pfcPriorities, parts: parts{
 		check: checkThreshold,
 		checkNode: func(p *problems, c *device.Config, h chassis.Hardware) {
 			checkHeadroom(p, c, h, len(c.Settings.PFC.Priorities))
@@ -19,6 +19,8 @@ var (
 		checkNode: func(p *problems, c *device.Config, h chassis.Hardware) { checkHeadroom(p, c, h, 1) },
 	}}
 )
+
+func pfcPriorities(s *device.Settings) uint8 { return flowcontrol.Mask(s.PFC.Priorities) }
 
 func checkThreshold(p *problems, s *device.Settings) {
 	if t := s.PFC.Threshold; t > 0 && t <= s.PFC.ResumeOffset {

@@ -211,7 +211,10 @@ func TestBuiltInLabs(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if l.Name != builtIn.Name || builtIn.Description == "" || l.Warnings != nil || len(l.Schemes) != len(switchd.Presets()) {
+			if builtIn.Name == "priorities" || builtIn.Name == "fc-classes" { // they use priorities without PFC on purpose
+				l.Warnings = slices.DeleteFunc(l.Warnings, func(w string) bool { return strings.Contains(w, "flow control leaves out") })
+			}
+			if l.Name != builtIn.Name || builtIn.Description == "" || len(l.Warnings) > 0 || len(l.Schemes) != len(switchd.Presets()) {
 				t.Errorf("name %q, description %q, warnings %v, schemes %v", l.Name, builtIn.Description, l.Warnings, namesOf(l.Schemes))
 			}
 			if text, _ := labs.FS.ReadFile(builtIn.Name + ".yaml"); text[0] != '#' {

@@ -55,6 +55,7 @@ func (l *loader) resolveTraffic() {
 		l.collectives = append(l.collectives, traffic.Describe(&l.file.Traffic[i], env))
 	}
 	l.warnOfIdleGroups(entries)
+	l.warnOfLossyPriorities(entries)
 }
 
 // describeGraph tells env what files of flows need of the topology. The links
@@ -118,6 +119,10 @@ func (l *loader) checkWorkload(w *traffic.Workload, node *document.Node, env tra
 	}
 	env.Warn = func(key, message string) { l.warn(node.At(key), message) }
 	problems := traffic.Check(w, env)
+	if l.graph == nil && w.Pattern != "" {
+		// A known pattern's only problem is its number of flows, which was counted among stand-in hosts.
+		problems = slices.DeleteFunc(problems, func(p traffic.Problem) bool { return p.Key == "pattern" })
+	}
 	for _, p := range problems {
 		node.At(p.Key).Problemf("%s", p.Message)
 	}

@@ -51,7 +51,7 @@ func (n *NIC) Post(now units.Time, m device.Message) {
 		if m.Connection != 0 {
 			key.name, key.links, key.part, key.priority = m.Connection, p.links, p.index, m.Priority
 		}
-		q := n.connect(now, key, n.priorityOf(&m), p.links)
+		q := n.connect(now, key, PriorityOf(n.settings, m.Priority, m.Size), p.links)
 		t := transfer{id: m.ID, verb: verbs[m.Operation], immediate: m.Tag&device.MaxTag | uint32(len(n.dealt)-1)<<partsShift}
 		if t.verb == send && i > 0 { // the first stripe takes the receive buffer, and the others write to it
 			t.verb = write
@@ -66,12 +66,12 @@ func (n *NIC) Post(now units.Time, m device.Message) {
 	}
 }
 
-// priorityOf picks a new connection's priority. A lasting one keeps that of its first message.
-func (n *NIC) priorityOf(m *device.Message) uint8 {
-	if m.Priority == frame.DataPriority && m.Size <= n.settings.ShortMessage {
+// PriorityOf picks a new connection's priority. A lasting one keeps that of its first message.
+func PriorityOf(s *device.NICSettings, priority uint8, size units.Bytes) uint8 {
+	if priority == frame.DataPriority && size <= s.ShortMessage {
 		return shortPriority
 	}
-	return m.Priority
+	return priority
 }
 
 // complete reports the messages that are acknowledged in full.
