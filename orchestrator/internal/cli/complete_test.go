@@ -56,7 +56,7 @@ func TestCompletesLabsAndTheirKeys(t *testing.T) {
 		"run demo --set nothing.":              "",
 		"run demo --set =":                     "",
 		"run demand.yaml --set traffic.":       "traffic.lone. traffic.1. traffic.2. _",
-		"run demand.yaml --set traffic.1.siz":  "traffic.1.size= traffic.1.sizes= _",
+		"run demand.yaml --set traffic.1.siz":  "traffic.1.size= traffic.1.sizes= traffic.1.size_unit= _",
 		"run demo --set faults.0.kind=link":    "faults.0.kind=link-down",
 		"run demo --set schemes.roce.dcqcn.cn": "schemes.roce.dcqcn.cnp_gap= _",
 		"collective all":                       "allreduce allgather alltoall",

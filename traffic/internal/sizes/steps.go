@@ -41,7 +41,8 @@ func statesMean(text string, mean float64) bool {
 func checkMean(stated table.Row, stepped []point) error {
 	if mean := newDistribution(stepped).mean; !statesMean(stated.Cells[0], mean) {
 		return stated.Errorf("a number alone is the mean of a file of Homa, whose flows have only the listed sizes, and their mean is %.8g, "+
-			"not %.40s; write that mean, or for a distribution that is linear between its points, remove the line", mean, stated.Cells[0])
+			"not %.40s; write that mean, add the share if this is a size, or remove the line for a distribution that is linear",
+			mean, stated.Cells[0])
 	}
 	return nil
 }
