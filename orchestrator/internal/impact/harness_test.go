@@ -14,6 +14,8 @@ import (
 	"gselab/switchd/units"
 )
 
+const ms = units.Millisecond
+
 func load(t *testing.T, text string) *lab.Lab {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "lab.yaml")

@@ -20,9 +20,9 @@ type Audit struct {
 	began, now units.Time
 	// patience is how long the fabric may keep something without moving, from since at the earliest.
 	patience, since units.Time
-	// Frames that circle would move for ever, so after lastMove only a new low of the backlog counts.
+	// Frames that circle would move for ever, so after lastMove only a new low in their number counts.
 	lastMove, shrankAt units.Time
-	leastBacklog       units.Bytes
+	fewestEver         int64
 	// paused has each node's paused time by port.
 	paused [][]units.Time
 }
@@ -32,7 +32,7 @@ func (w *Watch) NewAudit(r *results.Record) *Audit {
 	if !r.Stalled && slices.ContainsFunc(r.Endings, func(e results.Ending) bool { return !e.Ended }) {
 		return nil
 	}
-	a := &Audit{motion: motion{fabric: w.fabric}, lasting: &period{}, began: r.End, now: r.End, leastBacklog: math.MaxInt64}
+	a := &Audit{motion: motion{fabric: w.fabric}, lasting: &period{}, began: r.End, now: r.End, fewestEver: math.MaxInt64}
 	a.since = max(r.End, w.lastEdge())
 	a.lastMove = a.since + w.Stop
 	if len(w.Faults) > 0 {
@@ -70,8 +70,8 @@ func (a *Audit) Observe(now units.Time, nodes []node.Status) (leaks []results.Vi
 	step := span{a.now, now}
 	a.now = now
 	a.observe(step, nodes)
-	if backlog := backlogOf(nodes); backlog < a.leastBacklog {
-		a.leastBacklog, a.shrankAt = backlog, now
+	if frames := framesInFlight(nodes); frames < a.fewestEver {
+		a.fewestEver, a.shrankAt = frames, now
 	}
 	leaks = a.findLeaks(step, nodes)
 	if leaks == nil || now-max(min(a.movedAt, a.lastMove), a.shrankAt, a.since) > a.patience {

@@ -6,14 +6,14 @@ import (
 )
 
 // motion finds when a fabric last did something that is, or may lead to, progress. Pauses, probes and
-// requests repeat without end, so they count only while they keep a port busy.
+// requests repeat without end, so they count only while they pile up, drain, or keep a port busy.
 type motion struct {
 	*fabric
 	// movedAt is the end of the last step in which anything moved.
 	movedAt units.Time
 	events  int64
-	// least is the smallest backlog since the last event.
-	least units.Bytes
+	// fewest is the least number of frames in flight since the last event, and level their number when it last changed by much.
+	fewest, level int64
 	// sent has each node's bytes by port, as of sentAt. Only steps without an event read them.
 	sent   [][]units.Bytes
 	sentAt units.Time
@@ -24,11 +24,16 @@ func (m *motion) observe(step span, nodes []node.Status) {
 		m.events, m.movedAt = events, step.to
 		return
 	}
-	backlog, first := backlogOf(nodes), m.sent == nil || m.sentAt != step.from
-	if first || backlog < m.least {
-		m.least, m.movedAt = backlog, step.to
+	frames, first := framesInFlight(nodes), m.sent == nil || m.sentAt != step.from
+	// The messages that repeat come and go, but are only a few on each link.
+	noise := int64(2 * len(m.Links))
+	if first || frames < m.fewest || max(frames-m.level, m.level-frames) > noise {
+		m.level, m.movedAt = frames, step.to
 	}
-	if m.notePorts(step, nodes) && !first {
+	if first || frames < m.fewest {
+		m.fewest = frames
+	}
+	if m.notePorts(step, nodes) {
 		m.movedAt = step.to
 	}
 }
@@ -43,18 +48,6 @@ func countEvents(nodes []node.Status) (events int64) {
 		}
 	}
 	return events
-}
-
-// backlogOf returns the bytes that wait anywhere. A node's own frames are in its queues and not in its packet memory.
-func backlogOf(nodes []node.Status) (backlog units.Bytes) {
-	for id := range nodes {
-		var queued units.Bytes
-		for port := range nodes[id].Ports {
-			queued += nodes[id].Ports[port].QueueBytes
-		}
-		backlog += max(queued, nodes[id].BufferBytes)
-	}
-	return backlog
 }
 
 // notePorts reports whether some port has a queue, and sent for half of the step or more.
