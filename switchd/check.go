@@ -59,6 +59,9 @@ func Check(s *device.Settings) []Problem {
 	if t := s.GSE.GrantTimeout; t > 0 && t < units.Microsecond {
 		p.refuse("gse.grant_timeout", "%v would flood the fabric with requests; use at least 1us, or 0 to have it computed", t)
 	}
+	if t := s.NIC.AckTimeout; t > 0 && t < units.Microsecond {
+		p.refuse("nic.ack_timeout", "%v is shorter than any round trip; use at least 1us, or auto to have it computed", t)
+	}
 	p.checkFraming(s)
 	p.checkMarking(s)
 	p.checkStriping(s)

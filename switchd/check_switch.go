@@ -25,13 +25,8 @@ func (p *problems) checkQueues(s *device.Settings) {
 }
 
 func (p *problems) checkOrder(s *device.Settings) {
-	switch {
-	case !loadBalancing[s.LoadBalancing].reorders:
-	case !lossRecovery[s.LossRecovery].Selective:
+	if loadBalancing[s.LoadBalancing].reorders && !lossRecovery[s.LossRecovery].Selective {
 		p.warn("loss_recovery", "load_balancing %s reorders packets, and %s sends again all that follows a late one; use selective-repeat",
 			s.LoadBalancing, s.LossRecovery)
-	case s.NIC.ReorderTolerance == 0:
-		p.warn("nic.reorder_tolerance", "load_balancing %s reorders packets, and with no tolerance each late one is sent again; try %v",
-			s.LoadBalancing, sprayTolerance)
 	}
 }

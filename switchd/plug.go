@@ -50,6 +50,7 @@ func plugNIC(c *chassis.Chassis, app device.Application) {
 		FlowControl: flowControl[s.FlowControl].build,
 		Controller:  congestionControl[s.CongestionControl].build,
 		Recovery:    lossRecovery[s.LossRecovery],
+		Reorders:    loadBalancing[s.LoadBalancing].reorders,
 	}
 	for _, p := range chosenParts(s) {
 		if p.gate != nil {

@@ -12,14 +12,14 @@ type Preset struct {
 	Settings      device.Settings
 }
 
-// sprayTolerance outlasts the reordering of a healthy fabric; docs/baselines.md has the measurements.
-const sprayTolerance = 500 * units.Microsecond
-
 // Presets returns the built-in schemes. The caller may change what it gets.
 func Presets() []Preset {
 	return []Preset{
 		preset("gse", "GSE in the network: DGSQs, grants and PKTC spraying; the NIC is an unchanged RoCE NIC", func(s *device.Settings) {
 			s.LoadBalancing, s.FabricScheduling, s.Marking = "pktc", "gsp", "none"
+		}),
+		preset("gse-sr", "gse with the NIC of roce-spray, which resends only what was lost", func(s *device.Settings) {
+			s.LoadBalancing, s.FabricScheduling, s.Marking, s.LossRecovery = "pktc", "gsp", "none", "selective-repeat"
 		}),
 		preset("gse-feedback", "GSE with each DGSQ's depth fed back to the NIC, per destination", func(s *device.Settings) {
 			s.LoadBalancing, s.FabricScheduling, s.Marking = "pktc", "gsp-feedback", "none"
@@ -37,7 +37,7 @@ func Presets() []Preset {
 			s.LoadBalancing = "flowlet"
 		}),
 		preset("roce-spray", "roce with adaptive routing per packet, and a NIC that takes packets out of order", func(s *device.Settings) {
-			s.LoadBalancing, s.LossRecovery, s.NIC.ReorderTolerance = "adaptive", "selective-repeat", sprayTolerance
+			s.LoadBalancing, s.LossRecovery = "adaptive", "selective-repeat"
 		}),
 		preset("roce-pfc", "ECMP with PFC alone", func(s *device.Settings) {
 			s.Marking, s.CongestionControl = "none", "none"
@@ -56,7 +56,7 @@ func Presets() []Preset {
 		}),
 		preset("iwarp", "iWARP: a TCP-style window with selective retransmission, on a lossy fabric", func(s *device.Settings) {
 			s.FlowControl, s.Marking, s.CongestionControl, s.LossRecovery = "none", "none", "tcp", "selective-repeat"
-			s.TCP.InitialWindow = 32 // fills a leaf-spine round trip at 100 Gb/s
+			s.TCP.InitialWindow = 0 // fills the path
 		}),
 		preset("infiniband", "InfiniBand: credits per virtual lane, two-table arbitration, FECN/BECN and static rates", func(s *device.Settings) {
 			s.FlowControl, s.PortScheduling, s.Marking, s.CongestionControl = "credits", "two-table", "fecn", "cct"
@@ -112,7 +112,7 @@ func defaults() device.Settings {
 
 		Switch: device.SwitchSettings{Buffer: 32 * units.MiB, DetectionDelay: 10 * units.Microsecond, Keepalive: 50 * units.Microsecond, Alpha: 1},
 		NIC: device.NICSettings{
-			Payload: frame.MaxPayload, AckTimeout: 4 * units.Millisecond, RetryLimit: 7, QueuePairs: 1, AckEvery: 1, Classify: "dscp", Framing: "rocev2",
+			Payload: frame.MaxPayload, RetryLimit: 7, QueuePairs: 1, AckEvery: 1, Classify: "dscp", Framing: "rocev2",
 			RepostTime: units.Microsecond, RNRWait: 640 * units.Microsecond, RNRRetryLimit: 1000,
 		},
 		PFC: device.PFCSettings{
@@ -144,6 +144,7 @@ func defaults() device.Settings {
 			DGSQs:        "on-demand",
 			MaxDGSQs:     16384,
 			Push:         4300,
+			ExtraPush:    1.25,
 			MeterGrants:  true,
 			Backpressure: "port",
 			PKTCSize:     8500,

@@ -42,6 +42,8 @@ type Config struct {
 	Managed   bool
 	Directory *Directory
 	Routes    Routes
+	// Paths is what the node's automatic timers and limits follow. A switch without hosts has none.
+	Paths Paths
 	// Wiring has every node's ports, by ID, as a fabric manager would have discovered them.
 	Wiring [][]Port
 }
@@ -103,4 +105,22 @@ type Routes struct {
 	Groups [][]uint16
 	// GroupOf is indexed by prefix.
 	GroupOf []uint16
+}
+
+// Paths describes the ways to each prefix, from a node or, for a host with one link, from its switch.
+type Paths struct {
+	// Kinds are the distinct descriptions. The first is empty.
+	Kinds []Path
+	// KindOf is indexed by prefix.
+	KindOf []uint16
+}
+
+// Path has the worst of each figure over the shortest paths between two nodes.
+type Path struct {
+	// RoundTrip is the idle time of a small frame one way and a full one back, without the switches' latency.
+	RoundTrip units.Time
+	// Hops is the number of links.
+	Hops int
+	// SlowestRate is that of the slowest link, or zero without one.
+	SlowestRate units.Rate
 }

@@ -75,7 +75,8 @@ type NICCounters struct {
 	WriteRequests    int64 `json:"rx_write_requests" help:"WRITE messages received."`
 	ReadRequests     int64 `json:"rx_read_requests" help:"READ requests received."`
 	DuplicatePackets int64 `json:"duplicate_request" help:"Packets that had been received before."`
-	NAKsSent         int64 `json:"out_of_sequence" help:"Sequence NAKs sent."`
+	OutOfSequence    int64 `json:"out_of_sequence" help:"Packets received out of sequence: out_of_order_packets, by the driver's name."`
+	NAKsSent         int64 `json:"naks_sent" help:"Sequence NAKs sent."`
 	OutOfBuffer      int64 `json:"out_of_buffer" help:"RNR NAKs sent, for want of a receive buffer."`
 	PromisedBuffers  int64 `json:"promised_buffers" gauge:"true" help:"Receive buffers promised as message credits, and neither used nor lapsed."`
 	MarkedPackets    int64 `json:"np_ecn_marked_roce_packets" help:"Packets received with a congestion mark."`
@@ -86,7 +87,8 @@ type NICCounters struct {
 	NAKsReceived       int64 `json:"packet_seq_err" help:"Sequence NAKs received."`
 	ImpliedNAKs        int64 `json:"implied_nak_seq_err" help:"Gaps in the answer to a READ."`
 	RNRNAKsReceived    int64 `json:"rnr_nak_retry_err" help:"RNR NAKs received."`
-	AckTimeouts        int64 `json:"local_ack_timeout_err" help:"Times that the ACK timer ran out."`
+	AckTimeouts        int64 `json:"local_ack_timeout_err" help:"Times that the ACK timer ran out, or that it took a probe to find a loss."`
+	Probes             int64 `json:"probes" help:"Probes sent after a silence."`
 	RetriesExceeded    int64 `json:"req_transport_retries_exceeded" help:"Queue pairs failed by nic.retry_limit."`
 	RNRRetriesExceeded int64 `json:"req_rnr_retries_exceeded" help:"Queue pairs failed by nic.rnr_retry_limit."`
 }
@@ -119,6 +121,7 @@ type GSECounters struct {
 	ReorderedPackets int64       `json:"reordered_packets" help:"Packets that waited for an earlier one."`
 	ReorderBytes     units.Bytes `json:"reorder_bytes" gauge:"true" help:"Bytes waiting for an earlier packet."`
 	PeakReorderBytes units.Bytes `json:"peak_reorder_bytes" gauge:"true" help:"Most bytes ever waiting for an earlier packet."`
+	MarkerRequests   int64       `json:"marker_requests" help:"Requests for markers, to learn whether a missing packet is lost."`
 	ReorderTimeouts  int64       `json:"reorder_timeouts" help:"Gaps given up on."`
 	LatePackets      int64       `json:"late_packets" help:"Packets that came after their gap was given up on."`
 }

@@ -53,7 +53,7 @@ type SwitchSettings struct {
 // NICSettings describe the RoCE transport.
 type NICSettings struct {
 	Payload          units.Bytes `yaml:"payload" min:"256" max:"4096" help:"Message bytes per packet, a multiple of 4."`
-	AckTimeout       units.Time  `yaml:"ack_timeout" min:"1us" max:"60s" help:"Time without progress after which a sender resends."`
+	AckTimeout       units.Time  `yaml:"ack_timeout" min:"0ns" max:"60s" help:"Time without progress after which a sender resends. 0 suits it to the path, and has probes find losses sooner."`
 	RetryLimit       int         `yaml:"retry_limit" min:"0" max:"1000000" help:"Timeouts in a row that a flow survives."`
 	QueuePairs       int         `yaml:"queue_pairs" min:"1" max:"256" help:"Queue pairs that a message is spread over, each with its own path and rate."`
 	Window           units.Bytes `yaml:"window" min:"0" max:"1024GiB" help:"Most unacknowledged message bytes per queue pair; 0 is no limit."`
@@ -64,7 +64,7 @@ type NICSettings struct {
 	ShortMessage     units.Bytes `yaml:"short_message" min:"0" max:"1GiB" help:"A message of priority 3 up to this size goes at priority 5, and so on a channel of its own; 0 moves none."`
 	Striping         bool        `yaml:"striping" help:"Whether a host with several links spreads each message over all of them."`
 	MessageCredits   bool        `yaml:"message_credits" help:"Whether ACKs carry the number of receive buffers, and a SEND waits for one in place of risking an RNR NAK."`
-	ReorderTolerance units.Time  `yaml:"reorder_tolerance" min:"0ns" max:"60s" help:"Under selective repeat, how late a packet must be before it is asked for again."`
+	ReorderTolerance units.Time  `yaml:"reorder_tolerance" min:"0ns" max:"60s" help:"Under selective repeat, how late a packet must be before it is asked for again; 0 suits it to the path and its queues."`
 	ReceiveBuffers   int         `yaml:"receive_buffers" min:"0" max:"1000000" help:"Receive buffers for SENDs, shared by a NIC's queue pairs; 0 is no limit."`
 	RepostTime       units.Time  `yaml:"repost_time" min:"0ns" max:"1s" help:"Time that the application takes to post a used receive buffer again."`
 	RNRWait          units.Time  `yaml:"rnr_wait" min:"10us" max:"655.36ms" help:"Wait that an RNR NAK asks for, rounded up to one of InfiniBand's."`
@@ -120,6 +120,7 @@ type GSESettings struct {
 	DGSQs                 string      `yaml:"dgsqs" oneof:"on-demand on-congestion" help:"Whether a GSP makes a DGSQ for the first packet, or only once there is congestion."`
 	MaxDGSQs              int         `yaml:"max_dgsqs" min:"1" max:"1000000" help:"Most DGSQs in one GSP."`
 	Push                  units.Bytes `yaml:"push" min:"0" max:"64MiB" help:"Wire bytes that a DGSQ may send ahead of its grants."`
+	ExtraPush             float64     `yaml:"extra_push" min:"0" max:"16" help:"Round trips of data that a DGSQ may send ahead instead, while it has its port to itself. 0 keeps to push, and so does a push of 0."`
 	MeterGrants           bool        `yaml:"meter_grants" help:"Whether the switches on the way hold grants to their links' capacity, and weight paths by them."`
 	Backpressure          string      `yaml:"backpressure" oneof:"port gsp off" help:"What a congested GSF has held back: what goes through its port, all that goes to that GSP, or nothing."`
 	BackpressureThreshold units.Bytes `yaml:"backpressure_threshold" min:"0" max:"1GiB" help:"Queue at which a GSF's port counts as congested; 0 suits it to the link and the buffer."`

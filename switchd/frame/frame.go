@@ -69,8 +69,19 @@ const (
 	Circuit
 	// Schedule is a control operation of Scheduled Transfer.
 	Schedule
+	// Marker shows the egress GSE.DstGSP that nothing is left on a way of what GSE.SrcGSP had
+	// sent at this Priority. GSE.Seq and GSE.Offset are the high and low half of the time of its request.
+	Marker
 
 	kindsEnd
+)
+
+// The Opcode of a Marker.
+const (
+	// MarkerRequest goes from the egress to the source.
+	MarkerRequest = iota
+	// MarkerInBand comes back, in the queues of the data.
+	MarkerInBand
 )
 
 // IsControl reports whether k uses the control message layout.

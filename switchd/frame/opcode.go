@@ -79,6 +79,10 @@ func (f *Frame) IsData() bool {
 	return f.Kind == RoCE && (f.Opcode < OpAck || inSet(atomic, f.Opcode)) || f.Kind == Opaque
 }
 
+// IsProbe reports whether f is a NIC's probe: a WRITE of no bytes that travels as data, and whose
+// Arg is the PSN before which its sender has sent everything.
+func (f *Frame) IsProbe() bool { return f.Payload == 0 && f.Opcode == OpWriteOnlyImm && f.Kind == RoCE }
+
 // EndsMessage reports whether f, a RoCE packet, is the last of its message.
 func (f *Frame) EndsMessage() bool { return inSet(ending, f.Opcode) }
 

@@ -16,8 +16,8 @@ const DropNth FaultKind = "drop-nth"
 
 var frameTypes = map[string]func(*frame.Frame) bool{
 	"any":         func(*frame.Frame) bool { return true },
-	"data":        (*frame.Frame).IsData,
-	"last-data":   func(f *frame.Frame) bool { return f.IsData() && f.EndsMessage() },
+	"data":        isData,
+	"last-data":   func(f *frame.Frame) bool { return isData(f) && f.EndsMessage() },
 	"ack":         func(f *frame.Frame) bool { return isReply(f) && f.Syndrome() <= frame.SyndromeAck },
 	"nak":         func(f *frame.Frame) bool { return isReply(f) && f.Syndrome() > frame.SyndromeAck },
 	"cnp":         func(f *frame.Frame) bool { return f.Kind == frame.RoCE && f.Opcode == frame.OpCNP },
@@ -27,6 +27,7 @@ var frameTypes = map[string]func(*frame.Frame) bool{
 	"grant":       ofKind(frame.Grant),
 	"route":       ofKind(frame.Routes),
 	"route-ack":   ofKind(frame.RoutesAck),
+	"marker":      ofKind(frame.Marker),
 	"notice":      ofKind(frame.Notice),
 	"feedback":    ofKind(frame.Feedback),
 	"probe":       ofKind(frame.Probe),
@@ -45,6 +46,8 @@ var frameTypes = map[string]func(*frame.Frame) bool{
 func FrameTypes() []string { return slices.Sorted(maps.Keys(frameTypes)) }
 
 func isPause(f *frame.Frame) bool { return f.Kind == frame.PFC || f.Kind == frame.Pause }
+
+func isData(f *frame.Frame) bool { return f.IsData() && !f.IsProbe() }
 
 func isReply(f *frame.Frame) bool { return f.Kind == frame.RoCE && f.Opcode == frame.OpAck }
 

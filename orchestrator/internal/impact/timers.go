@@ -21,11 +21,11 @@ type retries struct {
 }
 
 // retriesBetween returns those of a flow that poster has with peer.
-func (f *fabric) retriesBetween(poster, _ uint32) retries {
-	nic := &f.Nodes[poster].Settings.NIC
-	tries := nic.RetryLimit + 1
-	all := times(nic.AckTimeout, float64(tries))
-	return retries{tries: tries, least: all, most: all, lastWait: nic.AckTimeout}
+func (f *fabric) retriesBetween(poster, peer uint32) retries {
+	timers := switchd.TimersBetween(&f.Nodes[poster].Config, peer)
+	tries := f.settings.NIC.RetryLimit + 1
+	all := times(timers.AckTimeout, float64(tries))
+	return retries{tries: tries, least: all, most: all + timers.Probing, lastWait: timers.AckTimeout}
 }
 
 // longestTimer returns a time that no chain of timers outlasts without a packet being sent: all of them together.
@@ -35,7 +35,17 @@ func (f *fabric) longestTimer() units.Time {
 		s.PFC.DetectionTime, s.PFC.RestorationTime = 0, 0
 	}
 	s.GSOS = device.GSOSSettings{}
-	return sumOfTimes(reflect.ValueOf(s)) + f.longestGSOSWait()
+	s.NIC.AckTimeout = 0
+	return sumOfTimes(reflect.ValueOf(s)) + f.longestPathWait() + f.longestGSOSWait()
+}
+
+// longestPathWait returns the longest of the timers that follow a flow's path.
+func (f *fabric) longestPathWait() (longest units.Time) {
+	for i := range f.Flows {
+		timers := switchd.TimersBetween(&f.Nodes[f.Flows[i].Src].Config, f.Flows[i].Dst)
+		longest = max(longest, timers.AckTimeout+timers.Fabric)
+	}
+	return longest
 }
 
 // sumOfTimes finds the timers by reflection, so that a new one counts by being declared.

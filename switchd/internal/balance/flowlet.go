@@ -59,6 +59,9 @@ func (b *flowlets) Pick(now units.Time, f *frame.Frame, prefix uint16, live []ui
 		b.tables[group] = make([]flowlet, b.size)
 	}
 	entry := &b.tables[group][b.hash.of(f)%uint64(b.size)]
+	if f.IsProbe() && slices.Contains(live, entry.port) { // it must not overtake what it asks about
+		return entry.port
+	}
 	if now >= entry.endsAt || !slices.Contains(live, entry.port) {
 		var best Lowest
 		for _, port := range live {

@@ -24,6 +24,8 @@ type Buffer struct {
 type portRule struct {
 	limit  units.Bytes
 	factor float64
+	// floor, unless zero, is the free memory down to which the port may borrow beyond its share.
+	floor units.Bytes
 }
 
 // New returns an empty buffer. Every frame is charged for a fabric header of
@@ -70,11 +72,29 @@ func (b *Buffer) PortThreshold(port uint16, alpha float64) units.Bytes {
 	if b.fixed > 0 && rule.factor == 1 {
 		return min(b.fixed, rule.limit)
 	}
-	return min(b.Threshold(alpha*rule.factor), rule.limit)
+	threshold := b.Threshold(alpha * rule.factor)
+	if rule.floor > 0 {
+		threshold = max(threshold, borrowing*(b.free-rule.floor))
+	}
+	return min(threshold, rule.limit)
 }
 
 // Cap bounds a port's threshold.
 func (b *Buffer) Cap(port uint16, limit units.Bytes) { b.rule(port).limit = limit }
+
+// RaiseCap lets a port's threshold reach at least this.
+func (b *Buffer) RaiseCap(port uint16, limit units.Bytes) {
+	b.Cap(port, max(limit, b.rule(port).limit))
+}
+
+// borrowing is the alpha of memory that is lent.
+const borrowing = 8
+
+// Lend lets a port take more than its share for as long as half of the memory that is free now stays so.
+func (b *Buffer) Lend(port uint16) { b.rule(port).floor = b.free / 2 }
+
+// SharedToLend returns the shared memory of which a lone port can borrow this much.
+func SharedToLend(needed units.Bytes) units.Bytes { return 2 * needed * (borrowing + 1) / borrowing }
 
 // Favour multiplies a port's share of what is free. Its threshold is then always dynamic.
 func (b *Buffer) Favour(port uint16, factor float64) { b.rule(port).factor = factor }

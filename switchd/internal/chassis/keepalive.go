@@ -40,6 +40,8 @@ type probedLink struct {
 	heard int64
 	// deadAt is when the link is given up unless an echo comes, and zero with no probe out.
 	deadAt units.Time
+	// A slow link is looked at only every interval, next at tickAt.
+	interval, tickAt units.Time
 }
 
 func (c *Chassis) startKeepalive() {
@@ -49,7 +51,7 @@ func (c *Chassis) startKeepalive() {
 	}
 	k.links = make([]probedLink, len(c.Ports))
 	for i := range c.Ports {
-		k.interval = max(k.interval, c.Ports[i].TimeFor(probeShare*(frame.MinSize+frame.PreambleAndGap)))
+		k.links[i].interval = max(k.interval, c.Ports[i].TimeFor(probeShare*(frame.MinSize+frame.PreambleAndGap)))
 	}
 	k.timer = c.NewTimer(k.tick)
 	k.resume = func(now units.Time) { k.timer.NoLaterThan(now + k.interval) }
@@ -74,6 +76,11 @@ func (k *keepalive) tick(now units.Time) {
 	busy := false
 	for i := range c.Ports {
 		port, link := &c.Ports[i], &k.links[i]
+		if now < link.tickAt {
+			busy = busy || port.silent || link.deadAt != 0 || port.Counters.TxFrames > link.accounted && c.ChoosesPaths(port)
+			continue
+		}
+		link.tickAt = now + link.interval
 		used, heard := port.Counters.TxFrames > link.accounted, port.Counters.RxFrames > link.heard
 		link.accounted, link.heard = max(link.accounted, port.Counters.TxFrames), port.Counters.RxFrames
 		if port.noCarrier || !c.ChoosesPaths(port) {
@@ -100,7 +107,7 @@ func (k *keepalive) probe(now units.Time, port *Port, heard bool) {
 	c, link := k.chassis, &k.links[port.Index]
 	if link.deadAt == 0 {
 		roundTrip := 2 * (port.LongestDelay() + port.TimeFor(c.LargestFrame(c.Settings)))
-		link.deadAt = now + (missedProbes-1)*k.interval + roundTrip
+		link.deadAt = now + (missedProbes-1)*link.interval + roundTrip
 	} else if now >= link.deadAt {
 		k.giveUp(now, port)
 	}

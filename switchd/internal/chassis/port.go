@@ -22,10 +22,10 @@ const (
 
 // Lane returns the queue of a port that f waits in: its priority, unless it is a message of the fabric.
 func Lane(f *frame.Frame) uint8 {
-	if f.Kind != frame.RoCE && f.Kind != frame.Opaque && f.Kind != frame.Mirror {
-		return ControlLane
+	if f.Kind == frame.RoCE || f.Kind == frame.Opaque || f.Kind == frame.Mirror || f.Kind == frame.Marker && f.Opcode == frame.MarkerInBand {
+		return f.Priority
 	}
-	return f.Priority
+	return ControlLane
 }
 
 // byteTimeShift is the fixed point of Port.byteTime.
@@ -220,7 +220,7 @@ func (p *Port) dequeue(index int) *frame.Frame {
 func (p *Port) transmit(now units.Time, f *frame.Frame, lane uint8) {
 	c, wire := p.chassis, f.Wire()
 	p.freeAt = now + p.TimeFor(wire)
-	if f.IsData() {
+	if f.IsData() && !f.IsProbe() {
 		p.Counters.TxDataPackets++
 	} else if f.Kind == frame.RoCE {
 		countSignal(f, &p.Counters.TxCNPs, &p.Counters.TxNAKs)

@@ -33,8 +33,10 @@ type reno struct {
 func NewTCP(s *device.Settings, _ units.Rate) Controller { return &tcp{settings: s} }
 
 func (t *tcp) Restart() {
-	*t = tcp{settings: t.settings, reno: reno{size: t.settings.TCP.InitialWindow, threshold: math.MaxInt}}
+	*t = tcp{settings: t.settings, reno: reno{threshold: math.MaxInt}}
 }
+
+func (t *tcp) Open(initial int) { t.size = initial }
 
 func (t *tcp) Size() int { return t.size }
 
@@ -79,8 +81,7 @@ func (t *tcp) Measured(roundTrip units.Time) {
 }
 
 // Timeout puts the minimum on the margin: behind a steady queue the deviation falls to nothing.
-func (t *tcp) Timeout() units.Time {
-	longest := t.settings.NIC.AckTimeout
+func (t *tcp) Timeout(longest units.Time) units.Time {
 	if t.smoothed == 0 {
 		return longest
 	}

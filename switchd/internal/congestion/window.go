@@ -5,6 +5,8 @@ import "gselab/switchd/units"
 // Window is a Controller that limits the packets in flight, and so has to know their fate.
 type Window interface {
 	Controller
+	// Open gives a new flow its first window, after Restart.
+	Open(initial int)
 	// Size returns how many packets may be in flight.
 	Size() int
 	// Delivered says that so many more packets have arrived, of those that were in flight.
@@ -16,8 +18,8 @@ type Window interface {
 	Restore()
 	// Measured gives it the round trip of a packet that was sent once.
 	Measured(roundTrip units.Time)
-	// Timeout returns how long to wait for news of a packet.
-	Timeout() units.Time
+	// Timeout returns how long to wait for news of a packet, up to the ACK timeout.
+	Timeout(longest units.Time) units.Time
 }
 
 // WindowOf returns the window that c is or wraps, or else nil.

@@ -50,6 +50,7 @@ type Switch struct {
 	flow     flowcontrol.Mechanism
 	marker   marking.Marker
 	stages   []Stage
+	signals  signalMemory
 	alpha    float64
 	lossless uint8
 	// Prefix is the switch's own, or -1 if it has no hosts.
@@ -64,6 +65,7 @@ func New(c *chassis.Chassis, m Mechanisms) *Switch {
 			s.Prefix = i
 		}
 	}
+	s.signals.size = units.Bytes(len(c.Ports)) * signalMemoryPerPort
 	c.Owner = s
 	c.Forward = s.forward
 	if c.Mirror != nil {
@@ -161,7 +163,7 @@ func (s *Switch) Enqueue(now units.Time, out *chassis.Port, f *frame.Frame) {
 	switch {
 	case out == nil || !out.Up:
 		s.Discard(now, f, nil, device.DropNoRoute)
-	case !s.isLossless(f) && out.Queued(chassis.Lane(f)) > s.Buffer.Threshold(s.alpha):
+	case !s.isLossless(f) && !isSignal(f) && out.Queued(chassis.Lane(f)) > s.Buffer.Threshold(s.alpha):
 		s.Discard(now, f, out, device.DropBufferFull)
 	default:
 		out.Send(now, f)
@@ -182,7 +184,9 @@ func (s *Switch) Admit(now units.Time, f *frame.Frame, at *chassis.Port, queued 
 			return false
 		}
 	default:
-		if cost := s.Buffer.Cost(f); queued > s.Buffer.Threshold(s.alpha) || !s.Buffer.TakeShared(cost) {
+		cost := s.Buffer.Cost(f)
+		shared := queued <= s.Buffer.Threshold(s.alpha) && s.Buffer.TakeShared(cost)
+		if !shared && !(isSignal(f) && s.signals.take(cost, s.Impairment.BufferLost)) {
 			s.Drop(f, at, device.DropBufferFull)
 			return false
 		}
@@ -204,8 +208,18 @@ func (s *Switch) Release(now units.Time, f *frame.Frame) {
 	case f.In == chassis.NoPort:
 	case s.isLossless(f):
 		s.flow.Release(now, f)
+	case s.signals.used > 0 && isSignal(f):
+		s.Buffer.ReturnShared(s.signals.release(s.Buffer.Cost(f)))
 	default:
 		s.Buffer.ReturnShared(s.Buffer.Cost(f))
+	}
+}
+
+// ReviewPauses has flow control resume the links that it no longer needs to pause. A stage calls
+// it while it holds frames until others arrive, as no departure may then come to do so.
+func (s *Switch) ReviewPauses(now units.Time) {
+	if pausing, ok := s.flow.(flowcontrol.Reviewer); ok {
+		pausing.Review(now)
 	}
 }
 

@@ -81,16 +81,8 @@ func tripOf(f *frame.Frame) units.Time { return units.Time(f.Arg) * units.Nanose
 // roundTrip bounds the time for a full frame to reach a host and be answered,
 // if each finds one other frame on every wire.
 func roundTrip(c *chassis.Chassis, host uint32) units.Time {
-	d, full := c.Directory, c.LargestFrame(c.Settings)
-	trip := d.RoundTrip + 2*units.Time(d.Hops+1)*c.Settings.Switch.Latency
-	if d.SlowestRate > 0 {
-		trip += 2 * units.Time(d.Hops) * d.SlowestRate.TimeFor(full)
-	}
-	near, far := &c.Config.Ports[0], &c.Config.Ports[0]
-	if ports := wiring.Ports(c.Config, host); len(ports) > 0 {
-		far = &ports[0]
-	}
-	return trip + 2*(near.LongestDelay()+far.LongestDelay()) + 3*(near.Rate.TimeFor(full)+far.Rate.TimeFor(full))
+	path, full := wiring.ToHost(c.Config, host), c.LargestFrame(c.Settings)
+	return path.RoundTrip + 2*units.Time(path.Links)*path.Rate.TimeFor(full)
 }
 
 // creditFor returns EE_Credit: unless it is set, the full frames that this host sends in a round trip.

@@ -22,9 +22,7 @@ type credit struct {
 	inOrder  []*account
 	// latest has the last packet from each source and priority, whose ACK may be asked for again.
 	latest map[uint64]stamp
-	// patience ends before the transport resends, so that it then finds credit.
-	patience units.Time
-	timer    *chassis.Timer
+	timer  *chassis.Timer
 }
 
 type account struct {
@@ -36,7 +34,9 @@ type account struct {
 	// A sender that is out of credit asks for the last ACK again at askAt, and then every interval.
 	askAt, interval units.Time
 	// heardAt is when an ACK last freed a credit.
-	heardAt  units.Time
+	heardAt units.Time
+	// patience ends before the transport resends, so that it then finds credit.
+	patience units.Time
 	priority uint8
 	asks     uint16
 }
@@ -51,8 +51,8 @@ type stamp struct {
 // NewCredit returns the gate of end-to-end credit.
 func NewCredit(n *nic.NIC) nic.Gate {
 	c := &credit{
-		NIC: n, status: status{settings: &n.Settings.NIC}, credited: ^Priorities(n.Settings, Datagram),
-		accounts: map[uint64]*account{}, latest: map[uint64]stamp{}, patience: n.Settings.NIC.AckTimeout / 2,
+		NIC: n, status: status{config: n.Config}, credited: ^Priorities(n.Settings, Datagram),
+		accounts: map[uint64]*account{}, latest: map[uint64]stamp{},
 	}
 	c.timer = n.NewTimer(c.recoverAll)
 	n.OnSnapshot(c.countOut)
@@ -87,6 +87,7 @@ func (c *credit) Pass(now units.Time, f *frame.Frame) {
 	if a == nil {
 		trip := roundTrip(c.Chassis, f.Dst)
 		a = &account{dst: f.Dst, priority: f.Priority, limit: creditFor(c.Chassis, trip), interval: max(leastSilence, 4*trip)}
+		a.patience = nic.AckTimeout(c.Config, f.Dst) / 2
 		c.accounts[pair{dst: f.Dst, priority: f.Priority}.number()], c.inOrder = a, append(c.inOrder, a)
 	}
 	if 2*a.head >= len(a.sent) {
@@ -155,7 +156,7 @@ func (a *account) acknowledge(psn uint32, sourcePort uint16) (qp uint32, found b
 
 // overdueAt is when the oldest credit counts as lost. While others return, it may only be queued.
 func (c *credit) overdueAt(a *account) units.Time {
-	return max(a.sent[a.head].at, a.heardAt) + c.patience
+	return max(a.sent[a.head].at, a.heardAt) + a.patience
 }
 
 // recover takes back the credits that have been out too long.

@@ -6,6 +6,7 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/nic"
 	"gselab/switchd/units"
 )
 
@@ -15,6 +16,8 @@ const membersPerAck = 16
 // group is one message on its way to several hosts. A credit is back when all
 // have acknowledged its frame, and what one has lost is sent to all again.
 type group struct {
+	// timeout is the ACK timeout of the farthest member.
+	timeout  units.Time
 	host     *multicast
 	number   uint32
 	priority uint8
@@ -53,6 +56,7 @@ func (g *group) add(message device.Message) bool {
 	}
 	g.byHost[message.Dst] = &member{Message: message}
 	g.members, g.trip = append(g.members, g.byHost[message.Dst]), max(g.trip, roundTrip(g.host.Chassis, message.Dst))
+	g.timeout = max(g.timeout, nic.AckTimeout(g.host.Config, message.Dst))
 	return true
 }
 
@@ -60,7 +64,7 @@ func (g *group) start(now units.Time) {
 	const halfOfPSNs = 1 << 23
 	g.credit = uint64(min(creditFor(g.host.Chassis, g.trip), halfOfPSNs-1))
 	g.ackEvery = max(1, min(uint64(len(g.members)+membersPerAck-1)/membersPerAck, g.credit/2))
-	g.laggards, g.unjoined, g.deadline = len(g.members), len(g.members), now+g.host.Settings.NIC.AckTimeout
+	g.laggards, g.unjoined, g.deadline = len(g.members), len(g.members), now+g.timeout
 	// An application may post while its node is still being built, when nothing can be sent.
 	g.joinAt = now
 	g.host.timer.NoLaterThan(now)
@@ -122,7 +126,7 @@ func (g *group) nextPacket(now units.Time) *frame.Frame {
 	if number < g.highest {
 		m.Counters.NIC.RetransmittedPackets++
 	} else if g.highest++; number == g.base {
-		g.deadline = now + s.AckTimeout
+		g.deadline = now + g.timeout
 		m.timer.NoLaterThan(g.deadline)
 	}
 	return f
@@ -171,7 +175,7 @@ func (g *group) proceed(now units.Time) {
 				g.laggards++
 			}
 		}
-		g.next, g.timeouts, g.deadline = max(g.next, g.base), 0, now+g.host.Settings.NIC.AckTimeout
+		g.next, g.timeouts, g.deadline = max(g.next, g.base), 0, now+g.timeout
 	}
 	if g.unjoined == 0 && g.base == g.highest { // nothing is awaited
 		g.timeouts, g.deadline = 0, units.Never
@@ -190,7 +194,7 @@ func (g *group) wake(now units.Time) {
 	}
 	s, stats := &g.host.Settings.NIC, &g.host.Counters.NIC
 	stats.AckTimeouts++
-	if g.timeouts, g.next, g.deadline = g.timeouts+1, g.base, now+s.AckTimeout; g.timeouts <= s.RetryLimit {
+	if g.timeouts, g.next, g.deadline = g.timeouts+1, g.base, now+g.timeout; g.timeouts <= s.RetryLimit {
 		g.proceed(now)
 		return
 	}

@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/nic"
 	"gselab/switchd/units"
 )
 
@@ -27,8 +28,8 @@ func (m *multicast) joined(now units.Time, f *frame.Frame) {
 	if place == nil {
 		// Those whose leave was lost are forgotten once their source must have given up.
 		s := &m.Settings.NIC
-		maps.DeleteFunc(m.memberships, func(_ groupKey, old *membership) bool {
-			return int((now-old.heardAt)/s.AckTimeout) > s.RetryLimit+1
+		maps.DeleteFunc(m.memberships, func(of groupKey, old *membership) bool {
+			return int((now-old.heardAt)/nic.AckTimeout(m.Config, of.src)) > s.RetryLimit+1
 		})
 		place = &membership{tag: f.GSE.Seq}
 		m.memberships[key] = place

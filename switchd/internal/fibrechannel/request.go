@@ -2,6 +2,7 @@ package fibrechannel
 
 import (
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/nic"
 	"gselab/switchd/units"
 )
 
@@ -76,7 +77,7 @@ func (g *caller) answered(now units.Time, c *call, f *frame.Frame) {
 }
 
 func (g *caller) strandIfLong(now units.Time, c *call, since units.Time) {
-	if now > since+max(g.Settings.NIC.AckTimeout, leaseTrips*c.trip) {
+	if now > since+max(nic.AckTimeout(g.Config, c.dst), leaseTrips*c.trip) {
 		c.stranded = true
 		g.Reopen(now, c.dst)
 	}

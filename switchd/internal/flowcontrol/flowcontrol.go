@@ -33,6 +33,11 @@ type Mechanism interface {
 	Hold(now units.Time, priorities uint8)
 }
 
+// Reviewer is a Mechanism that may hold a link back for memory that has since come free.
+type Reviewer interface {
+	Review(now units.Time)
+}
+
 // Constructor builds a mechanism. The buffer is nil in a NIC, which takes
 // frames at line rate unless it is impaired.
 type Constructor func(c *chassis.Chassis, b *buffer.Buffer) Mechanism

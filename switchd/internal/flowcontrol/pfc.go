@@ -112,14 +112,14 @@ func (p *pfc) Admit(now units.Time, f *frame.Frame) bool {
 		a.shared += cost
 		return true
 	}
+	if a.renewAt == 0 {
+		p.pause(now, f.In, f.Priority)
+	}
 	if a.inHeadroom+cost > a.headroom {
 		return false
 	}
 	a.inHeadroom += cost
 	p.buffer.TakeAside(cost)
-	if a.renewAt == 0 {
-		p.pause(now, f.In, f.Priority)
-	}
 	return true
 }
 
@@ -170,6 +170,21 @@ func (p *pfc) renew(now units.Time) {
 		default:
 			p.pause(now, port, priority)
 		}
+	}
+}
+
+// Review implements Reviewer. It moves what is in headroom to the shared pool, where that has room.
+func (p *pfc) Review(now units.Time) {
+	count := len(p.settings.Priorities)
+	for i := range p.accounts {
+		a, port := &p.accounts[i], uint16(i/count)
+		if a.renewAt == 0 || a.shared+a.inHeadroom > p.threshold(port) || a.inHeadroom > p.buffer.Free() {
+			continue
+		}
+		p.buffer.ReturnAside(a.inHeadroom)
+		p.buffer.TakeShared(a.inHeadroom)
+		a.shared, a.inHeadroom = a.shared+a.inHeadroom, 0
+		p.resume(now, port, uint8(p.settings.Priorities[i%count]))
 	}
 }
 

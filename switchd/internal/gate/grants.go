@@ -19,6 +19,7 @@ type grants struct {
 	stats  *device.GSECounters
 	terms  grant.Terms
 	issuer *grant.Issuer
+	rate   units.Rate
 
 	dgsqs map[lane]*dgsq
 	// all has the DGSQs in an order that repeats from run to run.
@@ -37,11 +38,10 @@ func NewGrants(n *nic.NIC) nic.Gate {
 	if len(n.Ports) == 0 {
 		return g
 	}
-	link, rate := &n.Ports[0], wiring.Rate(n.Config.Ports)
-	edge := 2*link.LongestDelay() + link.TimeFor(n.LargestFrame(n.Settings)) + n.Settings.Switch.Latency
-	g.terms, g.sweeper = grant.NewTerms(n.Chassis, rate), n.NewTimer(g.sweep)
+	g.rate = wiring.Rate(n.Config.Ports)
+	g.terms, g.sweeper = grant.NewTerms(n.Chassis), n.NewTimer(g.sweep)
 	g.issuer = grant.NewIssuer(n.Chassis, grant.Outlet{
-		Port: link, Rate: rate, RoundTrip: grant.RoundTrip(n.Chassis) + 2*edge,
+		Port: &n.Ports[0], Rate: g.rate, SpanOf: func(f *frame.Frame) wiring.Span { return wiring.ToHost(n.Config, f.Src) },
 		Memory: n.Settings.Switch.Buffer / 8, Arbiter: n.NewArbiter(n.Chassis), Send: n.SendControl,
 	})
 	return g
@@ -51,12 +51,12 @@ func (g *grants) Demand(now units.Time, dst uint32, priority uint8, more units.B
 	l := g.laneOf(dst, priority)
 	q := g.dgsqs[l]
 	if q == nil {
-		q = &dgsq{l, g.terms.NewAccount(now)}
+		q = &dgsq{l, g.terms.NewAccount(now, g.rate, wiring.ToHost(g.nic.Config, dst))}
 		g.dgsqs[l], g.all = q, append(g.all, q)
 		g.stats.DGSQs++
 		g.stats.DGSQsCreated++
 		g.stats.PeakDGSQs = max(g.stats.PeakDGSQs, g.stats.DGSQs)
-		g.sweeper.NoLaterThan(now + g.terms.Timeout)
+		g.sweeper.NoLaterThan(now + q.Timeout)
 	}
 	q.Offered += more
 	g.ask(now, q, true)
@@ -119,13 +119,11 @@ func (g *grants) sweep(now units.Time) {
 		}
 		g.ask(now, q, true)
 		if !q.Idle(now) {
+			g.sweeper.NoLaterThan(now + q.Timeout/2)
 			return false
 		}
 		delete(g.dgsqs, q.lane)
 		g.stats.DGSQs--
 		return true
 	})
-	if len(g.all) > 0 {
-		g.sweeper.Set(now + g.terms.Timeout/2)
-	}
 }

@@ -12,6 +12,7 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
+	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
 )
 
@@ -37,19 +38,13 @@ func unwrap(low uint32, near units.Bytes) units.Bytes {
 // Terms are what all the accounts of a node share.
 type Terms struct {
 	Quantum, push units.Bytes
-	// ahead bounds what is asked for and not yet sent. It keeps totals within
-	// the 32 bits on the wire, and limits what a source that gives up leaves claimed.
-	ahead      units.Bytes
-	Timeout    units.Time
-	generation uint8
+	chassis       *chassis.Chassis
+	generation    uint8
 }
 
-// NewTerms returns the terms of a node whose hosts have links of up to this rate.
-func NewTerms(c *chassis.Chassis, rate units.Rate) Terms {
-	return Terms{
-		Quantum: Quantum(c), push: c.Settings.GSE.Push, Timeout: Timeout(c),
-		ahead: min(units.GiB, c.Settings.GSE.Push+max(16*Quantum(c), 4*IngressLimit(c, rate), units.MB)),
-	}
+// NewTerms returns the terms of a node.
+func NewTerms(c *chassis.Chassis) Terms {
+	return Terms{Quantum: Quantum(c.Settings, c.Hardware), push: c.Settings.GSE.Push, chassis: c}
 }
 
 // Class returns the priority of the DGSQ that a packet's priority maps to (3.1.2).
@@ -57,10 +52,14 @@ func Class(s *device.GSESettings, priority uint8) uint8 {
 	return priority &^ (frame.Priorities>>bits.TrailingZeros(uint(s.Priorities)) - 1)
 }
 
-// NewAccount returns the account of a new DGSQ.
-func (t *Terms) NewAccount(now units.Time) Account {
+// NewAccount returns the account of a new DGSQ, which is filled at up to this rate and whose grants cross the span.
+func (t *Terms) NewAccount(now units.Time, rate units.Rate, span wiring.Span) Account {
 	t.generation = t.generation%0xFF + 1
-	return Account{terms: t, generation: t.generation, usedAt: now}
+	s := t.chassis.Settings
+	return Account{
+		terms: t, generation: t.generation, usedAt: now, push: t.push, Timeout: Timeout(s, span),
+		ahead: min(units.GiB, t.push+max(16*t.Quantum, 4*IngressLimit(s, t.chassis.Hardware, rate, span), units.MB)),
+	}
 }
 
 // Account is a DGSQ's credit.
@@ -71,6 +70,12 @@ type Account struct {
 	// Foreseen, if higher, is asked for in its place.
 	Foreseen               units.Bytes
 	requested, limit, sent units.Bytes
+	// push is the allowance that the last grant left it.
+	push units.Bytes
+	// ahead bounds what is asked for and not yet sent. It keeps totals within
+	// the 32 bits on the wire, and limits what a source that gives up leaves claimed.
+	ahead   units.Bytes
+	Timeout units.Time
 	// quietSince is the time of the last request or grant.
 	quietSince, usedAt units.Time
 	repeats            uint32
@@ -81,7 +86,7 @@ type Account struct {
 // scrap of one is left unused. Or it may be pushed: sent ahead of its grant,
 // within an allowance that the grant then restores (2.3.4).
 func (a *Account) Open(wire units.Bytes) bool {
-	return a.sent < a.limit || a.sent+wire <= a.limit+a.terms.push
+	return a.sent < a.limit || a.sent+wire <= a.limit+a.push
 }
 
 // Spend charges for f, writes the running total into its header, and reports
@@ -93,18 +98,23 @@ func (a *Account) Spend(now units.Time, f *frame.Frame, wire units.Bytes) (pushe
 	return pushed
 }
 
+// StartOf returns the running total of a packet's DGSQ before that packet.
+func StartOf(f *frame.Frame) uint32 {
+	return f.GSE.Offset - uint32(f.Wire()) + uint32(f.GSE.Placement.Overhead())
+}
+
 // Settled reports whether all that was offered is sent and granted.
 func (a *Account) Settled() bool { return a.Offered <= a.sent && a.sent <= a.limit }
 
 // Idle reports whether the DGSQ can be freed: it has been settled for a while,
 // or is empty and has given up on the grant for what it pushed.
 func (a *Account) Idle(now units.Time) bool {
-	return a.Settled() && now >= max(a.usedAt, a.quietSince)+idleTimeouts*a.terms.Timeout ||
+	return a.Settled() && now >= max(a.usedAt, a.quietSince)+idleTimeouts*a.Timeout ||
 		a.Offered <= a.sent && a.repeats > patience
 }
 
 func (a *Account) wanted() units.Bytes {
-	return max(a.requested, min(max(a.Offered, a.Foreseen), a.sent+a.terms.ahead))
+	return max(a.requested, min(max(a.Offered, a.Foreseen), a.sent+a.ahead))
 }
 
 // ShouldRequest reports whether it is time to ask for what is offered. Requests
@@ -129,7 +139,7 @@ func (a *Account) Request(now units.Time, f *frame.Frame) {
 // Overdue reports whether a request has gone unanswered for so long that it
 // must be repeated now. The wait doubles, since it may only be a long queue.
 func (a *Account) Overdue(now units.Time) bool {
-	if a.requested == a.limit || a.Settled() || now < a.quietSince+backoff(a.terms.Timeout, a.repeats) {
+	if a.requested == a.limit || a.Settled() || now < a.quietSince+backoff(a.Timeout, a.repeats) {
 		return false
 	}
 	a.repeats++
@@ -141,6 +151,9 @@ func backoff(timeout units.Time, repeats uint32) units.Time {
 	return timeout << min(repeats, maxBackoff)
 }
 
+// LongestBackoff returns the longest wait between repeated requests.
+func LongestBackoff(timeout units.Time) units.Time { return backoff(timeout, maxBackoff) }
+
 // Grant takes in a grant, and returns the credit that it adds.
 func (a *Account) Grant(now units.Time, f *frame.Frame) units.Bytes {
 	more := min(a.requested, unwrap(f.GSE.Offset, a.limit)) - a.limit
@@ -148,5 +161,6 @@ func (a *Account) Grant(now units.Time, f *frame.Frame) units.Bytes {
 		return 0
 	}
 	a.limit, a.quietSince, a.repeats = a.limit+more, now, 0
+	a.push = max(a.terms.push, units.Bytes(f.GSE.PKTC)*a.terms.Quantum)
 	return more
 }

@@ -11,6 +11,7 @@ import (
 // claim is an Issuer's record of one DGSQ.
 type claim struct {
 	key                    uint64
+	path                   *path
 	want, granted, arrived units.Bytes
 	// activeAt is when the claim's silence starts to count.
 	activeAt       units.Time
@@ -36,7 +37,6 @@ type claims struct {
 	spare chassis.Spares[claim]
 	// busy counts the claims that await a grant or its data.
 	busy    int
-	timeout units.Time
 	sweeper *chassis.Timer
 }
 
@@ -60,12 +60,12 @@ func (i *Issuer) claimFor(now units.Time, f *frame.Frame, priority uint8, from u
 	c := i.spare.Take()
 	has := units.Bytes(from)
 	*c = claim{
-		key: key, want: has, granted: has, arrived: has, activeAt: now, priority: priority, generation: f.GSE.Generation,
+		key: key, path: i.pathOf(f), want: has, granted: has, arrived: has, activeAt: now, priority: priority, generation: f.GSE.Generation,
 		src: f.Src, dst: f.Dst, srcGSP: f.GSE.SrcGSP, dstGSP: f.GSE.DstGSP,
 	}
 	i.byKey[key] = c
 	i.all = append(i.all, c)
-	i.sweeper.NoLaterThan(now + i.timeout)
+	i.sweeper.NoLaterThan(now + c.path.timeout)
 	return c
 }
 
@@ -74,7 +74,8 @@ func (i *Issuer) claimFor(now units.Time, f *frame.Frame, priority uint8, from u
 func (i *Issuer) sweep(now units.Time) {
 	i.recent = nil
 	i.all = slices.DeleteFunc(i.all, func(c *claim) bool {
-		if now < c.activeAt+2*i.timeout {
+		i.sweeper.NoLaterThan(now + c.path.timeout/2)
+		if now < c.activeAt+2*c.path.timeout {
 			return false
 		}
 		i.stats.ReclaimedBytes += c.pending()
@@ -86,8 +87,5 @@ func (i *Issuer) sweep(now units.Time) {
 		i.spare.Keep(c)
 		return true
 	})
-	if len(i.all) > 0 {
-		i.sweeper.Set(now + i.timeout/2)
-	}
 	i.issue(now)
 }

@@ -6,6 +6,7 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
+	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
 )
 
@@ -19,8 +20,8 @@ type Outlet struct {
 	Rate units.Rate
 	// Queued is the queue for the link. It is nil in a NIC, which cannot see it.
 	Queued *units.Bytes
-	// RoundTrip runs from a grant's issue to its data's arrival, when idle.
-	RoundTrip units.Time
+	// SpanOf returns the way between the link and the source of a request or a packet.
+	SpanOf func(*frame.Frame) wiring.Span
 	// Memory is the packet memory that the link can count on.
 	Memory units.Bytes
 	// Arbiter shares the grants among priorities.
@@ -43,7 +44,12 @@ type Issuer struct {
 	turns [frame.Priorities]chassis.Turns[*claim]
 	ready uint8
 
-	quantum, target, window, inRoundTrip units.Bytes
+	paths []*path
+	// longest is the path of the farthest source at work.
+	longest *path
+
+	// backlog is the queue that windows leave room for, and target the same where the queue can be seen.
+	quantum, backlog, target units.Bytes
 	// byteTime is the link's time for a byte, in picoseconds.
 	byteTime float64
 	// pending is granted and has not arrived.
@@ -54,15 +60,14 @@ type Issuer struct {
 
 // NewIssuer returns the issuer of a link.
 func NewIssuer(c *chassis.Chassis, o Outlet) *Issuer {
-	i := &Issuer{Outlet: o, chassis: c, stats: &c.Counters.GSE, quantum: Quantum(c), byteTime: 8 * float64(units.Second) / float64(o.Rate)}
-	i.inRoundTrip = o.Rate.BytesIn(o.RoundTrip) + i.quantum
-	i.target = min(max(2*i.quantum, o.Rate.BytesIn(targetBacklog)), o.Memory/2)
-	i.window = min(units.Bytes(c.Settings.GSE.Window*float64(i.inRoundTrip))+i.target, i.inRoundTrip+o.Memory)
+	i := &Issuer{Outlet: o, chassis: c, stats: &c.Counters.GSE, quantum: Quantum(c.Settings, c.Hardware), byteTime: 8 * float64(units.Second) / float64(o.Rate)}
+	i.backlog = min(max(2*i.quantum, o.Rate.BytesIn(targetBacklog)), o.Memory/2)
+	i.target = i.backlog
 	if o.Queued == nil {
 		i.Queued, i.target = new(units.Bytes), 0
 	}
 	i.timer = c.NewTimer(i.issue)
-	i.claims = claims{byKey: map[uint64]*claim{}, timeout: Timeout(c), sweeper: c.NewTimer(i.sweep)}
+	i.claims = claims{byKey: map[uint64]*claim{}, sweeper: c.NewTimer(i.sweep)}
 	return i
 }
 
@@ -84,7 +89,7 @@ func (i *Issuer) Request(now units.Time, f *frame.Frame) {
 	})
 	if repeated && has < c.granted {
 		// The source lives, and its grants are lost or slow: keep them until its next word.
-		c.activeAt = max(c.activeAt, now+2*(backoff(i.timeout, f.Arg)-i.timeout))
+		c.activeAt = max(c.activeAt, now+2*(backoff(c.path.timeout, f.Arg)-c.path.timeout))
 		i.grant(now, c, 0)
 	}
 	i.issue(now)
@@ -93,7 +98,7 @@ func (i *Issuer) Request(now units.Time, f *frame.Frame) {
 // Arrived is told of each packet from a DGSQ as it joins the link's queue. A
 // pushed one comes before its grant, and may come before its request.
 func (i *Issuer) Arrived(now units.Time, f *frame.Frame, class uint8) {
-	start := f.GSE.Offset - uint32(f.Wire()) + uint32(f.GSE.Placement.Overhead())
+	start := StartOf(f)
 	c := i.claimFor(now, f, class, start)
 	if c.generation != f.GSE.Generation {
 		if c.busy() {
@@ -128,9 +133,9 @@ func (i *Issuer) update(c *claim, change func()) {
 	i.stats.PendingBytes += more
 	switch {
 	case c.busy() && !busy:
-		i.busy++
+		i.countBusy(c.path, 1)
 	case busy && !c.busy():
-		i.busy--
+		i.countBusy(c.path, -1)
 	}
 	if !c.queued && i.grantable(c) {
 		c.queued = true
@@ -142,7 +147,7 @@ func (i *Issuer) update(c *claim, change func()) {
 // grantable holds a claim to its share of the window, so that a source whose
 // grants are slow to reach it cannot starve the others.
 func (i *Issuer) grantable(c *claim) bool {
-	return !c.deaf && c.want > c.granted && c.pending()*units.Bytes(i.busy) < i.window
+	return !c.deaf && c.want > c.granted && c.pending()*units.Bytes(i.busy) < c.path.window
 }
 
 func (i *Issuer) issue(now units.Time) {
@@ -151,7 +156,7 @@ func (i *Issuer) issue(now units.Time) {
 		case now < i.nextAt:
 			i.timer.Set(i.nextAt)
 			return
-		case i.pending+queued >= i.window:
+		case i.pending+queued >= i.longest.window:
 			if queued > 0 { // otherwise an arrival or the sweep makes room
 				i.timer.Set(now + units.Time(i.byteTime*float64(i.quantum)))
 			}
@@ -183,7 +188,7 @@ func (i *Issuer) serve(now units.Time, queued units.Bytes) {
 		i.Arbiter.Charge(i.Port, priority, amount)
 	}
 	// A gain of half per round trip corrects the queue without oscillating.
-	i.pace(now, float64(amount)*(1+float64(queued-i.target)/float64(2*i.inRoundTrip+i.target)))
+	i.pace(now, float64(amount)*(1+float64(queued-i.target)/float64(2*i.longest.inRoundTrip+i.target)))
 	c.activeAt = max(c.activeAt, now)
 	i.update(c, func() { c.granted += amount })
 	i.grant(now, c, amount)
@@ -194,6 +199,6 @@ func (i *Issuer) grant(now units.Time, c *claim, amount units.Bytes) {
 	i.stats.GrantedBytes += amount
 	f := i.chassis.Control(frame.Grant, c.src, nil)
 	f.Src, f.Opcode, f.Arg = c.dst, c.priority, uint32(amount)
-	f.GSE = frame.GSEHeader{SrcGSP: c.dstGSP, DstGSP: c.srcGSP, Offset: uint32(c.granted), Generation: c.generation}
+	f.GSE = frame.GSEHeader{SrcGSP: c.dstGSP, DstGSP: c.srcGSP, Offset: uint32(c.granted), PKTC: i.extraPush(c), Generation: c.generation}
 	i.Send(now, f)
 }

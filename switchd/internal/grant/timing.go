@@ -3,55 +3,57 @@ package grant
 import (
 	"cmp"
 
+	"gselab/switchd/device"
 	"gselab/switchd/internal/chassis"
+	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
 )
 
-// What was measured to suit links of 100 Gb/s and 1 us. Slower or longer links get more.
+// These are counted in PKTCs on a path's slowest link, so that they hold at any rate.
 const (
-	baseReorderWait = 30 * units.Microsecond
-	baseTimeout     = 100 * units.Microsecond
-	// queuedPKTCs is how many may stand in the queues of one path at full load.
-	queuedPKTCs      = 40
-	baseIngressLimit = 256 * units.KB
+	// skewPKTCs is by how many one path of a loaded fabric commonly lags another.
+	skewPKTCs = 20
+	// timeoutPKTCs is the wait for a grant among as many sources as a port commonly has.
+	timeoutPKTCs = 150
 )
+
+// leastIngress is how long a host can send at line rate before its GSP pauses it. It rides out the wait for a grant at full load.
+const leastIngress = 20 * units.Microsecond
 
 // Quantum returns the size of a full grant: the full frames that fit a PKTC,
 // as the destination port counts them.
-func Quantum(c *chassis.Chassis) units.Bytes {
-	full := c.FullFrame(c.Settings)
-	return c.Settings.GSE.PKTCSize / (full + units.Bytes(c.Header.Overhead())) * full
+func Quantum(s *device.Settings, h chassis.Hardware) units.Bytes {
+	full := h.FullFrame(s)
+	return s.GSE.PKTCSize / (full + units.Bytes(h.Header.Overhead())) * full
 }
 
-// RoundTrip returns the longest idle round trip between two GSPs.
-func RoundTrip(c *chassis.Chassis) units.Time {
-	return c.Directory.RoundTrip + units.Time(c.Directory.Hops)*(2*c.Settings.Switch.Latency+c.Settings.GSE.ParseDelay)
-}
-
-// stretched scales a time for the slowest link between switches.
-func stretched(c *chassis.Chassis, base units.Time) units.Time {
-	slowest := cmp.Or(c.Directory.SlowestRate, chassis.ReferenceRate)
-	return max(base, units.Time(float64(base)*float64(chassis.ReferenceRate)/float64(slowest)))
-}
-
-// ReorderWait returns gse.reorder_wait, or what suits the fabric.
-func ReorderWait(c *chassis.Chassis, granted bool) units.Time {
-	s := c.Settings
-	if !granted { // nothing but flow control then bounds a queue
-		return cmp.Or(s.GSE.ReorderWait, max(s.NIC.AckTimeout/4, baseReorderWait))
+// Between returns the span from a GSP to another. That to itself has the rate of its slowest host.
+func Between(c *device.Config, gsp uint16) wiring.Span {
+	span := wiring.Inner(c, gsp)
+	if span.Rate != 0 {
+		return span
 	}
-	skew := max(baseReorderWait, chassis.ReferenceRate.TimeFor(queuedPKTCs*s.GSE.PKTCSize))
-	return cmp.Or(s.GSE.ReorderWait, max(stretched(c, skew), 2*RoundTrip(c)))
+	for i := range c.Ports {
+		if c.Ports[i].PeerRole == device.Host {
+			span.Rate = wiring.Slower(span.Rate, c.Ports[i].Rate)
+		}
+	}
+	return span
 }
 
-// Timeout returns gse.grant_timeout, or what suits the fabric.
-func Timeout(c *chassis.Chassis) units.Time {
-	return cmp.Or(c.Settings.GSE.GrantTimeout, max(stretched(c, baseTimeout), 4*RoundTrip(c)))
+// ReorderWait returns gse.reorder_wait, or the wait after which the egress asks whether a packet is lost.
+func ReorderWait(s *device.Settings, span wiring.Span) units.Time {
+	return cmp.Or(s.GSE.ReorderWait, max(span.Rate.TimeFor(skewPKTCs*s.GSE.PKTCSize), 2*span.RoundTrip))
+}
+
+// Timeout returns gse.grant_timeout, or what suits the span between a DGSQ and its issuer.
+func Timeout(s *device.Settings, span wiring.Span) units.Time {
+	return cmp.Or(s.GSE.GrantTimeout, min(max(span.Rate.TimeFor(timeoutPKTCs*s.GSE.PKTCSize), 4*span.RoundTrip), units.MaxTime))
 }
 
 // IngressLimit returns gse.ingress_limit, or what lets a host on a link of this
-// rate keep sending while it waits for grants.
-func IngressLimit(c *chassis.Chassis, rate units.Rate) units.Bytes {
-	needed := rate.BytesIn(3*RoundTrip(c)/2) + 4*Quantum(c) + c.Settings.PFC.ResumeOffset
-	return cmp.Or(c.Settings.GSE.IngressLimit, max(chassis.Scale(baseIngressLimit, rate), needed))
+// rate keep sending while it waits for grants that cross the span.
+func IngressLimit(s *device.Settings, h chassis.Hardware, rate units.Rate, span wiring.Span) units.Bytes {
+	needed := rate.BytesIn(3*span.RoundTrip/2) + 4*Quantum(s, h) + s.PFC.ResumeOffset
+	return cmp.Or(s.GSE.IngressLimit, max(rate.BytesIn(leastIngress), needed))
 }

@@ -45,7 +45,7 @@ func (s *stage) startBackpressure() {
 	for i := range s.Ports {
 		// It must act before PFC does.
 		suited := min(chassis.Scale(baseThreshold, s.Ports[i].Rate), s.Buffer.PauseThreshold(s.Settings.PFC.Alpha)/2)
-		threshold := cmp.Or(s.settings.BackpressureThreshold, max(suited, 4*grant.Quantum(s.Chassis)))
+		threshold := cmp.Or(s.settings.BackpressureThreshold, max(suited, 4*grant.Quantum(s.Settings, s.Hardware)))
 		if s.settings.Backpressure == grainOff {
 			threshold = s.Settings.Switch.Buffer
 		}

@@ -8,6 +8,7 @@ import (
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/grant"
 	"gselab/switchd/internal/prefetch"
+	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
 )
 
@@ -18,6 +19,9 @@ type dgsq struct {
 	frames  frame.Queue
 	bytes   units.Bytes
 	account grant.Account
+	// host is the port of its source, whose memory it needs up to limit.
+	host  *chassis.Port
+	limit units.Bytes
 	// heldUntil is the end of the backpressure that the DGSQ waits out.
 	heldUntil units.Time
 	throttle
@@ -37,18 +41,15 @@ type ingress struct {
 }
 
 func (s *stage) startIngress() {
-	var fastest units.Rate
 	for i := range s.Ports {
 		if port := &s.Ports[i]; port.PeerRole == device.Host {
-			// A host at its limit is paused, and nobody else is.
-			s.Buffer.Cap(port.Index, grant.IngressLimit(s.Chassis, port.Rate))
+			s.Buffer.Lend(port.Index)
 			if s.Scheduling == InGSPWithFeedback {
 				s.Buffer.Favour(port.Index, feedbackShare)
 			}
-			fastest = max(fastest, port.Rate)
 		}
 	}
-	s.terms = grant.NewTerms(s.Chassis, fastest)
+	s.terms = grant.NewTerms(s.Chassis)
 	s.holdTimer = s.NewTimer(s.releaseHeld)
 	s.localTimer = s.NewTimer(func(now units.Time) {
 		for s.localGrants.Head() != nil {
@@ -57,6 +58,19 @@ func (s *stage) startIngress() {
 	})
 	s.Holds(s.localGrants.Count)
 	s.startDGSQTable()
+	s.limitHosts()
+}
+
+// limitHosts gives each host the memory that its longest path in use needs. A host at its limit is paused, and nobody else is.
+func (s *stage) limitHosts() {
+	for i := range s.Ports {
+		if port := &s.Ports[i]; port.PeerRole == device.Host {
+			s.Buffer.Cap(port.Index, grant.IngressLimit(s.Settings, s.Hardware, port.Rate, wiring.Span{}))
+		}
+	}
+	for _, q := range s.allDGSQs {
+		s.Buffer.RaiseCap(q.host.Index, q.limit)
+	}
 }
 
 func (s *stage) keyOf(f *frame.Frame) dgsqKey {
@@ -87,16 +101,20 @@ func (s *stage) congested(now units.Time, gsp uint16) bool {
 }
 
 func (s *stage) push(now units.Time, q *dgsq, f *frame.Frame) {
-	urgent, in := f.EndsMessage(), &s.Ports[f.In]
+	urgent := f.EndsMessage()
+	if q.host.Index != f.In { // a host with several links to this GSP
+		q.host = &s.Ports[f.In]
+		s.Buffer.RaiseCap(f.In, q.limit)
+	}
 	if s.Scheduling == InGSPWithFeedback {
-		s.foresee(q, in, f)
+		s.foresee(q, f)
 	}
 	q.frames.Push(f)
 	q.account.Offered += f.Wire()
 	s.resize(q, units.Bytes(f.Size))
 	s.serve(now, q, urgent)
 	if s.Scheduling == InGSPWithFeedback {
-		s.watchDepth(now, q, in)
+		s.watchDepth(now, q)
 	}
 }
 

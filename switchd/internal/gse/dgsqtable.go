@@ -6,6 +6,7 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
+	"gselab/switchd/internal/grant"
 	"gselab/switchd/units"
 )
 
@@ -56,14 +57,32 @@ func (s *stage) create(now units.Time, key dgsqKey) *dgsq {
 		}
 	}
 	q := s.spareDGSQs.Take()
-	*q = dgsq{key: key, account: s.terms.NewAccount(now)}
+	host, span := s.portOfHost(uint32(key.src)), grant.Between(s.Config, key.gsp)
+	*q = dgsq{
+		key: key, account: s.terms.NewAccount(now, host.Rate, span),
+		host: host, limit: grant.IngressLimit(s.Settings, s.Hardware, host.Rate, span), throttle: throttle{horizon: s.horizon(host, span)},
+	}
+	s.Buffer.RaiseCap(host.Index, q.limit)
 	s.dgsqs[key] = q
 	s.allDGSQs = append(s.allDGSQs, q)
 	s.stats.DGSQs++
 	s.stats.DGSQsCreated++
 	s.stats.PeakDGSQs = max(s.stats.PeakDGSQs, s.stats.DGSQs)
-	s.sweeper.NoLaterThan(now + s.terms.Timeout)
+	s.sweeper.NoLaterThan(now + q.account.Timeout)
 	return q
+}
+
+// portOfHost returns a host's first link to this GSP.
+func (s *stage) portOfHost(host uint32) *chassis.Port {
+	if entry := s.Directory.Hosts[host]; entry.Links == 0 && s.isLocal(entry.Prefix) {
+		return &s.Ports[entry.Port]
+	}
+	for i := range s.Ports {
+		if s.Ports[i].Peer == host {
+			return &s.Ports[i]
+		}
+	}
+	return &s.Ports[0] // a Linux host has sent from another's address
 }
 
 // awaitDGSQ takes an admitted packet that needs a new DGSQ, or is behind one that does.
@@ -120,8 +139,8 @@ func (s *stage) sweepDGSQs(now units.Time) {
 		s.renewThrottle(now, q)
 	}
 	s.freeDGSQs(func(q *dgsq) bool { return q.account.Idle(now) })
-	if len(s.allDGSQs) > 0 {
-		s.sweeper.Set(now + s.terms.Timeout/2)
+	for _, q := range s.allDGSQs {
+		s.sweeper.NoLaterThan(now + q.account.Timeout/2)
 	}
 }
 
@@ -143,6 +162,7 @@ func (s *stage) dropUnreachable(now units.Time) {
 
 func (s *stage) freeDGSQs(done func(*dgsq) bool) {
 	clear(s.recentDGSQ)
+	before := len(s.allDGSQs)
 	s.allDGSQs = slices.DeleteFunc(s.allDGSQs, func(q *dgsq) bool {
 		if !done(q) {
 			return false
@@ -153,4 +173,7 @@ func (s *stage) freeDGSQs(done func(*dgsq) bool) {
 		s.stats.DGSQs--
 		return true
 	})
+	if len(s.allDGSQs) < before {
+		s.limitHosts()
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/grant"
 	"gselab/switchd/internal/prefetch"
+	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
 )
 
@@ -40,11 +41,15 @@ func (s *stage) issuerOf(port *chassis.Port) *grant.Issuer {
 	if s.issuers[port.Index] == nil {
 		s.issuers[port.Index] = grant.NewIssuer(s.Chassis, grant.Outlet{
 			Port: port, Rate: port.Rate, Queued: &port.Counters.QueueBytes,
-			RoundTrip: grant.RoundTrip(s.Chassis), Memory: s.memory, Arbiter: s.arbiter, Send: s.sendGrant,
+			SpanOf: s.spanFromSource, Memory: s.memory, Arbiter: s.arbiter, Send: s.sendGrant,
 		})
 		s.KeepsWarm(prefetch.Value(s.issuers[port.Index]))
 	}
 	return s.issuers[port.Index]
+}
+
+func (s *stage) spanFromSource(f *frame.Frame) wiring.Span {
+	return grant.Between(s.Config, f.GSE.SrcGSP)
 }
 
 // routeRequest passes a request on, or hands it to the issuer of its port. The

@@ -6,7 +6,7 @@ import (
 
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
-	"gselab/switchd/internal/grant"
+	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
 )
 
@@ -22,7 +22,9 @@ const feedbackShare = 4
 // the waterline follows its recent grants: a slow one takes little of the
 // host's ingress memory, and leaves the rest to the host's other flows.
 type throttle struct {
-	host *chassis.Port
+	horizon units.Time
+	// watched says that a packet has come, under a scheme with feedback.
+	watched bool
 	// recent sums the grants up to recentAt, fading with the horizon.
 	recent   float64
 	recentAt units.Time
@@ -34,12 +36,12 @@ type throttle struct {
 
 // horizon is half as long again as it takes to hear from the NIC and then get a
 // grant, which lets a throttled flow regain its rate.
-func (s *stage) horizon(host *chassis.Port) units.Time {
-	return 3 * (grant.RoundTrip(s.Chassis) + 2*host.LongestDelay() + host.TimeFor(2*s.terms.Quantum)) / 2
+func (s *stage) horizon(host *chassis.Port, span wiring.Span) units.Time {
+	return 3 * (span.RoundTrip + 2*host.LongestDelay() + host.TimeFor(2*s.terms.Quantum)) / 2
 }
 
 func (s *stage) waterline(now units.Time, q *dgsq) units.Bytes {
-	q.recent *= math.Exp(float64(q.recentAt-now) / float64(s.horizon(q.host)))
+	q.recent *= math.Exp(float64(q.recentAt-now) / float64(q.horizon))
 	q.recentAt = now
 	return cmp.Or(s.settings.Waterline, s.terms.Quantum+min(units.Bytes(q.recent), s.room(q.host)*2/3))
 }
@@ -51,21 +53,21 @@ func (s *stage) room(host *chassis.Port) units.Bytes {
 
 // foresee makes up for an ingress too small to hold a round trip of packets: it
 // asks that far ahead for the rest of a WRITE, whose first packet gives its length.
-func (s *stage) foresee(q *dgsq, in *chassis.Port, f *frame.Frame) {
+func (s *stage) foresee(q *dgsq, f *frame.Frame) {
 	if f.Opcode == frame.OpWriteFirst {
 		q.announced = max(q.announced, q.account.Offered) + units.Bytes(f.Arg)/s.Settings.NIC.Payload*s.FullFrame(s.Settings)
 	}
-	if needed := in.Rate.BytesIn(s.horizon(in)); s.room(in) < needed {
+	if needed := q.host.Rate.BytesIn(q.horizon); s.room(q.host) < needed {
 		q.account.Foreseen = min(q.announced, q.account.Offered+needed*2/3)
 	}
 }
 
 // watchDepth follows the arrival of a packet.
-func (s *stage) watchDepth(now units.Time, q *dgsq, in *chassis.Port) {
-	if q.host == nil || q.toldAt == 0 && now > q.recentAt+s.horizon(in) { // a new burst is taken to be served at line rate
-		q.recent, q.recentAt = float64(in.Rate.BytesIn(s.horizon(in))), now
+func (s *stage) watchDepth(now units.Time, q *dgsq) {
+	if !q.watched || q.toldAt == 0 && now > q.recentAt+q.horizon { // a new burst is taken to be served at line rate
+		q.recent, q.recentAt = float64(q.host.Rate.BytesIn(q.horizon)), now
 	}
-	q.host = in
+	q.watched = true
 	if q.bytes > s.waterline(now, q) && q.toldAt == 0 {
 		s.allow(now, q, 0)
 	}
@@ -73,14 +75,14 @@ func (s *stage) watchDepth(now units.Time, q *dgsq, in *chassis.Port) {
 
 // drained follows a grant of this much credit.
 func (s *stage) drained(now units.Time, q *dgsq, granted units.Bytes) {
-	if q.host == nil {
+	if !q.watched {
 		return
 	}
 	room := s.waterline(now, q) - q.bytes
 	q.recent += float64(granted)
 	switch {
 	case q.toldAt == 0 || room <= 0:
-	case room > q.host.Rate.BytesIn(s.horizon(q.host))/2 || q.bytes == 0 && q.account.Open(s.terms.Quantum):
+	case room > q.host.Rate.BytesIn(q.horizon)/2 || q.bytes == 0 && q.account.Open(s.terms.Quantum):
 		s.unthrottle(now, q)
 	default:
 		s.allow(now, q, room)
@@ -90,7 +92,7 @@ func (s *stage) drained(now units.Time, q *dgsq, granted units.Bytes) {
 // renewThrottle keeps the NIC stopped while its DGSQ waits, and frees it after.
 func (s *stage) renewThrottle(now units.Time, q *dgsq) {
 	switch {
-	case q.toldAt == 0 || now < q.toldAt+s.terms.Timeout:
+	case q.toldAt == 0 || now < q.toldAt+q.account.Timeout:
 	case q.account.Settled():
 		s.unthrottle(now, q)
 	default:
@@ -100,7 +102,7 @@ func (s *stage) renewThrottle(now units.Time, q *dgsq) {
 
 func (s *stage) allow(now units.Time, q *dgsq, bytes units.Bytes) {
 	q.toldAt = now
-	s.feedBack(now, q.host, uint32(q.key.dst), uint8(q.key.class), bytes, 2*s.terms.Timeout)
+	s.feedBack(now, q.host, uint32(q.key.dst), uint8(q.key.class), bytes, 2*q.account.Timeout)
 }
 
 func (s *stage) unthrottle(now units.Time, q *dgsq) {

@@ -35,7 +35,7 @@ func newGrantPaths(c *chassis.Chassis, random *rand.Rand) grantPaths {
 		g.turns[i] = uint16(random.Uint32())
 	}
 	for i := range c.Ports {
-		g.grantTime = min(g.grantTime, c.Ports[i].TimeFor(grant.Quantum(c)))
+		g.grantTime = min(g.grantTime, c.Ports[i].TimeFor(grant.Quantum(c.Settings, c.Hardware)))
 	}
 	return g
 }

@@ -45,7 +45,7 @@ func (s *stage) startMeters() {
 		grantPaths:  newGrantPaths(s.Chassis, s.Random("grant paths")),
 	}
 	for i := range s.Ports {
-		s.meterOf[i].burst = s.Ports[i].TimeFor(meterBurst * grant.Quantum(s.Chassis))
+		s.meterOf[i].burst = s.Ports[i].TimeFor(meterBurst * grant.Quantum(s.Settings, s.Hardware))
 	}
 	s.KeepsWarm(prefetch.Slice(s.meterOf))
 	s.KeepsWarm(prefetch.Slice(s.turns))
@@ -99,6 +99,9 @@ func (s *stage) passGrants(now units.Time, out *chassis.Port) {
 		m.waiting -= cost
 		m.charge(now, cost)
 		f.GSE.Seq = nanoseconds(now - f.At)
+		if now-f.At > reportedWait*s.grantTime { // the way is full, so its source gets no extra push
+			f.GSE.PKTC = 0
+		}
 		s.Pass(now, out, f)
 	}
 	if m.grants.Head() == nil {

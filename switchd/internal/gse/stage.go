@@ -9,7 +9,8 @@
 //	meter.go         each switch on the way back passes the grant at its link's rate
 //	pktc.go          the granted packet is numbered into a PKTC and sprayed (package balance)
 //	backpressure.go  a GSF forwards it, and objects if it finds a long queue
-//	reorder.go       the egress GSP restores the order
+//	reorder.go       the egress GSP restores the order, and tells a loss from a delay by markers (marker.go)
+//	overtake.go      short of memory, it keeps only the order within each DGSQ
 //	egress.go        and hands it to the host's port
 //
 // ACKs, NAKs and CNPs need no grant, and are forwarded as any switch would.
@@ -61,6 +62,7 @@ type stage struct {
 	containers
 	backpressure
 	reordering
+	markers
 	egress
 }
 
@@ -69,7 +71,7 @@ func (m Mode) NewStage(sw *datapath.Switch) datapath.Stage {
 	s := &stage{Switch: sw, Mode: m, settings: &sw.Settings.GSE, stats: &sw.Counters.GSE, prefixes: sw.Directory.Prefixes}
 	s.sprayer, _ = sw.Balancer.(*balance.PKTC)
 	if s.settings.ParseDelay > 0 {
-		s.parser = s.Delay(s.settings.ParseDelay, s.takeData)
+		s.parser = s.Delay(s.settings.ParseDelay, s.takeParsed)
 	}
 	s.KeepsWarm(prefetch.Value(s))
 	s.startBackpressure()
@@ -104,6 +106,10 @@ func (s *stage) Take(now units.Time, in *chassis.Port, f *frame.Frame) bool {
 	}
 	s.meterUngranted(now, in, f)
 	switch {
+	case f.Kind == frame.Marker && s.parser != nil: // it must not overtake the packets before it
+		s.parser(now, in, f)
+	case f.Kind == frame.Marker:
+		s.takeMarker(now, in, f)
 	case f.Kind != frame.Request && f.Kind != frame.Grant:
 		return false
 	case !s.address(in, f):
@@ -116,6 +122,14 @@ func (s *stage) Take(now units.Time, in *chassis.Port, f *frame.Frame) bool {
 		s.routeGrant(now, f)
 	}
 	return true
+}
+
+func (s *stage) takeParsed(now units.Time, in *chassis.Port, f *frame.Frame) {
+	if f.Kind == frame.Marker {
+		s.takeMarker(now, in, f)
+	} else {
+		s.takeData(now, in, f)
+	}
 }
 
 func (s *stage) takeData(now units.Time, in *chassis.Port, f *frame.Frame) {

@@ -64,7 +64,7 @@ func NewGate(n *nic.NIC) nic.Gate {
 	s, trip := n.Settings, roundTrip(n.Config)
 	c := &client{NIC: n, outlet: n.Outlet(), manager: uint32(s.Manager.Host), byWay: map[way]*route{}, round: roundOfAsks(n.Config)}
 	c.idle = cmp.Or(s.Manager.Idle, 2*trip)
-	c.tick = min(trip, s.NIC.AckTimeout/excusesPerTimeout)
+	c.tick = min(trip, nic.AckTimeout(n.Config, c.manager)/excusesPerTimeout)
 	c.patience = 2 * (trip + window*c.round)
 	c.timer = n.NewTimer(c.keepUp)
 	if n.ID == c.manager {

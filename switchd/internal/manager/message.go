@@ -14,6 +14,7 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/balance"
+	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
 )
 
@@ -59,8 +60,13 @@ func messageIn(f *frame.Frame) message {
 	}
 }
 
-// roundTrip is the idle round trip from a host to the manager, at the longest.
+// roundTrip is the idle round trip from a host to the manager.
 func roundTrip(c *device.Config) units.Time {
+	return wiring.ToHost(c, uint32(c.Settings.Manager.Host)).RoundTrip
+}
+
+// longestTrip is that of the farthest host, whose link is taken to be like the manager's.
+func longestTrip(c *device.Config) units.Time {
 	trip := c.Directory.RoundTrip
 	for _, ports := range [][]device.Port{c.Ports, c.Wiring[c.Settings.Manager.Host]} {
 		var longest units.Time

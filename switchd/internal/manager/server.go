@@ -46,7 +46,7 @@ type server struct {
 func newServer(c *chassis.Chassis, send func(units.Time, message)) *server {
 	s := &server{
 		paths: newPaths(c.Config), settings: &c.Settings.Manager, counters: &c.Counters.Manager, send: send,
-		byFlow: map[flow]*booking{}, gap: roundTrip(c.Config),
+		byFlow: map[flow]*booking{}, gap: longestTrip(c.Config),
 	}
 	s.timer = c.NewTimer(s.review)
 	return s

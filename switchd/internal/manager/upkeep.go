@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gselab/switchd/internal/balance"
+	"gselab/switchd/internal/nic"
 	"gselab/switchd/units"
 )
 
@@ -65,7 +66,7 @@ func (c *client) forget(now units.Time, r *route) {
 }
 
 func (c *client) tend(now units.Time, r *route) {
-	if r.state < routed && now-r.excusedAt >= c.Settings.NIC.AckTimeout/excusesPerTimeout {
+	if r.state < routed && now-r.excusedAt >= nic.AckTimeout(c.Config, uint32(r.dst))/excusesPerTimeout {
 		c.excuse(now, r)
 	}
 	switch {

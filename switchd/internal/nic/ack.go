@@ -11,12 +11,19 @@ import (
 func (n *NIC) wantsAck(now units.Time, q *sender, f *frame.Frame, again bool) bool {
 	q.unasked++
 	if int(q.unasked) < n.settings.AckEvery && !again && !f.EndsMessage() &&
-		2*uint64(q.unasked) < q.limit && q.sendable() && now < q.askedAt+n.timeoutOf(q)/4 &&
+		2*uint64(q.unasked) < q.limit && q.sendable() && now < q.askedAt+n.askInterval(q) &&
 		(q.flight == nil || 2*int(q.unasked) < q.flight.Size()) {
 		return false
 	}
 	q.unasked, q.askedAt = 0, now
 	return true
+}
+
+func (n *NIC) askInterval(q *sender) units.Time {
+	if q.flight != nil {
+		return q.flight.Timeout(q.terms.AckTimeout) / 4
+	}
+	return q.terms.AckTimeout / 4
 }
 
 // hear takes in a frame for a queue pair that this NIC posts on.
@@ -26,6 +33,8 @@ func (n *NIC) hear(now units.Time, in *chassis.Port, q *sender, f *frame.Frame) 
 		n.slowDown(now, q, f)
 	case len(q.transfers) == 0:
 		n.stats.DiscardedBytes += units.Bytes(f.Payload)
+	case f.IsProbe() && q.responses != nil:
+		n.takeProbe(now, in, q.responses, f)
 	case f.IsData() && q.responses != nil:
 		n.takeResponse(now, in, q, f)
 	case f.Opcode == frame.OpAck:
@@ -79,7 +88,7 @@ func (n *NIC) takeAck(now units.Time, q *sender, f *frame.Frame) {
 		if n.mechanisms.Recovery.Selective {
 			expected = unwrap(f.Arg&psnMask, w.Acked)
 		}
-		if expected >= int64(w.Acked) && expected < int64(w.Highest) {
+		if expected >= int64(w.Acked) && expected < int64(w.Highest) && n.heeds(now, q, uint64(expected), f.Flags&probedFlag != 0) {
 			q.recovery.Missing(w, uint64(expected))
 			if q.flight != nil {
 				n.lose(q)
@@ -91,6 +100,10 @@ func (n *NIC) takeAck(now units.Time, q *sender, f *frame.Frame) {
 }
 
 func (n *NIC) advance(now units.Time, q *sender, acked uint64) {
+	if q.log != nil {
+		q.log.Acknowledged(now, q.window.Acked, &q.terms)
+	}
+	n.noteProgress(now, q)
 	q.window.Acked, q.timeouts, q.refusals = acked, 0, 0
 	n.await(now, q)
 }

@@ -88,12 +88,15 @@ func (n *NIC) restart(now units.Time, q *sender, priority uint8, sourcePort uint
 		q.rate = n.newController(q)
 	}
 	q.rate.Restart()
+	if q.log != nil {
+		q.log.Restart()
+	}
 }
 
 // rest takes a sender that has nothing left to send off every list.
 func (n *NIC) rest(now units.Time, q *sender) {
 	n.unschedule(q)
-	n.stopWaiting(q)
+	q.awaited, q.probe.due = false, false
 	n.announce(now, q, 0)
 }
 

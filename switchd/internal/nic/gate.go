@@ -22,12 +22,7 @@ type Gate interface {
 // passes reports whether the gate lets the queue pair's next packet go, and
 // otherwise makes it wait for Reopen.
 func (n *NIC) passes(now units.Time, q *sender) bool {
-	next := q.recovery.Next(&q.window)
-	wire := n.wireOf(q, next)
-	if q.announced < wire { // a new message, or more to resend than was foreseen
-		n.announce(now, q, n.wireFrom(q, next))
-	}
-	if (n.booker == nil || n.cleared(now, q, next)) && n.gate.Open(q.peer, q.priority, wire) {
+	if wire, cleared := n.demand(now, q); cleared && n.gate.Open(q.peer, q.priority, wire) {
 		q.announced -= wire
 		return true
 	}
@@ -42,6 +37,21 @@ func (n *NIC) passes(now units.Time, q *sender) bool {
 	waiting.Push(q)
 	q.waiting = itsGate
 	return false
+}
+
+// demand sees to it that the gate knows of the next packet. It returns its size, and whether a Booker lets it go.
+func (n *NIC) demand(now units.Time, q *sender) (wire units.Bytes, cleared bool) {
+	if q.probe.due {
+		wire = n.probeWire()
+		n.announce(now, q, max(q.announced, wire))
+		return wire, true
+	}
+	next := q.recovery.Next(&q.window)
+	wire = n.wireOf(q, next)
+	if q.announced < wire { // a new message, or more to resend than was foreseen
+		n.announce(now, q, n.wireFrom(q, next))
+	}
+	return wire, n.booker == nil || n.cleared(now, q, next)
 }
 
 // announce brings the gate's idea of what a queue pair has to send up to date.

@@ -1,6 +1,7 @@
 package nic
 
 import (
+	"cmp"
 	"slices"
 
 	"gselab/switchd/frame"
@@ -102,7 +103,8 @@ func (n *NIC) takeCredits(now units.Time, q *sender, ack *frame.Frame) {
 // account is the receiver's side, in SENDs.
 type account struct {
 	used, granted, posted int64
-	heardAt               units.Time
+	// What is promised lapses after a lease without a word.
+	heardAt, lease units.Time
 	// queued says that it is among the borrowers, and untold that it has credits which no ACK has carried.
 	queued, untold bool
 }
@@ -135,7 +137,7 @@ func (n *NIC) takeCreditRequest(now units.Time, r *receiver, f *frame.Frame) {
 		n.OnSnapshot(n.countPromised)
 	}
 	if r.account == nil {
-		r.account = new(account)
+		r.account = &account{lease: leaseTimeouts * AckTimeout(n.Config, r.peer)}
 		n.accounts = append(n.accounts, r.account)
 	}
 	a := r.account
@@ -195,7 +197,7 @@ func (n *NIC) reclaim(now units.Time) {
 	if now < n.reclaimAt {
 		return
 	}
-	n.reclaimAt = now + n.settings.AckTimeout/2
+	n.reclaimAt = now + cmp.Or(n.settings.AckTimeout, leastAckTimeout)/2
 	for _, a := range n.accounts {
 		if n.lapsed(now, a) {
 			n.promised -= int(a.unused())
@@ -205,7 +207,7 @@ func (n *NIC) reclaim(now units.Time) {
 }
 
 func (n *NIC) lapsed(now units.Time, a *account) bool {
-	return now-a.heardAt > leaseTimeouts*n.settings.AckTimeout
+	return now-a.heardAt > a.lease
 }
 
 // countPromised leaves out what the next request will reclaim.

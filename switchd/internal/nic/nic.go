@@ -7,7 +7,8 @@
 //	sender.go    packets (packet.go) are made as the wire is free
 //	receiver.go  the far NIC checks their order
 //	reply.go     it replies with ACK and NAK, and with CNP (notify.go)
-//	ack.go       the sender moves on, or resends; so it does if no reply comes (timeout.go)
+//	ack.go       the sender moves on, or resends
+//	timeout.go   if no reply comes, it probes (probe.go), by timers that follow the path (terms.go)
 //
 // Beside that path:
 //
@@ -44,6 +45,8 @@ type Mechanisms struct {
 	FlowControl flowcontrol.Constructor
 	Controller  congestion.Constructor
 	Recovery    recovery.Mechanism
+	// Reorders says that a healthy fabric delivers packets out of order.
+	Reorders bool
 	// Gates must all be open for a packet to go.
 	Gates []func(*NIC) Gate
 }
@@ -59,8 +62,10 @@ type NIC struct {
 	bookings
 	scheduler
 	connections
-	awaiting deadlineList
+	awaiting deadlines
 	ackTimer *chassis.Timer
+	// ackDelay is what the queues have lately added to the wait for an ACK.
+	ackDelay recovery.Peak
 	receivers
 	// repostedAt is when the application has given every receive buffer back.
 	repostedAt units.Time

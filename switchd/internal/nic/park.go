@@ -2,6 +2,7 @@ package nic
 
 import (
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/recovery"
 	"gselab/switchd/units"
 )
 
@@ -59,17 +60,25 @@ func (n *NIC) unpark(key connectionKey) *sender {
 // newSender takes over the parts of a spare one, if there is any.
 func (n *NIC) newSender(key connectionKey, number uint32) *sender {
 	var q *sender
-	if last := len(n.spares) - 1; last >= 0 && !key.reads {
-		q, n.spares = n.spares[last], n.spares[:last]
-		*q = sender{recovery: q.recovery, rate: q.rate, transfers: q.transfers}
-		q.recovery.Rewind(&q.window)
-	} else if q = new(sender); key.reads {
-		q.recovery, q.responses = new(readRequests), n.newReceiver(key.peer, number|1)
+	terms, selective := n.termsFor(key.peer), n.mechanisms.Recovery.Selective && !key.reads
+	switch last := len(n.spares) - 1; {
+	case key.reads:
+		q = &sender{recovery: new(readRequests), responses: n.newReceiver(key.peer, number|1, readerTerms(terms))}
 		q.responses.reader = q
-	} else {
-		q.recovery = n.mechanisms.Recovery.NewSender()
+	case last >= 0:
+		q, n.spares = n.spares[last], n.spares[:last]
+		*q = sender{recovery: q.recovery, rate: q.rate, transfers: q.transfers, log: q.log, deadlineEntry: q.deadlineEntry}
+		q.recovery.Rewind(&q.window)
+	default:
+		q = &sender{recovery: n.mechanisms.Recovery.NewSender()}
+		if selective {
+			q.log = new(recovery.SendLog)
+		}
 	}
-	q.key, q.peer, q.peerQP, q.limit = key, key.peer, number|1, maxUnacknowledged
+	q.key, q.peer, q.peerQP, q.terms, q.limit = key, key.peer, number|1, terms, maxUnacknowledged
+	if selective { // beyond that the receiver would discard packets, and could name only one at a time
+		q.limit = uint64(terms.Reach)
+	}
 	if n.settings.Window > 0 {
 		q.limit = min(q.limit, uint64(max(1, n.settings.Window/n.settings.Payload)))
 	}

@@ -21,6 +21,12 @@ func (r *readRequests) Next(w *recovery.Window) uint64 {
 func (r *readRequests) Sent(*recovery.Window, uint64)    { r.out = true }
 func (r *readRequests) Missing(*recovery.Window, uint64) { r.out = false }
 func (r *readRequests) Rewind(*recovery.Window)          { r.out = false }
+func (r *readRequests) Frontier(w *recovery.Window) uint64 {
+	if r.out {
+		return w.Highest
+	}
+	return w.Acked
+}
 
 // answerRead starts to send what a READ or FetchAdd asks for, in place of any earlier answer.
 func (n *NIC) answerRead(now units.Time, r *receiver, request *frame.Frame) {
@@ -70,7 +76,7 @@ func (n *NIC) takeResponse(now units.Time, in *chassis.Port, q *sender, f *frame
 }
 
 func (n *NIC) readAgain(now units.Time, q *sender, packet uint64) {
-	if packet == q.window.Acked && len(q.transfers) > 0 {
+	if packet == q.window.Acked && len(q.transfers) > 0 && n.heeds(now, q, packet, q.responses.probed) {
 		n.stats.ImpliedNAKs++
 		if n.booker != nil && !q.key.persistent {
 			n.booker.Release(now, q.peer, q.priority)

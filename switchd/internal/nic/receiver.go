@@ -24,6 +24,8 @@ type receiver struct {
 	listed bool
 	// refused says that an RNR NAK stands, which makes gaps no news.
 	refused bool
+	// probed says that the last to come was a probe.
+	probed bool
 	// owesCNP says that a CNP is due at notifyAt.
 	owesCNP bool
 	// messages counts the messages received: the AETH's MSN.
@@ -53,8 +55,10 @@ type receivers struct {
 	readResponders []*sender
 	withGaps       []*receiver
 	gapTimer       *chassis.Timer
-	// probe is a controller like those of its peers.
-	probe congestion.Controller
+	// lateness is by how much packets have lately been overtaken.
+	lateness recovery.Peak
+	// peersController is one like those of its peers.
+	peersController congestion.Controller
 	// partsSeen counts the parts of striped messages, by source and tag.
 	partsSeen map[uint64]uint32
 }
@@ -62,8 +66,8 @@ type receivers struct {
 // peerKey makes a number of a peer's choosing, a queue pair or a tag, unique.
 func peerKey(peer, number uint32) uint64 { return uint64(peer)<<32 | uint64(number) }
 
-func (n *NIC) newReceiver(peer, peerQP uint32) *receiver {
-	return &receiver{peer: peer, peerQP: peerQP, recovery: n.mechanisms.Recovery.NewReceiver(n.settings)}
+func (n *NIC) newReceiver(peer, peerQP uint32, t recovery.Terms) *receiver {
+	return &receiver{peer: peer, peerQP: peerQP, recovery: n.mechanisms.Recovery.NewReceiver(t, &n.lateness)}
 }
 
 func (n *NIC) receiverFor(f *frame.Frame) *receiver {
@@ -72,7 +76,7 @@ func (n *NIC) receiverFor(f *frame.Frame) *receiver {
 	}
 	key := peerKey(f.Src, f.QP)
 	if n.recent = n.byQP[key]; n.recent == nil {
-		n.recent = n.newReceiver(f.Src, f.QP&^1)
+		n.recent = n.newReceiver(f.Src, f.QP&^1, n.termsFor(f.Src))
 		n.recent.holder = n.holderOf(n.recent)
 		n.byQP[key] = n.recent
 	}
@@ -84,6 +88,10 @@ func (n *NIC) respond(now units.Time, in *chassis.Port, f *frame.Frame) {
 	r := n.receiverFor(f)
 	if f.Opcode == frame.OpCNP {
 		n.slowDown(now, r.answer, f)
+		return
+	}
+	if f.IsProbe() {
+		n.takeProbe(now, in, r, f)
 		return
 	}
 	n.heard(now, in, r, f)
@@ -134,7 +142,7 @@ func (r *receiver) numberOf(f *frame.Frame) uint64 {
 
 // heard notes the way back, and whether the packet is marked.
 func (n *NIC) heard(now units.Time, in *chassis.Port, r *receiver, f *frame.Frame) {
-	r.port, r.sourcePort, r.priority = in, f.SrcPort, f.Priority
+	r.port, r.sourcePort, r.priority, r.probed = in, f.SrcPort, f.Priority, false
 	if f.Flags&(frame.CE|frame.FECN) != 0 {
 		n.marked(now, r, f)
 	}
@@ -145,8 +153,9 @@ func (n *NIC) take(now units.Time, r *receiver, f *frame.Frame, number uint64) b
 	expected := r.recovery.Expected()
 	if number > expected {
 		n.stats.OutOfOrderPackets++
+		n.stats.OutOfSequence++
 	}
-	if r.recovery.Receive(now, number) {
+	if r.recovery.Receive(now, number, f.Flags&resentFlag != 0) {
 		n.stats.GoodputBytes += units.Bytes(f.Payload)
 		return true
 	}

@@ -7,6 +7,9 @@ import (
 	"gselab/switchd/units"
 )
 
+// probedFlag marks a NAK that a probe has drawn.
+const probedFlag = frame.AckRequest
+
 // acknowledgeAll sends the ACK for all that has come in order.
 func (n *NIC) acknowledgeAll(now units.Time, r *receiver) {
 	syndrome, msn := uint8(frame.SyndromeAck), r.messages
@@ -21,6 +24,9 @@ func (n *NIC) acknowledge(now units.Time, r *receiver, packet uint64, syndrome u
 	ack.PSN, ack.SrcPort, ack.Priority = uint32(packet)&psnMask, r.sourcePort, frame.CNPPriority
 	if n.settings.AcksWithData {
 		ack.Priority = r.priority
+	}
+	if r.probed && syndrome == frame.SyndromeSequenceNAK {
+		ack.Flags |= probedFlag
 	}
 	r.port.Send(now, ack)
 }
@@ -64,6 +70,10 @@ func (n *NIC) askAgain(now units.Time, r *receiver, packet uint64) {
 	if n.mechanisms.Recovery.Selective {
 		msn = uint32(packet)
 	}
+	n.sendNAK(now, r, r.recovery.Expected(), msn)
+}
+
+func (n *NIC) sendNAK(now units.Time, r *receiver, expected uint64, msn uint32) {
 	n.stats.NAKsSent++
-	n.acknowledge(now, r, r.recovery.Expected(), frame.SyndromeSequenceNAK, msn)
+	n.acknowledge(now, r, expected, frame.SyndromeSequenceNAK, msn)
 }

@@ -78,7 +78,8 @@ func (n *NIC) takeRNR(now units.Time, q *sender, syndrome uint8) {
 		return
 	}
 	n.unschedule(q)
-	n.stopWaiting(q)
+	q.awaited, q.probe.due = false, false
+	q.probe.out, q.probe.resent = false, true
 	q.recovery.Rewind(&q.window)
 	q.sendAt = max(q.sendAt, now+rnrWait(syndrome%rnrCodes))
 }

@@ -11,6 +11,9 @@ import (
 // maxUnacknowledged is half the PSN space, beyond which old and new look alike.
 const maxUnacknowledged = psnMask / 2
 
+// resentFlag marks a packet that is sent again under selective repeat, so that the receiver does not take it for a late one.
+const resentFlag = frame.BECN
+
 // sender is a stream of packets out of the NIC: what is posted on a queue pair,
 // or the answer to a peer's READ.
 type sender struct {
@@ -36,7 +39,13 @@ type sender struct {
 	unasked int32
 	askedAt units.Time
 
+	terms recovery.Terms
 	deadlineEntry
+	probe prober
+	// log is nil unless the receiver names the packets to resend.
+	log *recovery.SendLog
+	// fullWait says that the timer runs for a whole ACK timeout.
+	fullWait           bool
 	timeouts, refusals int
 	paceIndex          int
 	// announced is what the gate has been told of and has not yet let through.
@@ -54,12 +63,15 @@ func (q *sender) answers() bool { return q.peerQP&1 == 0 }
 
 func (q *sender) sendable() bool {
 	next := q.recovery.Next(&q.window)
-	return next < q.window.End && next-q.window.Acked < q.limit &&
+	return q.probe.due || next < q.window.End && next-q.window.Acked < q.limit &&
 		(q.flight == nil || q.flight.hasRoom()) && (q.credits == nil || !q.credits.holds(next))
 }
 
 func (n *NIC) nextPacket(now units.Time, q *sender) *frame.Frame {
 	w := &q.window
+	if q.probe.due {
+		return n.nextProbe(now, q)
+	}
 	if n.settings.MessageCredits && n.needsCredits(q) {
 		return n.askForCredits(now, q)
 	}
@@ -75,10 +87,18 @@ func (n *NIC) nextPacket(now units.Time, q *sender) *frame.Frame {
 	q.recovery.Sent(w, number)
 	if q.flight != nil {
 		q.flight.sent(now, number)
+	} else if q.log != nil {
+		q.log.Sent(now, w, number)
+	}
+	if w.Acked == w.Highest {
+		q.probe = prober{quietSince: now}
 	}
 	again := number < w.Highest
 	if again {
 		n.stats.RetransmittedPackets++
+		if n.mechanisms.Recovery.Selective {
+			f.Flags |= resentFlag
+		}
 	}
 	w.Highest = max(w.Highest, number+1)
 	if q.key.reads { // the request stands for every packet of its answer

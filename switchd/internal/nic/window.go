@@ -37,8 +37,9 @@ func (n *NIC) openWindow(q *sender) {
 	}
 	if q.flight == nil {
 		q.flight = new(flight)
-		q.recovery = &q.flight.board
+		q.recovery, q.log = &q.flight.board, nil
 	}
+	window.Open(InitialWindow(n.Config, q.peer))
 	*q.flight = flight{Window: window, board: q.flight.board}
 }
 
@@ -57,7 +58,7 @@ func (n *NIC) score(now units.Time, q *sender, ack *frame.Frame, expected uint64
 		first = end - uint64(ack.Arg&longestRun)
 	}
 	inFlight := fl.board.InFlight()
-	news := fl.board.Acknowledge(now, &q.window, expected, first, end, n.settings.ReorderTolerance)
+	news := fl.board.Acknowledge(now, &q.window, expected, first, end, q.terms.Tolerance)
 	if news.RoundTrip > 0 {
 		fl.Measured(news.RoundTrip)
 	}
@@ -109,10 +110,10 @@ func (fl *flight) collapse(w *recovery.Window) {
 // its peer, having a congestion window, wants to hear of each.
 func (n *NIC) holderOf(r *receiver) recovery.Holder {
 	holder, holds := r.recovery.(recovery.Holder)
-	if holds && n.probe == nil {
-		n.probe = n.mechanisms.Controller(n.Settings, n.Ports[0].Rate)
+	if holds && n.peersController == nil {
+		n.peersController = n.mechanisms.Controller(n.Settings, n.Ports[0].Rate)
 	}
-	if congestion.WindowOf(n.probe) == nil {
+	if congestion.WindowOf(n.peersController) == nil {
 		return nil
 	}
 	return holder

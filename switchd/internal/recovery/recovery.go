@@ -2,10 +2,23 @@
 // 64 bits; the NIC converts to and from the 24-bit PSNs on the wire.
 package recovery
 
-import (
-	"gselab/switchd/device"
-	"gselab/switchd/units"
-)
+import "gselab/switchd/units"
+
+// Terms are a queue pair's timers and limits, which both ends derive from their path.
+type Terms struct {
+	// RoundTrip is that of the idle path.
+	RoundTrip units.Time
+	// AckTimeout is the silence that counts towards the retry limit.
+	AckTimeout units.Time
+	// Tolerance is how late a packet must be before it is asked for again.
+	Tolerance units.Time
+	// Repeat is the wait before it is asked for once more. That doubles each time.
+	Repeat units.Time
+	// Reach is how far past a gap a selective receiver keeps track of packets.
+	Reach uint32
+	// Learns says that Tolerance is the least, and grows with the lateness and the queues that are seen.
+	Learns bool
+}
 
 // Window is a sender's view of its packets.
 type Window struct {
@@ -24,14 +37,18 @@ type Sender interface {
 	Missing(w *Window, packet uint64)
 	// Rewind says to start again from w.Acked, as nothing is known of what followed.
 	Rewind(w *Window)
+	// Frontier returns the packet before which all have been sent since the last rewind.
+	Frontier(w *Window) uint64
 }
 
 // Receiver decides what to keep and what to ask for again.
 type Receiver interface {
 	// Expected returns the first packet still missing.
 	Expected() uint64
-	// Receive reports whether the packet is new and taken.
-	Receive(now units.Time, packet uint64) bool
+	// Receive reports whether the packet is new and taken. Again says that its sender had sent it before.
+	Receive(now units.Time, packet uint64, again bool) bool
+	// Probed says that all before this packet has been sent, and that its sender has heard nothing.
+	Probed(now units.Time, frontier uint64)
 	// ReportAt returns when Report next has something to say, or units.Never.
 	ReportAt() units.Time
 	// Report names the packets to ask for now.
@@ -46,8 +63,9 @@ type Holder interface {
 
 // Mechanism makes the two ends of a queue pair.
 type Mechanism struct {
-	NewSender   func() Sender
-	NewReceiver func(*device.NICSettings) Receiver
+	NewSender func() Sender
+	// NewReceiver is also given the lateness of packets, which the receivers of a NIC learn together.
+	NewReceiver func(Terms, *Peak) Receiver
 	// Selective says that a NAK names its packet in the AETH's MSN field, as that
 	// need not be the first one missing.
 	Selective bool

@@ -78,7 +78,7 @@ func (s *Scoreboard) Next(w *Window) uint64 {
 			return p - 1
 		}
 	}
-	if w.Highest-w.Acked >= reach {
+	if w.Highest-w.Acked >= LeastReach {
 		return w.End
 	}
 	return w.Highest
@@ -111,6 +111,9 @@ func (s *Scoreboard) Missing(w *Window, _ uint64) { s.Rewind(w) }
 
 // Rewind implements Sender: all is lost that the receiver is not known to hold.
 func (s *Scoreboard) Rewind(w *Window) { s.giveUp(w, lost) }
+
+// Frontier implements Sender.
+func (s *Scoreboard) Frontier(w *Window) uint64 { return w.Highest }
 
 // Doubt is Rewind for a timeout: the first packet is lost, and the others may be only late.
 func (s *Scoreboard) Doubt(w *Window) {

@@ -4,23 +4,24 @@ import (
 	"cmp"
 	"slices"
 
-	"gselab/switchd/device"
 	"gselab/switchd/units"
 )
 
 const (
-	// reach is how far past a gap the receiver keeps track of packets.
-	reach = 1 << 16
-	// maxAsks bounds the NAKs for one packet. They fill one ACK timeout, which then takes over.
+	// LeastReach is Terms.Reach on all but the longest and fastest paths.
+	LeastReach = 1 << 16
+	// maxAsks bounds the NAKs for one packet. The sender's timer then takes over.
 	maxAsks = 8
+	// latenessMargin is how many times the recent lateness is added to a tolerance that learns.
+	latenessMargin = 2
 )
 
 // SelectiveRepeat has the receiver place packets in any order, and ask for each
 // missing one by name once it is later than reordering can explain.
 var SelectiveRepeat = Mechanism{
 	NewSender: func() Sender { return new(selectiveSender) },
-	NewReceiver: func(s *device.NICSettings) Receiver {
-		return &selectiveReceiver{settings: s, reportAt: units.Never}
+	NewReceiver: func(t Terms, lateness *Peak) Receiver {
+		return &selectiveReceiver{terms: t, lateness: lateness, reportAt: units.Never}
 	},
 	Selective: true,
 }
@@ -60,7 +61,8 @@ func (s *selectiveSender) Rewind(w *Window) {
 }
 
 type selectiveReceiver struct {
-	settings *device.NICSettings
+	terms    Terms
+	lateness *Peak
 	// unseen is the first packet past all that have come; holes are the missing before it.
 	unseen   uint64
 	holes    []hole
@@ -68,9 +70,9 @@ type selectiveReceiver struct {
 }
 
 type hole struct {
-	packet uint64
-	askAt  units.Time
-	asks   int
+	packet         uint64
+	foundAt, askAt units.Time
+	asks           int
 }
 
 func (r *selectiveReceiver) Expected() uint64 {
@@ -93,41 +95,84 @@ func (r *selectiveReceiver) Run(packet uint64) uint64 {
 	return packet - r.holes[i-1].packet
 }
 
-func (r *selectiveReceiver) Receive(now units.Time, packet uint64) bool {
+func (r *selectiveReceiver) Receive(now units.Time, packet uint64, again bool) bool {
 	if packet < r.unseen {
-		i, missing := r.find(packet)
-		if missing {
-			r.holes = slices.Delete(r.holes, i, i+1)
+		return r.fill(now, packet, again)
+	}
+	if !r.missUpTo(now, packet) {
+		return false
+	}
+	r.unseen++
+	return true
+}
+
+func (r *selectiveReceiver) fill(now units.Time, packet uint64, again bool) bool {
+	i, missing := r.find(packet)
+	if !missing {
+		return false
+	}
+	if r.terms.Learns && !again {
+		r.lateness.Note(now, now-r.holes[i].foundAt)
+	}
+	if i == 0 && len(r.holes) > 1 { // spares a long run of holes its copying
+		r.holes = r.holes[1:]
+	} else {
+		r.holes = slices.Delete(r.holes, i, i+1)
+	}
+	return true
+}
+
+// missUpTo notes the holes before a packet, and reports whether that is within reach.
+func (r *selectiveReceiver) missUpTo(now units.Time, packet uint64) bool {
+	reached := packet < r.Expected()+uint64(r.terms.Reach)
+	if !reached {
+		packet = max(r.unseen, r.Expected()+1) // all that can be said is that the first is missing
+	}
+	for ; r.unseen < packet; r.unseen++ {
+		h := hole{packet: r.unseen, foundAt: now, askAt: now + r.terms.Tolerance}
+		r.holes = append(r.holes, h)
+		r.reportAt = min(r.reportAt, h.askAt)
+	}
+	return reached
+}
+
+// Probed also has the holes named again whose NAKs are used up.
+func (r *selectiveReceiver) Probed(now units.Time, frontier uint64) {
+	for i := range r.holes {
+		if h := &r.holes[i]; h.asks == maxAsks {
+			h.asks, h.askAt, r.reportAt = maxAsks-1, now, now
 		}
-		return missing
 	}
-	taken := packet < r.Expected()+reach
-	if !taken {
-		packet = min(packet, max(r.unseen, r.Expected()+1)) // all that can be said is that the first is missing
+	if frontier > r.unseen {
+		r.missUpTo(now, min(frontier, r.Expected()+uint64(r.terms.Reach)-1))
 	}
-	for askAt := now + r.settings.ReorderTolerance; r.unseen < packet; r.unseen++ {
-		r.holes = append(r.holes, hole{packet: r.unseen, askAt: askAt})
-		r.reportAt = min(r.reportAt, askAt)
-	}
-	if taken {
-		r.unseen++
-	}
-	return taken
 }
 
 func (r *selectiveReceiver) ReportAt() units.Time { return r.reportAt }
 
 func (r *selectiveReceiver) Report(now units.Time, missing func(uint64)) {
+	tolerance := r.terms.Tolerance
+	if r.terms.Learns {
+		tolerance += latenessMargin * r.lateness.At(now)
+	}
 	r.reportAt = units.Never
 	for i := range r.holes {
-		h := &r.holes[i]
-		if h.askAt <= now {
+		switch h := &r.holes[i]; {
+		case h.askAt > now:
+		case h.foundAt+tolerance > now:
+			h.askAt = h.foundAt + tolerance
+		default:
 			missing(h.packet)
-			h.askAt = now + max(r.settings.ReorderTolerance, r.settings.AckTimeout/maxAsks)
-			if h.asks++; h.asks == maxAsks {
-				h.askAt = units.Never
-			}
+			r.asked(now, h)
 		}
-		r.reportAt = min(r.reportAt, h.askAt)
+		r.reportAt = min(r.reportAt, r.holes[i].askAt)
+	}
+}
+
+func (r *selectiveReceiver) asked(now units.Time, h *hole) {
+	h.askAt = now + min(r.terms.Repeat<<h.asks, max(r.terms.Repeat, r.terms.AckTimeout/maxAsks))
+	h.asks++
+	if h.asks == maxAsks {
+		h.askAt = units.Never
 	}
 }

@@ -9,7 +9,7 @@ import (
 // maxPrefixes keeps a route update, one bit per prefix, within a jumbo frame.
 const maxPrefixes = 65_000
 
-// Converge fills in the directory and every node's routes from the nodes'
+// Converge fills in the directory and every node's routes and paths from the nodes'
 // ports. Nodes are indexed by ID, hosts first. Hosts never carry transit traffic.
 func Converge(nodes []*device.Config) error {
 	directory, err := newDirectory(nodes)
@@ -20,7 +20,7 @@ func Converge(nodes []*device.Config) error {
 	for _, n := range nodes {
 		wiring[n.ID], n.Wiring = n.Ports, wiring
 		n.Directory, n.Managed = directory, nodes[len(nodes)-1].Role == device.Controller
-		n.Routes = device.Routes{}
+		n.Routes, n.Paths = device.Routes{}, device.Paths{}
 		if routes(n) {
 			n.Routes = device.Routes{Groups: [][]uint16{nil}, GroupOf: make([]uint16, len(directory.Prefixes))}
 		}
@@ -28,6 +28,11 @@ func Converge(nodes []*device.Config) error {
 	s := newSearch(nodes)
 	for prefix := range directory.Prefixes {
 		s.routeTo(directory, prefix)
+	}
+	for _, host := range nodes[:len(directory.Hosts)] {
+		if len(host.Ports) == 1 {
+			host.Paths = nodes[host.Ports[0].Peer].Paths
+		}
 	}
 	return nil
 }

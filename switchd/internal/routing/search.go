@@ -5,19 +5,19 @@ import (
 	"slices"
 
 	"gselab/switchd/device"
-	"gselab/switchd/frame"
+	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
 )
 
 // search is a breadth-first search outwards from one prefix at a time. It visits
 // every link for every prefix, so it works on a compact copy of the wiring.
 type search struct {
-	// vertices, hops and trip are indexed by node ID.
+	// vertices, hops and paths are indexed by node ID.
 	vertices []vertex
 	// hops is the distance plus one, and zero for a node not reached.
 	hops []int32
-	// trip is the longest round trip by the shortest paths.
-	trip   []units.Time
+	// paths describes the shortest paths to the prefix.
+	paths  []device.Path
 	queue  []uint32
 	nearer []uint16
 	key    []byte
@@ -31,6 +31,10 @@ type vertex struct {
 	// groups finds a set of ports in routes, and latest is the last one found.
 	groups map[string]uint16
 	latest uint16
+	// paths is nil in a switch without hosts. kinds finds a description in it, and latestKind is the last one found.
+	paths      *device.Paths
+	kinds      map[device.Path]uint16
+	latestKind uint16
 }
 
 type edge struct {
@@ -38,10 +42,11 @@ type edge struct {
 	port      uint16
 	toSwitch  bool
 	roundTrip units.Time
+	rate      units.Rate
 }
 
 func newSearch(nodes []*device.Config) *search {
-	s := &search{vertices: make([]vertex, len(nodes)), hops: make([]int32, len(nodes)), trip: make([]units.Time, len(nodes))}
+	s := &search{vertices: make([]vertex, len(nodes)), hops: make([]int32, len(nodes)), paths: make([]device.Path, len(nodes))}
 	for id, n := range nodes {
 		if !routes(n) {
 			continue
@@ -51,15 +56,15 @@ func newSearch(nodes []*device.Config) *search {
 		for i, port := range n.Ports {
 			v.hasHosts = v.hasHosts || port.PeerRole == device.Host
 			if routes(nodes[port.Peer]) {
-				v.edges = append(v.edges, edge{port.Peer, uint16(i), port.PeerRole == device.Switch, hopRoundTrip(port)})
+				v.edges = append(v.edges, edge{port.Peer, uint16(i), port.PeerRole == device.Switch, wiring.LinkRoundTrip(port), port.Rate})
 			}
+		}
+		if v.hasHosts || !v.isSwitch {
+			n.Paths = device.Paths{Kinds: []device.Path{{}}, KindOf: make([]uint16, len(n.Directory.Prefixes))}
+			v.paths, v.kinds = &n.Paths, map[device.Path]uint16{}
 		}
 	}
 	return s
-}
-
-func hopRoundTrip(port device.Port) units.Time {
-	return 2*port.LongestDelay() + port.Rate.TimeFor(frame.MaxPayload+2*frame.MinSize)
 }
 
 func (s *search) routeTo(d *device.Directory, prefix int) {
@@ -73,8 +78,11 @@ func (s *search) routeTo(d *device.Directory, prefix int) {
 		if id != root {
 			v.routes.GroupOf[prefix] = s.groupOfNearer(v)
 		}
+		if id != root && v.paths != nil {
+			v.paths.KindOf[prefix] = v.kindOf(s.paths[id])
+		}
 		if s.vertices[root].isSwitch && v.isSwitch && v.hasHosts {
-			d.RoundTrip = max(d.RoundTrip, s.trip[id])
+			d.RoundTrip = max(d.RoundTrip, s.paths[id].RoundTrip)
 			d.Hops = max(d.Hops, int(s.hops[id])-1)
 		}
 	}
@@ -87,7 +95,7 @@ func (s *search) routeTo(d *device.Directory, prefix int) {
 func (s *search) visit(id, root uint32) {
 	v, hops, nearer := &s.vertices[id], s.hops, s.nearer[:0]
 	own, relays := hops[id], v.isSwitch || id == root
-	var trip units.Time
+	path := device.Path{Hops: int(own) - 1}
 	for _, e := range v.edges {
 		switch peer := hops[e.peer]; {
 		case peer == 0:
@@ -97,10 +105,26 @@ func (s *search) visit(id, root uint32) {
 			}
 		case peer == own-1 && (e.toSwitch || e.peer == root):
 			nearer = append(nearer, e.port)
-			trip = max(trip, s.trip[e.peer]+e.roundTrip)
+			beyond := &s.paths[e.peer]
+			path.RoundTrip = max(path.RoundTrip, beyond.RoundTrip+e.roundTrip)
+			path.SlowestRate = wiring.Slower(wiring.Slower(path.SlowestRate, beyond.SlowestRate), e.rate)
 		}
 	}
-	s.nearer, s.trip[id] = nearer, trip
+	s.nearer, s.paths[id] = nearer, path
+}
+
+func (v *vertex) kindOf(path device.Path) uint16 {
+	if v.paths.Kinds[v.latestKind] == path {
+		return v.latestKind
+	}
+	kind, known := v.kinds[path]
+	if !known {
+		kind = uint16(len(v.paths.Kinds))
+		v.kinds[path] = kind
+		v.paths.Kinds = append(v.paths.Kinds, path)
+	}
+	v.latestKind = kind
+	return kind
 }
 
 func (s *search) groupOfNearer(v *vertex) uint16 {

@@ -71,7 +71,7 @@ func (g *scheduledTransfer) sweepRegions(now units.Time) {
 	for _, r := range slices.Backward(g.acquiring) { // as settle removes from it
 		switch {
 		case !r.due(now):
-		case r.hopeless(now, &g.nic.Settings.NIC):
+		case r.hopeless(now, g.nic, r.peer):
 			g.settle(r, unasked)
 			g.nic.FailPersistent(now, r.peer, "retry limit exceeded: no answer to Request_Memory_Region")
 		default:

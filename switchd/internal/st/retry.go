@@ -1,8 +1,8 @@
 package st
 
 import (
-	"gselab/switchd/device"
-	"gselab/switchd/internal/grant"
+	"gselab/switchd/internal/nic"
+	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
 )
 
@@ -15,16 +15,7 @@ const (
 
 // roundTrip bounds the idle time from a Clear_To_Send to its first packet. Both hosts reckon it alike.
 func (g *scheduledTransfer) roundTrip(peer uint32) units.Time {
-	n := g.nic
-	trip := grant.RoundTrip(n.Chassis) + 2*n.Settings.Switch.Latency
-	for _, host := range [...]uint32{n.ID, peer} {
-		var edge units.Time
-		for _, port := range n.Wiring[host] {
-			edge = max(edge, 2*port.LongestDelay()+port.Rate.TimeFor(n.LargestFrame(n.Settings)))
-		}
-		trip += edge
-	}
-	return trip
+	return wiring.ToHost(g.nic.Config, peer).RoundTrip
 }
 
 func (g *scheduledTransfer) timeout(peer uint32) units.Time {
@@ -61,6 +52,6 @@ func (r *retry) due(now units.Time) bool {
 }
 
 // hopeless gives a silent peer as long as the transport would, and at least a few tries.
-func (r *retry) hopeless(now units.Time, s *device.NICSettings) bool {
-	return r.unanswered > maxBackoff && (now-r.doubtedAt)/s.AckTimeout > units.Time(s.RetryLimit)
+func (r *retry) hopeless(now units.Time, n *nic.NIC, peer uint32) bool {
+	return r.unanswered > maxBackoff && (now-r.doubtedAt)/nic.AckTimeout(n.Config, peer) > units.Time(n.Settings.NIC.RetryLimit)
 }

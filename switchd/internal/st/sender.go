@@ -107,7 +107,7 @@ func (g *scheduledTransfer) sweepRequests(now units.Time) {
 	for _, r := range g.asking {
 		switch {
 		case r.waiting == 0 || !r.due(now):
-		case r.hopeless(now, &g.nic.Settings.NIC):
+		case r.hopeless(now, g.nic, r.dst):
 			g.nic.FailBooked(now, r.dst, r.priority, "retry limit exceeded: no answer to Request_To_Send")
 		default:
 			r.waive(max(0, ahead(r.cleared, r.used)))

@@ -1,0 +1,121 @@
+package nic
+
+import (
+	"gselab/switchd/frame"
+	"gselab/switchd/internal/chassis"
+	"gselab/switchd/units"
+)
+
+// Silence is no evidence of loss, since queues can outlast any timer. So with an automatic
+// nic.ack_timeout a sender that hears nothing resends nothing. It sends a probe, which follows
+// its packets through their queues and says how far it has got. The receiver then names what is missing.
+
+const (
+	// silenceMargin is how many times the recent delay of ACKs is added to the wait before a probe.
+	silenceMargin = 2
+	// mostDoublings keeps the wait from overflowing.
+	mostDoublings = 30
+)
+
+// prober is a sender's state since its last progress.
+type prober struct {
+	quietSince units.Time
+	doublings  uint8
+	// due says that the next packet is a probe, and out that one has gone since the last resend.
+	due, out bool
+	// resent says that the silence includes a recovery, and so says nothing of the queues.
+	resent bool
+}
+
+func (n *NIC) probes() bool { return n.settings.AckTimeout == 0 }
+
+func (n *NIC) probeWait(now units.Time, q *sender) units.Time {
+	wait := ProbeWait(&q.terms) + silenceMargin*n.ackDelay.At(now)
+	if wait > q.terms.AckTimeout>>q.probe.doublings {
+		return q.terms.AckTimeout
+	}
+	return wait << q.probe.doublings
+}
+
+func (p *prober) ranOut(packetsOut bool) {
+	p.due = packetsOut
+	p.doublings = min(p.doublings+1, mostDoublings)
+}
+
+// noteProgress learns how long the queues make ACKs take.
+func (n *NIC) noteProgress(now units.Time, q *sender) {
+	if delay := now - q.probe.quietSince - q.terms.RoundTrip; delay > 0 && !q.probe.resent {
+		n.ackDelay.Note(now, delay)
+	}
+	q.probe = prober{quietSince: now, out: q.probe.out}
+}
+
+func (n *NIC) probeWire() units.Bytes {
+	return units.Bytes(n.sizeOf(shape{opcode: frame.OpWriteOnlyImm})) + frame.PreambleAndGap
+}
+
+// nextProbe returns a WRITE of no bytes with a PSN that is already acknowledged, which a
+// standard responder would take for a duplicate. Only a reader's asks for no ACK.
+func (n *NIC) nextProbe(now units.Time, q *sender) *frame.Frame {
+	f := n.packet(shape{opcode: frame.OpWriteOnlyImm, arg: uint32(q.recovery.Frontier(&q.window)) & psnMask}, q.peer, q.peerQP)
+	f.PSN, f.SrcPort, f.Priority = uint32(q.window.Acked-1)&psnMask, q.sourcePort, q.priority
+	if n.gate != nil {
+		n.gate.Pass(now, f)
+	}
+	f.Flags &^= frame.AckRequest
+	if !q.key.reads {
+		f.Flags |= frame.AckRequest
+	}
+	n.stats.Probes++
+	q.probe.due, q.probe.out = false, true
+	if !q.answers() {
+		n.await(now, q)
+	} else if !q.sendable() {
+		n.announce(now, q, 0)
+	}
+	return f
+}
+
+// takeProbe tells the sender of a probe what has arrived, or what is missing.
+func (n *NIC) takeProbe(now units.Time, in *chassis.Port, r *receiver, f *frame.Frame) {
+	r.port, r.sourcePort, r.priority = in, f.SrcPort, f.Priority
+	if f.Flags&frame.AckRequest == 0 {
+		n.takeReadersProbe(now, r, f)
+		return
+	}
+	r.refused, r.probed = false, true // an RNR NAK may be what was lost
+	r.recovery.Probed(now, uint64(max(0, unwrap(f.Arg, r.recovery.Expected()))))
+	if r.reader == nil && r.recovery.Expected() > 0 {
+		n.acknowledgeAll(now, r)
+	}
+	n.watchGaps(now, r)
+}
+
+// takeReadersProbe sends a probe after the answer to a READ, or asks for a request that never came.
+func (n *NIC) takeReadersProbe(now units.Time, r *receiver, f *frame.Frame) {
+	if q := r.answer; q != nil && unwrap(f.Arg, q.window.End) <= int64(q.window.End) {
+		q.probe.due = true
+		n.schedule(now, q)
+		return
+	}
+	r.probed = true
+	n.sendNAK(now, r, uint64(f.PSN+1), f.PSN+1)
+}
+
+// heeds reports whether a report of a missing packet is news. The answer
+// to a probe is not, if the sender has gone back since that left.
+func (n *NIC) heeds(now units.Time, q *sender, packet uint64, answersProbe bool) bool {
+	switch {
+	case q.log != nil:
+		if !q.log.Lost(now, packet, &q.terms) {
+			return false
+		}
+	case answersProbe && !q.probe.out:
+		return false
+	}
+	if answersProbe && q.probe.out {
+		n.stats.AckTimeouts++
+	}
+	q.probe.due, q.probe.out, q.probe.resent = false, false, true
+	return true
+}

@@ -1,0 +1,57 @@
+package recovery
+
+import "gselab/switchd/units"
+
+// queueMargin is how many times the recent queueing delay a packet may be held up on its own path.
+const queueMargin = 4
+
+// SendLog has the time at which each unacknowledged packet last left. With it a sender
+// passes over a NAK for a packet that may only be queued, which the receiver cannot know.
+type SendLog struct {
+	// ring is indexed by packet number.
+	ring []departure
+	// queueing is what round trips take beyond the idle one.
+	queueing Peak
+	measured bool
+}
+
+type departure struct {
+	at    units.Time
+	again bool
+}
+
+// Restart forgets the round trips, as a new flow begins.
+func (l *SendLog) Restart() { *l = SendLog{ring: l.ring} }
+
+func (l *SendLog) of(packet uint64) *departure { return &l.ring[packet&uint64(len(l.ring)-1)] }
+
+// Sent notes a packet's departure, before the window takes it in.
+func (l *SendLog) Sent(now units.Time, w *Window, packet uint64) {
+	if int(packet-w.Acked) >= len(l.ring) {
+		old := SendLog{ring: l.ring}
+		l.ring = make([]departure, max(16, 2*len(old.ring)))
+		for p := w.Acked; p < w.Highest; p++ {
+			*l.of(p) = *old.of(p)
+		}
+	}
+	*l.of(packet) = departure{now, packet < w.Highest}
+}
+
+// Acknowledged measures the round trip of the first packet that was outstanding.
+func (l *SendLog) Acknowledged(now units.Time, packet uint64, t *Terms) {
+	l.queueing.Note(now, max(0, now-l.of(packet).at-t.RoundTrip))
+	l.measured = true
+}
+
+// Lost reports whether a packet that the receiver misses has had time to arrive.
+func (l *SendLog) Lost(now units.Time, packet uint64, t *Terms) bool {
+	left := l.of(packet)
+	if !left.again && !t.Learns { // the fabric keeps order, or the user has said how late is lost
+		return true
+	}
+	if !l.measured { // the NAK is the first news of the path
+		l.queueing.Note(now, max(0, now-left.at-t.RoundTrip-t.Tolerance))
+		l.measured = true
+	}
+	return now-left.at >= t.RoundTrip+queueMargin*l.queueing.At(now)
+}

@@ -1,0 +1,66 @@
+package wiring
+
+import (
+	"gselab/switchd/device"
+	"gselab/switchd/frame"
+	"gselab/switchd/units"
+)
+
+// Span is the stretch of fabric that a timer or a limit governs, at its worst over the shortest paths.
+type Span struct {
+	// RoundTrip is the idle time of a small frame one way and a full one back.
+	RoundTrip units.Time
+	Links     int
+	// Rate is that of the slowest link, or zero if there is none.
+	Rate units.Rate
+}
+
+// LinkRoundTrip returns the idle time of a small frame one way and a full one back.
+func LinkRoundTrip(port device.Port) units.Time {
+	return 2*port.LongestDelay() + port.Rate.TimeFor(frame.MaxPayload+2*frame.MinSize)
+}
+
+// Slower returns the lower of two rates, where zero stands for no link.
+func Slower(a, b units.Rate) units.Rate {
+	if a == 0 || b != 0 && b < a {
+		return b
+	}
+	return a
+}
+
+// Inner returns the span to a prefix, from a switch with hosts or from a host with several
+// links. For a host with one link it starts at its switch.
+func Inner(c *device.Config, prefix uint16) Span {
+	// Without a description of its own, as under GSOS with no inventory, a path is taken for the longest.
+	path := device.Path{RoundTrip: c.Directory.RoundTrip, Hops: c.Directory.Hops, SlowestRate: c.Directory.SlowestRate}
+	if int(prefix) < len(c.Paths.KindOf) {
+		path = c.Paths.Kinds[c.Paths.KindOf[prefix]]
+	}
+	return Span{path.RoundTrip + units.Time(path.Hops)*hopLatency(c.Settings), path.Hops, path.SlowestRate}
+}
+
+// ToHost returns the span from a host to another.
+func ToHost(c *device.Config, host uint32) Span {
+	if int(host) >= len(c.Directory.Hosts) {
+		return Span{}
+	}
+	span := Inner(c, c.Directory.Hosts[host].Prefix)
+	for _, ports := range [...][]device.Port{c.Ports, Ports(c, host)} {
+		if len(ports) == 1 {
+			span = span.With(c.Settings, ports[0])
+		}
+	}
+	return span
+}
+
+// With returns the span made longer by a link.
+func (s Span) With(settings *device.Settings, link device.Port) Span {
+	return Span{s.RoundTrip + LinkRoundTrip(link) + hopLatency(settings), s.Links + 1, Slower(s.Rate, link.Rate)}
+}
+
+// Drain returns how long the slowest link takes for the buffers of so many full switches.
+func (s Span) Drain(settings *device.Settings, switches int) units.Time {
+	return min(s.Rate.TimeFor(units.Bytes(max(0, switches))*settings.Switch.Buffer), units.MaxTime)
+}
+
+func hopLatency(s *device.Settings) units.Time { return 2*s.Switch.Latency + s.GSE.ParseDelay }
