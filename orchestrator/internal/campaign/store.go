@@ -208,7 +208,16 @@ func (s *Store) put(r Run, result Result) error {
 
 // Missing returns those of runs that have no summary yet.
 func (s *Store) Missing(runs []Run) []Run {
+	// Only listed files are opened: NFS remembers a failed look-up for a minute, but checks a folder whenever it is opened.
+	listed := map[string]bool{}
+	entries, _ := os.ReadDir(s.path(""))
+	for _, entry := range entries {
+		listed[s.path(entry.Name())] = true
+	}
 	return slices.DeleteFunc(slices.Clone(runs), func(r Run) bool {
+		if !listed[s.runPath(r)] {
+			return false
+		}
 		result := s.Get(r)
 		return result != nil && result.Summary != nil
 	})

@@ -27,6 +27,7 @@ type campaignFlags struct {
 	file        string
 	slurm       bool
 	sbatch      []string
+	tasks       int
 }
 
 func (a *App) campaignCommand() *cobra.Command {
@@ -73,6 +74,7 @@ The same command, given again, does only the runs that are missing.`,
 	flags.StringVar(&f.engine, "engine", virtualEngine, "`ENGINE` is virtual or containers")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "check every point and count the runs, but make none")
 	flags.BoolVar(&f.slurm, "slurm", false, "make the runs as a Slurm job array, with at most --workers tasks at once")
+	flags.IntVar(&f.tasks, "tasks", 0, "with --slurm, deal the runs to at most `N` tasks (default: one per run, up to 1000)")
 	flags.StringArrayVar(&f.sbatch, "sbatch", nil, "pass `OPTION` to sbatch, as in --sbatch=--time=30; may be repeated")
 	return command
 }
@@ -88,7 +90,7 @@ func (f *campaignFlags) check(command *cobra.Command) error {
 	case f.dir == "" && command.Flags().Changed("output"):
 		return errors.New("-o is empty; name a folder, or leave it out")
 	}
-	return f.checkSlurm()
+	return f.checkSlurm(command.Flags().Changed("tasks"))
 }
 
 var notInFolderName = regexp.MustCompile(`[^\pL\pN_-]+`)

@@ -14,10 +14,14 @@ import (
 
 const slurmTaskName = "slurm-task"
 
-func (f *campaignFlags) checkSlurm() error {
+func (f *campaignFlags) checkSlurm(hasTasks bool) error {
 	switch {
 	case !f.slurm && len(f.sbatch) > 0:
 		return errors.New("--sbatch is for a job array; add --slurm")
+	case !f.slurm && hasTasks:
+		return errors.New("--tasks is for a job array; add --slurm")
+	case hasTasks && (f.tasks < 1 || f.tasks > slurm.MostTasks):
+		return fmt.Errorf("--tasks is %d; give 1 to %d", f.tasks, slurm.MostTasks)
 	case f.slurm && f.engine != virtualEngine:
 		return errors.New("--slurm runs in virtual time only; leave --engine out")
 	}
@@ -28,11 +32,14 @@ func (f *campaignFlags) slurmRunner(progress *campaignProgress) (slurm.Runner, e
 	if err := slurm.Available(); err != nil {
 		return slurm.Runner{}, err
 	}
+	for _, note := range slurm.EnvironmentNotes() {
+		progress.log(note)
+	}
 	program, err := os.Executable()
 	return slurm.Runner{
 		Array: slurm.Array{
 			Command: []string{program, slurmTaskName, "--", f.file},
-			Dir:     filepath.Join(f.dir, "slurm"), Options: f.sbatch, Throttle: f.workers,
+			Dir:     filepath.Join(f.dir, "slurm"), Options: f.sbatch, Tasks: f.tasks, Throttle: f.workers, Log: progress.log,
 			Submitted: func(job string, tasks int, dir string) {
 				progress.log(fmt.Sprintf("Slurm job %s has %s; its logs are in %s", job, count(int64(tasks), "task"), dir))
 			},

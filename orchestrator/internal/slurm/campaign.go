@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"time"
 
 	"gselab/orchestrator/internal/campaign"
 )
@@ -52,7 +53,38 @@ func (x Runner) Run(ctx context.Context, s *campaign.Store, runs []campaign.Run)
 			x.Progress(len(a.Items)-len(missing), len(a.Items))
 		}
 	}
-	return a.Run(ctx)
+	err = a.Run(ctx)
+	if failed, someFailed := errors.AsType[*TasksError](err); someFailed {
+		missing = slices.DeleteFunc(missing, func(r campaign.Run) bool { return failed.items[strconv.Itoa(r.Index)] })
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(err, x.awaitResults(ctx, s, missing))
+}
+
+// visibilityTimeout outlasts the minute for which NFS, by default, remembers that a file is absent.
+var visibilityTimeout = 2 * time.Minute
+
+// awaitResults returns once this machine sees the results that other machines have stored.
+func (x Runner) awaitResults(ctx context.Context, s *campaign.Store, stored []campaign.Run) error {
+	deadline := time.Now().Add(visibilityTimeout)
+	for first := true; ; first = false {
+		stored = slices.DeleteFunc(s.Missing(stored), func(r campaign.Run) bool { return s.Get(r) != nil })
+		switch {
+		case len(stored) == 0:
+			return nil
+		case first:
+			x.Array.Log(fmt.Sprintf("Waiting for the file system to show %d of the job's results", len(stored)))
+		case time.Now().After(deadline):
+			return fmt.Errorf("after %v, %d of the results that the job stored cannot be seen in %s; "+
+				"check that the nodes share that folder, and give the same command again", visibilityTimeout, len(stored), s.Dir)
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(firstPause):
+		}
+	}
 }
 
 // RunTask makes the share of the task that calls it. The store refuses it if the

@@ -3,6 +3,7 @@ package slurm_test
 import (
 	"context"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -78,4 +79,23 @@ func TestATuningGivesTheSameBytesThroughSlurm(t *testing.T) {
 	must(t, os.WriteFile(awkward+".yaml", []byte(sweep+"tune: {trials: 3, minimise: job_time_ns}"), 0o666))
 	gselab(t, 0, "-o", awkward, "--slurm")
 	sameAsLocal(t, "runs.csv", "trials.csv")
+}
+
+func TestAJobOverThePartitionsTimeLimitIsCancelled(t *testing.T) {
+	if !onSlurm(t) {
+		return
+	}
+	t.Chdir(t.TempDir())
+	must(t, os.WriteFile(awkward+".yaml", []byte(sweep), 0o666))
+	must(t, exec.Command("scontrol", "update", "PartitionName=main", "MaxTime=10").Run())
+	// Obeyed, the last two would keep sbatch from returning, or send it to another cluster.
+	t.Setenv("SBATCH_TIMELIMIT", "11")
+	t.Setenv("SBATCH_WAIT", "1")
+	t.Setenv("SBATCH_CLUSTERS", "other")
+	wantAll(t, gselab(t, 1, "-o", awkward, "--slurm"),
+		"SBATCH_TIMELIMIT=11", "ignoring SBATCH_CLUSTERS, SBATCH_WAIT", "main (PartitionTimeLimit)", "--sbatch=--time=")
+	if queued, err := exec.Command("squeue", "--noheader").Output(); err != nil || len(queued) > 0 {
+		t.Errorf("the queue holds %q (%v)", queued, err)
+	}
+	gselab(t, 0, "-o", awkward, "--slurm", "--tasks=1", "--sbatch=--time=10")
 }

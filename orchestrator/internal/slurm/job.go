@@ -25,23 +25,31 @@ type job struct {
 	tasks   int
 }
 
-func (j *job) wait(ctx context.Context, poll func()) error {
-	answered := time.Now()
+// wait returns when the job has left the queue, or once it is clear that it will never start.
+func (j *job) wait(ctx context.Context, poll func(), log func(string)) error {
+	answered, toldReason := time.Now(), ""
 	for pause := firstPause; ; pause = min(pause+pause/8, longestPause) {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-time.After(pause):
 		}
-		queued, err := call(ctx, "squeue", "--noheader", "--jobs="+j.id, "--format=%i")
+		entries, err := j.queue(ctx)
 		poll()
 		switch {
-		case err == nil && strings.TrimSpace(queued) == "", err != nil && strings.Contains(err.Error(), "Invalid job id"):
+		case err == nil && len(entries) == 0:
 			return nil
 		case err == nil:
 			answered = time.Now()
 		case time.Since(answered) > outage:
 			return err
+		}
+		if pending, found := stalled(entries); found && pending.reason != toldReason {
+			if err := pending.neverStarts(j.id); err != nil {
+				return err
+			}
+			toldReason = pending.reason
+			log(fmt.Sprintf("Slurm job %s is pending: %s", j.id, pending.reason))
 		}
 	}
 }
@@ -57,26 +65,36 @@ func (j *job) cancel(ctx context.Context) error {
 }
 
 // TasksError tells of the tasks that did not succeed, with the ends of their logs.
-type TasksError struct{ report string }
+type TasksError struct {
+	report string
+	// items were the work of those tasks.
+	items map[string]bool
+}
 
 func (e *TasksError) Error() string { return e.report }
 
-func (j *job) failures() error {
+// failures looks for the tasks' marks. Nothing may do so before the job has ended, or NFS would remember their absence.
+func (j *job) failures(items []string) error {
 	var details strings.Builder
-	failed := 0
+	failed, unfinished := 0, map[string]bool{}
 	for task := range j.tasks {
 		stem := filepath.Join(j.dir, fmt.Sprintf("task-%d", task))
 		if _, err := os.Stat(stem + ".done"); err == nil {
 			continue
 		}
-		if failed++; failed <= tasksShown {
+		for _, item := range share(items, task, j.tasks) {
+			unfinished[item] = true
+		}
+		failed++
+		if failed <= tasksShown {
 			fmt.Fprintf(&details, "\n  task %d: %s", task, tail(stem+".log"))
 		}
 	}
 	if failed == 0 {
 		return nil
 	}
-	return &TasksError{fmt.Sprintf("%d of %d tasks of Slurm job %s failed; the same command submits what is missing%s", failed, j.tasks, j.id, &details)}
+	const report = "%d of %d tasks of Slurm job %s failed; the same command submits what is missing%s"
+	return &TasksError{fmt.Sprintf(report, failed, j.tasks, j.id, &details), unfinished}
 }
 
 func tail(log string) string {

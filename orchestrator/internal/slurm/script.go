@@ -30,15 +30,23 @@ func CheckOptions(options []string) error {
 		if len(name) < 2 || name[0] != '-' || name == "--" || strings.Contains(name, " ") {
 			return fmt.Errorf("--sbatch %q: give one option with its value, as in --sbatch=--time=30", option)
 		}
-		if slices.Contains(reserved, name) {
+		// sbatch takes any beginning of a long option for the whole.
+		if slices.ContainsFunc(reserved, func(whole string) bool { return strings.HasPrefix(whole, name) }) {
 			return fmt.Errorf("--sbatch %q: gselab must decide %s itself; leave it out", option, name)
 		}
 	}
 	return nil
 }
 
-// write makes the job's folder. Items are dealt in turn, since neighbours take
-// about equally long.
+// share returns a task's items. They are dealt in turn, since neighbours take about equally long.
+func share(items []string, task, tasks int) (own []string) {
+	for i := task; i < len(items); i += tasks {
+		own = append(own, items[i])
+	}
+	return own
+}
+
+// write makes the job's folder.
 func (a *Array) write(tasks int) (dir string, err error) {
 	parent, err := filepath.Abs(a.Dir)
 	if err != nil {
@@ -55,10 +63,7 @@ func (a *Array) write(tasks int) (dir string, err error) {
 	}
 	var lines strings.Builder
 	for task := range tasks {
-		for i := task; i < len(a.Items); i += tasks {
-			lines.WriteString(a.Items[i] + " ")
-		}
-		lines.WriteByte('\n')
+		lines.WriteString(strings.Join(share(a.Items, task, tasks), " ") + "\n")
 	}
 	// The mark outlives Slurm's memory of the job, and needs no accounting.
 	script := fmt.Sprintf("#!/bin/sh\n%s %s && : >%[2]s/task-\"$SLURM_ARRAY_TASK_ID\".done\n", quote(a.Command...), quote(dir))

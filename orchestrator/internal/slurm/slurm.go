@@ -4,6 +4,7 @@ package slurm
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,8 +20,8 @@ import (
 )
 
 const (
-	// mostTasks keeps an array within what sites allow one user to queue.
-	mostTasks = 1000
+	// MostTasks keeps an array within what most sites allow one user to queue.
+	MostTasks = 1000
 	// patience bounds one of Slurm's commands.
 	patience = 2 * time.Minute
 )
@@ -38,12 +39,16 @@ type Array struct {
 	Dir string
 	// Options are the user's arguments to sbatch.
 	Options []string
+	// Tasks is the most tasks that the array has, or 0 for MostTasks.
+	Tasks int
 	// Throttle is the most tasks that run at once, or 0 for no limit.
 	Throttle int
 	// Submitted is told the job's number and size.
 	Submitted func(job string, tasks int, dir string)
 	// Poll is called whenever the queue has been looked at.
 	Poll func()
+	// Log is given lines for the user.
+	Log func(string)
 }
 
 // Available returns an *engine.MissingError if Slurm's commands are not installed.
@@ -69,12 +74,15 @@ func (a *Array) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	j := &job{tasks: min(len(a.Items), limit)}
+	j := &job{tasks: min(len(a.Items), limit, cmp.Or(a.Tasks, MostTasks))}
 	if j.dir, err = a.write(j.tasks); err != nil {
 		return fmt.Errorf("cannot write the job's files: %w", err)
 	}
 	// An interrupted sbatch could leave a job whose number nobody knows.
 	printed, err := call(context.WithoutCancel(ctx), "sbatch", a.arguments(j)...)
+	if err != nil && submitLimit.MatchString(err.Error()) {
+		err = fmt.Errorf("%w\nSlurm counts each of the %d tasks as a job; ask for fewer with --tasks", err, j.tasks)
+	}
 	if err != nil {
 		return errors.Join(err, os.RemoveAll(j.dir))
 	}
@@ -84,16 +92,18 @@ func (a *Array) Run(ctx context.Context) error {
 	}
 	j.id = match[1]
 	a.Submitted(j.id, j.tasks, j.dir)
-	if err := j.wait(ctx, a.Poll); err != nil {
+	if err := j.wait(ctx, a.Poll, a.Log); err != nil {
 		return errors.Join(err, j.cancel(context.WithoutCancel(ctx)))
 	}
-	return j.failures()
+	return j.failures(a.Items)
 }
 
 var (
 	jobNumber    = regexp.MustCompile(`(?m)^(\d+)(;.*)?$`)
 	maxArraySize = regexp.MustCompile(`(?m)^MaxArraySize\s*=\s*(\d+)`)
 	maxTasks     = regexp.MustCompile(`max_array_tasks=(\d+)`)
+	// submitLimit is how sbatch says that a user, an account or the whole cluster would have too many jobs.
+	submitLimit = regexp.MustCompile(`(Max|Grp)SubmitJob|job submit limit|temporarily un(able|available)`)
 )
 
 func taskLimit(ctx context.Context) (int, error) {
@@ -101,7 +111,7 @@ func taskLimit(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, errors.Join(ctx.Err(), &engine.MissingError{Reason: "Slurm does not answer: " + err.Error()})
 	}
-	limit := mostTasks
+	limit := MostTasks
 	for _, setting := range []*regexp.Regexp{maxArraySize, maxTasks} {
 		if match := setting.FindStringSubmatch(config); match != nil {
 			if size, err := strconv.Atoi(match[1]); err == nil {
@@ -124,12 +134,7 @@ func call(ctx context.Context, name string, args ...string) (string, error) {
 	command.Stderr = &complaint
 	// The terminal's Ctrl-C must not reach sbatch or scancel.
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	for _, variable := range os.Environ() {
-		// A user's default filters could hide the job.
-		if !strings.HasPrefix(variable, "SQUEUE_") && !strings.HasPrefix(variable, "SCANCEL_") {
-			command.Env = append(command.Env, variable)
-		}
-	}
+	command.Env = environment()
 	printed, err := command.Output()
 	if err != nil {
 		return "", fmt.Errorf("%s failed (%w): %s", name, err, strings.TrimSpace(complaint.String()))

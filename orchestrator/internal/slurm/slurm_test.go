@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"gselab/orchestrator/internal/slurm"
+	"gselab/orchestrator/internal/testkit"
 )
 
 const (
@@ -32,6 +33,7 @@ func onSlurm(t *testing.T) bool {
 	if os.Getenv(insideVariable) != "" {
 		return true
 	}
+	testkit.NeedLinux(t, "for a Slurm in namespaces of its own")
 	t.Parallel()
 	again := exec.Command("../../../.ci/slurm", os.Args[0], "-test.v", "-test.timeout=3m", "-test.run=^"+t.Name()+"$")
 	again.Env = append(os.Environ(), insideVariable+"=1", "MAX_ARRAY_SIZE=3")
@@ -48,7 +50,7 @@ func onSlurm(t *testing.T) bool {
 func array(t *testing.T, script string, items ...string) *slurm.Array {
 	return &slurm.Array{
 		Items: items, Command: []string{"sh", "-c", script, awkward}, Dir: filepath.Join(t.TempDir(), awkward),
-		Submitted: func(string, int, string) {}, Poll: func() {},
+		Submitted: func(string, int, string) {}, Poll: func() {}, Log: func(string) {},
 	}
 }
 
@@ -95,8 +97,8 @@ func TestFailuresAreReportedAndOnlyOurJobIsCancelled(t *testing.T) {
 }
 
 func TestOptions(t *testing.T) {
-	must(t, slurm.CheckOptions([]string{"--time=30", "-pshort", "--comment=a b", "--exclusive"}))
-	for _, option := range []string{"", "-", "--", "time=30", "--time 30", "--array=1-2", "-oout", "--wrap=true"} {
+	must(t, slurm.CheckOptions([]string{"--time=30", "-pshort", "--comment=a b", "--exclusive", "--wait-all-nodes=1"}))
+	for _, option := range []string{"", "-", "--", "time=30", "--time 30", "--array=1-2", "-oout", "--wrap=true", "--out=x"} {
 		if slurm.CheckOptions([]string{option}) == nil {
 			t.Errorf("%q is passed on", option)
 		}

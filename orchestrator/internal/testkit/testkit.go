@@ -3,6 +3,7 @@ package testkit
 
 import (
 	"os"
+	"runtime"
 	"testing"
 )
 
@@ -22,5 +23,13 @@ func Need(tb testing.TB, what string, err error) {
 		tb.Fatalf("needs %s (%v)", what, err)
 	} else if err != nil {
 		tb.Skipf("needs %s", what)
+	}
+}
+
+// NeedLinux skips the test on other systems. why says what for.
+func NeedLinux(tb testing.TB, why string) {
+	tb.Helper()
+	if runtime.GOOS != "linux" {
+		tb.Skipf("needs Linux, %s", why)
 	}
 }
