@@ -12,9 +12,13 @@ import (
 	"time"
 
 	pb "github.com/openconfig/gnmi/proto/gnmi"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/proto"
 
 	"gselab/orchestrator/internal/live"
+	"gselab/orchestrator/internal/testkit"
 	"gselab/switchd/device"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
@@ -97,7 +101,8 @@ func TestARealClient(t *testing.T) {
 		"unknown scheme":    {get("rocee/h0", ""), "NotFound desc = unknown scheme"},
 		"unknown node":      {get("roce/h7", ""), "NotFound desc = unknown node"},
 		"no step yet":       {get("gse/h0", ""), "Unavailable"},
-		"a switch's NIC":    {once("roce/leaf0", "/gselab/nic"), "NotFound"},
+		"a switch's NIC":    {get("roce/leaf0", `elem {name: "gselab"} elem {name: "nic"}`), "NotFound"},
+		"one absent path":   {once("roce/leaf0", "/gselab/nic,/system"), "hostname, leaf0"},
 		"too deep":          {once("roce/leaf0", strings.Repeat("/...", 33)), "the limit is 32"},
 		"too often":         {stream("path {} mode: SAMPLE sample_interval: 1000"), "give from 100ms"},
 		"on change":         {stream("path {} mode: ON_CHANGE"), "use SAMPLE"},
@@ -113,6 +118,45 @@ func TestARealClient(t *testing.T) {
 	}
 }
 
+func TestASubscriptionToAnAbsentPathStaysOpen(t *testing.T) {
+	address, stop, err := Serve(t.Context(), pair())
+	testkit.Must(t, err)
+	defer func() { _ = stop() }()
+	connection, err := grpc.NewClient(address, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	testkit.Must(t, err)
+	defer connection.Close()
+	const absent, present = `subscription {path {elem {name: "bgp"}} mode: SAMPLE}`, `subscription {path {elem {name: "system"}} mode: SAMPLE}`
+	for list, want := range map[string]string{
+		"mode: ONCE " + absent:             "sync EOF",
+		"mode: POLL " + absent:             "sync sync sync",
+		"mode: STREAM " + absent + present: "update sync update update",
+	} {
+		request := new(pb.SubscribeRequest)
+		testkit.Must(t, prototext.Unmarshal([]byte(`subscribe {prefix {target: "roce/leaf0"} `+list+`}`), request))
+		call, err := pb.NewGNMIClient(connection).Subscribe(t.Context())
+		testkit.Must(t, err)
+		testkit.Must(t, call.Send(request))
+		var got []string
+		for range strings.Fields(want) {
+			response, err := call.Recv()
+			switch {
+			case err != nil:
+				got = append(got, err.Error())
+			case response.GetSyncResponse():
+				got = append(got, "sync")
+			default:
+				got = append(got, "update")
+			}
+			if err == nil && request.GetSubscribe().GetMode() == pb.SubscriptionList_POLL {
+				testkit.Must(t, call.Send(&pb.SubscribeRequest{Request: &pb.SubscribeRequest_Poll{Poll: &pb.Poll{}}}))
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s gives %q, want %s", list, got, want)
+		}
+	}
+}
+
 func TestRedundantSamplesAreSuppressedUntilTheHeartbeat(t *testing.T) {
 	var s subscription
 	if err := s.schedule(&pb.Subscription{SuppressRedundant: true, HeartbeatInterval: uint64(3 * time.Second)}); err != nil {
@@ -125,7 +169,7 @@ func TestRedundantSamplesAreSuppressedUntilTheHeartbeat(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		sample, _ := pattern{{Name: "..."}, {Name: "out-pkts"}}.pick(leavesOf(reading))
+		sample := pattern{{Name: "..."}, {Name: "out-pkts"}}.pick(leavesOf(reading))
 		sent = append(sent, len(s.news(began.Add(time.Duration(second)*time.Second), sample)))
 	}
 	if want := []int{2, 1, 1, 2, 1}; !slices.Equal(sent, want) {

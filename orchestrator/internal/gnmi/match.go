@@ -46,18 +46,13 @@ func patternsOf(prefix *pb.Path, paths []*pb.Path, encoding pb.Encoding) ([]patt
 	return patterns, checkEncoding(encoding)
 }
 
-// pick fails if it finds nothing: a node's leaves never change, so waiting would not help.
-func (p pattern) pick(leaves []*pb.Update) ([]*pb.Update, error) {
-	var picked []*pb.Update
+func (p pattern) pick(leaves []*pb.Update) (picked []*pb.Update) {
 	for _, leaf := range leaves {
 		if p.covers(leaf.GetPath().GetElem()) {
 			picked = append(picked, leaf)
 		}
 	}
-	if len(picked) == 0 {
-		return nil, status.Errorf(codes.NotFound, "the node has nothing at %.200q; get / to see what it has", p.String())
-	}
-	return picked, nil
+	return picked
 }
 
 func (p pattern) covers(path []*pb.PathElem) bool {

@@ -101,9 +101,9 @@ func (s *server) Get(ctx context.Context, request *pb.GetRequest) (*pb.GetRespon
 	}
 	response := &pb.GetResponse{}
 	for _, p := range patterns {
-		updates, err := p.pick(leaves)
-		if err != nil {
-			return nil, err
+		updates := p.pick(leaves)
+		if len(updates) == 0 {
+			return nil, status.Errorf(codes.NotFound, "the node has nothing at %.200q; get / to see what it has", p.String())
 		}
 		response.Notification = append(response.Notification, notification(target, updates))
 	}

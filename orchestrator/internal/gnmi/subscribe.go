@@ -148,11 +148,9 @@ func (c *session) sample(subscriptions []*subscription, silently bool) error {
 		return err
 	}
 	for _, s := range subscriptions {
-		updates, err := s.pattern.pick(leaves)
-		if err != nil {
-			return err
-		}
-		if updates = s.news(now, updates); silently || len(updates) == 0 {
+		// An absent path sends nothing, and does not end the call (specification, 3.5.1.3).
+		updates := s.news(now, s.pattern.pick(leaves))
+		if silently || len(updates) == 0 {
 			continue
 		}
 		if err := c.stream.Send(&pb.SubscribeResponse{Response: &pb.SubscribeResponse_Update{Update: notification(c.target, updates)}}); err != nil {
