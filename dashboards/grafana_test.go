@@ -96,3 +96,26 @@ func TestGrafanaHasTheReportsColours(t *testing.T) {
 		}
 	}
 }
+
+func TestGrafanaHidesNoNameLinkOrSwitch(t *testing.T) {
+	exported, err := GrafanaDashboards(GrafanaView{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	names := map[string]string{}
+	for i, board := range strictDashboards(t, GrafanaView{}) {
+		if bytes.Contains(exported[i].JSON, []byte("inControlsMenu")) {
+			t.Errorf("%s has a control in the menu", *board.Uid)
+		}
+		for _, entry := range board.Panels {
+			if p := entry.Panel; p.Type == "bargauge" && (p.FieldConfig.Defaults.DisplayName == nil || len(p.Targets) != 1) {
+				t.Errorf("%s does not name the bars of each query", *p.Title)
+			} else if p.Type == "bargauge" {
+				names[*p.Title] = *p.FieldConfig.Defaults.DisplayName
+			}
+		}
+	}
+	if got := names["Frames lost by reason"]; got != "${__field.labels.scheme} ${__field.labels.reason}" {
+		t.Errorf("a bar is named %q", got)
+	}
+}

@@ -6,7 +6,7 @@ import (
 )
 
 // PrometheusImage is the image that gselab runs, if Docker has it.
-const PrometheusImage = "prom/prometheus:v3.5.0"
+const PrometheusImage = "prom/prometheus:v3.5.5"
 
 // PrometheusRulesFile is the name under which PrometheusConfig looks, beside itself, for PrometheusRules.
 const PrometheusRulesFile = "gselab.rules.yml"

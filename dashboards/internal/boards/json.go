@@ -54,6 +54,13 @@ func (b Board) JSON(colours map[string]string, from, to time.Time) ([]byte, erro
 	if err != nil {
 		return nil, err
 	}
+	// By default the SDK puts these into a menu, where nobody looks.
+	for i := range built.Links {
+		built.Links[i].Placement = nil
+	}
+	for i := range built.Annotations.List {
+		built.Annotations.List[i].Placement = nil
+	}
 	text, err := json.MarshalIndent(built, "", "  ")
 	return append(text, '\n'), err
 }
@@ -84,9 +91,10 @@ func (p panel) builder(id uint32, colours map[string]string) cog.Builder[dashboa
 	}
 	byName := dashboard.NewFieldColorBuilder().Mode(dashboard.FieldColorModeIdPaletteClassicByName)
 	if p.bars {
+		// Without a display name, a lone bar has no name.
 		return bargauge.NewPanelBuilder().Id(id).Title(p.title).Description(p.help).Span(panelWidth).Height(panelHeight).
 			Datasource(source).Targets(targets).Unit(p.unit).Min(0).ColorScheme(byName).Overrides(schemeColours(colours)).
-			Orientation(common.VizOrientationHorizontal).DisplayMode(common.BarGaugeDisplayModeBasic).
+			DisplayName(p.queries[0].displayName()).Orientation(common.VizOrientationHorizontal).DisplayMode(common.BarGaugeDisplayModeBasic).
 			ReduceOptions(common.NewReduceDataOptionsBuilder().Calcs([]string{"lastNotNull"}))
 	}
 	return timeseries.NewPanelBuilder().Id(id).Title(p.title).Description(p.help).Span(panelWidth).Height(panelHeight).

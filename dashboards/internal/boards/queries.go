@@ -1,6 +1,9 @@
 package boards
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // A lab's name is any text, and how Grafana escapes quotes depends on its version
 // and settings. So values go into PromQL's raw strings, which only a backtick
@@ -34,8 +37,11 @@ func bitRate(name string) string { return "8 * " + labRate(name) }
 // latest is the last value in the time shown, which outlasts the end of a run.
 func latest(selector string) string { return "last_over_time(" + selector + "[$__range])" }
 
-// highest loses no sample between two points of a chart.
-func highest(name string) string { return "max_over_time(" + metric(name) + "[$__interval])" }
+// highest loses no sample between two points of a chart. Where points are closer
+// than samples, a window may be empty, and the last sample stands.
+func highest(name string) string {
+	return fmt.Sprintf("max_over_time(%s[$__interval]) or %[1]s", metric(name))
+}
 
 // query is an expression, with the legend of its series. Every legend starts
 // with the scheme, which gives the colour.
@@ -54,6 +60,11 @@ func sumRate(name string, labels ...string) query { return perScheme("sum", labR
 
 func total(name string, labels ...string) query {
 	return perScheme("sum", latest(metric(name)), labels...)
+}
+
+// displayName is the legend in the notation of a panel's field options.
+func (q query) displayName() string {
+	return strings.NewReplacer("{{", "${__field.labels.", "}}", "}").Replace(q.legend)
 }
 
 // named tells a query from the others of its panel.

@@ -65,7 +65,7 @@ func newViewer(t *testing.T, address string, from, to time.Time) *viewer {
 func start(t *testing.T, dirs ...string) (*viewer, []*serve.Run) {
 	runs, err := serve.Read(dirs)
 	testkit.Must(t, err)
-	servers, err := serve.Start(t.Context(), absentDocker(t), runs)
+	servers, err := serve.Start(t.Context(), absentDocker(t), runs, func(line string) { t.Error(line) })
 	testkit.Must(t, err)
 	t.Cleanup(func() { testkit.Must(t, servers.Close()) })
 	return newViewer(t, servers.Prometheus, servers.From, servers.To), runs
@@ -111,7 +111,11 @@ func panel(t *testing.T, title string) target {
 }
 
 // choice is what the user has chosen. Empty texts stand for all.
-type choice struct{ lab, scheme, node, window string }
+type choice struct {
+	lab, scheme, node string
+	// leftOpen makes Prometheus 2 leave out the sample at a window's start, as Prometheus 3 does.
+	leftOpen bool
+}
 
 // fill does what Grafana documents for a variable's regular expression, and for the format `regex`.
 func (v *viewer) fill(t *testing.T, expr string, c choice) string {
@@ -122,14 +126,23 @@ func (v *viewer) fill(t *testing.T, expr string, c choice) string {
 		}
 		return strings.ReplaceAll(regexp.QuoteMeta(value), "/", `\/`)
 	}
-	if c.window == "" {
-		c.window = "4s"
+	window := func(length time.Duration) string {
+		if c.leftOpen && strings.HasPrefix(v.version(t), "2.") {
+			length -= time.Millisecond
+		}
+		return model.Duration(length).String()
 	}
 	return strings.NewReplacer(
 		"${lab:regex}", escape(pattern.FindStringSubmatch(c.lab)[pattern.SubexpIndex("value")]),
 		"${scheme:regex}", escape(c.scheme), "${node:regex}", escape(c.node),
-		"$__rate_interval", c.window, "$__interval", "1s", "$__range", model.Duration(v.to.Sub(v.from)).String(),
+		"$__rate_interval", window(4*time.Second), "$__interval", window(time.Second), "$__range", window(v.to.Sub(v.from)),
 	).Replace(expr)
+}
+
+func (v *viewer) version(t *testing.T) string {
+	build, err := v.api.Buildinfo(t.Context())
+	testkit.Must(t, err)
+	return build.Version
 }
 
 func (v *viewer) ask(t *testing.T, q target, c choice) model.Matrix {

@@ -55,6 +55,14 @@ func TestBuiltInLabsInPrometheus(t *testing.T) {
 			}
 		}
 	})
+	t.Run("lines have no gaps under Prometheus 3", func(t *testing.T) {
+		for _, title := range []string{"Deepest queue", "Packet memory", "Bytes in DGSQs", "Goodput", "Frames forwarded", "Slowdown"} {
+			points := v.ask(t, panel(t, title), choice{lab: "demo", scheme: "gse", leftOpen: true})[0].Values
+			if span := points[len(points)-1].Timestamp.Sub(points[0].Timestamp); len(points) != int(span.Seconds())+1 {
+				t.Errorf("%s has %d points in %v", title, len(points), span)
+			}
+		}
+	})
 	t.Run("goodput adds up to the flows", func(t *testing.T) {
 		for _, scheme := range folder.Schemes {
 			var sent, area float64
@@ -74,7 +82,7 @@ func TestBuiltInLabsInPrometheus(t *testing.T) {
 	})
 	t.Run("peaks survive thinning", func(t *testing.T) {
 		for _, scheme := range folder.Schemes {
-			c := choice{lab: "demo", scheme: scheme.Summary.Scheme}
+			c := choice{lab: "demo", scheme: scheme.Summary.Scheme, leftOpen: true}
 			within(t, c.scheme+"'s deepest queue", peak(v.ask(t, panel(t, "Deepest queue"), c)), float64(scheme.Summary.PeakQueueBytes), 0)
 		}
 	})
