@@ -77,7 +77,7 @@ func (a *App) own(command *cobra.Command, file string, f *deployFlags) error {
 		Ready: func(lab *live.Record, absent map[string]error) {
 			_ = os.Chdir("/") // so that the user's folder can be unmounted
 			var text strings.Builder
-			printDeployed(&text, lab, ground.Services, absent)
+			printDeployed(&text, lab, ground.Services, absent, f.pull)
 			fmt.Fprint(a.Stdout, text.String())
 		},
 	})
@@ -87,7 +87,7 @@ func (a *App) own(command *cobra.Command, file string, f *deployFlags) error {
 	return errors.Join(err, release())
 }
 
-func printDeployed(w io.Writer, lab *live.Record, services []live.Service, absent map[string]error) {
+func printDeployed(w io.Writer, lab *live.Record, services []live.Service, absent map[string]error, pulled bool) {
 	var schemes []string
 	for _, scheme := range lab.Schemes {
 		schemes = append(schemes, scheme.Name)
@@ -97,7 +97,7 @@ func printDeployed(w io.Writer, lab *live.Record, services []live.Service, absen
 	for _, service := range services {
 		address := lab.Addresses[service.Key]
 		if err := absent[service.Key]; err != nil {
-			address = err.Error()
+			address = live.Absence(err, pulled)
 		}
 		fmt.Fprintf(w, "  %-11s %s\n", service.Title, address)
 	}

@@ -1,3 +1,5 @@
+//go:build linux
+
 package containers
 
 import (
@@ -54,7 +56,8 @@ func Ground(ctx context.Context, plan *engine.Plan, schemes int, pull bool, log 
 	if pull {
 		serve.Pull(ctx, shared.docker, log)
 	}
-	ground := &live.Ground{ID: home.id, Dir: home.dir(), Labels: home.labels(), EngineName: "containers", Services: telemetryServices(shared.docker)}
+	ground := &live.Ground{ID: home.id, Dir: home.dir(), Labels: home.labels(), EngineName: "containers"}
+	ground.Services = telemetryServices(shared.docker, log)
 	for range schemes {
 		e := *shared
 		e.live = true
@@ -71,7 +74,7 @@ func Ground(ctx context.Context, plan *engine.Plan, schemes int, pull bool, log 
 }
 
 // telemetryServices are one page of metrics for all schemes, and one Prometheus that scrapes it.
-func telemetryServices(docker *client.Client) []live.Service {
+func telemetryServices(docker *client.Client, log func(string)) []live.Service {
 	metrics := func(_ context.Context, lab *live.Record) (string, func() error, error) {
 		exporter, err := prometheus.NewExporter()
 		if err != nil {
@@ -94,7 +97,7 @@ func telemetryServices(docker *client.Client) []live.Service {
 			return "", nil, err
 		}
 		server, err := prometheus.Start(ctx, prometheus.Options{
-			Target: target, WorkDir: lab.Dir, DataDir: data, Retention: retention,
+			Target: target, WorkDir: lab.Dir, DataDir: data, Retention: retention, Log: log,
 			Docker: docker, Image: dashboards.PrometheusImage, Name: lab.ID + "-prometheus", Labels: lab.Labels,
 		})
 		if err != nil {

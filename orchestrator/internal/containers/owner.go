@@ -1,3 +1,5 @@
+//go:build linux
+
 package containers
 
 import (
@@ -15,7 +17,7 @@ import (
 )
 
 const (
-	// dataDir holds the database of each live lab's Prometheus, as labsDir is in memory.
+	// dataDir holds the database of each live lab's Prometheus, unless that is a container, as labsDir is in memory.
 	dataDir   = "/var/lib/gselab"
 	retention = 24 * time.Hour
 	// ownerPatience is how long a lab's process has to end before it is killed.

@@ -1,3 +1,5 @@
+//go:build linux
+
 package containers
 
 import (
@@ -39,8 +41,9 @@ func (e *Engine) startTelemetry(ctx context.Context, d *deployment) *telemetry {
 		return t
 	}
 	t.server, err = prometheus.Start(ctx, prometheus.Options{
-		Target: exporter.Address(), WorkDir: d.dir(), DataDir: filepath.Join(e.options.ResultDir, "prometheus.tsdb"),
+		Target: exporter.Address(), WorkDir: d.dir(), DataDir: filepath.Join(e.options.ResultDir, "prometheus.tsdb"), KeepData: true,
 		Docker: e.docker, Image: dashboards.PrometheusImage, Name: d.id + "-prometheus", Labels: d.labels(),
+		Log: func(line string) { e.logf("%s", line) },
 	})
 	if err != nil {
 		e.logf("No Prometheus scrapes http://%s/metrics: %v", exporter.Address(), err)

@@ -1,18 +1,15 @@
 package grafana
 
 import (
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"gselab/dashboards"
 )
 
-// Where the files appear in the container.
+// Where the files are in the container.
 const (
-	mountedFiles  = "/etc/grafana/provisioning"
-	mountedBoards = mountedFiles + "/json"
+	provisioningDir = "/etc/grafana/provisioning"
+	boardsDir       = provisioningDir + "/json"
 )
 
 const dataSource = `apiVersion: 1
@@ -33,28 +30,17 @@ providers:
     type: file
     disableDeletion: true
     allowUiUpdates: false
-    options: {path: ` + mountedBoards + `}
+    options: {path: ` + boardsDir + `}
 `
 
-// provision fills dir with what Grafana reads at its start. It runs as a user of
-// its own, so all may read the files, whatever the umask.
-func provision(dir, prometheusURL string, all []dashboards.GrafanaDashboard) error {
+// provisioning returns what Grafana reads at its start, by path.
+func provisioning(prometheusURL string, all []dashboards.GrafanaDashboard) map[string][]byte {
 	files := map[string][]byte{
-		"datasources/gselab.yaml": fmt.Appendf(nil, dataSource, prometheusURL),
-		"dashboards/gselab.yaml":  []byte(provider),
+		provisioningDir + "/datasources/gselab.yaml": fmt.Appendf(nil, dataSource, prometheusURL),
+		provisioningDir + "/dashboards/gselab.yaml":  []byte(provider),
 	}
 	for _, board := range all {
-		files["json/"+board.UID+".json"] = board.JSON
+		files[boardsDir+"/"+board.UID+".json"] = board.JSON
 	}
-	for name, content := range files {
-		path := filepath.Join(dir, name)
-		err := errors.Join(
-			os.MkdirAll(filepath.Dir(path), 0o755), os.Chmod(filepath.Dir(path), 0o755),
-			os.WriteFile(path, content, 0o644), os.Chmod(path, 0o644),
-		)
-		if err != nil {
-			return err
-		}
-	}
-	return os.Chmod(dir, 0o755)
+	return files
 }

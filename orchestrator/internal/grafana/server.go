@@ -7,34 +7,34 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net"
-	"path/filepath"
+	"strings"
 	"time"
 
 	cerrdefs "github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/container"
-	"github.com/docker/docker/api/types/mount"
 	"github.com/docker/docker/client"
 
 	"gselab/dashboards"
+	"gselab/orchestrator/internal/live"
+	"gselab/orchestrator/internal/loopback"
+	"gselab/orchestrator/internal/sidecar"
 )
 
 const (
-	stopTimeout = 30 * time.Second
+	// startTimeout allows for the database that Grafana builds before it listens.
+	startTimeout = 2 * time.Minute
 	// imageUser is the unprivileged user that owns the image's data folder.
 	imageUser = "472"
 )
 
 // ErrAbsent says that Docker does not have the image.
-var ErrAbsent = errors.New("not started, as Docker lacks the image " + dashboards.GrafanaImage + "; --pull gets it")
+var ErrAbsent = fmt.Errorf("not started, as %w %s", live.ErrNoImage, dashboards.GrafanaImage)
 
 // Options say how to run Grafana.
 type Options struct {
-	// Prometheus is the URL of the data source.
+	// Prometheus is the URL of the data source, or empty if there is none.
 	Prometheus string
 	View       dashboards.GrafanaView
-	// WorkDir is absolute, and gets the folder "grafana".
-	WorkDir string
 
 	// Image is run as a container with this Name and these Labels.
 	Docker      *client.Client
@@ -45,64 +45,59 @@ type Options struct {
 // Server is a running Grafana.
 type Server struct {
 	// URL is its address, on loopback.
-	URL    string
-	docker *client.Client
-	id     string
+	URL       string
+	container sidecar.Server
 }
 
-// Start starts Grafana without waiting for it. It never pulls an image.
+// Start returns once Grafana answers. It never pulls an image.
 func Start(ctx context.Context, o Options) (*Server, error) {
-	if _, err := o.Docker.ImageInspect(ctx, o.Image); cerrdefs.IsNotFound(err) {
+	switch _, err := o.Docker.ImageInspect(ctx, o.Image); {
+	case cerrdefs.IsNotFound(err):
 		return nil, ErrAbsent
-	} else if err != nil {
-		return nil, fmt.Errorf("not started, as it needs Docker, and --pull for its image: %w", err)
+	case err != nil:
+		return nil, fmt.Errorf("not started, as it needs Docker: %w", err)
+	case o.Prometheus == "":
+		return nil, errors.New("not started, as there is no Prometheus")
 	}
 	all, err := dashboards.GrafanaDashboards(o.View)
 	if err != nil {
 		return nil, err
 	}
-	files := filepath.Join(o.WorkDir, "grafana")
-	if err := provision(files, o.Prometheus, all); err != nil {
-		return nil, err
-	}
-	port, err := freePort(ctx)
+	address, err := loopback.FreeAddress()
 	if err != nil {
 		return nil, err
 	}
-	// Docker would finish an interrupted request after the clean-up had looked.
-	ctx = context.WithoutCancel(ctx)
-	created, err := o.Docker.ContainerCreate(ctx, &container.Config{
-		Image: o.Image, Labels: o.Labels, User: imageUser, Env: settings(port, all[0].UID),
-	}, &container.HostConfig{
-		// The machine's own network, as Prometheus is on loopback.
-		NetworkMode: "host",
-		CapDrop:     []string{"ALL"},
-		SecurityOpt: []string{"no-new-privileges"},
-		Mounts:      []mount.Mount{{Type: mount.TypeBind, Source: files, Target: mountedFiles, ReadOnly: true}},
-	}, nil, nil, o.Name)
-	if err != nil {
-		return nil, err
+	s := &Server{URL: "http://" + address}
+	s.container, err = sidecar.StartContainer(ctx, o.Docker, sidecar.ContainerSpec{
+		Name: o.Name, Files: provisioning(o.Prometheus, all),
+		Config: container.Config{Image: o.Image, Labels: o.Labels, User: imageUser, Env: settings(address, all[0].UID)},
+	})
+	if err == nil {
+		err = sidecar.AwaitPage(ctx, s.container, startTimeout, s.URL+"/api/health")
 	}
-	s := &Server{URL: "http://127.0.0.1:" + port, docker: o.Docker, id: created.ID}
-	if err := o.Docker.ContainerStart(ctx, s.id, container.StartOptions{}); err != nil {
-		return nil, errors.Join(err, s.Close())
+	if err != nil {
+		return nil, fmt.Errorf("did not come up: %w", err)
 	}
 	return s, nil
 }
 
 // settings make a Grafana that anyone on the machine can read, that nobody can
 // log in to, and that asks nothing of the Internet.
-func settings(port, home string) []string {
+func settings(address, home string) []string {
+	host, port, _ := strings.Cut(address, ":")
 	return []string{
-		"GF_SERVER_HTTP_ADDR=127.0.0.1",
+		"GF_SERVER_HTTP_ADDR=" + host,
 		"GF_SERVER_HTTP_PORT=" + port,
+		// A site that points its own name at loopback is redirected away from it.
+		"GF_SERVER_DOMAIN=" + host,
+		"GF_SERVER_ENFORCE_DOMAIN=true",
 		"GF_AUTH_ANONYMOUS_ENABLED=true",
 		"GF_AUTH_ANONYMOUS_ORG_ROLE=Viewer",
 		"GF_AUTH_DISABLE_LOGIN_FORM=true",
 		"GF_AUTH_BASIC_ENABLED=false",
 		"GF_SECURITY_ADMIN_PASSWORD=" + rand.Text(),
 		"GF_SECURITY_DISABLE_GRAVATAR=true",
-		"GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH=" + mountedBoards + "/" + home + ".json",
+		"GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH=" + boardsDir + "/" + home + ".json",
 		"GF_ANALYTICS_REPORTING_ENABLED=false",
 		"GF_ANALYTICS_CHECK_FOR_UPDATES=false",
 		"GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES=false",
@@ -113,22 +108,5 @@ func settings(port, home string) []string {
 	}
 }
 
-func freePort(ctx context.Context) (string, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	_, port, err := net.SplitHostPort(listener.Addr().String())
-	return port, errors.Join(err, listener.Close())
-}
-
 // Close removes Grafana, which holds nothing that would be missed.
-func (s *Server) Close() error {
-	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
-	defer cancel()
-	err := s.docker.ContainerRemove(ctx, s.id, container.RemoveOptions{Force: true, RemoveVolumes: true})
-	if cerrdefs.IsNotFound(err) {
-		return nil
-	}
-	return err
-}
+func (s *Server) Close() error { return s.container.Stop() }

@@ -10,14 +10,13 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	cerrdefs "github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/image"
 	"github.com/docker/docker/client"
 
+	"gselab/orchestrator/internal/sidecar/sidecartest"
 	"gselab/orchestrator/internal/testkit"
 )
 
@@ -25,7 +24,9 @@ import (
 // Grafana is told to, and serves the files that it can read.
 func TestMain(m *testing.M) {
 	if slices.Contains(os.Args, "stand-in") {
-		panic(http.ListenAndServe(os.Getenv("GF_SERVER_HTTP_ADDR")+":"+os.Getenv("GF_SERVER_HTTP_PORT"), http.FileServer(http.Dir(mountedFiles))))
+		http.Handle("/", http.FileServer(http.Dir(provisioningDir)))
+		http.HandleFunc("/api/health", func(http.ResponseWriter, *http.Request) {})
+		panic(http.ListenAndServe(os.Getenv("GF_SERVER_HTTP_ADDR")+":"+os.Getenv("GF_SERVER_HTTP_PORT"), nil))
 	}
 	os.Exit(m.Run())
 }
@@ -46,19 +47,24 @@ func importStandIn(t *testing.T, o Options) {
 }
 
 func fetch(t *testing.T, address string) string {
-	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(100 * time.Millisecond) {
-		response, err := http.Get(address)
-		if err != nil && time.Now().Before(deadline) {
-			continue
-		}
-		testkit.Must(t, err)
-		body, err := io.ReadAll(response.Body)
-		testkit.Must(t, errors.Join(err, response.Body.Close()))
-		return string(body)
+	response, err := http.Get(address)
+	testkit.Must(t, err)
+	body, err := io.ReadAll(response.Body)
+	testkit.Must(t, errors.Join(err, response.Body.Close()))
+	return string(body)
+}
+
+func TestAGrafanaThatDiesIsExplainedAndRemoved(t *testing.T) {
+	docker := &sidecartest.Docker{Log: "GF_PATHS_DATA is not writable\n"}
+	_, err := Start(t.Context(), Options{Prometheus: "http://127.0.0.1:9", Docker: docker.Client(t), Image: "grafana"})
+	const want = "did not come up: its container ended with status 2; its log ends:\n    GF_PATHS_DATA is not writable"
+	if err == nil || err.Error() != want || docker.Containers.Load() != 0 {
+		t.Errorf("%d containers are left after: %v", docker.Containers.Load(), err)
 	}
 }
 
 func TestTheContainerIsUnprivilegedOnLoopbackAndReadsItsFiles(t *testing.T) {
+	testkit.NeedLinux(t, "to pack this test into an image")
 	docker, err := client.NewClientWithOpts(client.FromEnv, client.WithAPIVersionNegotiation())
 	testkit.Must(t, err)
 	defer docker.Close()
@@ -68,18 +74,17 @@ func TestTheContainerIsUnprivilegedOnLoopbackAndReadsItsFiles(t *testing.T) {
 		t.Skip("needs Docker: install and start it")
 	}
 	name := "gselab-test-" + strings.ToLower(rand.Text())
-	o := Options{Prometheus: "http://127.0.0.1:9", WorkDir: t.TempDir(), Docker: docker, Image: name, Name: name}
+	o := Options{Prometheus: "http://127.0.0.1:9", Docker: docker, Image: name, Name: name}
 	if _, err := Start(t.Context(), o); !errors.Is(err, ErrAbsent) {
 		t.Fatalf("without the image: %v", err)
 	}
 
 	importStandIn(t, o)
 	defer func() { _, _ = docker.ImageRemove(t.Context(), name, image.RemoveOptions{Force: true}) }()
-	defer syscall.Umask(syscall.Umask(0o077))
 	server, err := Start(t.Context(), o)
 	testkit.Must(t, err)
 	defer server.Close()
-	want := map[string]string{"datasources/gselab.yaml": `url: "` + o.Prometheus + `"`, "dashboards/gselab.yaml": mountedFiles + "/json"}
+	want := map[string]string{"datasources/gselab.yaml": `url: "` + o.Prometheus + `"`, "dashboards/gselab.yaml": provisioningDir + "/json"}
 	for _, board := range allBoards(t) {
 		want["json/"+board.UID+".json"] = string(board.JSON)
 	}
@@ -90,10 +95,10 @@ func TestTheContainerIsUnprivilegedOnLoopbackAndReadsItsFiles(t *testing.T) {
 	}
 	c, err := docker.ContainerInspect(t.Context(), name)
 	testkit.Must(t, err)
-	if c.HostConfig.Privileged || !slices.Contains(c.HostConfig.CapDrop, "ALL") || c.Config.User != "472" || c.Mounts[0].RW {
+	if c.HostConfig.Privileged || !slices.Contains(c.HostConfig.CapDrop, "ALL") || c.Config.User != "472" || len(c.Mounts) > 0 {
 		t.Errorf("it runs as %q with %+v", c.Config.User, c.HostConfig)
 	}
-	for _, setting := range []string{"GF_SERVER_HTTP_ADDR=127.0.0.1", "GF_AUTH_ANONYMOUS_ORG_ROLE=Viewer"} {
+	for _, setting := range []string{"GF_SERVER_HTTP_ADDR=127.0.0.1", "GF_AUTH_ANONYMOUS_ORG_ROLE=Viewer", "GF_SERVER_ENFORCE_DOMAIN=true"} {
 		if !slices.Contains(c.Config.Env, setting) {
 			t.Errorf("it lacks %s", setting)
 		}

@@ -16,10 +16,6 @@ func Service() live.Service {
 }
 
 func startForLab(ctx context.Context, lab *live.Record) (address string, stop func() error, err error) {
-	source := lab.Addresses[live.Prometheus]
-	if source == "" {
-		return "", nil, errors.New("not started, as the lab has no Prometheus; --pull gets both")
-	}
 	docker, err := client.NewClientWithOpts(client.FromEnv, client.WithAPIVersionNegotiation())
 	if err != nil {
 		return "", nil, err
@@ -29,8 +25,8 @@ func startForLab(ctx context.Context, lab *live.Record) (address string, stop fu
 		schemes = append(schemes, scheme.Name)
 	}
 	server, err := Start(ctx, Options{
-		Prometheus: source, View: dashboards.GrafanaView{Schemes: [][]string{schemes}},
-		WorkDir: lab.Dir, Docker: docker, Image: dashboards.GrafanaImage, Name: lab.ID + "-grafana", Labels: lab.Labels,
+		Prometheus: lab.Addresses[live.Prometheus], View: dashboards.GrafanaView{Schemes: [][]string{schemes}},
+		Docker: docker, Image: dashboards.GrafanaImage, Name: lab.ID + "-grafana", Labels: lab.Labels,
 	})
 	if err != nil {
 		return "", nil, errors.Join(err, docker.Close())

@@ -15,6 +15,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
+
+	"gselab/orchestrator/internal/loopback"
 )
 
 // nodeTimeout lets a scrape finish in time when a node is frozen.
@@ -24,7 +26,7 @@ const nodeTimeout = 700 * time.Millisecond
 // The nodes have no network but their links, so each is read through its Unix socket.
 type Exporter struct {
 	address string
-	server  http.Server
+	stop    func() error
 
 	mutex sync.Mutex
 	// sockets is replaced, and never changed.
@@ -37,20 +39,14 @@ type watched struct{ lab, scheme, node string }
 
 // NewExporter listens on a free port.
 func NewExporter() (*Exporter, error) {
-	listener, err := listenOnLoopback()
-	if err != nil {
-		return nil, err
-	}
-	e := &Exporter{address: listener.Addr().String()}
+	e := new(Exporter)
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", promhttp.HandlerFor(prometheus.GathererFunc(e.gather), promhttp.HandlerOpts{DisableCompression: true}))
-	e.server.Handler, e.server.ReadHeaderTimeout = routes, time.Minute
-	go func() { _ = e.server.Serve(listener) }() // ends with Close
+	var err error
+	if e.address, e.stop, err = loopback.Serve(routes); err != nil {
+		return nil, err
+	}
 	return e, nil
-}
-
-func listenOnLoopback() (net.Listener, error) {
-	return new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
 }
 
 // Address returns the host and port of the page /metrics.
@@ -80,7 +76,7 @@ func (e *Exporter) Include(c prometheus.Collector) {
 }
 
 // Close stops serving.
-func (e *Exporter) Close() error { return e.server.Close() }
+func (e *Exporter) Close() error { return e.stop() }
 
 func (e *Exporter) gather() ([]*dto.MetricFamily, error) {
 	e.mutex.Lock()

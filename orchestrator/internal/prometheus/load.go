@@ -109,9 +109,6 @@ func appendSample(to []byte, at time.Time, bits uint64) []byte {
 // Load stores a batch, whose series then end. The server was started without a
 // Target, and the samples are under an hour older than any that it has.
 func (s *Server) Load(ctx context.Context, b *Batch, end time.Time) error {
-	if err := s.await(ctx, "vector(1)", "no query"); err != nil {
-		return err
-	}
 	var request []byte
 	for labels, one := range b.series {
 		if one.needed || len(b.series) <= mostSeries {

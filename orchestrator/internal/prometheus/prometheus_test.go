@@ -22,6 +22,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"gselab/orchestrator/internal/sidecar/sidecartest"
 	"gselab/orchestrator/internal/testkit"
 )
 
@@ -31,11 +32,15 @@ func options(t *testing.T) Options {
 	testkit.Must(t, err)
 	t.Cleanup(func() { _ = docker.Close() })
 	name := "gselab-test-" + strings.ToLower(rand.Text())
-	return Options{WorkDir: t.TempDir(), DataDir: filepath.Join(t.TempDir(), "a: b"), Docker: docker, Image: name, Name: name}
+	return Options{
+		WorkDir: t.TempDir(), DataDir: filepath.Join(t.TempDir(), "a: b"), Docker: docker, Image: name, Name: name,
+		Log: func(line string) { t.Error(line) },
+	}
 }
 
 // importPrometheus makes an image of the machine's Prometheus and the libraries that it needs.
 func importPrometheus(t *testing.T, o Options, program string) {
+	testkit.NeedLinux(t, "to pack a program of this machine into an image")
 	_, err := o.Docker.Ping(t.Context())
 	testkit.Need(t, "Docker: install and start it", err)
 	libraries, _ := exec.Command("ldd", program).Output() // fails on a static program
@@ -75,11 +80,12 @@ func watchTwoNodes(t *testing.T, value *atomic.Int64) *Exporter {
 func TestPrometheusStoresTheLatestValues(t *testing.T) {
 	program, err := exec.LookPath("prometheus")
 	testkit.Need(t, "prometheus: apt install prometheus", err)
-	for _, from := range []string{"program", "image"} {
+	for _, from := range []string{"program", "image", "image without a mount"} {
 		t.Run(from, func(t *testing.T) {
 			t.Parallel()
 			ctx, o := t.Context(), options(t)
-			if from == "image" {
+			o.KeepData = from != "image without a mount"
+			if from != "program" {
 				importPrometheus(t, o, program)
 				// This fails if the container is left.
 				defer func() {
@@ -96,12 +102,19 @@ func TestPrometheusStoresTheLatestValues(t *testing.T) {
 				if _, _, err := server.api.Query(ctx, "up", time.Time{}); err == nil {
 					t.Error("Prometheus still answers")
 				}
-				if log, _ := filepath.Glob(filepath.Join(o.DataDir, "wal", "*")); len(log) == 0 {
-					t.Error("no database is left")
+				if log, _ := filepath.Glob(filepath.Join(o.DataDir, "wal", "*")); (len(log) > 0) != o.KeepData {
+					t.Errorf("the database's folder has %v", log)
 				}
 			}()
-			if _, inContainer := server.instance.(*contained); inContainer != (from == "image") {
-				t.Errorf("it runs as a %T", server.instance)
+			if _, err := o.Docker.ContainerInspect(ctx, o.Name); (err == nil) != (from != "program") {
+				t.Errorf("looking for its container gives %v", err)
+			}
+			testkit.WantOnlyLocalClients(t, "http://"+o.Target+"/metrics")
+			testkit.WantOnlyLocalClients(t, server.URL+"/api/v1/query?query=up")
+			direct, err := http.Get("http://" + server.proxy.backend + "/api/v1/query?query=up")
+			testkit.Must(t, err)
+			if testkit.Must(t, direct.Body.Close()); direct.StatusCode != http.StatusUnauthorized {
+				t.Errorf("Prometheus's own port gives %s", direct.Status)
 			}
 			for _, want := range []string{"{} => 11 @", "{} => 12 @"} {
 				value.Add(1)
@@ -123,10 +136,31 @@ func TestAnAbsentOrBrokenPrometheusIsExplained(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	testkit.Must(t, os.WriteFile(filepath.Join(dir, "prometheus"), []byte("#!/bin/sh\necho disk full >&2; exit 1\n"), 0o700))
-	server, err := Start(t.Context(), options(t))
-	testkit.Must(t, err)
-	if err := server.AwaitScrape(t.Context(), 1); err == nil || !strings.Contains(err.Error(), "exit status 1: disk full") {
+	if _, err := Start(t.Context(), options(t)); err == nil || !strings.HasSuffix(err.Error(), "exit status 1; its log ends:\n    disk full") {
 		t.Errorf("got %v", err)
 	}
-	testkit.Must(t, server.Close())
+}
+
+func TestTheInstalledProgramTakesThePlaceOfAContainerThatDies(t *testing.T) {
+	const reason = "its container ended with status 2; its log ends:\n    permission denied"
+	docker, o := &sidecartest.Docker{Log: "permission denied\n"}, options(t)
+	var log string
+	o.Docker, o.Log = docker.Client(t), func(line string) { log += line }
+	t.Run("there is none", func(t *testing.T) {
+		t.Setenv("PATH", t.TempDir())
+		if _, err := Start(t.Context(), o); err == nil || !strings.Contains(err.Error(), reason) {
+			t.Errorf("got %v", err)
+		}
+	})
+	program, err := exec.LookPath("prometheus")
+	testkit.Need(t, "prometheus: apt install prometheus", err)
+	server, err := Start(t.Context(), o)
+	testkit.Must(t, err)
+	defer server.Close()
+	if _, _, err := server.api.Query(t.Context(), "vector(1)", time.Time{}); err != nil {
+		t.Error(err)
+	}
+	if !strings.Contains(log, reason+"\nTrying "+program) || docker.Containers.Load() != 0 {
+		t.Errorf("%d containers are left after %q", docker.Containers.Load(), log)
+	}
 }

@@ -17,13 +17,13 @@ import (
 	"github.com/prometheus/common/model"
 
 	"gselab/dashboards"
+	"gselab/orchestrator/internal/sidecar"
 )
 
 const (
 	// scrapeTimeout covers Prometheus's start: it takes 5 s to find its target.
 	scrapeTimeout = 20 * time.Second
-	scrapePoll    = 100 * time.Millisecond
-	stopTimeout   = 10 * time.Second
+	startTimeout  = 30 * time.Second
 	// clockSlack is more than Prometheus moves a scrape's timestamp to align it.
 	clockSlack = 10 * time.Millisecond
 )
@@ -37,6 +37,8 @@ type Options struct {
 	Target string
 	// WorkDir exists, and gets the configuration. DataDir is made, and gets the database.
 	WorkDir, DataDir string
+	// KeepData says that the database is wanted after Close. Otherwise a container keeps it inside, and needs no mount.
+	KeepData bool
 	// Retention, unless zero, is how long samples are kept.
 	Retention time.Duration
 
@@ -44,90 +46,45 @@ type Options struct {
 	Docker      *client.Client
 	Image, Name string
 	Labels      map[string]string
-}
-
-// instance is a running Prometheus: a process or a container.
-type instance interface {
-	// failure returns why it has ended, or nil while it runs.
-	failure(ctx context.Context) error
-	stop() error
+	// Log is told why, if the installed program has to take the image's place.
+	Log func(string)
 }
 
 // Server is a running Prometheus.
 type Server struct {
 	// URL is its address, on loopback.
 	URL      string
-	instance instance
+	proxy    *proxy
+	instance sidecar.Server
 	api      v1.API
 }
 
-// Start starts Prometheus without waiting for it. It never pulls an image.
-func Start(ctx context.Context, o Options) (*Server, error) {
+// Start returns once Prometheus answers. It tries the image, which it never pulls, and then the installed program.
+func Start(ctx context.Context, o Options) (_ *Server, err error) {
 	_, noImage := o.Docker.ImageInspect(ctx, o.Image)
 	program, noProgram := exec.LookPath("prometheus")
 	if noImage != nil && noProgram != nil {
 		return nil, ErrAbsent
 	}
-	config := filepath.Join(o.WorkDir, "prometheus.yml")
-	data, err := filepath.Abs(o.DataDir)
+	if o.DataDir, err = filepath.Abs(o.DataDir); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(o.DataDir, 0o755); err != nil {
+		return nil, err
+	}
+	p, err := startProxy()
 	if err != nil {
 		return nil, err
 	}
-	if err := os.WriteFile(rulesBeside(config), dashboards.PrometheusRules(), 0o600); err != nil {
-		return nil, err
-	}
-	if err := errors.Join(os.WriteFile(config, o.config(), 0o600), os.MkdirAll(data, 0o755)); err != nil {
-		return nil, err
-	}
-	address, err := freeAddress()
+	queries, err := api.NewClient(api.Config{Address: p.url})
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, p.stop())
 	}
-	s := &Server{URL: "http://" + address}
-	queries, err := api.NewClient(api.Config{Address: s.URL})
+	instance, err := launch{o, p}.either(ctx, noImage == nil, program)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, p.stop())
 	}
-	s.api = v1.NewAPI(queries)
-	if noImage == nil {
-		s.instance, err = startContainer(ctx, o, config, data, address)
-	} else {
-		s.instance, err = startProcess(program, o.arguments(config, data, address))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return s, nil
-}
-
-func rulesBeside(config string) string {
-	return filepath.Join(filepath.Dir(config), dashboards.PrometheusRulesFile)
-}
-
-func (o Options) config() []byte {
-	if o.Target == "" {
-		return nil
-	}
-	return dashboards.PrometheusConfig(o.Target)
-}
-
-func (o Options) arguments(config, data, address string) []string {
-	all := []string{"--config.file=" + config, "--storage.tsdb.path=" + data, "--web.listen-address=" + address, "--log.level=error"}
-	if o.Retention > 0 {
-		all = append(all, "--storage.tsdb.retention.time="+model.Duration(o.Retention).String())
-	}
-	if o.Target == "" {
-		all = append(all, "--web.enable-remote-write-receiver")
-	}
-	return all
-}
-
-func freeAddress() (string, error) {
-	listener, err := listenOnLoopback()
-	if err != nil {
-		return "", err
-	}
-	return listener.Addr().String(), listener.Close()
+	return &Server{URL: p.url, proxy: p, instance: instance, api: v1.NewAPI(queries)}, nil
 }
 
 // AwaitScrape returns once Prometheus has stored a scrape that began after the
@@ -135,29 +92,12 @@ func freeAddress() (string, error) {
 func (s *Server) AwaitScrape(ctx context.Context, nodes int) error {
 	since := float64(time.Now().Add(clockSlack).UnixMilli()) / 1000
 	query := fmt.Sprintf("timestamp(up) > %.3f and up == 1 and on () sum(gselab_node_up) >= %d", since, nodes)
-	return s.await(ctx, query, "no scrape")
+	return sidecar.Await(ctx, s.instance, scrapeTimeout, "scrape", func(ctx context.Context) bool {
+		result, _, _ := s.api.Query(ctx, query, time.Time{}) // if Prometheus has ended, Await says why
+		found, _ := result.(model.Vector)
+		return len(found) > 0
+	})
 }
 
-// await returns once a query has a result. The error says that what is missing did not succeed.
-func (s *Server) await(ctx context.Context, query, missing string) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, scrapeTimeout, fmt.Errorf("%s succeeded in %v", missing, scrapeTimeout))
-	defer cancel()
-	for {
-		// A query fails while Prometheus starts.
-		result, _, _ := s.api.Query(ctx, query, time.Time{})
-		if found, ok := result.(model.Vector); ok && len(found) > 0 {
-			return nil
-		}
-		if err := s.instance.failure(ctx); err != nil && ctx.Err() == nil {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(scrapePoll):
-		}
-	}
-}
-
-// Close stops Prometheus. The database stays.
-func (s *Server) Close() error { return s.instance.stop() }
+// Close stops Prometheus.
+func (s *Server) Close() error { return errors.Join(s.proxy.stop(), s.instance.Stop()) }

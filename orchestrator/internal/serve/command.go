@@ -9,7 +9,9 @@ import (
 
 	"github.com/docker/docker/client"
 
+	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/live"
+	"gselab/orchestrator/internal/prometheus"
 )
 
 // Command is `gselab serve`. It returns when ctx ends.
@@ -23,25 +25,31 @@ func Command(ctx context.Context, dirs []string, pull bool, stdout, stderr io.Wr
 		return err
 	}
 	defer docker.Close()
+	log := func(line string) { fmt.Fprintln(stderr, line) }
 	if pull {
-		Pull(ctx, docker, func(line string) { fmt.Fprintln(stderr, line) })
+		Pull(ctx, docker, log)
 	}
-	servers, err := Start(ctx, docker, runs)
-	if err != nil && ctx.Err() != nil {
+	servers, err := Start(ctx, docker, runs, log)
+	switch {
+	case err != nil && ctx.Err() != nil:
 		return errors.New("interrupted")
-	} else if err != nil {
+	case errors.Is(err, prometheus.ErrAbsent) && pull:
+		return &engine.MissingError{Reason: "serving needs Prometheus, and its pull failed: install the program `prometheus`"}
+	case errors.Is(err, prometheus.ErrAbsent):
+		return &engine.MissingError{Reason: "serving needs Prometheus: add --pull, or " + prometheus.ErrAbsent.Error()}
+	case err != nil:
 		return err
 	}
-	printServers(stdout, servers, runs)
+	printServers(stdout, servers, runs, pull)
 	fmt.Fprintln(stderr, "Ctrl-C stops.")
 	<-ctx.Done()
 	return servers.Close()
 }
 
-func printServers(stdout io.Writer, s *Servers, runs []*Run) {
+func printServers(stdout io.Writer, s *Servers, runs []*Run, pulled bool) {
 	fmt.Fprintln(stdout, "Prometheus ", s.Prometheus)
 	if s.NoGrafana != nil {
-		fmt.Fprintln(stdout, "Grafana    ", s.NoGrafana)
+		fmt.Fprintln(stdout, "Grafana    ", live.Absence(s.NoGrafana, pulled))
 	} else {
 		fmt.Fprintln(stdout, "Grafana    ", s.Grafana)
 	}

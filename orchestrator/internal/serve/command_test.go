@@ -41,6 +41,11 @@ func useEmptyDocker(t *testing.T) {
 	}))
 	t.Cleanup(docker.Close)
 	t.Setenv("DOCKER_HOST", "tcp://"+docker.Listener.Addr().String())
+	// These keep the tester's own login out of it.
+	config := t.TempDir()
+	t.Setenv("DOCKER_CONFIG", config)
+	const noLogin = `{"credHelpers": {"https://index.docker.io/v1/": "gselab-absent"}}`
+	testkit.Must(t, os.WriteFile(filepath.Join(config, "config.json"), []byte(noLogin), 0o600))
 }
 
 func TestServesWithoutGrafanaAndCleansUpOnCtrlC(t *testing.T) {
@@ -62,7 +67,7 @@ func TestServesWithoutGrafanaAndCleansUpOnCtrlC(t *testing.T) {
 	}
 	go func() { _, _ = io.Copy(io.Discard, screen) }()
 	addresses := regexp.MustCompile(`http://127\.0\.0\.1:\S+`).FindAllString(output, -1)
-	if len(addresses) != 2 || strings.Count(output, "--pull") != 1 || !strings.Contains(output, dashboards.GrafanaImage+": no network") {
+	if len(addresses) != 2 || strings.Contains(output, "--pull") || !strings.Contains(output, dashboards.GrafanaImage+": no network") {
 		t.Fatal(output)
 	}
 	if _, body := get(addresses[0] + "/api/v1/label/lab/values"); !strings.Contains(body, `["lone"]`) {
@@ -76,6 +81,7 @@ func TestServesWithoutGrafanaAndCleansUpOnCtrlC(t *testing.T) {
 	if code, _ := get(strings.Replace(addresses[1], results.ReportFile, results.RunFile, 1)); code != http.StatusNotFound {
 		t.Errorf("another file of the folder gives %d", code)
 	}
+	testkit.WantOnlyLocalClients(t, addresses[1])
 
 	ctrlC()
 	if got := <-status; got != 0 {
@@ -95,15 +101,17 @@ func TestWhatCannotBeServed(t *testing.T) {
 	dir := run(t, loneFlow("lone", "100KB"))
 	useEmptyDocker(t)
 	t.Setenv("PATH", "")
-	refuses := func(dir string, status int, reason string) {
+	refuses := func(dir string, status int, reason string, flags ...string) {
 		t.Helper()
 		var output strings.Builder
-		got := (&cli.App{Stdout: &output, Stderr: &output, Containers: cli.Containers{Serve: serve.Command}}).Execute(t.Context(), []string{"serve", dir})
+		app := cli.App{Stdout: &output, Stderr: &output, Containers: cli.Containers{Serve: serve.Command}}
+		got := app.Execute(t.Context(), append([]string{"serve", dir}, flags...))
 		if got != status || !strings.Contains(output.String(), reason) {
 			t.Errorf("exit status %d and %q, want %d and %q", got, &output, status, reason)
 		}
 	}
-	refuses(dir, 3, "needs Prometheus")
+	refuses(dir, 3, "needs Prometheus: add --pull")
+	refuses(dir, 3, "its pull failed: install", "--pull")
 	refuses(t.TempDir(), 2, "give a folder that `gselab run` wrote")
 	history := filepath.Join(dir, "roce", results.HistoryFile)
 	for text, reason := range map[string]string{

@@ -3,11 +3,11 @@
 package serve
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -18,8 +18,8 @@ import (
 	"github.com/docker/docker/client"
 
 	"gselab/dashboards"
-	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/grafana"
+	"gselab/orchestrator/internal/loopback"
 	"gselab/orchestrator/internal/prometheus"
 	"gselab/orchestrator/internal/results"
 )
@@ -37,16 +37,16 @@ type Servers struct {
 	stops []func() error
 }
 
-// Start returns once Prometheus holds the runs. It never pulls an image.
-func Start(ctx context.Context, docker *client.Client, runs []*Run) (*Servers, error) {
+// Start returns once Prometheus holds the runs. It never pulls an image. log is given lines for the user.
+func Start(ctx context.Context, docker *client.Client, runs []*Run, log func(string)) (*Servers, error) {
 	s := new(Servers)
-	if err := s.start(ctx, docker, runs); err != nil {
+	if err := s.start(ctx, docker, runs, log); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *Servers) start(ctx context.Context, docker *client.Client, runs []*Run) error {
+func (s *Servers) start(ctx context.Context, docker *client.Client, runs []*Run, log func(string)) error {
 	work, err := os.MkdirTemp("", "gselab-serve-")
 	if err != nil {
 		return err
@@ -57,11 +57,10 @@ func (s *Servers) start(ctx context.Context, docker *client.Client, runs []*Run)
 	}
 	name := "gselab-serve-" + strings.ToLower(rand.Text()[:8])
 	database, err := prometheus.Start(ctx, prometheus.Options{
-		WorkDir: work, DataDir: filepath.Join(work, "tsdb"), Docker: docker, Image: dashboards.PrometheusImage, Name: name + "-prometheus",
+		WorkDir: work, DataDir: filepath.Join(work, "tsdb"), Log: log,
+		Docker: docker, Image: dashboards.PrometheusImage, Name: name + "-prometheus",
 	})
-	if errors.Is(err, prometheus.ErrAbsent) {
-		return &engine.MissingError{Reason: "serving needs Prometheus: add --pull, or " + err.Error()}
-	} else if err != nil {
+	if err != nil {
 		return fmt.Errorf("cannot start Prometheus: %w", err)
 	}
 	s.Prometheus, s.stops = database.URL, append(s.stops, database.Close)
@@ -81,32 +80,27 @@ func (s *Servers) start(ctx context.Context, docker *client.Client, runs []*Run)
 
 	boards, err := grafana.Start(ctx, grafana.Options{
 		Prometheus: s.Prometheus, View: dashboards.GrafanaView{Schemes: schemes, From: s.From, To: s.To},
-		WorkDir: work, Docker: docker, Image: dashboards.GrafanaImage, Name: name + "-grafana",
+		Docker: docker, Image: dashboards.GrafanaImage, Name: name + "-grafana",
 	})
 	if s.NoGrafana = err; err == nil {
 		s.Grafana, s.stops = boards.URL, append(s.stops, boards.Close)
 	}
-	return s.serveReports(ctx, runs)
+	return cmp.Or(ctx.Err(), s.serveReports(runs))
 }
 
 // serveReports serves each run's report, and nothing else of its folder.
-func (s *Servers) serveReports(ctx context.Context, runs []*Run) error {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+func (s *Servers) serveReports(runs []*Run) error {
+	routes := http.NewServeMux()
+	address, stop, err := loopback.Serve(routes)
 	if err != nil {
 		return err
 	}
-	routes := http.NewServeMux()
+	s.stops = append(s.stops, stop)
 	for i, r := range runs {
 		path := fmt.Sprintf("/%d/%s", i+1, results.ReportFile)
-		// Naming the host keeps out web pages that point a name of theirs at loopback.
-		for _, host := range []string{"127.0.0.1", "localhost"} {
-			routes.HandleFunc("GET "+host+path, r.serveReport)
-		}
-		s.Reports = append(s.Reports, "http://"+listener.Addr().String()+path)
+		routes.HandleFunc("GET "+path, r.serveReport)
+		s.Reports = append(s.Reports, "http://"+address+path)
 	}
-	server := &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}
-	go func() { _ = server.Serve(listener) }() // ends with Close
-	s.stops = append(s.stops, server.Close)
 	return nil
 }
 
