@@ -1,11 +1,11 @@
 # Static programs run in images that hold nothing else.
 export CGO_ENABLED := 0
 
+# macOS has make 3.81, which knows no .SHELLFLAGS, and bash 3.2.
 SHELL := bash
-.SHELLFLAGS := -o pipefail -c
 
 .PHONY: build-libpcap test-libpcap lint-libpcap
-.PHONY: build install uninstall dist demo up down test lint bench profile answer validation soak clean
+.PHONY: build install uninstall dist demo up down test lint check-macos bench profile answer validation soak clean
 
 # A tag such as v1.2.0 names a release. Before the first, and without git, the version is this one.
 UNRELEASED := v0.1.0-dev
@@ -64,7 +64,7 @@ $(BIN)/gselab:
 	$(MAKE) build
 
 test:
-	@go test -json -timeout 20m ./... | go run ./orchestrator/internal/testlog
+	@set -o pipefail; go test -json -timeout 20m ./... | go run ./orchestrator/internal/testlog
 
 # A Node.js that is not Debian's does not look there for the modules of Debian's eslint.
 lint: export NODE_PATH := /usr/share/nodejs
@@ -74,12 +74,20 @@ lint:
 	eslint --format unix dashboards
 	tsc -p dashboards
 
-# The same, for a switchd that does its I/O through libpcap. These need a C compiler and libpcap-dev.
+# Compiles for macOS, and vets what is built there, tests included.
+MACOS_ARCHES ?= arm64 amd64
+check-macos:
+	for arch in $(MACOS_ARCHES); do \
+		GOOS=darwin GOARCH=$$arch go vet ./... && \
+		GOOS=darwin GOARCH=$$arch go build -buildvcs=false -pgo=off -o "$(BIN)/darwin-$$arch/" $(PACKAGES) || exit; \
+	done
+
+# Build, test and lint, for a switchd that does its I/O through libpcap. These need a C compiler and libpcap-dev.
 build-libpcap: build
 	CGO_ENABLED=1 go build -tags libpcap -ldflags="-s -w" -o bin/ ./switchd/cmd/switchd
 
 test-libpcap:
-	@CGO_ENABLED=1 go test -tags libpcap -json ./switchd/internal/packetio | go run ./orchestrator/internal/testlog
+	@set -o pipefail; CGO_ENABLED=1 go test -tags libpcap -json ./switchd/internal/packetio | go run ./orchestrator/internal/testlog
 
 lint-libpcap:
 	CGO_ENABLED=1 golangci-lint run --build-tags libpcap ./switchd/internal/packetio

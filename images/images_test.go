@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -17,9 +18,11 @@ func TestOnlyAStaticProgramWillDo(t *testing.T) {
 	if err := os.WriteFile(script, []byte("#!/bin/sh\n"), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	for path, want := range map[string]string{
-		script + "-not": "is missing", script: "is not a Linux program", "/bin/ls": "is not statically linked",
-	} {
+	refused := map[string]string{script + "-not": "is missing", script: "is not a Linux program"}
+	if runtime.GOOS == "linux" {
+		refused["/bin/ls"] = "is not statically linked"
+	}
+	for path, want := range refused {
 		if _, err := Read(path); err == nil || err.Error() != path+" "+want {
 			t.Errorf("got %v, want %s %s", err, path, want)
 		}

@@ -12,8 +12,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"runtime"
-	"strconv"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -66,35 +64,12 @@ func Main(newApplication func(script []byte) (Application, error)) {
 	log.SetFlags(0)
 	tuneScheduling()
 	log.Fatal(serve(flag.Arg(0), &control.Server{
-		Open:           func(ports, window int) (control.Links, error) { return packetio.Open(ports, window) },
+		Open:           openLinks,
 		OpenKernel:     openKernel,
 		NewApplication: newApplication,
 		Metrics:        &metrics.Collector{},
 		Heartbeat:      heartbeat,
 	}))
-}
-
-// tuneScheduling makes the thousands of short sleeps a second cheap. It affects speed only.
-func tuneScheduling() {
-	// With a processor to spare, the runtime leaves a briefly blocked thread alone.
-	runtime.GOMAXPROCS(2)
-	// A batch thread does not preempt the neighbour that wakes it, so it finds
-	// more to do when it runs. Later threads inherit the policy.
-	threads, _ := os.ReadDir("/proc/self/task")
-	for _, thread := range threads {
-		if id, err := strconv.Atoi(thread.Name()); err == nil {
-			_ = scheduleAsBatch(id)
-		}
-	}
-}
-
-// scheduleAsBatch keeps the thread's niceness, which only a privileged process may lower.
-func scheduleAsBatch(thread int) error {
-	attributes, err := unix.SchedGetAttr(thread, 0)
-	if err != nil {
-		return err
-	}
-	return unix.SchedSetAttr(thread, &unix.SchedAttr{Policy: unix.SCHED_BATCH, Nice: attributes.Nice}, 0)
 }
 
 func serve(dir string, server *control.Server) error {

@@ -1,9 +1,6 @@
 package daemon
 
-import (
-	"gselab/switchd/internal/control"
-	"gselab/switchd/internal/packetio"
-)
+import "gselab/switchd/internal/packetio"
 
 // The ends of the veth pair that a Linux host's namespace must have before its node is loaded.
 const (
@@ -12,5 +9,3 @@ const (
 	// NICInterface is the daemon's.
 	NICInterface = packetio.NICInterface
 )
-
-func openKernel() (control.Kernel, error) { return packetio.OpenKernel() }

@@ -10,9 +10,6 @@ import (
 	"gselab/dashboards"
 	"gselab/orchestrator/cmd/gselab-containers/internal/quietstart"
 	"gselab/orchestrator/internal/cli"
-	"gselab/orchestrator/internal/containers"
-	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/gnmi"
 	"gselab/orchestrator/internal/grafana"
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/serve"
@@ -20,19 +17,8 @@ import (
 
 func main() {
 	quietstart.End()
-	app := cli.App{Stdout: os.Stdout, Stderr: os.Stderr, Containers: cli.Containers{
-		New: func(ctx context.Context, o cli.ContainerOptions) (engine.Engine, error) {
-			return containers.New(ctx, containers.Options{Slowdown: o.Slowdown, ResultDir: o.ResultDir, Log: o.Log})
-		},
-		Destroy:    containers.Destroy,
-		DestroyAll: containers.DestroyAll,
-		Ground:     containers.Ground,
-		Services:   []live.Service{gnmi.Service(), grafana.Service()},
-		Examine:    containers.Examine,
-		StartIn:    containers.StartIn,
-		Serve:      serve.Command,
-		Push:       push,
-	}}
+	app := cli.App{Stdout: os.Stdout, Stderr: os.Stderr, Containers: containerLabs()}
+	app.Containers.Serve, app.Containers.Push = serve.Command, push
 	os.Exit(app.Main())
 }
 

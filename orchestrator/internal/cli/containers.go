@@ -56,3 +56,13 @@ func noContainers(why error) Containers {
 		Push:    func(context.Context, string, []dashboards.GrafanaDashboard, bool, func(string)) error { return why },
 	}
 }
+
+// WithoutLinux is the Containers of other systems.
+func WithoutLinux() Containers {
+	why := &engine.MissingError{Reason: "container labs need Linux, whose network namespaces they wire: use a Linux machine or VM for them"}
+	c := noContainers(why)
+	c.Examine = func(context.Context) []doctor.Finding {
+		return []doctor.Finding{{Subject: "Linux", Detail: why.Reason, Lacking: true, Vital: true}}
+	}
+	return c
+}

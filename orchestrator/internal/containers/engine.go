@@ -1,3 +1,5 @@
+//go:build linux
+
 // Package containers runs a plan as one container per node, wired by
 // containerlab. It is the only package that imports containerlab.
 package containers

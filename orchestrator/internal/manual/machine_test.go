@@ -116,6 +116,9 @@ func (m *machine) provide(t *testing.T, command string) (env []string) {
 	if strings.Contains(command, ".ci/slurm") {
 		needSlurm(t)
 	}
+	if strings.Contains(command, "sha256sum") {
+		testkit.NeedLinux(t, "as the tarballs are for it")
+	}
 	live := needsLab.MatchString(command)
 	if live || needsRest.MatchString(command) {
 		testkit.Must(t, m.buildRest())

@@ -79,7 +79,8 @@ func (r *reader) follow(t *testing.T, p page) {
 
 func isProgram(name string) bool {
 	_, err := exec.LookPath(name)
-	return err == nil
+	// File names on macOS ignore case, so a sentence's first word could pass for one.
+	return err == nil && name == strings.ToLower(name)
 }
 
 var (

@@ -20,7 +20,7 @@ const Variable = "GSELAB_MEMORY"
 const Unlimited units.Bytes = math.MaxInt64
 
 // atStart is read once: later, this process's own runs would count against it.
-var atStart = sync.OnceValue(func() units.Bytes { return read(os.DirFS("/")) })
+var atStart = sync.OnceValue(readSystem)
 
 // Available returns the memory that this process may take. Its error is about Variable.
 func Available() (units.Bytes, error) {

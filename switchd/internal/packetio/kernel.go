@@ -1,3 +1,5 @@
+//go:build linux
+
 package packetio
 
 import (
@@ -6,15 +8,7 @@ import (
 	"github.com/gopacket/gopacket/afpacket"
 )
 
-// A Linux host has a veth pair within its own network namespace.
-const (
-	// KernelInterface is the end that has the host's address.
-	KernelInterface = "eth0"
-	// NICInterface is the daemon's end.
-	NICInterface = "nic0"
-
-	kernelSlots = 1024
-)
+const kernelSlots = 1024
 
 // Kernel is the daemon's end of a Linux host's interface.
 type Kernel struct {

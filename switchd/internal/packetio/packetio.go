@@ -22,6 +22,14 @@ const (
 	linkPoll       = 20 * time.Millisecond
 )
 
+// A Linux host has a veth pair within its own network namespace.
+const (
+	// KernelInterface is the end that has the host's address.
+	KernelInterface = "eth0"
+	// NICInterface is the daemon's end.
+	NICInterface = "nic0"
+)
+
 // Interface returns the name of a port's network interface.
 func Interface(port int) string { return fmt.Sprintf("eth%d", port+1) }
 

@@ -1,4 +1,4 @@
-//go:build !libpcap
+//go:build linux && !libpcap
 
 package packetio
 

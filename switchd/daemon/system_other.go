@@ -1,0 +1,17 @@
+//go:build !linux
+
+package daemon
+
+import (
+	"errors"
+
+	"gselab/switchd/internal/control"
+)
+
+var errNotLinux = errors.New("a node needs Linux's packet sockets")
+
+func openLinks(int, int) (control.Links, error) { return nil, errNotLinux }
+
+func openKernel() (control.Kernel, error) { return nil, errNotLinux }
+
+func tuneScheduling() {}
