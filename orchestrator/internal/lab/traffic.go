@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"gselab/orchestrator/internal/document"
 	"gselab/orchestrator/internal/heap"
@@ -119,6 +120,11 @@ func (l *loader) checkWorkload(w *traffic.Workload, node *document.Node, env tra
 	}
 	env.Warn = func(key, message string) { l.warn(node.At(key), message) }
 	problems := traffic.Check(w, env)
+	if l.isStoredAsBytes(w, problems) {
+		env.Warn("file", "size_unit: 1B is assumed, as in the run that stored this lab: "+problems[0].Message)
+		w.SizeUnit = 1
+		problems = traffic.Check(w, env)
+	}
 	if l.graph == nil && w.Pattern != "" {
 		// A known pattern's only problem is its number of flows, which was counted among stand-in hosts.
 		problems = slices.DeleteFunc(problems, func(p traffic.Problem) bool { return p.Key == "pattern" })
@@ -127,6 +133,13 @@ func (l *loader) checkWorkload(w *traffic.Workload, node *document.Node, env tra
 		node.At(p.Key).Problemf("%s", p.Message)
 	}
 	return len(problems) == 0 && node.Readable()
+}
+
+// isStoredAsBytes recognises the copy of an ns-3 file whose layout is in doubt, in a lab that was written out without
+// size_unit. Only a gselab that knew just HPCC's layout can have run it.
+func (l *loader) isStoredAsBytes(w *traffic.Workload, problems []traffic.Problem) bool {
+	isStored := l.root.Child("format") != nil && strings.HasPrefix(w.File, inputPrefix)
+	return isStored && len(problems) == 1 && strings.Contains(problems[0].Message, "add size_unit: 1B")
 }
 
 // nameGroups checks the entries' names, and says whether they all differ. An

@@ -62,3 +62,20 @@ traffic:
 		checkMarked(t, text, strings.Split(err.Error(), "\n"))
 	}
 }
+
+func TestALayoutInDoubtIsRefusedUnlessARunHasStoredIt(t *testing.T) {
+	dir := t.TempDir()
+	writeFile(t, filepath.Join(dir, "input.probes"), "1\n0 1 3 100 1 2.0\n")
+	const text = "topology: {hosts_per_leaf: 2}\ntraffic: [{pattern: file, file: input.probes}]\n"
+	_, err := Load(writeFile(t, filepath.Join(dir, "mine.yaml"), text), Overrides{})
+	if err == nil || !strings.Contains(err.Error(), "ns3-rdma's") {
+		t.Errorf("a user's lab: %v", err)
+	}
+	l, err := Load(writeFile(t, filepath.Join(dir, "lab.yaml"), "format: 1\n"+text), Overrides{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if l.flows[0].Size != 1 || len(l.Warnings) != 1 || !strings.Contains(l.Warnings[0], "size_unit: 1B is assumed") {
+		t.Errorf("read %+v, and warned %q", l.flows, l.Warnings)
+	}
+}
