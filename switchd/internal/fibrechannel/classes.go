@@ -80,21 +80,28 @@ func tripOf(f *frame.Frame) units.Time { return units.Time(f.Arg) * units.Nanose
 
 // roundTrip bounds the time for a full frame to reach a host and be answered,
 // if each finds one other frame on every wire.
-func roundTrip(c *chassis.Chassis, host uint32) units.Time {
-	path, full := wiring.ToHost(c.Config, host), c.LargestFrame(c.Settings)
+func roundTrip(c *chassis.Chassis, host uint32) units.Time { return tripTo(c.Config, c.Hardware, host) }
+
+func tripTo(c *device.Config, h chassis.Hardware, host uint32) units.Time {
+	path, full := wiring.ToHost(c, host), h.LargestFrame(c.Settings)
 	return path.RoundTrip + 2*units.Time(path.Links)*path.Rate.TimeFor(full)
 }
 
+// CreditTo returns a host's EE_Credit with another.
+func CreditTo(c *device.Config, h chassis.Hardware, host uint32) int {
+	return creditFor(c, h, tripTo(c, h, host))
+}
+
 // creditFor returns EE_Credit: unless it is set, the full frames that this host sends in a round trip.
-func creditFor(c *chassis.Chassis, trip units.Time) int {
+func creditFor(c *device.Config, h chassis.Hardware, trip units.Time) int {
 	if credit := c.Settings.FibreChannel.EECredit; credit > 0 {
 		return credit
 	}
 	var bytes units.Bytes
-	for _, port := range c.Config.Ports {
+	for _, port := range c.Ports {
 		bytes += port.Rate.BytesIn(trip)
 	}
-	return int(bytes/c.FullFrame(c.Settings)) + 1
+	return int(bytes/h.FullFrame(c.Settings)) + 1
 }
 
 // pair names what goes from one host to another at one priority.

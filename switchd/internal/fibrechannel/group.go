@@ -62,7 +62,7 @@ func (g *group) add(message device.Message) bool {
 
 func (g *group) start(now units.Time) {
 	const halfOfPSNs = 1 << 23
-	g.credit = uint64(min(creditFor(g.host.Chassis, g.trip), halfOfPSNs-1))
+	g.credit = uint64(min(creditFor(g.host.Config, g.host.Hardware, g.trip), halfOfPSNs-1))
 	g.ackEvery = max(1, min(uint64(len(g.members)+membersPerAck-1)/membersPerAck, g.credit/2))
 	g.laggards, g.unjoined, g.deadline = len(g.members), len(g.members), now+g.timeout
 	// An application may post while its node is still being built, when nothing can be sent.

@@ -32,6 +32,9 @@ type dgsq struct {
 	grant.Account
 }
 
+// EgressMemory returns the memory that a NIC takes its switch to have for it.
+func EgressMemory(s *device.Settings) units.Bytes { return s.Switch.Buffer / 8 }
+
 // NewGrants returns a gate that sends what is granted, and grants the NIC's own links.
 func NewGrants(n *nic.NIC) nic.Gate {
 	g := &grants{feedback: newFeedback(n), stats: &n.Counters.GSE, dgsqs: map[lane]*dgsq{}}
@@ -42,7 +45,7 @@ func NewGrants(n *nic.NIC) nic.Gate {
 	g.terms, g.sweeper = grant.NewTerms(n.Chassis), n.NewTimer(g.sweep)
 	g.issuer = grant.NewIssuer(n.Chassis, grant.Outlet{
 		Port: &n.Ports[0], Rate: g.rate, SpanOf: func(f *frame.Frame) wiring.Span { return wiring.ToHost(n.Config, f.Src) },
-		Memory: n.Settings.Switch.Buffer / 8, Arbiter: n.NewArbiter(n.Chassis), Send: n.SendControl,
+		Memory: EgressMemory(n.Settings), Arbiter: n.NewArbiter(n.Chassis), Send: n.SendControl,
 	})
 	return g
 }

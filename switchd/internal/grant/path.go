@@ -3,6 +3,7 @@ package grant
 import (
 	"math"
 
+	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
@@ -28,7 +29,7 @@ func (i *Issuer) pathOf(f *frame.Frame) *path {
 		}
 	}
 	s := i.chassis.Settings
-	p := &path{span: span, inRoundTrip: i.Rate.BytesIn(span.RoundTrip) + i.quantum, timeout: Timeout(s, span)}
+	p := &path{span: span, inRoundTrip: InRoundTrip(i.Rate, span, i.quantum), timeout: Timeout(s, span)}
 	p.window = min(units.Bytes(s.GSE.Window*float64(p.inRoundTrip))+i.backlog, p.inRoundTrip+i.Memory)
 	i.paths = append(i.paths, p)
 	if i.longest == nil {
@@ -52,11 +53,23 @@ func (i *Issuer) countBusy(of *path, more int) {
 // waiting a round trip for them. Only one that has the link to itself gets any, and all who
 // have lately used the link share one budget, so no number of sources can flood it.
 func (i *Issuer) extraPush(c *claim) uint16 {
-	s := &i.chassis.Settings.GSE
-	if i.busy > 1 || s.Push == 0 {
+	if i.busy > 1 {
 		return 0
 	}
-	whole := units.Bytes(s.ExtraPush * float64(c.path.inRoundTrip))
-	share := min(sharedPushes*whole, i.Memory) / units.Bytes(len(i.all))
-	return uint16(min(min(whole, share)/i.quantum, math.MaxUint16))
+	return ExtraPush(&i.chassis.Settings.GSE, i.quantum, c.path.inRoundTrip, i.Memory, len(i.all))
+}
+
+// InRoundTrip returns what a link carries while a grant crosses the span and its data comes back.
+func InRoundTrip(rate units.Rate, span wiring.Span, quantum units.Bytes) units.Bytes {
+	return rate.BytesIn(span.RoundTrip) + quantum
+}
+
+// ExtraPush returns the quanta for one of so many recent sources of a link with this memory.
+func ExtraPush(s *device.GSESettings, quantum, inRoundTrip, memory units.Bytes, sources int) uint16 {
+	if s.Push == 0 {
+		return 0
+	}
+	whole := units.Bytes(s.ExtraPush * float64(inRoundTrip))
+	share := min(sharedPushes*whole, memory) / units.Bytes(sources)
+	return uint16(min(min(whole, share)/quantum, math.MaxUint16))
 }

@@ -5,6 +5,7 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/buffer"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/grant"
 	"gselab/switchd/units"
@@ -43,14 +44,18 @@ func (s *stage) startBackpressure() {
 	}
 	s.Handle(frame.Notice, s.takeNotice)
 	for i := range s.Ports {
-		// It must act before PFC does.
-		suited := min(chassis.Scale(baseThreshold, s.Ports[i].Rate), s.Buffer.PauseThreshold(s.Settings.PFC.Alpha)/2)
-		threshold := cmp.Or(s.settings.BackpressureThreshold, max(suited, 4*grant.Quantum(s.Settings, s.Hardware)))
+		threshold := BackpressureThreshold(s.Settings, s.Hardware, s.Buffer, s.Ports[i].Rate)
 		if s.settings.Backpressure == grainOff {
 			threshold = s.Settings.Switch.Buffer
 		}
 		s.thresholds = append(s.thresholds, threshold)
 	}
+}
+
+// BackpressureThreshold returns gse.backpressure_threshold, or what suits a port of an idle switch. It must act before PFC does.
+func BackpressureThreshold(s *device.Settings, h chassis.Hardware, idle *buffer.Buffer, rate units.Rate) units.Bytes {
+	suited := min(chassis.Scale(baseThreshold, rate), idle.PauseThreshold(s.PFC.Alpha)/2)
+	return cmp.Or(s.GSE.BackpressureThreshold, max(suited, 4*grant.Quantum(s, h)))
 }
 
 // congestion returns how long a port over its threshold needs to get to half of it, or zero.

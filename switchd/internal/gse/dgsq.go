@@ -5,6 +5,7 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/buffer"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/grant"
 	"gselab/switchd/internal/prefetch"
@@ -40,13 +41,18 @@ type ingress struct {
 	localTimer  *chassis.Timer
 }
 
+// ShareWithHost gives a host's port its claim on an idle GSP's memory.
+func (m Mode) ShareWithHost(b *buffer.Buffer, port uint16) {
+	b.Lend(port)
+	if m.Scheduling == InGSPWithFeedback {
+		b.Favour(port, feedbackShare)
+	}
+}
+
 func (s *stage) startIngress() {
 	for i := range s.Ports {
 		if port := &s.Ports[i]; port.PeerRole == device.Host {
-			s.Buffer.Lend(port.Index)
-			if s.Scheduling == InGSPWithFeedback {
-				s.Buffer.Favour(port.Index, feedbackShare)
-			}
+			s.ShareWithHost(s.Buffer, port.Index)
 		}
 	}
 	s.terms = grant.NewTerms(s.Chassis)

@@ -20,13 +20,18 @@ type egress struct {
 
 func (s *stage) startEgress() {
 	s.egress = egress{issuers: make([]*grant.Issuer, len(s.Ports)), arbiter: s.NewArbiter(s.Chassis)}
+	s.memory = EgressMemory(s.Config.Ports, s.Buffer.Free(), s.terms.Quantum)
+}
+
+// EgressMemory returns the part of a GSP's shared memory that each port to a host can count on.
+func EgressMemory(ports []device.Port, shared, quantum units.Bytes) units.Bytes {
 	var hosts units.Bytes
-	for i := range s.Ports {
-		if s.Ports[i].PeerRole == device.Host {
+	for i := range ports {
+		if ports[i].PeerRole == device.Host {
 			hosts++
 		}
 	}
-	s.memory = max(s.Buffer.Free()/(2*hosts), 2*s.terms.Quantum)
+	return max(shared/(2*hosts), 2*quantum)
 }
 
 // hostPort returns the port by which a frame for this GSP leaves.

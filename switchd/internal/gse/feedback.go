@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/wiring"
@@ -37,13 +38,23 @@ type throttle struct {
 // horizon is half as long again as it takes to hear from the NIC and then get a
 // grant, which lets a throttled flow regain its rate.
 func (s *stage) horizon(host *chassis.Port, span wiring.Span) units.Time {
-	return 3 * (span.RoundTrip + 2*host.LongestDelay() + host.TimeFor(2*s.terms.Quantum)) / 2
+	return Horizon(host.Port, span, s.terms.Quantum)
+}
+
+// Horizon returns the time over which a DGSQ's grants count towards its waterline.
+func Horizon(host device.Port, span wiring.Span, quantum units.Bytes) units.Time {
+	return 3 * (span.RoundTrip + 2*host.LongestDelay() + host.Rate.TimeFor(2*quantum)) / 2
+}
+
+// Waterline returns gse.waterline, or that of a DGSQ with these recent grants whose host has this much room.
+func Waterline(s *device.GSESettings, quantum, recent, room units.Bytes) units.Bytes {
+	return cmp.Or(s.Waterline, quantum+min(recent, room*2/3))
 }
 
 func (s *stage) waterline(now units.Time, q *dgsq) units.Bytes {
 	q.recent *= math.Exp(float64(q.recentAt-now) / float64(q.horizon))
 	q.recentAt = now
-	return cmp.Or(s.settings.Waterline, s.terms.Quantum+min(units.Bytes(q.recent), s.room(q.host)*2/3))
+	return Waterline(s.settings, s.terms.Quantum, units.Bytes(q.recent), s.room(q.host))
 }
 
 // room returns the memory that a host may use before it is paused.

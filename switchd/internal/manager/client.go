@@ -3,6 +3,7 @@ package manager
 import (
 	"cmp"
 
+	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/balance"
 	"gselab/switchd/internal/chassis"
@@ -59,11 +60,14 @@ type client struct {
 	idle, tick, patience, round units.Time
 }
 
+// Idle returns manager.idle, or two round trips from a host to the manager.
+func Idle(c *device.Config) units.Time { return cmp.Or(c.Settings.Manager.Idle, 2*roundTrip(c)) }
+
 // NewGate returns a NIC's part in source routing, and in one host the fabric manager too.
 func NewGate(n *nic.NIC) nic.Gate {
 	s, trip := n.Settings, roundTrip(n.Config)
 	c := &client{NIC: n, outlet: n.Outlet(), manager: uint32(s.Manager.Host), byWay: map[way]*route{}, round: roundOfAsks(n.Config)}
-	c.idle = cmp.Or(s.Manager.Idle, 2*trip)
+	c.idle = Idle(n.Config)
 	c.tick = min(trip, nic.AckTimeout(n.Config, c.manager)/excusesPerTimeout)
 	c.patience = 2 * (trip + window*c.round)
 	c.timer = n.NewTimer(c.keepUp)

@@ -101,7 +101,12 @@ func (s *server) rateOf(f flow) units.Rate {
 	if !s.settings.Admission {
 		return 0
 	}
-	return cmp.Or(s.settings.Rate, s.wiring[f.src][f.link].Rate)
+	return Reservation(s.settings, s.wiring[f.src][f.link])
+}
+
+// Reservation returns manager.rate, or that of the link on which a flow starts.
+func Reservation(s *device.ManagerSettings, link device.Port) units.Rate {
+	return cmp.Or(s.Rate, link.Rate)
 }
 
 func (s *server) admit(b *booking) bool {

@@ -42,7 +42,7 @@ func NewFECN(c *chassis.Chassis) Marker {
 	m := &fecn{settings: s, random: c.Random("fecn"), packetsPerFull: int(frame.MaxPayload / c.Settings.NIC.Payload)}
 	for _, port := range c.Config.Ports {
 		m.ports = append(m.ports, fecnPort{
-			threshold: fullScale(c, port.Rate) * units.Bytes(thresholdSteps-s.Threshold) / thresholdSteps,
+			threshold: FullScale(c.Config, port.Rate) * units.Bytes(thresholdSteps-s.Threshold) / thresholdSteps,
 			masked:    s.VictimMask == "all" || s.VictimMask == "hosts" && port.PeerRole == device.Host,
 		})
 	}
@@ -50,9 +50,9 @@ func NewFECN(c *chassis.Chassis) Marker {
 	return m
 }
 
-// fullScale is by default no more than one lane's part of the switch's memory,
+// FullScale is by default no more than one lane's part of the switch's memory,
 // as credits would keep the queue from reaching a higher threshold.
-func fullScale(c *chassis.Chassis, rate units.Rate) units.Bytes {
+func FullScale(c *device.Config, rate units.Rate) units.Bytes {
 	if given := c.Settings.FECN.FullScale; given > 0 {
 		return chassis.Scale(given, rate)
 	}

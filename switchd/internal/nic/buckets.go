@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/congestion"
@@ -78,21 +79,23 @@ func (b *buckets) reopen(now units.Time) {
 
 func (b *buckets) newQueue(dst uint32) *connectionQueue {
 	n := b.nic
-	s := &n.Settings.Injection
-	rate := s.Rate
-	if rate == 0 {
-		rate = b.rateOfPaths(dst)
-	}
+	rate := BucketRate(n.Config, dst)
 	if rate >= wiring.Rate(n.Config.Ports) {
 		return nil
 	}
-	largest := n.LargestFrame(n.Settings)
-	return &connectionQueue{Bucket: congestion.NewBucket(rate, cmp.Or(s.Burst, 2*largest), largest), dst: dst}
+	return &connectionQueue{Bucket: congestion.NewBucket(rate, BucketBurst(n.Settings, n.Hardware), n.LargestFrame(n.Settings)), dst: dst}
 }
 
-// rateOfPaths adds up the paths from each of the NIC's links, to at most what the destination can take in.
-func (b *buckets) rateOfPaths(dst uint32) (rate units.Rate) {
-	c := b.nic.Config
+// BucketBurst returns injection.burst, or two full frames.
+func BucketBurst(s *device.Settings, h chassis.Hardware) units.Bytes {
+	return cmp.Or(s.Injection.Burst, 2*h.LargestFrame(s))
+}
+
+// BucketRate returns injection.rate, or adds up the paths from each of the NIC's links, to at most what the destination can take in.
+func BucketRate(c *device.Config, dst uint32) (rate units.Rate) {
+	if given := c.Settings.Injection.Rate; given > 0 {
+		return given
+	}
 	for _, port := range c.Ports {
 		rate += wiring.PathRate(c, port, dst)
 	}

@@ -60,9 +60,9 @@ func (n *NIC) termsFor(peer uint32) recovery.Terms {
 	return TermsFor(n.Config, peer, n.mechanisms.Reorders)
 }
 
-// readerTerms are those of the answer to a READ. Each ask has all from the gap sent
+// ReaderTerms are those of the answer to a READ. Each ask has all from the gap sent
 // again, and no sender can tell that a packet is only queued, so asks wait for the queues.
-func readerTerms(t recovery.Terms) recovery.Terms {
+func ReaderTerms(t recovery.Terms) recovery.Terms {
 	if t.Learns {
 		t.Tolerance = max(t.Tolerance, t.AckTimeout/4)
 	}

@@ -3,6 +3,7 @@ package st
 import (
 	"slices"
 
+	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/wiring"
@@ -102,12 +103,15 @@ func (g *scheduledTransfer) reservationFor(now units.Time, f *frame.Frame) *rese
 // suitMemory makes the default memory cover all links for two round trips to the
 // farthest sender so far, and a block at either end. The second is for queues on the way.
 func (g *scheduledTransfer) suitMemory(sender uint32) {
-	n := g.nic
-	if n.Settings.ST.Memory != 0 {
-		return
+	if s := g.nic.Settings; s.ST.Memory == 0 {
+		g.memory = max(g.memory, int64(MemoryFor(g.nic.Config, sender)/s.NIC.Payload))
 	}
-	rate := wiring.Rate(n.Config.Ports)
-	g.memory = max(g.memory, int64(rate.BytesIn(2*g.roundTrip(sender))/n.Settings.NIC.Payload)+2*int64(g.block))
+}
+
+// MemoryFor returns the default memory that a host needs for a sender, in whole packets.
+func MemoryFor(c *device.Config, sender uint32) units.Bytes {
+	payload, underWay := c.Settings.NIC.Payload, wiring.Rate(c.Ports).BytesIn(2*wiring.ToHost(c, sender).RoundTrip)
+	return (underWay/payload + 2*(c.Settings.ST.Block/payload)) * payload
 }
 
 func (g *scheduledTransfer) touch(now units.Time, r *reservation) {

@@ -35,7 +35,7 @@ type congestion struct {
 type reporter struct {
 	*datapath.Switch
 	siding     *siding
-	thresholds []thresholds
+	thresholds []Thresholds
 	hold       units.Time
 	// congested has a mask of priorities for each port.
 	congested []uint8
@@ -48,19 +48,12 @@ type reporter struct {
 // It acts at the ports, and so returns no stage.
 func NewStage(s *datapath.Switch) datapath.Stage {
 	r := &reporter{Switch: s, congested: make([]uint8, len(s.Ports))}
-	var trip units.Time
-	lanes, lane := flowcontrol.VirtualLanes(s.Settings, s.Hardware).Allot(s.Role, s.Config.Ports), s.Settings.Switch.Buffer
 	for _, port := range s.Config.Ports {
-		trip = max(trip, 2*port.LongestDelay()+port.Rate.TimeFor(2*s.LargestFrame(s.Settings)))
+		trip := linkTrip(s.Settings, s.Hardware, port)
 		reports := port.Rate.TimeFor(units.Bytes(len(s.Ports)) * (frame.MinSize + frame.PreambleAndGap))
 		r.hold = min(max(r.hold, holdTrips*trip, 2*reportShare*reports), longestHold)
-		if port.PeerRole != device.Controller {
-			lane = min(lane, lanes.DataLane(port))
-		}
 	}
-	for _, port := range s.Config.Ports {
-		r.thresholds = append(r.thresholds, thresholdsFor(s.Settings, port.Rate.BytesIn(trip), lane))
-	}
+	r.thresholds = ThresholdsOf(s.Config, s.Hardware)
 	r.timer = s.NewTimer(r.renew)
 	s.Joining = r.joining
 	s.OnDepart(r.departing)
@@ -68,22 +61,43 @@ func NewStage(s *datapath.Switch) datapath.Stage {
 	return nil
 }
 
-type thresholds struct{ xoff, xon units.Bytes }
+func linkTrip(s *device.Settings, h chassis.Hardware, port device.Port) units.Time {
+	return 2*port.LongestDelay() + port.Rate.TimeFor(2*h.LargestFrame(s))
+}
+
+// Thresholds are the queues at which a port's report begins and ends.
+type Thresholds struct{ XOFF, XON units.Bytes }
+
+// ThresholdsOf returns those of each of a switch's ports.
+func ThresholdsOf(c *device.Config, h chassis.Hardware) (all []Thresholds) {
+	var trip units.Time
+	lanes, lane := flowcontrol.VirtualLanes(c.Settings, h).Allot(c.Role, c.Ports), c.Settings.Switch.Buffer
+	for _, port := range c.Ports {
+		trip = max(trip, linkTrip(c.Settings, h, port))
+		if port.PeerRole != device.Controller {
+			lane = min(lane, lanes.DataLane(port))
+		}
+	}
+	for _, port := range c.Ports {
+		all = append(all, thresholdsFor(c.Settings, port.Rate.BytesIn(trip), lane))
+	}
+	return all
+}
 
 // thresholdsFor leaves a round trip at XON, which lasts until data is back. XOFF
 // is at twice that if the lane allows: a lane that filled first would stop everything.
-func thresholdsFor(s *device.Settings, roundTrip, lane units.Bytes) thresholds {
+func thresholdsFor(s *device.Settings, roundTrip, lane units.Bytes) Thresholds {
 	if given := s.Status.Threshold; given > 0 {
-		return thresholds{given, given / 2}
+		return Thresholds{given, given / 2}
 	}
-	return thresholds{max(min(2*roundTrip, lane/2), roundTrip+roundTrip/4), roundTrip}
+	return Thresholds{max(min(2*roundTrip, lane/2), roundTrip+roundTrip/4), roundTrip}
 }
 
 func (r *reporter) joining(now units.Time, out *chassis.Port, f *frame.Frame) {
 	if f.In == chassis.NoPort || chassis.Lane(f) >= frame.Priorities {
 		return
 	}
-	if r.congested[out.Index]>>f.Priority&1 == 0 && r.siding.depth(out, f.Priority) <= r.thresholds[out.Index].xoff {
+	if r.congested[out.Index]>>f.Priority&1 == 0 && r.siding.depth(out, f.Priority) <= r.thresholds[out.Index].XOFF {
 		return
 	}
 	if out.PeerRole != device.Host && balance.TurnsOf(f).Pointer == 0 {
@@ -111,7 +125,7 @@ func (r *reporter) congestionOf(out *chassis.Port, priority uint8) *congestion {
 }
 
 func (r *reporter) hasEased(out *chassis.Port, priority uint8) bool {
-	return r.siding.depth(out, priority) <= r.thresholds[out.Index].xon
+	return r.siding.depth(out, priority) <= r.thresholds[out.Index].XON
 }
 
 func (r *reporter) departing(now units.Time, out *chassis.Port, f *frame.Frame) {
