@@ -19,13 +19,16 @@ const (
 	unfinishedFlow   = "unfinished_flow"
 	stall            = "stall"
 	runaway          = "runaway"
+	cutShort         = "cut_short"
 	refusedFaults    = "refused_faults"
 	needlessTimeout  = "needless_timeout"
 	needlessResend   = "needless_resend"
 )
 
-// isViolation is false for the kinds that are only reported: real NICs resend needlessly too.
-func isViolation(kind string) bool { return kind != needlessTimeout && kind != needlessResend }
+// isViolation is false for the kinds that are only reported. Real NICs resend needlessly too, and a run cut short is not judged.
+func isViolation(kind string) bool {
+	return !slices.Contains([]string{needlessTimeout, needlessResend, cutShort}, kind)
+}
 
 // warnsOfDrops matches validation's warnings that the fabric is not lossless as it stands.
 var warnsOfDrops = regexp.MustCompile(`\b(drops?|dropped|lossless)\b`)
@@ -54,7 +57,7 @@ func checkHealthy(plan *engine.Plan, warnings []string, s *results.Summary, brok
 	note(resent && s.AckTimeouts > 0, needlessTimeout,
 		"nothing was lost, yet %d packets were sent again after %d timeouts", s.RetransmittedPackets, s.AckTimeouts)
 	note(resent && s.AckTimeouts == 0, needlessResend,
-		"nothing was lost, yet %d packets were sent again after %d NAKs", s.RetransmittedPackets, s.NAKs)
+		"nothing was lost and no timer ran out, yet %d packets were sent again", s.RetransmittedPackets)
 	return found
 }
 

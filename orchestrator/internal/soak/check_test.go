@@ -23,6 +23,18 @@ func impatient(timeout units.Time, retries int) planted {
 	return planted{settings: func(s *device.Settings) { s.NIC.AckTimeout, s.NIC.RetryLimit = timeout, retries }}
 }
 
+// babbling makes a million frames in each step, in which each host receives this many bytes.
+func babbling(goodput units.Bytes) planted {
+	var steps int64
+	return planted{state: func(s *engine.State) {
+		steps++
+		s.Nodes[0].Originated = steps * 1e6
+		for id := range s.Nodes {
+			s.Nodes[id].NIC.GoodputBytes = units.Bytes(steps) * goodput
+		}
+	}}
+}
+
 // slowHost gives h0, which receives the incast, a link of this rate.
 func slowHost(scheme string, rate units.Rate) planted {
 	return planted{scheme: scheme, plan: func(p *engine.Plan) {
@@ -50,7 +62,8 @@ func TestAPlantedBugOfEachKindIsCaught(t *testing.T) {
 		{failedAfterDrops, "roce-pfc", planted{settings: func(s *device.Settings) { s.FlowControl, s.NIC.RetryLimit = "none", 0 }}},
 		{stall, "roce", lostScript},
 		{unfinishedFlow, "roce-pfc", slowHost("", units.Gbps)},
-		{runaway, "roce", planted{state: func(s *engine.State) { last(s).Originated = 1e9 }}},
+		{runaway, "roce", babbling(0)},
+		{cutShort, "roce", babbling(1)},
 		{"books", "roce", planted{state: func(s *engine.State) { last(s).Delivered += 1e6 }}},
 		{"buffer_leak", "roce", planted{state: func(s *engine.State) { last(s).BufferBytes = 1 }}},
 		{"credit_leak", "gse", planted{state: func(s *engine.State) { last(s).GSE.PendingBytes = 1 }}},

@@ -18,6 +18,7 @@ const (
 	shortestDelay        = 10 * units.Nanosecond
 	longestDelay         = 400 * units.Microsecond
 	defaultBuffer        = 32 * units.MiB
+	smallestBuffer       = 20 * units.KB
 	largestBuffer        = 16 * units.GiB
 	longestStop          = 240 * units.Second
 	// leastPoisson is enough bytes that some flow is all but sure to arrive.
@@ -37,7 +38,7 @@ type scale struct {
 var (
 	small  = scale{2, 24, 40, 2_500, false}
 	medium = scale{8, mostHosts, 1_000, 8_000, false}
-	heavy  = scale{16, mostHosts, 10_000, 100_000, true}
+	heavy  = scale{24, mostHosts, 15_000, 100_000, true}
 )
 
 // A mix gives the shares of medium and heavy labs. The others are small.
@@ -84,9 +85,19 @@ func draw(seed uint64, shares mix) sketch {
 }
 
 func (d dice) fabric(size scale) sketch {
-	depth := pick(d, 1, 2, 2, 2, 2, 3, 3, mostTiers)
+	depth, leastRatio := pick(d, 1, 2, 2, 2, 2, 3, 3, mostTiers), 1.0
+	// Queues inside the fabric need several leaves, and less capacity between them than the hosts have.
+	if size.heavy {
+		depth = pick(d, 2, 2, 3, 3, mostTiers)
+		leastRatio = pick(d, 1.0, 2, 4, 16)
+	}
+	// Only a slow link lets so few packets queue for longer than a NIC's retries last.
+	narrow := size.heavy && d.chance(0.2)
 	for {
-		s := sketch{tiers: d.tiers(depth), gsos: d.chance(0.1)}
+		s := sketch{tiers: d.tiers(depth, size.heavy), gsos: d.chance(0.1)}
+		if narrow {
+			s.tiers[depth-1].rate = units.Gbps
+		}
 		if depth > 1 && d.chance(0.15) {
 			s.rails = pick(d, 2, 4)
 		}
@@ -96,7 +107,8 @@ func (d dice) fabric(size scale) sketch {
 		if d.chance(0.15) {
 			s.odd = cable{d.rate(), d.delay()}
 		}
-		fits := size.leastHosts <= s.hosts() && s.hosts() <= size.mostHosts && s.oversubscription() <= mostOversubscription
+		hosts, ratio := s.hosts(), s.oversubscription()
+		fits := size.leastHosts <= hosts && hosts <= size.mostHosts && leastRatio <= ratio && ratio <= mostOversubscription
 		if fits && s.leaves()%(max(1, s.rails)*max(1, s.leavesPerHost)) == 0 {
 			return s
 		}
@@ -113,21 +125,25 @@ func (d dice) delay() units.Time {
 	return pick(d, shortestDelay, d.time(shortestDelay, longestDelay), d.time(shortestDelay, longestDelay), longestDelay)
 }
 
-func (d dice) tiers(depth int) []tier {
+func (d dice) tiers(depth int, heavy bool) []tier {
 	tiers, c := make([]tier, depth), cable{d.rate(), d.delay()}
+	mixed := d.chance(0.6)
 	for i := range tiers {
-		if d.chance(0.4) {
+		if mixed && d.chance(0.6) {
 			c.rate = d.rate()
 		}
-		if d.chance(0.3) {
+		if mixed && d.chance(0.4) {
 			c.delay = d.delay()
 		}
-		tiers[i] = tier{down: d.count(1, 8), up: d.count(1, 16/depth), parallel: 1, cable: c}
+		tiers[i] = tier{down: d.count(1, 8), up: 1 + d.IntN(12/depth), parallel: 1, cable: c}
 		if d.chance(0.15) {
 			tiers[i].parallel = pick(d, 2, 2, 3, 4)
 		}
 	}
 	tiers[0].down = d.count(1, 64)
+	if heavy {
+		tiers[0].down, tiers[0].up = d.count(4, 64), pick(d, 1, 2, 2, 3, 4, 6)
+	}
 	top := &tiers[depth-1]
 	top.down, top.up = max(2, top.down), 0
 	return tiers
@@ -147,11 +163,9 @@ func (d dice) buffer(s sketch) units.Bytes {
 	if 2*need < float64(defaultBuffer) && d.chance(0.4) {
 		return 0
 	}
-	bytes := need * d.between(1, 8)
-	if d.chance(0.25) {
-		bytes += d.between(float64(8*units.MiB), float64(512*units.MiB))
-	}
-	return units.Bytes(min(bytes, float64(largestBuffer))) / units.KB * units.KB
+	tight, roomy := need*d.between(0.9, 1.3), need*d.between(1.3, 8)
+	bytes := pick(d, tight, tight, roomy, roomy, roomy+d.between(float64(8*units.MiB), float64(512*units.MiB)))
+	return min(max(units.Bytes(bytes), smallestBuffer), largestBuffer) / units.KB * units.KB
 }
 
 func (d dice) entry(s sketch, packets int, heavy bool) entry {

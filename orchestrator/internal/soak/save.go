@@ -27,7 +27,7 @@ func (s soak) save(ctx context.Context, t *tally, dir string, shrink bool) error
 	return s.each(len(classes), func(w worker, i int) (err error) {
 		c := classes[i]
 		o := slices.MinFunc(t.findings[c], func(a, b outcome) int { return cmp.Compare(a.frames, b.frames) })
-		if shrink {
+		if shrink && c.kind != cutShort {
 			if o, err = w.shrink(ctx, o, c.kind); err != nil {
 				return err
 			}

@@ -32,7 +32,7 @@ func (w worker) shrink(ctx context.Context, best outcome, kind string) (outcome,
 		}
 		return again, err
 	}
-	if len(best.lab.faults) > 0 && kind != runaway && kind != refusedFaults {
+	if len(best.lab.faults) > 0 && !slices.Contains([]string{runaway, refusedFaults}, kind) {
 		if _, err := accepts(w.shrinkFaults(ctx, best, kind)); err != nil {
 			return best, err
 		}

@@ -68,7 +68,7 @@ func (w worker) try(ctx context.Context, s sketch, scheme string) (outcome, erro
 	switch {
 	case summary == nil:
 	case limit.exceeded():
-		o.found = []results.Violation{{Name: runaway, Reason: summary.InvalidReason}}
+		o.found = []results.Violation{{Name: limit.verdict(), Reason: summary.InvalidReason}}
 	case len(s.faults) == 0:
 		o.found = checkHealthy(plan, o.warnings, summary, o.found)
 	}
