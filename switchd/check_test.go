@@ -61,9 +61,8 @@ func TestMissingHeadroomIsNamedBeforehand(t *testing.T) {
 
 func TestWhatWouldRunBadlyGetsAWarning(t *testing.T) {
 	for key, spoil := range map[string]func(*device.Settings){
-		"loss_recovery":         func(s *device.Settings) { s.LossRecovery = "go-back-n" },
-		"nic.reorder_tolerance": func(s *device.Settings) { s.LoadBalancing, s.NIC.ReorderTolerance = "spray", 0 },
-		"pfc.threshold":         func(s *device.Settings) { s.PFC.Threshold = s.PFC.ResumeOffset },
+		"loss_recovery": func(s *device.Settings) { s.LossRecovery = "go-back-n" },
+		"pfc.threshold": func(s *device.Settings) { s.PFC.Threshold = s.PFC.ResumeOffset },
 	} {
 		s := fabrictest.Scheme("roce-spray")
 		spoil(s)

@@ -37,7 +37,7 @@ func TestFlowsThatNeverEnd(t *testing.T) {
 				}
 				causeOfNAK := fabrictest.LoseNth(5, func(h hop) bool { return name == "NAK" && h.IsData() && h.To == "h0" })
 				f.Lose = func(h hop) bool { return causeOfNAK(h) || lose(h) }
-				f.Finish(4 * s.NIC.AckTimeout)
+				f.Finish(16 * units.Millisecond)
 				f.RunUntil(f.Now + 5*units.Millisecond)
 				if left := f.Sum(func(c *device.Counters) int64 { return int64(c.GSE.PendingBytes + c.BufferBytes) }); left != 0 {
 					t.Errorf("%s, losing %s: %d bytes of credit or buffer leaked", preset.Name, name, left)

@@ -70,7 +70,7 @@ func TestEverySchemeDeliversEachByteOnceDespiteLossAndOutages(t *testing.T) {
 		s := &presets[rapid.IntRange(0, len(presets)-1).Draw(t, "preset")].Settings
 		s.Switch.Buffer = rapid.SampledFrom([]units.Bytes{units.MiB, 32 * units.MiB}).Draw(t, "buffer")
 		s.Switch.Latency = rapid.SampledFrom([]units.Time{0, 300 * units.Nanosecond}).Draw(t, "latency")
-		s.NIC.AckTimeout, s.NIC.RetryLimit = 500*units.Microsecond, 1000
+		s.NIC.AckTimeout, s.NIC.RetryLimit = rapid.SampledFrom([]units.Time{0, 500 * units.Microsecond}).Draw(t, "timeout"), 1000
 		s.LossRecovery = rapid.SampledFrom([]string{s.LossRecovery, "selective-repeat"}).Draw(t, "recovery")
 		s.NIC.QueuePairs, s.NIC.AckEvery = rapid.SampledFrom([]int{1, 3}).Draw(t, "queue pairs"), rapid.SampledFrom([]int{1, 16}).Draw(t, "ACKs")
 		s.NIC.Window = rapid.SampledFrom([]units.Bytes{0, 4096, 50 * units.KB}).Draw(t, "window")
@@ -79,7 +79,7 @@ func TestEverySchemeDeliversEachByteOnceDespiteLossAndOutages(t *testing.T) {
 		s.PFC.Watchdog = rapid.SampledFrom([]string{"off", "drop", "forward"}).Draw(t, "watchdog")
 		s.PFC.DetectionTime, s.PFC.RestorationTime = 5*units.Microsecond, 20*units.Microsecond
 		s.NIC.AcksWithData = rapid.Bool().Draw(t, "ACKs with data")
-		s.NIC.Classify = rapid.SampledFrom([]string{"dscp", "pcp"}).Draw(t, "classify")
+		s.NIC.Classify = rapid.SampledFrom([]string{s.NIC.Classify, "pcp"}).Draw(t, "classify")
 		topology, hosts := drawClos(t)
 		for range rapid.IntRange(0, 2).Draw(t, "outages") {
 			at := units.Time(rapid.IntRange(0, 300).Draw(t, "at")) * units.Microsecond

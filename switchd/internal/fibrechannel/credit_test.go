@@ -103,6 +103,7 @@ func TestCreditComesBackAfterAWholeWindowIsLost(t *testing.T) {
 	for _, dataLost := range []bool{false, true} {
 		s := fabrictest.Scheme("roce-pfc")
 		s.CongestionControl, s.FibreChannel.EECredit = "end-to-end-credit", 4
+		s.NIC.AckTimeout = 4 * units.Millisecond
 		f := fabrictest.New(t, fabrictest.Star(2), s, 1)
 		f.Flow(0, 1, 100*4096)
 		f.Lose = func(h fabrictest.Hop) bool { return h.IsData() == dataLost && f.Lost < 4 }

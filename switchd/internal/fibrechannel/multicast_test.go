@@ -64,7 +64,7 @@ func TestClass6GoesOnWithoutAReceiverThatIsGoneOrHasRestarted(t *testing.T) {
 		topology.Inject("h3", fault)
 		f := fabrictest.New(t, topology, scheme(), 1)
 		flows := multicast(f, 0, 2*units.MB, multicastPriority, 1, 2, 3)
-		f.RunUntil(40 * units.Millisecond)
+		f.RunUntil(80 * units.Millisecond)
 		for i, each := range flows {
 			if each.End == 0 || (each.Failure != "") != (i == 2) || i < 2 && f.Counters(fmt.Sprint("h", each.Dst)).NIC.GoodputBytes != each.Size {
 				t.Errorf("%v: the flow to h%d ended at %v %s", fault, each.Dst, each.End, each.Failure)

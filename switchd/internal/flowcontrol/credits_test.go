@@ -143,7 +143,7 @@ func TestUpdatesAreCoalescedAndRRDYsAreNot(t *testing.T) {
 func TestCreditOfLostFramesComesBack(t *testing.T) {
 	for mechanism, perFrame := range map[string]int64{"credits": 65, "buffer-credits": 1} {
 		s := controlledBy(mechanism)
-		s.Credits.Buffer, s.Credits.Frames = 5*66*64, 5
+		s.Credits.Buffer, s.Credits.Frames, s.NIC.AckTimeout = 5*66*64, 5, 4*units.Millisecond
 		f := fabrictest.New(t, fabrictest.Star(2), s, 1)
 		f.Flow(1, 0, 100*4096)
 		sent := 0
@@ -168,7 +168,7 @@ func TestLostUpdatesCostNoFrame(t *testing.T) {
 		s.Switch.Buffer = units.MiB
 		f, random := incast(t, s, 8), rand.New(rand.NewPCG(1, 0))
 		f.Lose = func(h fabrictest.Hop) bool { return h.Kind == frame.Credit && random.IntN(2) == 0 }
-		f.Finish(s.NIC.AckTimeout)
+		f.Finish(4 * units.Millisecond)
 		if resyncs := sum(f, func(c device.CreditCounters) int64 { return c.Resyncs }); f.Drops() != 0 || f.Lost == 0 || resyncs == 0 {
 			t.Errorf("%s: %d drops, %d lost, %d resyncs", mechanism, f.Drops(), f.Lost, resyncs)
 		}
@@ -179,7 +179,7 @@ func TestLostUpdatesCostNoFrame(t *testing.T) {
 func TestFramesWithoutARouteReturnTheirCredit(t *testing.T) {
 	for _, latency := range []units.Time{0, 300 * units.Nanosecond} {
 		s := controlledBy("credits")
-		s.Switch.Latency = latency
+		s.Switch.Latency, s.NIC.AckTimeout = latency, 4*units.Millisecond
 		topology := fabrictest.Star(2)
 		topology.Cut("h0", "leaf0", 0, units.Never)
 		f := fabrictest.New(t, topology, s, 1)

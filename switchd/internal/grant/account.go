@@ -161,6 +161,9 @@ func (a *Account) Grant(now units.Time, f *frame.Frame) units.Bytes {
 		return 0
 	}
 	a.limit, a.quietSince, a.repeats = a.limit+more, now, 0
-	a.push = max(a.terms.push, units.Bytes(f.GSE.PKTC)*a.terms.Quantum)
+	// An extra push spares the next burst its wait. This one has waited already, so it can only lose it.
+	if push := max(a.terms.push, units.Bytes(f.GSE.PKTC)*a.terms.Quantum); push < a.push || a.limit == a.requested {
+		a.push = push
+	}
 	return more
 }

@@ -9,12 +9,12 @@ import (
 	"gselab/switchd/units"
 )
 
-// These are counted in PKTCs on a path's slowest link, so that they hold at any rate.
+// These are timed on a path's slowest link, so that they hold at any rate.
 const (
 	// skewPKTCs is by how many one path of a loaded fabric commonly lags another.
 	skewPKTCs = 20
-	// timeoutPKTCs is the wait for a grant among as many sources as a port commonly has.
-	timeoutPKTCs = 150
+	// grantRound is what a port grants to 150 sources in turn.
+	grantRound = 1250 * units.KB
 )
 
 // leastIngress is how long a host can send at line rate before its GSP pauses it. It rides out the wait for a grant at full load.
@@ -48,7 +48,7 @@ func ReorderWait(s *device.Settings, span wiring.Span) units.Time {
 
 // Timeout returns gse.grant_timeout, or what suits the span between a DGSQ and its issuer.
 func Timeout(s *device.Settings, span wiring.Span) units.Time {
-	return cmp.Or(s.GSE.GrantTimeout, min(max(span.Rate.TimeFor(timeoutPKTCs*s.GSE.PKTCSize), 4*span.RoundTrip), units.MaxTime))
+	return cmp.Or(s.GSE.GrantTimeout, min(max(span.Rate.TimeFor(grantRound), 4*span.RoundTrip), units.MaxTime))
 }
 
 // IngressLimit returns gse.ingress_limit, or what lets a host on a link of this

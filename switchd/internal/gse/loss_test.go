@@ -38,7 +38,9 @@ func TestLossOfAnyOneRequestOrGrantCostsAtMostATimeout(t *testing.T) {
 }
 
 func TestGrantForALostLastPacketIsReclaimed(t *testing.T) {
-	f := fabrictest.New(t, fabrictest.LeafSpine(2, 2, 1), fabrictest.Scheme("gse"), 1)
+	s := fabrictest.Scheme("gse")
+	s.NIC.AckTimeout = 4 * units.Millisecond // or a probe would account for it
+	f := fabrictest.New(t, fabrictest.LeafSpine(2, 2, 1), s, 1)
 	f.Flow(1, 0, 20*4096)
 	f.Lose = fabrictest.LoseNth(20, func(h fabrictest.Hop) bool { return h.IsData() && h.From == "leaf1" })
 	f.RunUntil(units.Millisecond)

@@ -126,7 +126,7 @@ func TestSection3_2_3_EgressRestoresOrderInCountedMemory(t *testing.T) {
 }
 
 func TestSection3_2_3_WaitForALostPacketIsBoundedAndOnlyItsSourceWaits(t *testing.T) {
-	f := run(t, fabrictest.LeafSpine(3, 2, 2), "gse", nil)
+	f := run(t, fabrictest.LeafSpine(3, 2, 2), "gse", func(s *device.Settings) { s.GSE.ReorderWait = 30 * us })
 	f.Flow(2, 0, 400*units.KB)
 	other := f.Flow(4, 1, 800*units.KB)
 	var lostAt, gapAt units.Time

@@ -209,7 +209,7 @@ func TestSection3_7_EarlyFlowsWaitAndLoseNothing(t *testing.T) {
 				f.Flow(0, 7, units.MB)
 				end = f.Finish(ms)
 				// A cable's worth each way, and three packets.
-				disordered := f.OutOfOrder() != 0 && s.NIC.ReorderTolerance == 0
+				disordered := f.OutOfOrder() != 0 && s.LoadBalancing != "adaptive"
 				if kept := f.Counters("leaf0").GSOS.KeptFrames; f.Drops() != 0 || disordered || f.FabricPauses() != 0 || kept > 9 {
 					t.Errorf("%d drops, %d out of order, %d pauses between switches, %d kept", f.Drops(), f.OutOfOrder(), f.FabricPauses(), kept)
 				}

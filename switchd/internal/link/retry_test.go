@@ -160,7 +160,7 @@ func TestNumbersWrapAround(t *testing.T) {
 func TestADeadLinkIsGivenUpAndTheFabricGoesQuiet(t *testing.T) {
 	s, topology := retrying("roce-pfc"), fabrictest.Star(2)
 	topology.Inject("h0", node.Fault{Kind: node.BlackHole, Until: units.Never})
-	s.NIC.RetryLimit = 0
+	s.NIC.RetryLimit, s.NIC.AckTimeout = 0, 4*units.Millisecond
 	f := fabrictest.New(t, topology, s, 1)
 	f.Flow(0, 1, 100)
 	f.RequireQuiet(20 * units.Millisecond)

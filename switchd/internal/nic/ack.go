@@ -67,6 +67,9 @@ func (n *NIC) takeAck(now units.Time, q *sender, f *frame.Frame) {
 		n.score(now, q, f, uint64(expected))
 	}
 	if expected > int64(w.Acked) && expected <= int64(w.Highest) {
+		if syndrome <= frame.SyndromeAck && f.Flags&probedFlag == 0 { // any other stands in for an ACK that was lost
+			n.measure(now, q, uint64(expected))
+		}
 		n.advance(now, q, uint64(expected))
 	}
 	switch {
@@ -100,10 +103,7 @@ func (n *NIC) takeAck(now units.Time, q *sender, f *frame.Frame) {
 }
 
 func (n *NIC) advance(now units.Time, q *sender, acked uint64) {
-	if q.log != nil {
-		q.log.Acknowledged(now, q.window.Acked, &q.terms)
-	}
-	n.noteProgress(now, q)
+	q.probe = prober{quietSince: now, out: q.probe.out}
 	q.window.Acked, q.timeouts, q.refusals = acked, 0, 0
 	n.await(now, q)
 }

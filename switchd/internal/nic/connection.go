@@ -1,6 +1,7 @@
 package nic
 
 import (
+	"gselab/switchd/internal/congestion"
 	"gselab/switchd/internal/recovery"
 	"gselab/switchd/units"
 )
@@ -88,6 +89,9 @@ func (n *NIC) restart(now units.Time, q *sender, priority uint8, sourcePort uint
 		q.rate = n.newController(q)
 	}
 	q.rate.Restart()
+	if window := congestion.WindowOf(q.rate); window != nil {
+		window.Open(InitialWindow(n.Config, q.peer))
+	}
 	if q.log != nil {
 		q.log.Restart()
 	}

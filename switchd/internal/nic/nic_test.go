@@ -50,7 +50,7 @@ func TestAckTimeoutRecoversWhatNothingFollows(t *testing.T) {
 		"a NAK":           func(h fabrictest.Hop) bool { return lostData(h) || lostNAK(h) },
 	} {
 		f, alone := hundredPackets(t)
-		f.Lose = lose
+		f.Specs[0].Settings.NIC.AckTimeout, f.Lose = 4*units.Millisecond, lose
 		late := f.Finish(10*units.Millisecond) - alone - 4*units.Millisecond
 		if timeouts := f.Counters("h1").NIC.AckTimeouts; timeouts != 1 || late < 0 || late > 10*units.Microsecond {
 			t.Errorf("losing %s: %d timeouts, and %v on top of one", name, timeouts, late)
@@ -72,7 +72,9 @@ func TestPartitionFailsAFlowWithAReasonAndSparesTheNext(t *testing.T) {
 	for _, scheme := range []string{"roce", "gse"} {
 		topology := fabrictest.LeafSpine(2, 1, 1)
 		topology.Cut("leaf0", "spine0", 20*units.Microsecond, 40*units.Millisecond)
-		f := fabrictest.New(t, topology, fabrictest.Scheme(scheme), 1)
+		s := fabrictest.Scheme(scheme)
+		s.NIC.AckTimeout = 4 * units.Millisecond
+		f := fabrictest.New(t, topology, s, 1)
 		cut, next := f.Flow(1, 0, units.MB), f.Flow(1, 0, units.MB)
 		next.Start = 41 * units.Millisecond
 		f.RunUntil(42 * units.Millisecond)

@@ -13,6 +13,8 @@ import (
 const (
 	// silenceMargin is how many times the recent delay of ACKs is added to the wait before a probe.
 	silenceMargin = 2
+	// ackRun is how many ACKs one may stand for, by overtaking them, before they are taken for lost.
+	ackRun = 4
 	// mostDoublings keeps the wait from overflowing.
 	mostDoublings = 30
 )
@@ -23,7 +25,7 @@ type prober struct {
 	doublings  uint8
 	// due says that the next packet is a probe, and out that one has gone since the last resend.
 	due, out bool
-	// resent says that the silence includes a recovery, and so says nothing of the queues.
+	// resent says that the silence includes a recovery.
 	resent bool
 }
 
@@ -42,12 +44,16 @@ func (p *prober) ranOut(packetsOut bool) {
 	p.doublings = min(p.doublings+1, mostDoublings)
 }
 
-// noteProgress learns how long the queues make ACKs take.
-func (n *NIC) noteProgress(now units.Time, q *sender) {
-	if delay := now - q.probe.quietSince - q.terms.RoundTrip; delay > 0 && !q.probe.resent {
+// measure learns from an ACK how long the queues are.
+func (n *NIC) measure(now units.Time, q *sender, acked uint64) {
+	if q.log != nil {
+		q.log.Acknowledged(now, q.window.Acked, acked, &q.terms)
+	}
+	// A silence says nothing of the queues if it includes a recovery, or ACKs that were lost.
+	delay := now - q.probe.quietSince - q.terms.RoundTrip
+	if delay > 0 && !q.probe.resent && acked-q.window.Acked <= uint64(ackRun*n.settings.AckEvery) {
 		n.ackDelay.Note(now, delay)
 	}
-	q.probe = prober{quietSince: now, out: q.probe.out}
 }
 
 func (n *NIC) probeWire() units.Bytes {

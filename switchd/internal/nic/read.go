@@ -68,6 +68,7 @@ func (n *NIC) takeResponse(now units.Time, in *chassis.Port, q *sender, f *frame
 		n.stats.GoodputBytes += fetched(f)
 	}
 	if expected := r.recovery.Expected(); expected > q.window.Acked {
+		n.measure(now, q, expected)
 		n.advance(now, q, expected)
 	}
 	n.watchGaps(now, r)

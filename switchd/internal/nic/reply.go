@@ -7,7 +7,7 @@ import (
 	"gselab/switchd/units"
 )
 
-// probedFlag marks a NAK that a probe has drawn.
+// probedFlag marks an ACK or NAK that a probe has drawn.
 const probedFlag = frame.AckRequest
 
 // acknowledgeAll sends the ACK for all that has come in order.
@@ -25,7 +25,7 @@ func (n *NIC) acknowledge(now units.Time, r *receiver, packet uint64, syndrome u
 	if n.settings.AcksWithData {
 		ack.Priority = r.priority
 	}
-	if r.probed && syndrome == frame.SyndromeSequenceNAK {
+	if r.probed {
 		ack.Flags |= probedFlag
 	}
 	r.port.Send(now, ack)

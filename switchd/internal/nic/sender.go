@@ -38,6 +38,8 @@ type sender struct {
 	// unasked counts the packets since the last that asked for an ACK, at askedAt.
 	unasked int32
 	askedAt units.Time
+	// askedUpTo is what window.Highest was when one last left with that request.
+	askedUpTo uint64
 
 	terms recovery.Terms
 	deadlineEntry
@@ -90,9 +92,6 @@ func (n *NIC) nextPacket(now units.Time, q *sender) *frame.Frame {
 	} else if q.log != nil {
 		q.log.Sent(now, w, number)
 	}
-	if w.Acked == w.Highest {
-		q.probe = prober{quietSince: now}
-	}
 	again := number < w.Highest
 	if again {
 		n.stats.RetransmittedPackets++
@@ -104,13 +103,8 @@ func (n *NIC) nextPacket(now units.Time, q *sender) *frame.Frame {
 	if q.key.reads { // the request stands for every packet of its answer
 		w.Highest = q.transfers[0].end
 	}
-	if !q.answers() {
-		if !q.awaited {
-			n.await(now, q)
-		}
-		if n.wantsAck(now, q, f, again) {
-			f.Flags |= frame.AckRequest
-		}
+	if !q.answers() && n.wantsAck(now, q, f, again) {
+		f.Flags |= frame.AckRequest
 	}
 	if n.gate != nil {
 		asks := f.Flags & frame.AckRequest
@@ -120,6 +114,9 @@ func (n *NIC) nextPacket(now units.Time, q *sender) *frame.Frame {
 		if !q.sendable() && q.answers() {
 			n.announce(now, q, 0)
 		}
+	}
+	if !q.answers() {
+		n.awaitAnswer(now, q, f.Flags&frame.AckRequest != 0)
 	}
 	q.sendAt = q.rate.Sent(now, f.Wire())
 	return f

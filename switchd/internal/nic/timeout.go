@@ -13,7 +13,7 @@ func (n *NIC) timeoutOf(now units.Time, q *sender) units.Time {
 		return longest
 	case q.flight != nil:
 		return q.flight.Timeout(longest)
-	case n.probes():
+	case n.probes() && q.askedUpTo > q.window.Acked:
 		return n.probeWait(now, q)
 	default:
 		return longest
@@ -30,6 +30,21 @@ func (n *NIC) await(now units.Time, q *sender) {
 	q.fullWait = timeout == q.terms.AckTimeout
 	n.awaiting.set(q, now+timeout)
 	n.ackTimer.NoLaterThan(q.deadline)
+}
+
+// awaitAnswer sees to it that the timer runs once a packet has left. The wait
+// for a probe starts with the first that asks for an ACK, as none is due before.
+func (n *NIC) awaitAnswer(now units.Time, q *sender, asks bool) {
+	first := asks && q.askedUpTo <= q.window.Acked && n.probes() && q.flight == nil
+	if asks {
+		q.askedUpTo = q.window.Highest
+	}
+	if first {
+		q.probe = prober{quietSince: now, resent: q.probe.resent}
+	}
+	if first || !q.awaited {
+		n.await(now, q)
+	}
 }
 
 // checkTimeouts fires the overdue timers. Each starts again with the next packet sent.

@@ -39,7 +39,6 @@ func (n *NIC) openWindow(q *sender) {
 		q.flight = new(flight)
 		q.recovery, q.log = &q.flight.board, nil
 	}
-	window.Open(InitialWindow(n.Config, q.peer))
 	*q.flight = flight{Window: window, board: q.flight.board}
 }
 

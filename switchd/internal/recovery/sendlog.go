@@ -37,9 +37,14 @@ func (l *SendLog) Sent(now units.Time, w *Window, packet uint64) {
 	*l.of(packet) = departure{now, packet < w.Highest}
 }
 
-// Acknowledged measures the round trip of the first packet that was outstanding.
-func (l *SendLog) Acknowledged(now units.Time, packet uint64, t *Terms) {
-	l.queueing.Note(now, max(0, now-l.of(packet).at-t.RoundTrip))
+// Acknowledged measures the round trip of the last to have left of the packets from first up to end.
+// The others may have waited for it, or have lost their own ACKs.
+func (l *SendLog) Acknowledged(now units.Time, first, end uint64, t *Terms) {
+	var left units.Time
+	for p := first; p < end; p++ {
+		left = max(left, l.of(p).at)
+	}
+	l.queueing.Note(now, max(0, now-left-t.RoundTrip))
 	l.measured = true
 }
 

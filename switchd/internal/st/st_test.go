@@ -298,7 +298,7 @@ func TestMessagesToASilentPeerFailInTheTransportsTime(t *testing.T) {
 	write, put := f.Flow(1, 0, units.MB), f.Flow(1, 0, units.MB)
 	put.Operation = device.Put
 	f.RunUntil(40 * ms)
-	patience := units.Time(s.NIC.RetryLimit+1) * s.NIC.AckTimeout
+	patience := units.Time(s.NIC.RetryLimit+1) * switchd.TimersBetween(&topology.Specs[1].Config, 0).AckTimeout
 	for flow, want := range map[*fabrictest.Flow]string{write: "Request_To_Send", put: "Request_Memory_Region"} {
 		if !strings.Contains(flow.Failure, want) || flow.End < patience || flow.End > patience+ms {
 			t.Errorf("ended at %v with %q, want %v and %s", flow.End, flow.Failure, patience, want)
