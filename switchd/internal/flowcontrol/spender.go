@@ -88,11 +88,11 @@ func (s *spender) hear(now units.Time, in *chassis.Port, account int, limit, arr
 	s.review(now, in, account)
 }
 
-// review stops or starts an account. Nothing waits for a link that is down, or for a host that is cut off.
+// review stops or starts an account. Nothing waits for a link that is down, a host that is cut off, or a controller, which gives no credit.
 func (s *spender) review(now units.Time, port *chassis.Port, account int) {
 	link, bit := &s.links[port.Index], uint16(1)<<account
 	p := link.purses[account]
-	short := port.Up && link.unanswered <= mostUnanswered && p.limit-p.sent < s.least(account)
+	short := port.Up && port.PeerRole != device.Controller && link.unanswered <= mostUnanswered && p.limit-p.sent < s.least(account)
 	if short == (link.short&bit != 0) {
 		return
 	}
