@@ -118,7 +118,7 @@ func (w *Watch) makesProgress() bool {
 	if passed := w.passed(w.now); passed > 0 {
 		changed = w.edges[passed-1]
 	}
-	return w.now-max(w.gainedAt, changed) <= w.patience
+	return w.now-max(w.gainedAt, changed) <= w.longestSilence()
 }
 
 // excuse returns that of a flow which does not wait for others.

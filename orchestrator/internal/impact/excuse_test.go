@@ -67,7 +67,7 @@ func TestWhatEndsAFlowExcusesIt(t *testing.T) {
 		{"", "kind: pause-storm, node: h2", "h2 keeps its switch paused"},
 		{"", "kind: buffer-shrink, node: leaf1, by: 100%", "leaf1 has lost buffer, and drops frames"},
 		{"nic: {ack_timeout: 100us}", "kind: delay, link: h0-leaf0, delay: 1s", "delay between h0 and leaf0 holds frames up"},
-		{"nic: {retry_limit: 0}", "kind: drop-nth, link: h0-leaf0, frame: last-data", "drop-nth between h0 and leaf0 destroys frames"},
+		{"nic: {retry_limit: 0, ack_timeout: 1ms}", "kind: drop-nth, link: h0-leaf0, frame: last-data", "drop-nth between h0 and leaf0 destroys frames"},
 		{"topology: {leaves: 3, spines: 2, hosts_per_leaf: 2, gsos: true}\nstop: 60s",
 			"kind: gsos-down}, {at: 230us, for: 5us, kind: node-down, node: leaf1", noRoute},
 	} {

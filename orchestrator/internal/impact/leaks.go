@@ -41,13 +41,14 @@ func (w *Watch) NewAudit(r *results.Record) *Audit {
 			return nil
 		}
 	}
-	// A device gives a silent peer about as long as the transport would.
+	// A device gives a silent peer about as long as the transport would, but a huge retry limit must not put off every verdict.
+	const mostRetrying = 16
 	var retrying units.Time
 	for id := range w.Flows {
 		x := w.exchangeOf(&w.Flows[id])
 		retrying = max(retrying, w.retriesBetween(x.poster, x.peer).most)
 	}
-	a.patience = times(w.patience, a.lasting.triesToGetThrough()) + min(retrying, times(w.patience, 16))
+	a.patience = times(w.longestSilence(), a.lasting.triesToGetThrough()) + min(retrying, times(w.longestSilence(), mostRetrying))
 	for id := range r.Counters {
 		a.paused = append(a.paused, make([]units.Time, len(r.Counters[id].Ports)))
 		for port := range a.paused[id] {

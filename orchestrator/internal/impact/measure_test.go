@@ -110,7 +110,7 @@ topology: {links: [h0-s, h1-s, h2-s]}
 schemes: [roce-pfc]
 pfc: {threshold: 100KB}
 traffic: [{pattern: incast, from: h1-h2, to: h0, size: 1MB}]
-faults: [{at: 0us, for: 50us, kind: loss, rate: 100%, link: h1-s, from: s}]
+faults: [{at: 0us, for: 1ms, kind: loss, rate: 100%, link: h1-s, from: s}]
 `)
 	if s.DropsByReason["headroom_full"] == 0 || s.FramesLostToFaults != s.Drops {
 		t.Errorf("%v: %+v", s.DropsByReason, s.Faults)

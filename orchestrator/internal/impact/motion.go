@@ -5,7 +5,7 @@ import (
 	"gselab/switchd/units"
 )
 
-// motion finds when a fabric last did something that is, or may lead to, progress. Pauses, probes and
+// motion finds when a fabric last did something that is, or may lead to, progress. Pauses, keep-alives and
 // requests repeat without end, so they count only while they pile up, drain, or keep a port busy.
 type motion struct {
 	*fabric
@@ -42,7 +42,7 @@ func countEvents(nodes []node.Status) (events int64) {
 	for id := range nodes {
 		c := &nodes[id].Counters
 		events += int64(c.NIC.GoodputBytes+c.NIC.DiscardedBytes) + c.NIC.AckTimeouts + c.NIC.RetransmittedPackets +
-			c.NIC.MessagesCompleted + c.NIC.MessagesFailed + c.NIC.ReadRequests + c.SilentFailures
+			c.NIC.MessagesCompleted + c.NIC.MessagesFailed + c.NIC.ReadRequests + c.NIC.Probes + c.SilentFailures
 		for port := range c.Ports {
 			events += c.Ports[port].TxDataPackets
 		}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"gselab/orchestrator/internal/impact"
+	"gselab/orchestrator/internal/results"
 	"gselab/switchd/device"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
@@ -11,7 +12,7 @@ import (
 
 func TestARunGoesOnWhileAnythingDrains(t *testing.T) {
 	const leaf, steps = 2, 2000
-	plan, err := load(t, "topology: {leaves: 2, spines: 1, hosts_per_leaf: 1}\ntraffic: [{pattern: flow, from: h0, to: h1, size: 1KB}]").Plan("gse")
+	plan, err := load(t, "topology: {leaves: 2, spines: 1, hosts_per_leaf: 1}\ntraffic: [{pattern: flow, from: h0, to: h1, size: 1KB}]\nstop: 10s").Plan("gse")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +40,7 @@ func TestARunGoesOnWhileAnythingDrains(t *testing.T) {
 		for step := int64(1); step <= steps && !stuck; step++ {
 			c.change(step, &nodes[leaf].Counters)
 			w.Observe(units.Time(step)*ms, nodes)
-			stuck = w.Stuck()
+			stuck = w.Stuck(&results.Record{})
 		}
 		if stuck != c.stuck {
 			t.Errorf("%s: stuck is %v", name, stuck)

@@ -13,7 +13,16 @@ import (
 )
 
 // longestSilence returns a time for which no fabric that can still move stays still: twice all its waits together.
+// It visits every flow, which a run that keeps moving is spared.
 func (w *Watch) longestSilence() units.Time {
+	if w.silence == 0 {
+		w.silence = w.linkSilence + 2*w.longestPathWait()
+	}
+	return w.silence
+}
+
+// findLinkSilence returns the same without the timers that follow a flow's path. It is enough for a deadlock, which they cannot end.
+func (w *Watch) findLinkSilence() units.Time {
 	s := w.settings
 	var compute, pause, pace units.Time
 	for i := range w.Flows {
@@ -36,7 +45,8 @@ func (w *Watch) longestSilence() units.Time {
 // notePauses finds the ports that were paused or without credit: for the whole step once the run is stuck, and
 // for half of it if faults may be to blame.
 func (w *Watch) notePauses(step span, after []node.Status) {
-	stuck, faulty := w.Stuck(), w.passed(step.from) > 0
+	stuck, faulty := w.stillFor(w.linkSilence), w.passed(step.from) > 0
+	w.paused = nil
 	if stuck {
 		w.paused = map[engine.End]bool{}
 	}
@@ -55,23 +65,42 @@ func (w *Watch) notePauses(step span, after []node.Status) {
 	}
 }
 
-// Stuck reports whether nothing can happen any more.
-func (w *Watch) Stuck() bool {
-	return w.now-max(w.motion.movedAt, w.plannedUntil) > w.patience && !w.leftToChance()
+// stillFor reports whether nothing has moved for so long, and neither the plan nor chance will change that.
+func (w *Watch) stillFor(t units.Time) bool {
+	return w.now-max(w.motion.movedAt, w.plannedUntil) > t && !w.leftToChance()
+}
+
+// Stuck reports whether nothing can happen any more. When the lab stops, a deadlock is enough, whatever ACK timers still run.
+func (w *Watch) Stuck(r *results.Record) bool {
+	if !w.stillFor(w.linkSilence) {
+		return false
+	}
+	return w.stillFor(w.longestSilence()) || w.now >= w.Stop && w.cycle(r, w.heldPorts()) != nil
 }
 
 // Drained reports whether nothing more will arrive, if no host sends again.
 func (w *Watch) Drained(nodes []node.Status) bool {
-	return framesInFlight(nodes) == 0 || w.now-max(w.motion.movedAt, w.lastEdge()) > w.patience
+	return framesInFlight(nodes) == 0 || w.now-max(w.motion.movedAt, w.lastEdge()) > w.longestSilence()
 }
 
-// Diagnose says why a run is stuck.
-func (w *Watch) Diagnose(r *results.Record) {
-	var held []engine.End
+// heldPorts returns those that are paused for good, in the order of the links.
+func (w *Watch) heldPorts() (held []engine.End) {
 	for _, link := range w.Links {
 		for _, end := range [...]engine.End{link.A, link.B} {
 			if w.paused[end] {
 				held = append(held, end)
+			}
+		}
+	}
+	return held
+}
+
+// Diagnose says why a run is stuck.
+func (w *Watch) Diagnose(r *results.Record) {
+	held := w.heldPorts()
+	for _, link := range w.Links {
+		for _, end := range [...]engine.End{link.A, link.B} {
+			if w.paused[end] {
 				r.Pauses = append(r.Pauses, w.pause(r, end, link.Name))
 			}
 		}

@@ -32,6 +32,13 @@ func TestADeadlockIsReportedWithItsCycle(t *testing.T) {
 	}
 }
 
+func TestADeadlockIsNamedAtTheStopIfACKTimersOutlastTheLab(t *testing.T) {
+	text := strings.Replace(ring(t), "topology:", "nic: {ack_timeout: 30s}\ntopology:", 1)
+	if s := play(t, text); len(s.Deadlock) != 5 || s.LabTimeNs != 1e9 {
+		t.Errorf("at %v ns: %q", s.LabTimeNs, s.Diagnosis)
+	}
+}
+
 func TestAWatchdogBreaksTheDeadlockAndRestores(t *testing.T) {
 	s := audited(t, virtual.Engine{}, load(t, ring(t)), "watchdog")
 	if storms := s.Counters["port.pause_storms"]; !s.Valid || s.Stalled || s.FlowsCompleted != 5 || storms == 0 || s.Counters["port.pause_storms_ended"] != storms {

@@ -28,7 +28,7 @@ func (f *fabric) retriesBetween(poster, peer uint32) retries {
 	return retries{tries: tries, least: all, most: all + timers.Probing, lastWait: timers.AckTimeout}
 }
 
-// longestTimer returns a time that no chain of timers outlasts without a packet being sent: all of them together.
+// longestTimer returns the sum of the timers that do not follow a path, which no chain of them outlasts.
 func (f *fabric) longestTimer() units.Time {
 	s := *f.settings
 	if watchdog := switchd.Watchdog(&s); watchdog != "drop" && watchdog != "forward" {
@@ -36,7 +36,7 @@ func (f *fabric) longestTimer() units.Time {
 	}
 	s.GSOS = device.GSOSSettings{}
 	s.NIC.AckTimeout = 0
-	return sumOfTimes(reflect.ValueOf(s)) + f.longestPathWait() + f.longestGSOSWait()
+	return sumOfTimes(reflect.ValueOf(s)) + f.longestGSOSWait()
 }
 
 // longestPathWait returns the longest of the timers that follow a flow's path.

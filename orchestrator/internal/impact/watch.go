@@ -47,7 +47,9 @@ type Watch struct {
 
 	motion motion
 	// plannedUntil is the last time at which the plan starts a flow or changes a fault.
-	plannedUntil, patience units.Time
+	plannedUntil units.Time
+	// silence is zero until longestSilence is asked for it.
+	linkSilence, silence units.Time
 	// paused is set once the run is stuck.
 	paused map[engine.End]bool
 	// was is by node.
@@ -73,7 +75,7 @@ func NewWatch(plan *engine.Plan) *Watch {
 		w.was[id].portDrops, w.was[id].paused = make([]int64, ports), make([]units.Time, ports)
 	}
 	w.roundTrip, w.motion.fabric = w.fabric.roundTrip(), w.fabric
-	w.patience, w.plannedUntil = w.longestSilence(), w.lastEdge()
+	w.linkSilence, w.plannedUntil = w.findLinkSilence(), w.lastEdge()
 	for i := range plan.Flows {
 		w.plannedUntil = max(w.plannedUntil, plan.Flows[i].Start)
 	}

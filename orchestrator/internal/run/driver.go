@@ -102,14 +102,15 @@ func (d *driver) step(ctx context.Context, fabric engine.Fabric) error {
 		record.Paths = append(record.Paths, state.Nodes[id].Paths...)
 		received += state.Nodes[id].NIC.GoodputBytes
 	}
-	if d.unread = state.Nodes; !state.Lasts {
+	d.unread = state.Nodes
+	if !state.Lasts || to == record.Plan.Stop {
 		d.readCounters()
 	}
 	record.End = to
 	record.Stalled = d.noteGoodput(received) && d.allIdle(state.Idle) && d.watch.Drained(state.Nodes)
 	if record.Stalled {
 		record.Diagnosis = results.NothingCanStart
-	} else if d.flowsLeft() && d.watch.Stuck() {
+	} else if d.flowsLeft() && d.watch.Stuck(record) {
 		d.readCounters()
 		d.watch.Diagnose(record)
 	}
