@@ -3,12 +3,11 @@ package switchd
 import (
 	"gselab/switchd/device"
 	"gselab/switchd/internal/congestion"
-	"gselab/switchd/units"
 )
 
 var tcpWindow = controller{build: congestion.NewTCP}
 
 // tcpDefaults are for a data centre; docs/nic.md has their source and measurements.
 func tcpDefaults(s *device.Settings) {
-	s.TCP = device.TCPSettings{InitialWindow: 10, MinTimeout: 200 * units.Microsecond}
+	s.TCP = device.TCPSettings{InitialWindow: 10}
 }

@@ -13,7 +13,7 @@ const leastHalved = 2
 // tcp is Reno's window, in packets, with Jacobson's timeout. It does not pace.
 type tcp struct {
 	none
-	settings *device.Settings
+	minTimeout units.Time
 	reno
 	// beforeTimeout is what Restore returns to.
 	beforeTimeout reno
@@ -30,13 +30,13 @@ type reno struct {
 }
 
 // NewTCP returns a TCP-style congestion window.
-func NewTCP(s *device.Settings, _ units.Rate) Controller { return &tcp{settings: s} }
+func NewTCP(*device.Settings, units.Rate) Controller { return new(tcp) }
 
 func (t *tcp) Restart() {
-	*t = tcp{settings: t.settings, reno: reno{threshold: math.MaxInt}}
+	*t = tcp{reno: reno{threshold: math.MaxInt}}
 }
 
-func (t *tcp) Open(initial int) { t.size = initial }
+func (t *tcp) Open(initial int, minTimeout units.Time) { t.size, t.minTimeout = initial, minTimeout }
 
 func (t *tcp) Size() int { return t.size }
 
@@ -85,7 +85,7 @@ func (t *tcp) Timeout(longest units.Time) units.Time {
 	if t.smoothed == 0 {
 		return longest
 	}
-	timeout := t.smoothed + max(4*t.deviation, t.settings.TCP.MinTimeout)
+	timeout := t.smoothed + max(4*t.deviation, t.minTimeout)
 	for i := 0; i < t.backOffs && timeout < longest; i++ {
 		timeout *= 2
 	}

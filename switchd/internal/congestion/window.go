@@ -5,8 +5,8 @@ import "gselab/switchd/units"
 // Window is a Controller that limits the packets in flight, and so has to know their fate.
 type Window interface {
 	Controller
-	// Open gives a new flow its first window, after Restart.
-	Open(initial int)
+	// Open gives a new flow its first window and the least margin of its timeout, after Restart.
+	Open(initial int, minTimeout units.Time)
 	// Size returns how many packets may be in flight.
 	Size() int
 	// Delivered says that so many more packets have arrived, of those that were in flight.

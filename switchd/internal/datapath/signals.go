@@ -9,13 +9,13 @@ import (
 // signalMemoryPerPort holds about a thousand signals.
 const signalMemoryPerPort = 64 * units.KiB
 
-// signalMemory is a switch's memory, apart from its packet buffer, for the ACKs, CNPs and messages
+// signalMemory is a switch's memory, apart from its packet buffer, for the ACKs, CNPs, probes and messages
 // of the fabric that find the buffer full. No flow control covers them, and data that a lossless
 // fabric rightly holds would otherwise crowd out the frames that let it drain.
 type signalMemory struct{ size, used units.Bytes }
 
 func isSignal(f *frame.Frame) bool {
-	return chassis.Lane(f) == chassis.ControlLane || f.Kind == frame.RoCE && f.Priority == frame.CNPPriority && !f.IsData()
+	return chassis.Lane(f) == chassis.ControlLane || f.IsProbe() || f.Kind == frame.RoCE && f.Priority == frame.CNPPriority && !f.IsData()
 }
 
 // take reports whether there is room. A fault takes the same share of this memory as of the buffer.

@@ -98,11 +98,6 @@ func (a *Account) Spend(now units.Time, f *frame.Frame, wire units.Bytes) (pushe
 	return pushed
 }
 
-// StartOf returns the running total of a packet's DGSQ before that packet.
-func StartOf(f *frame.Frame) uint32 {
-	return f.GSE.Offset - uint32(f.Wire()) + uint32(f.GSE.Placement.Overhead())
-}
-
 // Settled reports whether all that was offered is sent and granted.
 func (a *Account) Settled() bool { return a.Offered <= a.sent && a.sent <= a.limit }
 

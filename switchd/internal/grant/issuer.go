@@ -98,7 +98,7 @@ func (i *Issuer) Request(now units.Time, f *frame.Frame) {
 // Arrived is told of each packet from a DGSQ as it joins the link's queue. A
 // pushed one comes before its grant, and may come before its request.
 func (i *Issuer) Arrived(now units.Time, f *frame.Frame, class uint8) {
-	start := StartOf(f)
+	start := f.GSE.Offset - uint32(f.Wire()) + uint32(f.GSE.Placement.Overhead())
 	c := i.claimFor(now, f, class, start)
 	if c.generation != f.GSE.Generation {
 		if c.busy() {

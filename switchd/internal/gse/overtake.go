@@ -2,7 +2,6 @@ package gse
 
 import (
 	"gselab/switchd/frame"
-	"gselab/switchd/internal/grant"
 	"gselab/switchd/units"
 )
 
@@ -10,51 +9,42 @@ import (
 const crowdedShare = 16
 
 // overtaking keeps a small buffer from filling with packets that wait. Once full, it would pause the
-// links that the missing packets must come by, and nothing would move. But hosts need only the
-// order within each DGSQ, which its running total shows. So from the time that reordering first
-// crowds its memory, a GSP lets a packet go as soon as those before it in its own DGSQ have gone.
+// links that the missing packets must come by, and nothing would move. But NICs need only the
+// order within each queue pair, which PSNs show. So from the time that reordering first crowds
+// its memory, a GSP lets a packet go as soon as the one before it in its own queue pair has gone.
 type overtaking struct {
 	crowdedAt units.Bytes
-	// delivered is nil until then.
-	delivered map[dgsqKey]progress
+	// nextPSN is nil until then.
+	nextPSN map[queuePair]uint32
 }
 
-// progress is how far a DGSQ's packets have been delivered.
-type progress struct {
-	offset     uint32
-	generation uint8
+type queuePair struct {
+	src, dst uint16
+	number   uint32
 }
 
-func (s *stage) sourceOf(f *frame.Frame) dgsqKey {
-	return dgsqKey{src: uint16(f.Src), dst: uint16(f.Dst), gsp: f.GSE.SrcGSP, class: uint16(grant.Class(s.settings, f.Priority))}
-}
+func queuePairOf(f *frame.Frame) queuePair { return queuePair{uint16(f.Src), uint16(f.Dst), f.QP} }
+
+func hasPSN(f *frame.Frame) bool { return f.Kind == frame.RoCE && !f.IsProbe() }
 
 // deliverInOrder is deliver for a packet of a stream.
 func (s *stage) deliverInOrder(now units.Time, f *frame.Frame) {
-	if s.delivered != nil {
-		s.delivered[s.sourceOf(f)] = progress{f.GSE.Offset, f.GSE.Generation}
+	if s.nextPSN != nil && hasPSN(f) {
+		s.nextPSN[queuePairOf(f)] = f.PSN + 1
 	}
 	s.deliver(now, f)
 }
 
-func (s *stage) isNextOfDGSQ(f *frame.Frame) bool {
-	last, start := s.delivered[s.sourceOf(f)], grant.StartOf(f)
-	if f.GSE.Generation != last.generation {
-		return start == 0
-	}
-	return start == last.offset && f.GSE.Generation != grant.Ungranted
-}
-
-// overtake delivers the early packets that wait only for those of other DGSQs, from an index on. Each leaves its number behind.
+// overtake delivers the early packets that wait only for those of other queue pairs, from an index on. Each leaves its number behind.
 func (s *stage) overtake(now units.Time, stream *inStream, from int) {
-	if s.delivered == nil {
+	if s.nextPSN == nil {
 		if s.stats.ReorderBytes < s.crowdedAt {
 			return
 		}
-		s.delivered, from = map[dgsqKey]progress{}, 0
+		s.nextPSN, from = map[queuePair]uint32{}, 0
 	}
 	for i := from; i < len(stream.early); i++ {
-		if f := stream.early[i].frame; f != nil && s.isNextOfDGSQ(f) {
+		if f := stream.early[i].frame; f != nil && hasPSN(f) && f.PSN == s.nextPSN[queuePairOf(f)] {
 			stream.early[i].frame = nil
 			s.stats.ReorderBytes -= units.Bytes(f.Size)
 			s.deliverInOrder(now, f)

@@ -167,7 +167,7 @@ func (s *stage) release(now units.Time, stream *inStream, forced int) {
 	if count > 0 {
 		stream.early = slices.Delete(stream.early, 0, count)
 	}
-	if s.delivered != nil {
+	if s.nextPSN != nil {
 		s.overtake(now, stream, 0)
 	}
 }

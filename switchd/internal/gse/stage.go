@@ -10,7 +10,7 @@
 //	pktc.go          the granted packet is numbered into a PKTC and sprayed (package balance)
 //	backpressure.go  a GSF forwards it, and objects if it finds a long queue
 //	reorder.go       the egress GSP restores the order, and tells a loss from a delay by markers (marker.go)
-//	overtake.go      short of memory, it keeps only the order within each DGSQ
+//	overtake.go      short of memory, it keeps only the order within each queue pair
 //	egress.go        and hands it to the host's port
 //
 // ACKs, NAKs and CNPs need no grant, and are forwarded as any switch would.

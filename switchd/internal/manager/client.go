@@ -28,6 +28,8 @@ type route struct {
 	way
 	state state
 	turns balance.Turns
+	// keptUntil is when the last packet that nobody acknowledges is sure to have arrived.
+	keptUntil units.Time
 	// tries counts the asks since the last answer.
 	tries int
 	// The next ask is due at askAt, which an answer puts off until renewAt.
@@ -97,10 +99,20 @@ func (c *client) Open(dst uint32, priority uint8, _ units.Bytes) bool {
 
 func (c *client) Pass(now units.Time, f *frame.Frame) {
 	r := c.recent
-	if r.usedAt = now; r.state == routed {
+	r.usedAt = now
+	// What took a new route could overtake it. With admission the route must go back at once, as others wait for it.
+	if s := &c.Settings.Manager; !acknowledged(f) && !s.Admission && s.Idle == 0 {
+		r.keptUntil = now + nic.AckTimeout(c.Config, f.Dst)
+	}
+	if r.state == routed {
 		f.Encapsulate(c.Header)
 		r.turns.Put(f)
 	}
+}
+
+// acknowledged reports whether the NIC keeps f's queue pair busy until it has arrived. It does not for a READ or its answer.
+func acknowledged(f *frame.Frame) bool {
+	return f.QP&1 != 0 && f.Opcode != frame.OpReadRequest && f.Opcode != frame.OpFetchAdd
 }
 
 func (c *client) want(now units.Time, w way) *route {

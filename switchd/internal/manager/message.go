@@ -62,7 +62,11 @@ func messageIn(f *frame.Frame) message {
 
 // roundTrip is the idle round trip from a host to the manager.
 func roundTrip(c *device.Config) units.Time {
-	return wiring.ToHost(c, uint32(c.Settings.Manager.Host)).RoundTrip
+	trip := wiring.ToHost(c, uint32(c.Settings.Manager.Host)).RoundTrip
+	for _, port := range c.Ports { // the manager's own host counts as its neighbour
+		trip = max(trip, 2*wiring.LinkRoundTrip(port))
+	}
+	return trip
 }
 
 // longestTrip is that of the farthest host, whose link is taken to be like the manager's.

@@ -30,7 +30,7 @@ func (c *client) renewal() units.Time {
 
 // keepUp runs every tick for as long as the NIC has or wants a route.
 func (c *client) keepUp(now units.Time) {
-	isIdle := func(r *route) bool { return r.state >= routed && now-r.usedAt >= c.idle }
+	isIdle := func(r *route) bool { return r.state >= routed && now-r.usedAt >= c.idle && now >= r.keptUntil }
 	if slices.ContainsFunc(c.routes, isIdle) {
 		c.EachBusy(func(dst uint32, priority uint8, link uint16) {
 			if r := c.byWay[way{uint16(dst), link, uint16(priority)}]; r != nil {

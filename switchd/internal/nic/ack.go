@@ -63,6 +63,9 @@ func (n *NIC) takeAck(now units.Time, q *sender, f *frame.Frame) {
 	if syndrome <= frame.SyndromeAck {
 		expected++
 	}
+	if f.Flags&probedFlag != 0 && expected == int64(w.Acked) { // the peer is there, however many packets a full queue drops
+		q.timeouts = 0
+	}
 	if q.flight != nil && expected >= int64(w.Acked) && expected <= int64(w.Highest) {
 		n.score(now, q, f, uint64(expected))
 	}
@@ -103,6 +106,7 @@ func (n *NIC) takeAck(now units.Time, q *sender, f *frame.Frame) {
 }
 
 func (n *NIC) advance(now units.Time, q *sender, acked uint64) {
+	q.slow.advance(&q.window, acked)
 	q.probe = prober{quietSince: now, out: q.probe.out}
 	q.window.Acked, q.timeouts, q.refusals = acked, 0, 0
 	n.await(now, q)

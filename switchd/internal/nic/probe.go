@@ -90,11 +90,31 @@ func (n *NIC) takeProbe(now units.Time, in *chassis.Port, r *receiver, f *frame.
 		return
 	}
 	r.refused, r.probed = false, true // an RNR NAK may be what was lost
-	r.recovery.Probed(now, uint64(max(0, unwrap(f.Arg, r.recovery.Expected()))))
-	if r.reader == nil && r.recovery.Expected() > 0 {
+	if r.reader == nil {
 		n.acknowledgeAll(now, r)
+	} else {
+		r.reader.timeouts = 0
 	}
-	n.watchGaps(now, r)
+	if r.holder == nil { // a sender with a window finds its losses itself
+		r.recovery.Probed(now, uint64(max(0, unwrap(f.Arg, r.recovery.Expected()))))
+		n.watchGaps(now, r)
+	}
+}
+
+// showLife keeps a sender from giving up while the packets after a gap still come. Its probes are queued behind them.
+func (n *NIC) showLife(now units.Time, r *receiver) {
+	if now < r.lifeAt || !n.probes() {
+		return
+	}
+	switch {
+	case r.reader != nil:
+		r.reader.timeouts = 0
+	case r.lifeAt != 0:
+		r.probed = true
+		n.acknowledgeAll(now, r)
+		r.probed = false
+	}
+	r.lifeAt = now + AckTimeout(n.Config, r.peer)
 }
 
 // takeReadersProbe sends a probe after the answer to a READ, or asks for a request that never came.
@@ -121,6 +141,9 @@ func (n *NIC) heeds(now units.Time, q *sender, packet uint64, answersProbe bool)
 	}
 	if answersProbe && q.probe.out {
 		n.stats.AckTimeouts++
+		if q.log == nil && q.flight == nil && !q.key.reads {
+			q.slow.begin(&q.window)
+		}
 	}
 	q.probe.due, q.probe.out, q.probe.resent = false, false, true
 	return true

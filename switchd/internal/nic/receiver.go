@@ -32,6 +32,8 @@ type receiver struct {
 	messages uint32
 	// notifyAt is the earliest time of the next CNP.
 	notifyAt units.Time
+	// lifeAt is when a packet after a gap is next answered as a probe would be.
+	lifeAt units.Time
 	// notices are the immediate data of messages that still lack a packet.
 	notices []notice
 	// reader is the queue pair whose READs it takes in; answer sends what the peer reads.
@@ -154,6 +156,7 @@ func (n *NIC) take(now units.Time, r *receiver, f *frame.Frame, number uint64) b
 	if number > expected {
 		n.stats.OutOfOrderPackets++
 		n.stats.OutOfSequence++
+		n.showLife(now, r)
 	}
 	if r.recovery.Receive(now, number, f.Flags&resentFlag != 0) {
 		n.stats.GoodputBytes += units.Bytes(f.Payload)

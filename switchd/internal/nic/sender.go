@@ -44,6 +44,7 @@ type sender struct {
 	terms recovery.Terms
 	deadlineEntry
 	probe prober
+	slow  slowRestart
 	// log is nil unless the receiver names the packets to resend.
 	log *recovery.SendLog
 	// fullWait says that the timer runs for a whole ACK timeout.
@@ -65,7 +66,7 @@ func (q *sender) answers() bool { return q.peerQP&1 == 0 }
 
 func (q *sender) sendable() bool {
 	next := q.recovery.Next(&q.window)
-	return q.probe.due || next < q.window.End && next-q.window.Acked < q.limit &&
+	return q.probe.due || next < q.window.End && next-q.window.Acked < q.limit && q.slow.allows(next-q.window.Acked) &&
 		(q.flight == nil || q.flight.hasRoom()) && (q.credits == nil || !q.credits.holds(next))
 }
 
@@ -108,7 +109,8 @@ func (n *NIC) nextPacket(now units.Time, q *sender) *frame.Frame {
 	}
 	if n.gate != nil {
 		asks := f.Flags & frame.AckRequest
-		if n.gate.Pass(now, f); q.flight != nil { // a window needs its ACKs, whatever the gate thinks
+		n.gate.Pass(now, f)
+		if q.flight != nil || q.slow.size > 0 { // a window needs its ACKs, whatever the gate thinks
 			f.Flags |= asks
 		}
 		if !q.sendable() && q.answers() {

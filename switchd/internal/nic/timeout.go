@@ -81,6 +81,7 @@ func (n *NIC) timeOut(now units.Time, q *sender) {
 		q.credits.askDue = true
 	case q.flight != nil:
 		q.flight.collapse(&q.window)
+		q.probe.due = n.probes() && q.fullWait // to learn whether the peer is still there
 	case n.probes():
 		q.probe.ranOut(q.recovery.Frontier(&q.window) > q.window.Acked)
 	default:
