@@ -51,7 +51,7 @@ func (a *App) captureCommand() *cobra.Command {
 				return err
 			}
 			if c.output == "-" {
-				return c.record(command.Context(), a.Stdout, a.Stderr)
+				return c.record(command.Context(), a.output.to, a.Stderr)
 			}
 			file, err := createFile(c.output, c.force)
 			if err != nil {

@@ -33,6 +33,9 @@ type App struct {
 	HandOver func(context.Context) error
 	// LabsDir, if set, is searched for deployed labs instead of live.Root.
 	LabsDir string
+
+	// output is Stdout while a command runs.
+	output *checkedOutput
 }
 
 func (a *App) labsDir() string { return cmp.Or(a.LabsDir, live.Root) }
@@ -66,6 +69,18 @@ func (a *App) rootCommand() *cobra.Command {
 
 // Execute runs a command line and returns its exit status.
 func (a *App) Execute(ctx context.Context, args []string) int {
+	app := *a
+	app.output = &checkedOutput{to: a.Stdout}
+	app.Stdout = app.output
+	status := app.execute(ctx, args)
+	if err := app.output.failure(); err != nil {
+		fmt.Fprintln(a.Stderr, "gselab:", err)
+		return cmp.Or(status, statusFailed)
+	}
+	return status
+}
+
+func (a *App) execute(ctx context.Context, args []string) int {
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...))
 	// Cobra calls this once it has accepted the command line.

@@ -49,7 +49,7 @@ func (a *App) execCommand() *cobra.Command {
 				return &engine.MissingError{Reason: fmt.Sprintf("cannot run %q: %v; the command must be a program of this machine", args[dash], errors.Unwrap(err))}
 			}
 			program := exec.Command(args[dash], args[dash+1:]...)
-			program.Stdin, program.Stdout, program.Stderr = os.Stdin, a.Stdout, a.Stderr
+			program.Stdin, program.Stdout, program.Stderr = os.Stdin, a.output.to, a.Stderr
 			return supervise(program, func() error { return a.Containers.StartIn(command.Context(), scheme.Containers[id], program) })
 		},
 	}
