@@ -33,7 +33,9 @@ type Campaign struct {
 	Baseline string
 	// Measures are the figures to show first.
 	Measures []string
-	Warnings []string
+	// Maximised is the figure that tuning raised, if any.
+	Maximised string
+	Warnings  []string
 
 	template *lab.Template
 	// fixed is what the file changes in the lab at every point.
@@ -72,16 +74,16 @@ func (c *Campaign) Runs() []Run {
 
 // Lab loads the campaign's lab with more settings, such as those of a Point.
 func (c *Campaign) Lab(settings []Setting, seed uint64) (*lab.Lab, error) {
-	overrides := lab.Overrides{Schemes: c.chosen, Seed: &seed}
+	overrides := lab.Overrides{Schemes: c.chosen, Seed: &seed, Sources: map[string]string{}}
 	// The lab speaks of flags, and the user must hear of the campaign's lines.
-	var places []string
 	for _, s := range slices.Concat(c.fixed, settings) {
 		assignment := s.Key + "=" + s.Value
 		overrides.Set = append(overrides.Set, assignment)
 		if s.At != nil {
-			places = append(places, fmt.Sprintf("--set %.100s: ", assignment), s.At.Describe(""))
+			overrides.Sources[assignment] = strings.TrimSuffix(s.At.Describe(""), ": ")
 		}
 	}
+	var places []string
 	if at := c.File.Schemes.Node; at != nil {
 		places = append(places, "--scheme: ", at.Describe(""))
 	}

@@ -3,6 +3,7 @@ package document
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -188,6 +189,26 @@ func TestSet(t *testing.T) {
 		if _, err := read(clean, assignment); err == nil || !strings.HasPrefix(err.Error(), "--set "+assignment+": ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v; want %q", assignment, err, want)
 		}
+	}
+}
+
+func TestProblemsWithinAValueOfSetNameTheirEntry(t *testing.T) {
+	_, err := read(clean, "parts=[{name: first, delay: 1ns}, {name: Second, delay: 5}, {delay: 5}, {dealy: 1ns}]", "gain="+strings.Repeat("x", 50))
+	lines := strings.Split(err.Error(), "\n")
+	for _, want := range []string{"--set parts.Second.delay: ", "--set parts.2.delay: ", "--set parts.3.dealy: ", "--set gain: "} {
+		if !slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, want) }) {
+			t.Errorf("no line begins with %q in:\n%v", want, err)
+		}
+	}
+}
+
+func TestALongListIsWrittenAsAShortOneIs(t *testing.T) {
+	long, _ := read(clean)
+	for i := range 2*entriesAtOnce + 1 {
+		long.Parts = append(long.Parts, part{Name: strings.Repeat("a b\n", i%30)})
+	}
+	if root := encode(reflect.ValueOf(long), reflect.Value{}); string(emitInParts(root)) != string(emit(root)) {
+		t.Errorf("in parts it is\n%s", emitInParts(root))
 	}
 }
 

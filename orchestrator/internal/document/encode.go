@@ -20,14 +20,47 @@ type Inheritor interface {
 
 // Encode writes a struct as YAML that Decode reads back to the same values.
 func Encode(from any) []byte {
+	// The encoder leaves no-break spaces as they are, which Parse would make plain ones.
+	return bytes.ReplaceAll(emitInParts(encode(reflect.ValueOf(from), reflect.Value{})), []byte("\u00a0"), []byte(`\_`))
+}
+
+// entriesAtOnce bounds the memory of the encoder, which keeps over a kilobyte for each value that it has written.
+const entriesAtOnce = 200
+
+// emitInParts gives the same text as emit. It writes the long lists at the top level a part at a time.
+func emitInParts(root *yaml.Node) (text []byte) {
+	isLong := func(n *yaml.Node) bool {
+		return n.Kind == yaml.SequenceNode && n.Style == 0 && len(n.Content) > entriesAtOnce
+	}
+	if !slices.ContainsFunc(root.Content, isLong) {
+		return emit(root)
+	}
+	emitKey := func(key, value *yaml.Node) []byte {
+		return emit(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{key, value}})
+	}
+	for pair := range slices.Chunk(root.Content, 2) {
+		key, value := pair[0], pair[1]
+		if !isLong(value) {
+			text = append(text, emitKey(key, value)...)
+			continue
+		}
+		text = append(text, key.Value+":\n"...)
+		for entries := range slices.Chunk(value.Content, entriesAtOnce) {
+			_, lines, _ := bytes.Cut(emitKey(key, &yaml.Node{Kind: yaml.SequenceNode, Content: entries}), []byte("\n"))
+			text = append(text, lines...)
+		}
+	}
+	return text
+}
+
+func emit(node *yaml.Node) []byte {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	if err := encoder.Encode(encode(reflect.ValueOf(from), reflect.Value{})); err != nil {
+	if err := encoder.Encode(node); err != nil {
 		panic("document: " + err.Error())
 	}
-	// The encoder leaves no-break spaces as they are, which Parse would make plain ones.
-	return bytes.ReplaceAll(out.Bytes(), []byte("\u00a0"), []byte(`\_`))
+	return out.Bytes()
 }
 
 func encode(v, inherited reflect.Value) *yaml.Node {

@@ -60,6 +60,8 @@ type Node struct {
 type place struct {
 	source string
 	line   int
+	// inner says that the node lies within a flag's value, so that messages give the way to it.
+	inner bool
 }
 
 func (p place) String() string {
@@ -147,6 +149,19 @@ func (n *Node) path() string {
 	if n.parent == nil {
 		return ""
 	}
+	return strings.TrimPrefix(n.parent.path()+"."+n.step(), ".")
+}
+
+// innerPath continues the key of a flag down to n. Each step begins with a dot.
+func (n *Node) innerPath() string {
+	if !n.place.inner || n.parent == nil {
+		return ""
+	}
+	return n.parent.innerPath() + "." + n.step()
+}
+
+// step names n within its parent.
+func (n *Node) step() string {
 	step := n.key
 	if n.parent.kind == list {
 		if step = n.Name(); !isPlainWord(step) || !unicode.IsLetter(rune(step[0])) {
@@ -155,7 +170,7 @@ func (n *Node) path() string {
 	} else if !isPlainWord(step) {
 		step = spelling.Quote(step)
 	}
-	return strings.TrimPrefix(n.parent.path()+"."+step, ".")
+	return step
 }
 
 func isPlainWord(text string) bool {
@@ -168,7 +183,7 @@ func (n *Node) Describe(message string) string {
 	if path := n.path(); path != "" && n.place.line > 0 {
 		return fmt.Sprintf("%s: %s: %s", n.place, path, message)
 	}
-	return fmt.Sprintf("%s: %s", n.place, message)
+	return fmt.Sprintf("%s%s: %s", n.place, n.innerPath(), message)
 }
 
 // mostProblems bounds the work and the output for a file of another kind.

@@ -30,7 +30,7 @@ func Parse(source string, data []byte) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	root := &Node{place: place{source, 1}, problems: &problems{}}
+	root := &Node{place: place{source: source, line: 1}, problems: &problems{}}
 	if err := root.parse(text); err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func (b *builder) placeOf(line int) place {
 	if b.origin.line == 0 {
 		return b.origin
 	}
-	return place{b.origin.source, line}
+	return place{source: b.origin.source, line: line}
 }
 
 func (b *builder) fill(n *Node, from *yaml.Node, depth int) error {

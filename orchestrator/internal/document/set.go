@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -9,20 +10,32 @@ import (
 	"gselab/orchestrator/internal/spelling"
 )
 
+// longestRepeated is the longest value that a message about it repeats.
+const longestRepeated = 40
+
 // Set applies the flag --set KEY=VALUE. KEY is a path with dots, in which a
 // list's entry goes by its name or its index; the index after the last adds
 // one. VALUE is YAML and replaces what was there; an empty one removes it.
-func (n *Node) Set(assignment string) {
-	flag := n.Flag(fmt.Sprintf("--set %.100s", assignment))
+func (n *Node) Set(assignment string) { n.SetAs(assignment, "") }
+
+// SetAs is Set for an assignment that the user gave in another way, which messages call source unless that is empty.
+func (n *Node) SetAs(assignment, source string) {
 	path, text, ok := strings.Cut(assignment, "=")
+	key := fmt.Sprintf("--set %.100s", path)
+	whole := key
+	if ok && len(text) <= longestRepeated && !strings.Contains(text, "\n") {
+		whole += "=" + text
+	}
+	flag := n.Flag(cmp.Or(source, whole))
 	steps := strings.Split(strings.NewReplacer("[", ".", "]", "").Replace(path), ".")
 	if !ok || path == "" || len(steps) > maxDepth {
 		flag.Problemf("write KEY=VALUE, such as switch.buffer=16MiB")
 		return
 	}
-	value := n.Flag(flag.place.source)
+	value := n.Flag(cmp.Or(source, key))
+	value.place.inner = true
 	if err := value.parse(text); err != nil {
-		flag.Problemf("%s", strings.TrimPrefix(err.Error(), flag.place.source+": "))
+		flag.Problemf("%s", strings.TrimPrefix(err.Error(), value.place.source+": "))
 		return
 	}
 	for _, step := range steps {
@@ -36,7 +49,7 @@ func (n *Node) Set(assignment string) {
 	if value.kind == null && n.kind == null && n.place == flag.place {
 		flag.Problemf("the key is not there to remove; check its spelling, or give a value")
 	}
-	n.kind, n.text, n.children, n.place = value.kind, value.text, value.children, value.place
+	n.kind, n.text, n.children, n.place = value.kind, value.text, value.children, flag.place
 	for _, child := range n.children {
 		child.parent = n
 	}

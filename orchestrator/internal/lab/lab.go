@@ -51,6 +51,8 @@ type file struct {
 type Overrides struct {
 	// Set holds assignments of the form KEY=VALUE.
 	Set []string
+	// Sources has what messages call those assignments that the user did not give with --set.
+	Sources map[string]string
 	// Schemes, if any, are run in place of the lab's. Each is one of those, or a preset.
 	Schemes []string
 	Seed    *uint64
@@ -121,7 +123,7 @@ func resolve(src *source, root *document.Node, overrides Overrides) (*Lab, error
 	// A scheme must be listed for --set to reach it, and --set may replace the list.
 	listSchemes(root, overrides.Schemes)
 	for _, assignment := range overrides.Set {
-		root.Set(assignment)
+		root.SetAs(assignment, overrides.Sources[assignment])
 	}
 	listSchemes(root, overrides.Schemes)
 	if version, _ := strconv.Atoi(root.Child("format").Text()); version > format {

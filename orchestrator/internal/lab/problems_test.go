@@ -43,7 +43,7 @@ schemes:
   - ecmp
   - rocee                                 # did you mean "roce"
   - mine                                  # as its base
-  - {name: a, base: roce, marking: enc}   # use one of ecn, fecn, none
+  - {name: a, base: roce, marking: enc}   # did you mean "ecn"
   - {name: b, base: c}                    # preset or earlier scheme
   - {name: c, base: b}
   - {name: ../d, base: roce}              # cannot be a name

@@ -3,6 +3,7 @@ package spelling
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -38,13 +39,46 @@ func Nearest(word string, choices []string) string {
 		return ""
 	}
 	word = Fold(word)
-	nearest, least := "", (len(word)+2)/3+1
+	nearest, least := "", math.MaxInt
 	for _, choice := range choices {
-		if distance := levenshtein.ComputeDistance(word, Fold(choice)); distance < least {
-			nearest, least = choice, distance
+		folded := Fold(choice)
+		if edits := countEdits(word, folded); edits < least && edits <= mostEdits(word, folded) {
+			nearest, least = choice, edits
 		}
 	}
 	return nearest
+}
+
+// countEdits counts letters that are added, left out or changed. Two neighbours that swapped places count once.
+func countEdits(word, choice string) int {
+	edits := levenshtein.ComputeDistance(word, choice)
+	i := commonPrefix(word, choice)
+	if i+1 < min(len(word), len(choice)) && word[i] == choice[i+1] && word[i+1] == choice[i] {
+		return min(edits, 1+levenshtein.ComputeDistance(word[i+2:], choice[i+2:]))
+	}
+	return edits
+}
+
+// mostEdits is how far a slip may be from what was meant. Words that are short, or begin
+// differently, are soon another word altogether, as nvlink is beside link.
+func mostEdits(word, choice string) int {
+	shorter, shared := min(len(word), len(choice)), commonPrefix(word, choice)
+	switch {
+	case shorter >= 12 && shared >= 2:
+		return 3
+	case shorter >= 5 && shared >= 2:
+		return 2
+	case max(len(word), len(choice)) > 2, shared > 0:
+		return 1
+	}
+	return 0
+}
+
+func commonPrefix(a, b string) (length int) {
+	for length < min(len(a), len(b)) && a[length] == b[length] {
+		length++
+	}
+	return length
 }
 
 // Unknown says that word is no valid kind of thing, and what to write instead.
