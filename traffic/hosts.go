@@ -18,7 +18,7 @@ const allHosts Hosts = "all"
 type span struct{ first, last int }
 
 var (
-	spanSyntax = regexp.MustCompile(`^h(\d{1,9})(?:-h?(\d{1,9}))?$`)
+	spanSyntax = regexp.MustCompile(`(?i)^h(\d{1,9})(?:-h?(\d{1,9}))?$`)
 	// Word processors turn a hyphen into a longer dash.
 	dash = regexp.MustCompile(`\s*(?:[-–—]|\.\.)\s*`)
 )
@@ -49,7 +49,7 @@ func (h Hosts) MarshalText() ([]byte, error) { return []byte(h), nil }
 
 func parseSpans(text string) ([]span, error) {
 	const forms = "write h3, h2-h6, a list such as h1,h3, or all"
-	text = dash.ReplaceAllString(strings.ToLower(text), "-")
+	text = dash.ReplaceAllString(text, "-")
 	var spans []span
 	for item := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
 		match := spanSyntax.FindStringSubmatch(item)

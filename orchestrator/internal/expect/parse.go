@@ -144,7 +144,7 @@ func (p *parser) field(text string, factor float64) term {
 		own, other, remedy = groupFields, schemeFields, "a whole scheme; write SCHEME."
 	}
 	if folded := spelling.Fold(field); !slices.Contains(own, folded) && slices.Contains(other, folded) {
-		p.failf("%s is a field of %s%[1]s", folded, remedy)
+		p.failf("%s is a field of %s%[1]s", field, remedy)
 		return t
 	}
 	t.field = p.choose("field", field, own)

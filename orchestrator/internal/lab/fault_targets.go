@@ -35,11 +35,12 @@ func (l *Lab) FaultLinks() map[string][]string {
 func (l *Lab) FaultNodes(only string) map[string][]string {
 	groups := map[string][]string{}
 	for _, n := range l.graph.Nodes {
-		switch tier := strings.TrimRight(n.Name, "0123456789"); {
+		name := strings.ToLower(n.Name)
+		switch tier := strings.TrimRight(name, "0123456789"); {
 		case n.Role == device.Controller, !fits(&n, only):
 		case n.Role == device.Host:
 			enter(groups, n.Name, "host")
-		case tier == "switch", tier == "host", tier == n.Name:
+		case tier == "switch", tier == "host", tier == name:
 			enter(groups, n.Name, "switch")
 		default:
 			enter(groups, n.Name, "switch", tier)
@@ -137,7 +138,7 @@ func atSenders(d *draft) bool {
 		return true
 	}
 	ends := []string{d.graph.Nodes[link.A.Node].Name, d.graph.Nodes[link.B.Node].Name}
-	end := slices.Index(ends, spelling.Fold(d.From))
+	end := slices.IndexFunc(ends, func(name string) bool { return spelling.Fold(name) == spelling.Fold(d.From) })
 	if end < 0 && spelling.Fold(d.From) == random {
 		end = d.chance("from").IntN(len(ends))
 	}

@@ -22,9 +22,9 @@ type Link struct {
 
 // Names become those of files and label values, so they have nothing to escape.
 var (
-	nodeName       = regexp.MustCompile(`^[a-z][a-z0-9_]{0,31}$`)
-	hostName       = regexp.MustCompile(`^h[0-9]+$`)
-	controllerName = regexp.MustCompile(`^gsos[0-9]*$`)
+	nodeName       = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,31}$`)
+	hostName       = regexp.MustCompile(`^[Hh][0-9]+$`)
+	controllerName = regexp.MustCompile(`(?i)^gsos[0-9]*$`)
 )
 
 // wiring is a list of links, read but not yet built.
@@ -72,7 +72,7 @@ func (w *wiring) build(p *problems) *Graph {
 		g.addNode(name, device.Switch)
 	}
 	for i, ends := range w.ends {
-		g.connect(g.nodeNamed[ends[0]], g.nodeNamed[ends[1]], w.bundles[i])
+		g.connect(g.nodeNamed[strings.ToLower(ends[0])], g.nodeNamed[strings.ToLower(ends[1])], w.bundles[i])
 	}
 	w.checkSwitches(g, p)
 	return g
@@ -81,11 +81,18 @@ func (w *wiring) build(p *problems) *Graph {
 func (s *Spec) readLinks(p *problems) *wiring {
 	w := &wiring{nodes: map[string]*mention{}}
 	listed := map[[2]string]bool{}
+	spellings := map[string]string{}
 	for i, link := range s.Links {
 		ends, err := readEnds(link.Name)
 		if err != nil {
 			p.refuse(linkKey(i), "%v", err)
 			continue
+		}
+		// A switch keeps the letter case in which it is first named.
+		for side, name := range ends {
+			lower := strings.ToLower(name)
+			spellings[lower] = cmp.Or(spellings[lower], name)
+			ends[side] = spellings[lower]
 		}
 		pair := [2]string{min(ends[0], ends[1]), max(ends[0], ends[1])}
 		p.refuseIf(listed[pair], linkKey(i), "an earlier entry links %s and %s; for two links, keep one entry, as in {link: %[1]s-%[2]s, parallel: 2}", ends[0], ends[1])
@@ -116,18 +123,20 @@ func readEnds(link string) (ends [2]string, err error) {
 	if len(names) != 2 {
 		return ends, fmt.Errorf("%s is not a link; name its two ends, as in h0-leaf0 or {link: h0-leaf0, rate: 25Gbps}, with no hyphen inside a name", spelling.Quote(link))
 	}
-	for _, name := range names {
+	for i, name := range names {
 		switch _, number := splitNumber(name); {
 		case !nodeName.MatchString(name):
 			return ends, fmt.Errorf("%s cannot name a node; use a letter and then up to 31 letters, digits or underscores", spelling.Quote(name))
 		case controllerName.MatchString(name):
 			return ends, fmt.Errorf("%s is the controller's name; remove this link, and name its switch with the key gsos", name)
-		case hostName.MatchString(name) && (number >= device.MaxNodes || name != fmt.Sprint("h", number)):
+		case hostName.MatchString(name) && (number >= device.MaxNodes || name[1:] != strconv.Itoa(number)):
 			return ends, fmt.Errorf("%s cannot name a host; number them from h0 to at most h%d, without leading zeros", name, device.MaxNodes-2)
+		case hostName.MatchString(name):
+			names[i] = strings.ToLower(name)
 		}
 	}
 	switch a, b := names[0], names[1]; {
-	case a == b:
+	case strings.EqualFold(a, b):
 		return ends, fmt.Errorf("this links %s to itself; name two nodes", a)
 	case hostName.MatchString(a) && hostName.MatchString(b):
 		return ends, fmt.Errorf("%s and %s are both hosts; link each to a switch, as in %[1]s-leaf0 and %[2]s-leaf0", a, b)
@@ -169,13 +178,14 @@ func (w *wiring) switches() []string {
 	stems := map[string]int{}
 	for _, ends := range w.ends {
 		for _, name := range ends {
-			if stem, _ := splitNumber(name); stems[stem] == 0 {
+			if stem, _ := splitNumber(strings.ToLower(name)); stems[stem] == 0 {
 				stems[stem] = len(stems) + 1
 			}
 		}
 	}
 	names := slices.DeleteFunc(slices.Collect(maps.Keys(w.nodes)), func(name string) bool { return w.nodes[name].host })
 	slices.SortFunc(names, func(a, b string) int {
+		a, b = strings.ToLower(a), strings.ToLower(b)
 		stemA, numberA := splitNumber(a)
 		stemB, numberB := splitNumber(b)
 		return cmp.Or(cmp.Compare(stems[stemA], stems[stemB]), cmp.Compare(numberA, numberB), cmp.Compare(a, b))

@@ -26,6 +26,7 @@ type Graph struct {
 	Links []engine.Link
 	Imported
 
+	// nodeNamed is indexed by names in lower case.
 	nodeNamed map[string]int
 	// between is indexed by two node IDs, the lower first.
 	between map[[2]int]span
@@ -60,7 +61,7 @@ func (g *Graph) addNodes(prefix string, count int, role device.Role) (first int)
 }
 
 func (g *Graph) addNode(name string, role device.Role) {
-	g.nodeNamed[name] = len(g.Nodes)
+	g.nodeNamed[strings.ToLower(name)] = len(g.Nodes)
 	g.Nodes = append(g.Nodes, Node{Name: name, Role: role})
 	if role == device.Host {
 		g.Hosts++
@@ -106,7 +107,7 @@ func (g *Graph) FindNode(name string) (int, error) {
 }
 
 func splitEnds(link string) []string {
-	return strings.FieldsFunc(strings.ToLower(link), func(r rune) bool { return strings.ContainsRune("-\u2013 \t", r) })
+	return strings.FieldsFunc(link, func(r rune) bool { return strings.ContainsRune("-\u2013 \t", r) })
 }
 
 // FindLink returns the index of a link, whichever end is named first. A link

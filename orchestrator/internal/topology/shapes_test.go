@@ -69,7 +69,7 @@ func TestATreesLinksListedByNameGiveTheSameGraph(t *testing.T) {
 			if name, number, _ := strings.Cut(link.Name, "."); number == "1" {
 				links[len(links)-1].Parallel = 2
 			} else {
-				links = append(links, Link{Name: strings.ToUpper(name)})
+				links = append(links, Link{Name: name})
 			}
 		}
 		if listed, problems := Build(&Spec{Links: links}, nil); !reflect.DeepEqual(listed, generated) {
