@@ -29,6 +29,7 @@ var collectives = []string{allreduce, "allgather", "reducescatter", "alltoall", 
 type collectiveFlags struct {
 	labFlags
 	sizeFlags
+	ncclFlags
 	iterations, hosts, leaves, spines int
 	rate, delay, engine               string
 	// keys has the values of the flags that are keys of the traffic entry.
@@ -48,7 +49,8 @@ func (a *App) collectiveCommand() *cobra.Command {
 		Long: `Time a collective over a range of sizes, with the flags and columns of nccl-tests.
 NAME is ` + spelling.List(collectives) + `. It runs on the topology,
 schemes and faults of LAB, in place of its traffic, or on the fabric that the flags describe.
-As in nccl-tests, K, M and G are powers of two. No files are written.`,
+As in nccl-tests, K, M and G are powers of two. Its flags about data and GPUs, such as
+-c, -o and -G, are accepted and change nothing. No files are written.`,
 		Example: `  gselab collective allreduce -b 1K -e 4M -f 4 -n 5
   gselab collective alltoall --hosts 16 --leaves 4 --spines 4 -b 16M -n 1 --scheme gse,roce-spray
   gselab collective allreduce rails --algorithm tree -b 1M -e 8M -f 2 -n 2`,
@@ -73,6 +75,7 @@ As in nccl-tests, K, M and G are powers of two. No files are written.`,
 	flags.StringVarP(&f.step, "stepbytes", "i", "1M", "add `SIZE` at each step")
 	flags.Int64VarP(&f.factor, "stepfactor", "f", 1, "multiply by `N` at each step instead, if N is above 1")
 	flags.IntVarP(&f.iterations, "iters", "n", 20, "average over `N` iterations")
+	f.declare(flags)
 	f.keys["ranks"] = flags.StringP("ranks", "g", "", "use these `HOSTS`, or this many (default: all)")
 	f.keys["placement"] = flags.String("placement", "", "place a number of ranks `HOW`: packed, random or rail")
 	f.keys["algorithm"] = flags.String("algorithm", "", "run allreduce as a `KIND`: ring or tree")
@@ -89,8 +92,12 @@ As in nccl-tests, K, M and G are powers of two. No files are written.`,
 // A sweep is one collective at several sizes, on every scheme of a lab.
 type sweep struct {
 	name, engine string
-	sizes        []units.Bytes
-	load         func(size units.Bytes) (*lab.Lab, error)
+	datatype     string
+	// warmUp is how many of the iterations are not timed.
+	warmUp   int
+	warnings []string
+	sizes    []units.Bytes
+	load     func(size units.Bytes) (*lab.Lab, error)
 	// largest is the lab at the last size, and first its first plan.
 	largest *lab.Lab
 	first   *engine.Plan
@@ -98,10 +105,16 @@ type sweep struct {
 
 func (f *collectiveFlags) newSweep(command *cobra.Command, args []string) (_ *sweep, err error) {
 	// nccl-tests calls its programs all_reduce_perf and so on.
-	typed := strings.NewReplacer("_perf", "", "_", "", "-", "").Replace(args[0])
-	name, known := spelling.Match(typed, collectives)
+	program := strings.TrimSuffix(args[0], "_perf")
+	name, known := spelling.Match(strings.NewReplacer("_", "", "-", "").Replace(program), collectives)
 	if !known {
-		return nil, spelling.Unknown("collective", typed, collectives)
+		return nil, spelling.Unknown("collective", program, collectives)
+	}
+	if err := f.checkValues(); err != nil {
+		return nil, err
+	}
+	if *f.keys["ranks"], err = f.allRanks(*f.keys["ranks"]); err != nil {
+		return nil, err
 	}
 	if err := errors.Join((&runFlags{engine: f.engine}).check(command), f.checkCounts(command, len(args) > 1)); err != nil {
 		return nil, err
@@ -113,10 +126,9 @@ func (f *collectiveFlags) newSweep(command *cobra.Command, args []string) (_ *sw
 	if command.Flags().Changed("seed") {
 		f.overrides.Seed = &f.seed
 	}
-	s := &sweep{name: name, engine: f.engine}
+	s := &sweep{name: name, engine: f.engine, datatype: f.datatype, warmUp: f.warmUp, warnings: warnOfUnmodelled(command.Flags())}
 	s.load = func(size units.Bytes) (*lab.Lab, error) {
-		overrides := f.overrides
-		overrides.Set = slices.Concat(f.assignments(name, size, len(args) > 1), f.overrides.Set)
+		overrides := f.overridesAt(name, size, len(args) > 1)
 		if len(args) > 1 {
 			return lab.Load(args[1], overrides)
 		}
@@ -145,8 +157,8 @@ func (f *collectiveFlags) checkCounts(command *cobra.Command, hasLab bool) error
 	switch {
 	case slices.ContainsFunc(f.overrides.Set, changesTheCollective):
 		return errors.New("--set cannot change the collective, as the rows would no longer say what was run; use the flags, or `gselab run`")
-	case f.iterations < 1:
-		return fmt.Errorf("-n is %d; give at least 1 iteration", f.iterations)
+	case f.iterations < 1 || f.iterations > mostCount:
+		return fmt.Errorf("-n is %d; give 1 to %d iterations", f.iterations, mostCount)
 	case hasLab && given >= 0:
 		return fmt.Errorf("--%s describes a fabric, and the lab has its own; leave one out, or use --set topology.KEY=VALUE", topologyFlags[given])
 	case !hasLab && (f.hosts < 1 || f.leaves < 1 || f.hosts%f.leaves != 0):
@@ -160,39 +172,52 @@ func changesTheCollective(assignment string) bool {
 	return strings.HasPrefix(key, "traffic.0.") || strings.HasPrefix(key, "traffic."+sweepGroup+".")
 }
 
-// assignments turn a lab into one size of the sweep.
-func (f *collectiveFlags) assignments(name string, size units.Bytes, hasLab bool) []string {
-	set := []string{
-		fmt.Sprintf("traffic=[{name: %s, pattern: %s}]", sweepGroup, name),
-		fmt.Sprintf("traffic.0.size=%d", size), fmt.Sprintf("traffic.0.iterations=%d", f.iterations),
-		"expect=[]", "stop=" + units.MaxTime.String(),
+// overridesAt turns a lab into one size of the sweep. Messages about each key name the flag that it comes from.
+func (f *collectiveFlags) overridesAt(name string, size units.Bytes, hasLab bool) lab.Overrides {
+	o := f.overrides
+	o.Set, o.Sources = nil, map[string]string{}
+	set := func(source, key string, value any) {
+		assignment := fmt.Sprintf("%s=%v", key, value)
+		o.Set = append(o.Set, assignment)
+		o.Sources[assignment] = source
 	}
+	set(name, "traffic", "[]")
+	set(name, "traffic.0", fmt.Sprintf("{name: %s, pattern: %s}", sweepGroup, name))
+	set("-e", "traffic.0.size", int64(size))
+	set("-n and -w", "traffic.0.iterations", f.iterations+f.warmUp)
+	set(name, "expect", "[]")
+	set(name, "stop", units.MaxTime)
 	for _, key := range entryKeys {
 		if value := *f.keys[key]; value != "" {
-			set = append(set, "traffic.0."+key+"="+value)
+			set("--"+key, "traffic.0."+key, value)
 		}
 	}
-	if hasLab {
-		return set
+	if !hasLab {
+		spines := f.spines
+		if spines == 0 && f.leaves > 1 {
+			spines = f.hosts / f.leaves
+		}
+		set("the fabric", "topology", "{}")
+		set("--leaves", "topology.leaves", f.leaves)
+		set("--spines", "topology.spines", spines)
+		set("--hosts", "topology.hosts_per_leaf", f.hosts/f.leaves)
+		set("--rate", "topology.link.rate", f.rate)
+		set("--delay", "topology.link.delay", f.delay)
 	}
-	spines := f.spines
-	if spines == 0 && f.leaves > 1 {
-		spines = f.hosts / f.leaves
-	}
-	return append(set, fmt.Sprintf("topology={leaves: %d, spines: %d, hosts_per_leaf: %d}", f.leaves, spines, f.hosts/f.leaves),
-		"topology.link.rate="+f.rate, "topology.link.delay="+f.delay)
+	o.Set = append(o.Set, f.overrides.Set...)
+	return o
 }
 
 // sizePerCount is the bytes of one element, on every rank unless all share the buffer.
 func (s *sweep) sizePerCount() units.Bytes {
 	if s.name == allreduce || s.name == "moe" {
-		return floatSize
+		return elementSizes[s.datatype]
 	}
-	return floatSize * units.Bytes(s.first.Collectives[0].Ranks)
+	return elementSizes[s.datatype] * units.Bytes(s.first.Collectives[0].Ranks)
 }
 
 func (a *App) sweep(ctx context.Context, s *sweep) (err error) {
-	for _, warning := range s.largest.Warnings {
+	for _, warning := range slices.Concat(s.warnings, s.largest.Warnings) {
 		fmt.Fprintln(a.Stderr, "warning:", warning)
 	}
 	c := &comparison{lab: s.largest, out: &results.Output{}, progress: newProgress(a.Stderr, len(s.largest.Schemes)*len(s.sizes))}
@@ -203,18 +228,24 @@ func (a *App) sweep(ctx context.Context, s *sweep) (err error) {
 	defer func() { err = errors.Join(err, c.engine.Close()) }()
 
 	job := s.first.Collectives[0]
-	fmt.Fprintf(a.Stdout, "# %s of %s, %s; engine %s, seed %d\n",
-		s.name, count(int64(job.Ranks), "rank"), count(int64(job.Iterations), "iteration"), c.engineName, s.first.Seed)
+	iterations := count(int64(job.Iterations-s.warmUp), "iteration")
+	if s.warmUp > 0 {
+		iterations += fmt.Sprintf(" after %d to warm up", s.warmUp)
+	}
+	fmt.Fprintf(a.Stdout, "# %s of %s, %s; engine %s, seed %d\n", s.name, count(int64(job.Ranks), "rank"), iterations, c.engineName, s.first.Seed)
 	var shortfalls []error
 	for i, scheme := range s.largest.Schemes {
-		table := sweepTable{out: a.Stdout}
+		table := sweepTable{out: a.Stdout, datatype: s.datatype}
 		table.printHead(scheme.Name)
 		for j, size := range s.sizes {
+			if a.output.lost() {
+				return errors.Join(shortfalls...)
+			}
 			summary, err := s.measure(ctx, c, scheme.Name, size, i*len(s.sizes)+j)
 			if err != nil {
 				return err
 			}
-			table.printRow(size, size/s.sizePerCount(), job.Iterations, summary.Groups[sweepGroup])
+			table.printRow(size, size/s.sizePerCount(), timeIterations(summary.Groups[sweepGroup], job.Iterations, s.warmUp))
 			if summary.Groups[sweepGroup].JCTNs == nil {
 				shortfalls = append(shortfalls, fmt.Errorf("%s did not complete at %d bytes: %s", scheme.Name, size,
 					strings.Join(append([]string{describeEnding(summary)}, describeWaits(summary)...), "; ")))

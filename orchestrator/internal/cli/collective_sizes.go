@@ -15,9 +15,8 @@ import (
 )
 
 const (
-	floatSize   units.Bytes = 4
-	defaultSize             = 32 * units.MiB
-	mostSizes               = 1000
+	defaultSize = 32 * units.MiB
+	mostSizes   = 1000
 )
 
 // sizeFlags are nccl-tests' -b, -e, -i and -f.
@@ -29,7 +28,7 @@ type sizeFlags struct {
 var binarySize = regexp.MustCompile(`(?i)^[\d.]+ ?[KMG]$`)
 
 // parseSize reads a bare K, M or G as nccl-tests does, and any other size as a lab file does.
-func parseSize(flag, text string) (units.Bytes, error) {
+func parseSize(flag, text string, least units.Bytes) (units.Bytes, error) {
 	if text == "" {
 		return 0, nil
 	}
@@ -37,8 +36,8 @@ func parseSize(flag, text string) (units.Bytes, error) {
 		text = strings.ToUpper(text) + "iB"
 	}
 	size, err := units.ParseBytes(text)
-	if err == nil && size < 1 {
-		err = errors.New("a size is at least 1 byte")
+	if err == nil && size < least {
+		err = fmt.Errorf("give at least %s", count(int64(least), "byte"))
 	}
 	if err != nil {
 		return 0, fmt.Errorf("%s: %w", flag, err)
@@ -47,14 +46,18 @@ func parseSize(flag, text string) (units.Bytes, error) {
 }
 
 func (f *sizeFlags) sizes() ([]units.Bytes, error) {
-	least, badLeast := parseSize("-b", f.least)
-	most, badMost := parseSize("-e", f.most)
-	step, badStep := parseSize("-i", f.step)
+	least, badLeast := parseSize("-b", f.least, 0)
+	most, badMost := parseSize("-e", f.most, 1)
+	step, badStep := parseSize("-i", f.step, 1)
 	if err := errors.Join(badLeast, badMost, badStep); err != nil {
 		return nil, err
 	}
 	most = cmp.Or(most, max(least, defaultSize))
-	least = cmp.Or(least, min(most, defaultSize))
+	if f.least == "" {
+		least = min(most, defaultSize)
+	} else if f.factor > 1 {
+		least = max(least, 1) // no factor leads on from zero
+	}
 	if least > most {
 		return nil, fmt.Errorf("-b %s is above -e %s; swap them", f.least, f.most)
 	}
@@ -92,6 +95,7 @@ func wholeElements(sizes []units.Bytes, element units.Bytes) ([]units.Bytes, err
 // sweepTable prints as nccl-tests does, with a # before all but the rows.
 type sweepTable struct {
 	out      io.Writer
+	datatype string
 	rows     int
 	sumBusBW float64
 	missing  bool
@@ -105,13 +109,32 @@ func (t *sweepTable) printHead(scheme string) {
 	fmt.Fprintf(t.out, sweepRow, "#", "(B)", "(elements)", "", "(us)", "(GB/s)", "(GB/s)")
 }
 
-func (t *sweepTable) printRow(size, elements units.Bytes, iterations int, g results.GroupSummary) {
-	fmt.Fprintf(t.out, sweepRow, "", strconv.FormatInt(int64(size), 10), strconv.FormatInt(int64(elements), 10), "float",
-		decimals(g.JCTNs, 1e-3/float64(iterations)), decimals(g.AlgBW, 1), decimals(g.BusBW, 1))
-	if t.rows++; g.BusBW == nil {
+// A timing is the mean time of an iteration and its bandwidths. They are nil if the collective did not complete.
+type timing struct{ ns, algBW, busBW *float64 }
+
+// timeIterations leaves the first warmUp of a collective's iterations out of its figures.
+func timeIterations(g results.GroupSummary, iterations, warmUp int) timing {
+	if g.JCTNs == nil {
+		return timing{}
+	}
+	overall := *g.JCTNs / float64(iterations)
+	if warmUp == 0 || g.AlgBW == nil {
+		return timing{&overall, g.AlgBW, g.BusBW}
+	}
+	var timed float64
+	for _, ns := range g.Jobs[0].IterationNs[warmUp:] {
+		timed += *ns / float64(iterations-warmUp)
+	}
+	return timing{&timed, new(*g.AlgBW * overall / timed), new(*g.BusBW * overall / timed)}
+}
+
+func (t *sweepTable) printRow(size, elements units.Bytes, row timing) {
+	fmt.Fprintf(t.out, sweepRow, "", strconv.FormatInt(int64(size), 10), strconv.FormatInt(int64(elements), 10), t.datatype,
+		decimals(row.ns, 1e-3), decimals(row.algBW, 1), decimals(row.busBW, 1))
+	if t.rows++; row.busBW == nil {
 		t.missing = true
 	} else {
-		t.sumBusBW += *g.BusBW
+		t.sumBusBW += *row.busBW
 	}
 }
 

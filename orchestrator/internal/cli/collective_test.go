@@ -39,10 +39,13 @@ func TestALargeRingAllReduceFillsTheLink(t *testing.T) {
 func TestSizeFlagsAreThoseOfNCCLTests(t *testing.T) {
 	u := newUser(t)
 	for line, want := range map[string][2][]float64{
-		"all_reduce_perf -b 8 -e 1k -f 8 -g 2": {{8, 64, 512}, {2, 16, 128}},
-		"AllGather -b 1 -e 2K -i 1K -g 3":      {{1020}, {85}},
-		"alltoall rails -e 1KB":                {{960}, {15}},
-		"reduce_scatter -b 0.5M -e 1M -f 2":    {{1 << 19, 1 << 20}, {1 << 14, 1 << 15}},
+		"all_reduce_perf -b 8 -e 1k -f 8 -g 2":   {{8, 64, 512}, {2, 16, 128}},
+		"AllGather -b 1 -e 2K -i 1K -g 3":        {{1020}, {85}},
+		"allreduce -b 0 -e 16 -f 2 -g 2":         {{4, 8, 16}, {1, 2, 4}},
+		"allreduce -b 0 -e 2K -i 1K -g 2":        {{1024, 2048}, {256, 512}},
+		"allgather -e 99 -d half -t 2 --ngpus 2": {{96}, {12}},
+		"alltoall rails -e 1KB":                  {{960}, {15}},
+		"reduce_scatter -b 0.5M -e 1M -f 2":      {{1 << 19, 1 << 20}, {1 << 14, 1 << 15}},
 	} {
 		u.types("collective -n 2 --scheme roce "+line, statusDone)
 		if !slices.Equal(u.column(0), want[0]) || !slices.Equal(u.column(1), want[1]) {
@@ -53,6 +56,8 @@ func TestSizeFlagsAreThoseOfNCCLTests(t *testing.T) {
 		"": "give a collective", "broadcast": "allreduce", "allreduce -b 2M -e 1M": "swap", "allreduce -b lots": "-b:",
 		"allreduce -b 1 -e 1G -i 1": "more than 1000", "allreduce -f 0": "-f is 0", "allreduce -n 0": "-n is 0", "allreduce -e 3": "raise -e",
 		"allreduce --hosts 7 --leaves 2": "evenly", "allreduce rails --hosts 4": "--hosts", "allreduce --rate 100": "100Gbps",
+		"allreduce -m 2": "-m asks", "allreduce -N 0": "--seed", "allreduce -o out": "sum, prod", "allreduce -d flaot": `"float"?`,
+		"allreduce -w -1": "-w is -1", "allreduce -t 2 -g h0-h1": "-t multiplies", "allreduce -e 0": "at least 1", "allreduce -J a": "-J",
 		"allreduce --set traffic.0.size=8MB": "cannot change",
 		"allgather --algorithm tree":         "algorithm", "allreduce --engine fast": "--engine", "allreduce -i 0": "at least 1",
 	} {
@@ -63,6 +68,40 @@ func TestSizeFlagsAreThoseOfNCCLTests(t *testing.T) {
 	u.types("collective allreduce -e 1K --set faults.0.kind=node-down --set faults.0.node=h1 --set faults.0.at=1us", statusFailed)
 	u.sees(&u.stdout, "N/A")
 	u.sees(&u.stderr, "waits for h1")
+}
+
+func TestWarmUpIsRunAndNotTimed(t *testing.T) {
+	u := newUser(t)
+	const line = "collective allreduce -g 4 -e 64K --scheme roce "
+	// A link is slow for a part of the first iteration.
+	const fault = " --set faults.0.kind=delay --set faults.0.link=h0-leaf0 --set faults.0.delay=20us --set faults.0.for=5us"
+	var times, bandwidths []float64
+	for _, flags := range []string{"-n 1" + fault, "-n 3" + fault, "-w 1 -n 2 -c 1 -o sum -G 0" + fault} {
+		u.types(line+flags, statusDone)
+		times, bandwidths = append(times, u.column(3)[0]), append(bandwidths, u.column(4)[0])
+	}
+	u.sees(&u.stdout, "2 iterations after 1 to warm up")
+	u.sees(&u.stderr, "ignoring -c, -G, -o")
+	if want := (3*times[1] - times[0]) / 2; math.Abs(times[2]-want) > 0.02 || times[2] > 0.9*times[1] {
+		t.Errorf("one, three and the last two iterations take %v µs", times)
+	}
+	if want := 65.536 / times[2]; math.Abs(bandwidths[2]-want) > 0.01 {
+		t.Errorf("algbw is %v, want %v", bandwidths[2], want)
+	}
+}
+
+func TestCollectiveSpeaksOfTheFlagsThatWereTyped(t *testing.T) {
+	u := newUser(t)
+	for flags, want := range map[string]string{
+		"-g 1 -w 1": "warning: allreduce: a single rank", "--hosts 1": "a single rank", "--rate 100": "--rate: ", "--delay 0ns": "--delay: ",
+		"--hosts 4 -g 9": "--ranks: ", "--placement Near": `--placement: unknown value "Near"`, "--spines -1": "--spines: ",
+	} {
+		u.stderr.Reset()
+		u.app.Execute(u.ctx, strings.Fields("collective allreduce -e 1K "+flags))
+		if u.sees(&u.stderr, want); strings.Contains(u.stderr.String(), "--set") {
+			t.Errorf("%s: %s", flags, &u.stderr)
+		}
+	}
 }
 
 func TestJobsAreTimedAndRankedAsAWhole(t *testing.T) {
