@@ -15,7 +15,7 @@ func (s *Store) Merge() *Tables {
 	t := &Tables{
 		Format: Format, Name: c.Name, Description: c.Description, Engine: s.identity.Engine,
 		Schemes: c.Schemes, Baseline: c.Baseline, Seeds: c.Seeds, Axes: append([]Axis{}, c.Axes...), Measures: c.Measures,
-		Chaos: c.File.Chaos != nil,
+		Maximised: c.Maximised, Chaos: c.File.Chaos != nil,
 	}
 	names := appendNew(fieldNames(c.groups()), c.Measures...)
 	used := map[string]bool{}
@@ -23,6 +23,7 @@ func (s *Store) Merge() *Tables {
 		table := s.mergePoint(point, names)
 		for name := range table.Schemes[0].Figures {
 			used[name] = true
+			rank(table.Schemes, name, t.HigherIsBetter(name))
 		}
 		t.Points = append(t.Points, table)
 	}
@@ -65,12 +66,12 @@ func (s *Store) mergePoint(p *Point, names []string) PointTable {
 		for _, scheme := range table.Schemes {
 			values := column(figures[scheme.Scheme], name)
 			figure := Figure{Values: values, Sample: stats.Describe(values)}
+			figure.Mean.Confine(boundsOf(name))
 			if scheme.Scheme != c.Baseline {
 				figure.Versus = new(stats.Compare(values, baseline))
 			}
 			scheme.Figures[name] = figure
 		}
-		rank(table.Schemes, name)
 	}
 	for _, e := range p.expectations {
 		table.Verdicts = append(table.Verdicts, judge(e, c.Seeds, summaries))
@@ -78,8 +79,8 @@ func (s *Store) mergePoint(p *Point, names []string) PointTable {
 	return table
 }
 
-// rank orders the schemes by a figure's mean. Equal means share a rank.
-func rank(schemes []SchemeTable, name string) {
+// rank orders the schemes by a figure's mean, the best first. Equal means share a rank.
+func rank(schemes []SchemeTable, name string, higherIsBetter bool) {
 	var means []float64
 	for _, scheme := range schemes {
 		if f := scheme.Figures[name]; f.Missing == 0 {
@@ -87,6 +88,9 @@ func rank(schemes []SchemeTable, name string) {
 		}
 	}
 	slices.Sort(means)
+	if higherIsBetter {
+		slices.Reverse(means)
+	}
 	for _, scheme := range schemes {
 		if f := scheme.Figures[name]; f.Missing == 0 {
 			f.Rank = 1 + slices.Index(means, f.Mean.Value)
@@ -113,6 +117,11 @@ func (p *Point) row(seed uint64, result *Result) RunRow {
 	s := result.Summary
 	row := RunRow{Seed: seed, Status: StatusOK}
 	_, row.texts = texts(s)
+	if result.Chaos == nil {
+		for _, impact := range s.Faults {
+			row.Faults = append(row.Faults, impact.Fault)
+		}
+	}
 	var failed, unfinished int64
 	for name, group := range s.Groups {
 		if !slices.ContainsFunc(p.expectations, func(e expect.Expectation) bool { return e.CountsFlowsOf(s.Scheme, name) }) {

@@ -1,10 +1,6 @@
 package campaign
 
 import (
-	"encoding/json"
-	"fmt"
-	"os"
-	"path/filepath"
 	"strconv"
 
 	"gselab/orchestrator/internal/campaign/stats"
@@ -26,6 +22,8 @@ type Tables struct {
 	Measures []string     `json:"measures"`
 	Figures  []string     `json:"figures"`
 	Points   []PointTable `json:"points"`
+	// Maximised is the figure that tuning raised, if any.
+	Maximised string `json:"maximised,omitempty"`
 	// Chaos says that the faults were drawn at random.
 	Chaos bool `json:"chaos,omitempty"`
 }
@@ -61,10 +59,12 @@ const (
 
 // RunRow says how a run went. Only one that is ok or incomplete has figures.
 type RunRow struct {
-	Seed   uint64         `json:"seed"`
-	Status string         `json:"status"`
-	Detail string         `json:"detail,omitempty"`
-	Chaos  *chaos.Finding `json:"chaos,omitempty"`
+	Seed   uint64 `json:"seed"`
+	Status string `json:"status"`
+	Detail string `json:"detail,omitempty"`
+	// Faults are the lab's, with the targets and times that this seed drew. Chaos has its own.
+	Faults []results.Fault `json:"faults,omitempty"`
+	Chaos  *chaos.Finding  `json:"chaos,omitempty"`
 
 	texts []string
 }
@@ -76,7 +76,7 @@ type Figure struct {
 	stats.Sample
 	// Versus compares the scheme with the baseline, for which it is nil.
 	Versus *stats.Comparison `json:"versus,omitempty"`
-	// Rank is 1 for the scheme with the lowest mean, and zero for one that lacks the figure on any seed.
+	// Rank is 1 for the scheme with the best mean, and zero for one that lacks the figure on any seed.
 	Rank int `json:"rank,omitempty"`
 }
 
@@ -86,38 +86,6 @@ func (f Figure) RankText() string {
 		return ""
 	}
 	return strconv.Itoa(f.Rank)
-}
-
-// ReadTables reads campaign.json from a campaign's folder.
-func ReadTables(dir string) (*Tables, error) {
-	path := filepath.Join(dir, TablesFile)
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	var t Tables
-	err = json.Unmarshal(data, &t)
-	if t.Format > Format {
-		return nil, fmt.Errorf("%s has format %d, and this gselab reads format %d; install a newer gselab", path, t.Format, Format)
-	}
-	if err != nil || !t.wellFormed() {
-		return nil, fmt.Errorf("%s is damaged; run the campaign again, which writes it anew", path)
-	}
-	return &t, nil
-}
-
-func (t *Tables) wellFormed() bool {
-	ok := t.Format > 0 && len(t.Points) > 0 && len(t.Schemes) > 0
-	for _, point := range t.Points {
-		ok = ok && len(point.Values) == len(t.Axes) && len(point.Schemes) == len(t.Schemes)
-		for _, scheme := range point.Schemes {
-			ok = ok && len(scheme.Runs) == len(t.Seeds)
-			for _, figure := range scheme.Figures {
-				ok = ok && len(figure.Values) == len(t.Seeds)
-			}
-		}
-	}
-	return ok
 }
 
 // Failures counts the runs that are not ok, and the expectations that failed at a point.

@@ -2,13 +2,16 @@ package campaign
 
 import (
 	"encoding/csv"
+	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"gselab/orchestrator/internal/campaign/stats"
 	"gselab/orchestrator/internal/results"
+	"gselab/switchd/units"
 )
 
 // Write writes runs.csv, summary.csv, junit.xml and campaign.json, each atomically.
@@ -43,9 +46,14 @@ func (t *Tables) pointCells(index int) []string {
 
 func (t *Tables) writeRuns(w io.Writer) error {
 	textColumns, noTexts := texts(&results.Summary{})
+	columns := slices.Concat(t.pointColumns(), []string{"scheme", "seed", "engine", "status", "detail"}, textColumns, t.Figures)
+	listsFaults := t.hasFaults()
+	if listsFaults {
+		columns = append(columns, "fault_schedule")
+	}
 	out := csv.NewWriter(w)
 	// The writer keeps its first error for the end.
-	_ = out.Write(slices.Concat(t.pointColumns(), []string{"scheme", "seed", "engine", "status", "detail"}, textColumns, t.Figures, t.chaosColumns()))
+	_ = out.Write(append(columns, t.chaosColumns()...))
 	for index, point := range t.Points {
 		for _, scheme := range point.Schemes {
 			for i, run := range scheme.Runs {
@@ -61,12 +69,39 @@ func (t *Tables) writeRuns(w io.Writer) error {
 					}
 					row = append(row, numberCell(value))
 				}
+				if listsFaults {
+					row = append(row, textCell(describeFaults(run.Faults)))
+				}
 				_ = out.Write(append(row, t.chaosCells(run.Chaos)...))
 			}
 		}
 	}
 	out.Flush()
 	return out.Error()
+}
+
+func (t *Tables) hasFaults() bool {
+	for _, point := range t.Points {
+		for _, scheme := range point.Schemes {
+			if slices.ContainsFunc(scheme.Runs, func(run RunRow) bool { return len(run.Faults) > 0 }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// describeFaults gives, for instance, "link-down leaf1-spine0 at 20us for 200us; node-down spine1 at 1ms".
+func describeFaults(faults []results.Fault) string {
+	labTime := func(ns float64) units.Time { return units.Time(math.Round(ns * float64(units.Nanosecond))) }
+	parts := make([]string, len(faults))
+	for i, f := range faults {
+		parts[i] = fmt.Sprintf("%s %s at %v", f.Kind, f.Target, labTime(f.AtNs))
+		if f.UntilNs != nil {
+			parts[i] += fmt.Sprintf(" for %v", labTime(*f.UntilNs)-labTime(f.AtNs))
+		}
+	}
+	return strings.Join(parts, "; ")
 }
 
 func (t *Tables) writeSummary(w io.Writer) error {

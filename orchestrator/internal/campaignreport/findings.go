@@ -18,9 +18,6 @@ import (
 const method = "Each figure is the mean over the seeds, with its 95%% interval. Beneath it is its ratio to %s, paired by seed, " +
 	"in bold where the interval leaves out 1. Each point is judged on its own, so one in twenty equal pairs will seem to differ."
 
-// higherIsBetter lists the figures that are not costs.
-var higherIsBetter = []string{"flows_completed", "valid", "jain_index", "algbw_gbytes_per_s", "busbw_gbytes_per_s"}
-
 // duel is two schemes at one point, the greater figure over the lesser.
 type duel struct {
 	stats.Comparison
@@ -40,7 +37,7 @@ func findings(t *campaign.Tables) (all []dashboards.Finding) {
 
 func finding(t *campaign.Tables, other int) dashboards.Finding {
 	measure, names := t.Measures[0], [2]string{t.Schemes[0], t.Schemes[other]}
-	higherWins := slices.Contains(higherIsBetter, measure[strings.LastIndex(measure, ".")+1:])
+	higherWins := t.HigherIsBetter(measure)
 	var wins [2][]duel
 	undecided := map[string][]string{}
 	for _, point := range t.Points {

@@ -18,14 +18,14 @@ import (
 	"gselab/orchestrator/internal/results"
 )
 
-// Write builds dir/report.html from dir/campaign.json alone.
+// Write builds dir/report.html from dir/campaign.json, unless a table of the folder is damaged.
 func Write(dir string) error {
 	t, err := campaign.ReadTables(dir)
 	if err != nil {
 		return err
 	}
-	if len(t.Measures) == 0 || !slices.Contains(t.Schemes, t.Baseline) {
-		return fmt.Errorf("%s lacks its measures or its baseline; run the campaign again, which writes it anew", filepath.Join(dir, campaign.TablesFile))
+	if err := t.CheckRest(dir); err != nil {
+		return err
 	}
 	var page bytes.Buffer
 	if err := view(t).WriteHTML(&page); err != nil {

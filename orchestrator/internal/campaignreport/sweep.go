@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"gselab/dashboards"
 	"gselab/orchestrator/internal/campaign"
@@ -76,15 +75,8 @@ func seedsNote(f campaign.Figure) string {
 }
 
 func unitOf(figure string) string {
-	switch {
-	case strings.HasSuffix(figure, "_ns"):
-		return "ns"
-	case strings.HasSuffix(figure, "_bytes"):
-		return "B"
-	case strings.HasSuffix(figure, "_gbytes_per_s"):
-		return "GB/s"
-	}
-	return ""
+	_, unit := campaign.SplitUnit(figure)
+	return unit
 }
 
 func reader[T ~int64 | ~float64](parse func(string) (T, error)) func(string) (float64, error) {

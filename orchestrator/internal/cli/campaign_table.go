@@ -36,10 +36,15 @@ func printCampaign(w io.Writer, t *campaign.Tables) {
 }
 
 func printMeasure(w io.Writer, t *campaign.Tables, measure string) {
-	title, scale := measure, 1.0
-	if name, isTime := strings.CutSuffix(measure, "_ns"); isTime {
-		title, scale = name+" (µs)", 1e-3
+	var means []float64
+	for _, point := range t.Points[:min(len(t.Points), pointsShown)] {
+		for _, scheme := range point.Schemes {
+			if mean := scheme.Figures[measure].Mean; mean != nil {
+				means = append(means, mean.Value)
+			}
+		}
 	}
+	title, scale := chooseUnit(measure, means)
 	fmt.Fprintf(w, "\n%s: mean ± 95%% interval\n", title)
 	var header []string
 	for _, axis := range t.Axes {
@@ -80,6 +85,26 @@ func printMeasure(w io.Writer, t *campaign.Tables, measure string) {
 	}
 }
 
+// chooseUnit returns the title of a figure, with a unit that suits its values, and the factor that gives that unit.
+func chooseUnit(figure string, values []float64) (title string, scale float64) {
+	name, unit := campaign.SplitUnit(figure)
+	switch unit {
+	case "":
+		return name, 1
+	case "ns":
+		return name + " (µs)", 1e-3
+	case "B":
+		scale = 1
+		for _, larger := range []string{"KB", "MB", "GB", "TB"} {
+			if slices.ContainsFunc(values, func(value float64) bool { return value*scale >= 1000 }) {
+				unit, scale = larger, scale/1000
+			}
+		}
+		return name + " (" + unit + ")", scale
+	}
+	return name + " (" + unit + ")", 1
+}
+
 func byRank(schemes []campaign.SchemeTable, measure string) []campaign.SchemeTable {
 	place := func(s campaign.SchemeTable) int { return cmp.Or(s.Figures[measure].Rank, len(schemes)+1) }
 	return slices.SortedStableFunc(slices.Values(schemes), func(a, b campaign.SchemeTable) int { return place(a) - place(b) })
@@ -88,15 +113,26 @@ func byRank(schemes []campaign.SchemeTable, measure string) []campaign.SchemeTab
 func meanText(s stats.Sample, scale float64) string {
 	text := missingFigure
 	if s.Mean != nil {
-		places := decimalsFor(s.Mean.Value * scale)
-		if text = strconv.FormatFloat(s.Mean.Value*scale, 'f', places, 64); s.Mean.High != nil {
-			text += fmt.Sprintf(" ± %.*f", places, (*s.Mean.High-s.Mean.Value)*scale)
-		}
+		text = estimateText(s.Mean, scale)
 	}
 	if s.Missing > 0 {
 		text += fmt.Sprintf(" (%d of %d missing)", s.Missing, s.N+s.Missing)
 	}
 	return text
+}
+
+// estimateText spells out an interval that was cut at a bound, such as zero, since ± would lead past it.
+func estimateText(e *stats.Estimate, scale float64) string {
+	places := decimalsFor(e.Value * scale)
+	text := func(value float64) string { return strconv.FormatFloat(value*scale, 'f', places, 64) }
+	if e.High == nil {
+		return text(e.Value)
+	}
+	const rounding = 1e-8
+	if above, below := *e.High-e.Value, e.Value-*e.Low; math.Abs(above-below) > rounding**e.High {
+		return fmt.Sprintf("%s (%s to %s)", text(e.Value), text(*e.Low), text(*e.High))
+	}
+	return text(e.Value) + " ± " + text(*e.High-e.Value)
 }
 
 // decimalsFor gives a value at least four significant digits.

@@ -37,10 +37,13 @@ func (a *App) tune(ctx context.Context, plan *tune.Plan, store *campaign.Store, 
 }
 
 func printTuning(w io.Writer, c *campaign.Campaign, t *tune.Tuning) {
-	title, scale := t.Objective, 1.0
-	if name, isTime := strings.CutSuffix(title, "_ns"); isTime {
-		title, scale = name+" (µs)", 1e-3
+	var means []float64
+	for _, searches := range t.Searches[:min(len(t.Searches), pointsShown)] {
+		for _, search := range searches {
+			means = append(means, search.Trials[0].Mean, search.Chosen().Mean)
+		}
 	}
+	title, scale := chooseUnit(t.Objective, means)
 	mean := func(trial *tune.Trial) string {
 		if trial.Fault != "" {
 			return "lost"

@@ -28,10 +28,13 @@ func WriteFolder(dir string, folder *results.Folder) error {
 
 func read(dir string) (*results.Folder, error) {
 	folder, err := results.ReadDigests(dir)
-	if err == nil && len(folder.Schemes) == 0 {
-		return nil, fmt.Errorf("%s holds no scheme's results to report: run the lab again", dir)
+	if err != nil {
+		return nil, err
 	}
-	return folder, err
+	if len(folder.Schemes) == 0 {
+		return nil, fmt.Errorf("%s lists no scheme's results to report: run the lab again", filepath.Join(dir, results.RunFile))
+	}
+	return folder, folder.CheckRest(dir)
 }
 
 func save(report *dashboards.Report, file string) error {

@@ -47,11 +47,11 @@ type Run struct {
 	Seed    uint64 `json:"seed"`
 	// Schemes, those that have results, and Groups are in the lab's order.
 	Schemes  []string  `json:"schemes"`
-	Groups   []string  `json:"groups"`
+	Groups   []string  `json:"groups" stored:"nullable"`
 	Faults   []Fault   `json:"faults"`
 	Verdicts []Verdict `json:"verdicts"`
 	// Files lists what the run wrote, and so what a later one may replace.
-	Files []string `json:"files"`
+	Files []string `json:"files" stored:"nullable"`
 }
 
 // Fault is a fault of the lab.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"gselab/orchestrator/internal/stored"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 )
@@ -40,13 +41,9 @@ type nodeHistory struct {
 
 // ReadHistory reads the history in a scheme's folder, which was run on this fabric.
 func ReadHistory(dir string, fabric *Fabric) (*History, error) {
-	var file historyFile
-	path := filepath.Join(dir, HistoryFile)
-	if err := readJSON(path, &file, &file.Format); err != nil {
+	file, err := readHistoryFile(filepath.Join(dir, HistoryFile), fabric)
+	if err != nil {
 		return nil, err
-	}
-	if err := file.check(fabric); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	h, keys := new(History), historyKeys{}
 	for _, node := range file.Nodes {
@@ -65,6 +62,17 @@ func ReadHistory(dir string, fabric *Fabric) (*History, error) {
 		h.Ends, h.Readings = append(h.Ends, units.Time(end)), append(h.Readings, reading)
 	}
 	return h, nil
+}
+
+func readHistoryFile(path string, fabric *Fabric) (*historyFile, error) {
+	var file historyFile
+	if err := readJSON(path, &file, &file.Format); err != nil {
+		return nil, err
+	}
+	if err := file.check(fabric); err != nil {
+		return nil, stored.Damagef(path, "%w", err)
+	}
+	return &file, nil
 }
 
 func (f *historyFile) check(fabric *Fabric) error {

@@ -100,7 +100,11 @@ func (o *Output) prepare(force bool) error {
 	if len(names) > 0 && !force {
 		return fmt.Errorf("%s is not empty; name another folder with -o, or add --force to replace an earlier run's results", o.Dir)
 	}
-	var earlier Run
+	// The rest of the file may be damaged, which is a reason to replace it.
+	var earlier struct {
+		Format int      `json:"format"`
+		Files  []string `json:"files"`
+	}
 	if readJSON(filepath.Join(o.Dir, RunFile), &earlier, &earlier.Format) == nil {
 		o.earlier = slices.DeleteFunc(earlier.Files, func(name string) bool { return !o.holds(name) })
 	}

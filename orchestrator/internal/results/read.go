@@ -1,21 +1,19 @@
 package results
 
 import (
-	"bufio"
-	"encoding/csv"
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-)
 
-const byteOrderMark = "\ufeff"
+	"gselab/orchestrator/internal/stored"
+)
 
 // Read reads a result folder back.
 func Read(dir string) (*Folder, error) { return read(dir, true) }
@@ -25,23 +23,26 @@ func ReadDigests(dir string) (*Folder, error) { return read(dir, false) }
 
 func read(dir string, withFlows bool) (*Folder, error) {
 	var folder Folder
-	if err := readJSON(filepath.Join(dir, RunFile), &folder.Run, &folder.Run.Format); err != nil {
+	if err := readJSON(filepath.Join(dir, RunFile), &folder.Run, &folder.Run.Format); errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s is not a result folder of gselab: %w", dir, err)
+	} else if err != nil {
+		return nil, err
 	}
 	path := filepath.Join(dir, FabricFile)
 	if err := readJSON(path, &folder.Fabric, &folder.Fabric.Format); err != nil {
 		return nil, err
 	}
-	for _, link := range folder.Fabric.Links {
-		if min(link.A, link.B) < 0 || max(link.A, link.B) >= len(folder.Fabric.Nodes) {
-			return nil, fmt.Errorf("%s: link %q ends at a node that is not listed", path, link.Name)
-		}
+	if err := folder.Fabric.check(path); err != nil {
+		return nil, err
 	}
 	for _, name := range folder.Run.Schemes {
 		if !filepath.IsLocal(name) {
-			return nil, fmt.Errorf("%s: scheme %q lies outside the folder", filepath.Join(dir, RunFile), name)
+			return nil, stored.Damagef(filepath.Join(dir, RunFile), "scheme %q lies outside the folder", name)
 		}
-		scheme, err := readScheme(filepath.Join(dir, name), 2*len(folder.Fabric.Links), withFlows)
+		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
+			return nil, fmt.Errorf("%s lists a scheme whose folder is missing: %w", filepath.Join(dir, RunFile), err)
+		}
+		scheme, err := folder.readScheme(filepath.Join(dir, name), withFlows)
 		if err != nil {
 			return nil, err
 		}
@@ -50,7 +51,7 @@ func read(dir string, withFlows bool) (*Folder, error) {
 	return &folder, nil
 }
 
-func readScheme(dir string, ports int, withFlows bool) (*Scheme, error) {
+func (f *Folder) readScheme(dir string, withFlows bool) (*Scheme, error) {
 	s := Scheme{Digests: Digests{}}
 	flowsErr := readFlows(dir, func(flow Flow) {
 		if s.Digests.Add(&flow); withFlows {
@@ -66,8 +67,11 @@ func readScheme(dir string, ports int, withFlows bool) (*Scheme, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !s.Series.rectangular(ports) {
-		return nil, fmt.Errorf("%s: its series differ in length", filepath.Join(dir, SeriesFile))
+	if !s.Series.rectangular(2 * len(f.Fabric.Links)) {
+		return nil, stored.Damagef(filepath.Join(dir, SeriesFile), "its series differ in length, or its ports are not those of %s", FabricFile)
+	}
+	if err := cmp.Or(s.Summary.check(filepath.Join(dir, SummaryFile), &f.Run), s.checkFlows(filepath.Join(dir, FlowsFile))); err != nil {
+		return nil, err
 	}
 	return &s, nil
 }
@@ -88,78 +92,31 @@ func hasShape[T any](table [][]T, rows, columns int) bool {
 	return len(table) == rows && !slices.ContainsFunc(table, func(row []T) bool { return len(row) != columns })
 }
 
-// readText hands read the file's text, without a byte order mark, and names the file in errors.
-func readText(path string, read func(io.Reader) error) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	text := bufio.NewReader(file)
-	if start, _ := text.Peek(len(byteOrderMark)); string(start) == byteOrderMark {
-		_, _ = text.Discard(len(byteOrderMark))
-	}
-	if err := read(text); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
-}
-
 // readJSON decodes a file into value, of which format is the version field.
 func readJSON(path string, value any, format *int) error {
-	return readText(path, func(text io.Reader) error {
-		if err := json.NewDecoder(text).Decode(value); err != nil {
-			return err
-		}
-		if *format != Format {
-			return fmt.Errorf("it has format %d, and this gselab reads format %d", *format, Format)
-		}
-		return nil
-	})
-}
-
-func readCSV(path string, columns []string, row func(cells []string) error) error {
-	return readText(path, func(text io.Reader) error {
-		table := csv.NewReader(text)
-		table.ReuseRecord = true
-		header, err := table.Read()
-		if err != nil || len(header) < len(columns) || !slices.EqualFunc(header[:len(columns)], columns, strings.EqualFold) {
-			return fmt.Errorf("the first line must be %s, as gselab wrote it", strings.Join(columns, ","))
-		}
-		for {
-			cells, err := table.Read()
-			if errors.Is(err, io.EOF) {
-				return nil
-			}
-			if err != nil {
-				return err
-			}
-			if strings.Join(cells, "") == "" {
-				continue
-			}
-			if err := row(cells); err != nil {
-				line, _ := table.FieldPos(0)
-				return fmt.Errorf("line %d: %w", line, err)
-			}
-		}
-	})
+	return stored.ReadJSON(path, value, format, Format)
 }
 
 func readFlows(dir string, visit func(Flow)) error {
-	reasons := map[string]string{}
-	err := readCSV(filepath.Join(dir, FailuresFile), failureColumns, func(cells []string) error {
+	reasons, failures := map[string]string{}, filepath.Join(dir, FailuresFile)
+	err := stored.ReadCSV(failures, failureColumns, func(cells []string) error {
 		reasons[cells[0]] = cellText(cells[2])
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	return readCSV(filepath.Join(dir, FlowsFile), flowColumns, func(cells []string) error {
+	var unexplained error
+	err = stored.ReadCSV(filepath.Join(dir, FlowsFile), flowColumns, func(cells []string) error {
 		flow, err := parseFlow(cells)
 		flow.Failure = reasons[cells[0]]
+		if flow.Status == Failed && flow.Failure == "" && unexplained == nil {
+			unexplained = stored.Damagef(failures, "it lacks flow %d, which failed by %s", flow.ID, FlowsFile)
+		}
 		visit(flow)
 		return err
 	})
+	return cmp.Or(err, unexplained)
 }
 
 func parseFlow(cells []string) (Flow, error) {

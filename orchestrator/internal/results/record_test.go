@@ -101,7 +101,7 @@ func TestFilesKeepPicosecondsAndText(t *testing.T) {
 		t.Errorf("flows.csv is\n%s\nwant\n%s", text, want)
 	}
 
-	put(t, dir, "gse/"+FlowsFile, byteOrderMark+strings.ReplaceAll(want, "\n", "\r\n\r\n"))
+	put(t, dir, "gse/"+FlowsFile, "\ufeff"+strings.ReplaceAll(want, "\n", "\r\n\r\n"))
 	folder, err := Read(dir)
 	testkit.Must(t, err)
 	got := folder.Schemes[0]

@@ -6,19 +6,19 @@ package results
 // length of the run, so it may differ between schemes.
 type Series struct {
 	Format int       `json:"format"`
-	EndNs  []float64 `json:"end_ns"`
+	EndNs  []float64 `json:"end_ns" stored:"nullable"`
 
 	// What happened during the sample, over the whole fabric.
-	GoodputBytes         []int64 `json:"goodput_bytes"`
-	PauseFrames          []int64 `json:"pause_frames"`
-	ECNMarks             []int64 `json:"ecn_marks"`
-	RetransmittedPackets []int64 `json:"retransmitted_packets"`
-	Drops                []int64 `json:"drops"`
+	GoodputBytes         []int64 `json:"goodput_bytes" stored:"nullable"`
+	PauseFrames          []int64 `json:"pause_frames" stored:"nullable"`
+	ECNMarks             []int64 `json:"ecn_marks" stored:"nullable"`
+	RetransmittedPackets []int64 `json:"retransmitted_packets" stored:"nullable"`
+	Drops                []int64 `json:"drops" stored:"nullable"`
 
 	// The highest level seen during the sample, at any one switch port or switch.
-	PeakQueueBytes  []int64 `json:"peak_queue_bytes"`
-	PeakBufferBytes []int64 `json:"peak_buffer_bytes"`
-	PeakDGSQBytes   []int64 `json:"peak_dgsq_bytes"`
+	PeakQueueBytes  []int64 `json:"peak_queue_bytes" stored:"nullable"`
+	PeakBufferBytes []int64 `json:"peak_buffer_bytes" stored:"nullable"`
+	PeakDGSQBytes   []int64 `json:"peak_dgsq_bytes" stored:"nullable"`
 
 	Ports PortSeries `json:"ports"`
 }
@@ -27,7 +27,7 @@ type Series struct {
 // Its tables are indexed by sample, then by port: 2i is end A of Fabric.Links[i]
 // and 2i+1 is end B.
 type PortSeries struct {
-	EndNs []float64 `json:"end_ns"`
+	EndNs []float64 `json:"end_ns" stored:"nullable"`
 	// LoadPercent is the share of the sample that the port spent sending.
 	LoadPercent [][]int16 `json:"load_percent"`
 	// PausedPercent is the share of it in which some priority was paused.

@@ -13,7 +13,8 @@
 // units.MaxTime and prints it exactly.
 package results
 
-// Format is the version of the result files. Keys may be added within a version.
+// Format is the version of the result files. Keys may be added within a version,
+// with omitempty or the tag stored:"optional", so that earlier files still open.
 const Format = 1
 
 // Summary is summary.json. It depends only on the lab and the seed, but for Engine.

@@ -83,6 +83,9 @@ func (t *Tuning) final() (*stage, error) {
 	}
 	c := s.campaign
 	s.runs, c.Measures = c.Runs(), []string{t.Objective}
+	if t.Maximise {
+		c.Maximised = t.Objective
+	}
 	if len(c.File.Measures) > 0 {
 		c.Measures = append(c.Measures, slices.DeleteFunc(slices.Clone(t.campaign.Measures), func(m string) bool { return m == t.Objective })...)
 	}

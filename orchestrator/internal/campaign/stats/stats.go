@@ -17,6 +17,13 @@ type Estimate struct {
 	High  *float64 `json:"high"`
 }
 
+// Confine cuts the interval to what the value can be. The estimate may be nil.
+func (e *Estimate) Confine(least, most float64) {
+	if e != nil && e.Low != nil && e.High != nil {
+		e.Low, e.High = new(max(*e.Low, least)), new(min(*e.High, most))
+	}
+}
+
 // Sample describes the N seeds that have a figure. Missing ones have none, and
 // are often the worst, so the rest is to be shown only together with that count.
 type Sample struct {
