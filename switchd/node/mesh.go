@@ -62,8 +62,11 @@ func NewMesh(specs []Spec, apps []device.Application, throughCodec bool) (*Mesh,
 func (m *Mesh) Nodes() []*Node { return m.nodes }
 
 // RunBefore handles every event before limit.
-func (m *Mesh) RunBefore(limit units.Time) {
-	for {
+func (m *Mesh) RunBefore(limit units.Time) { m.RunBeforeWhile(limit, func() bool { return true }) }
+
+// RunBeforeWhile is RunBefore, but gives up once goOn is false. It asks every link delay or two.
+func (m *Mesh) RunBeforeWhile(limit units.Time, goOn func() bool) {
+	for goOn() {
 		behind, first, others := &m.sides[0], m.sides[0].first(), m.sides[1].first()
 		if len(m.sides[1].nodes) == 0 { // its nodes send to one another
 			others = first

@@ -15,14 +15,15 @@ func (x Runner) workersFor(runs []Run) (int, error) {
 			return 0, r.Point.describe(r.Point.tooLarge)
 		}
 		largest.PerRun = max(largest.PerRun, r.Point.need.PerRun)
+		largest.Queued = max(largest.Queued, r.Point.need.Queued)
 	}
 	available, err := memory.Available()
 	if err != nil {
 		return 0, err
 	}
 	if x.Workers == 0 {
-		// Half is left for congestion that the estimate cannot foresee, and for other programs.
-		return min(runtime.GOMAXPROCS(0), largest.RunsIn(available/2)), nil
+		// Half is left for congestion and for other programs.
+		return min(runtime.GOMAXPROCS(0), largest.RunsIn(available/2), largest.Congested().RunsIn(available)), nil
 	}
 	return x.Workers, largest.Check(min(x.Workers, len(runs)), available, fmt.Sprintf("use --workers %d", largest.RunsIn(available)))
 }

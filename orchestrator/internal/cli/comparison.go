@@ -45,7 +45,8 @@ func (c *comparison) workers() int {
 		return 1
 	}
 	available, _ := memory.Available() // loading the lab has reported any error
-	return min(c.lab.Need().RunsIn(min(available, memoryAtOnce)), runtime.GOMAXPROCS(0))
+	need := c.lab.Need()
+	return min(need.RunsIn(min(available, memoryAtOnce)), need.Congested().RunsIn(available), runtime.GOMAXPROCS(0))
 }
 
 // runSchemes runs the schemes, and closes the engine.
@@ -140,7 +141,11 @@ func (c *comparison) shortfall() error {
 	var reasons []string
 	for _, s := range c.summaries {
 		if !s.Valid {
-			reasons = append(reasons, fmt.Sprintf("the run of %s is invalid", s.Scheme))
+			reason := fmt.Sprintf("the run of %s is invalid", s.Scheme)
+			if s.Partial {
+				reason += ": " + s.InvalidReason
+			}
+			reasons = append(reasons, reason)
 			continue
 		}
 		var failed, unfinished int64

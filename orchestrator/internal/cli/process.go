@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"gselab/orchestrator/internal/memory"
 )
 
 // Main runs this process's command line, and returns its exit status.
@@ -12,6 +14,7 @@ func (a *App) Main() int {
 	// No signal that can be caught may end the program before it has written
 	// its results and removed its lab.
 	signal.Ignore(syscall.SIGPIPE)
+	memory.LimitGarbage()
 	ctx, stop := signal.NotifyContext(context.Background(), interruptions()...)
 	defer stop()
 	return a.Execute(ctx, os.Args[1:])

@@ -10,7 +10,6 @@ import (
 	"gselab/labs"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/lab"
-	"gselab/orchestrator/internal/memory"
 	"gselab/switchd/device"
 )
 
@@ -104,7 +103,7 @@ func (a *App) validateCommand() *cobra.Command {
 			for _, line := range l.DescribeTiers() {
 				fmt.Fprintln(a.Stderr, " ", line)
 			}
-			fmt.Fprintf(a.Stderr, "  memory: about %s for one scheme in virtual time\n", memory.Text(l.Need().Of(1)))
+			fmt.Fprintf(a.Stderr, "  memory: %v\n", l.Need())
 			return nil
 		},
 	}

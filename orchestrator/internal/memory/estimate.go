@@ -14,6 +14,8 @@ type Size struct {
 	Links int
 	// Routes is the destinations of routes times the nodes that have routes.
 	Routes int
+	// Entries are those of the traffic.
+	Entries, Faults, Schemes int
 	traffic.Extent
 }
 
@@ -27,25 +29,50 @@ const (
 	perFlowShared, perFlow   = 250, 150
 	perWaitingFlowShared     = 250
 	perPair                  = 1200
+	perEntry, perFault       = 12 * units.KiB, 8 * units.KiB
+	// Reading and writing them leaves garbage, which package heap lets grow before the first collection.
+	garbagePerEntry, mostGarbage = 48 * units.KiB, 56 * units.MiB
+
+	// The results of each further scheme are kept for the report.
+	perEntryKept, perFaultKept, perFlowKept = 4 * units.KiB, 1 * units.KiB, 16
+	perLinkKept, mostForLinksKept           = 32 * units.KiB, 8 * units.MiB
 )
 
 // Need is an estimate of a process's peak memory.
 type Need struct {
 	// Shared is taken once, and PerRun by each scheme that is running.
 	Shared, PerRun units.Bytes
+	// Queued is what a run takes beyond that if its buffers fill. Most runs take little of it, so it refuses none.
+	Queued units.Bytes
 }
 
 // Need returns the estimate for a lab of this size.
 func (s Size) Need() Need {
 	links, routes, flows := units.Bytes(s.Links), units.Bytes(s.Routes), units.Bytes(s.Flows)
+	entries, faults := units.Bytes(s.Entries), units.Bytes(s.Faults)
+	shared := links*perLinkShared + routes*perRouteShared + flows*perFlowShared + units.Bytes(s.Waiting)*perWaitingFlowShared +
+		entries*perEntry + faults*perFault + min((entries+faults)*garbagePerEntry, mostGarbage)
+	kept := entries*perEntryKept + faults*perFaultKept + flows*perFlowKept + min(links*perLinkKept, mostForLinksKept)
 	return Need{
-		Shared: links*perLinkShared + routes*perRouteShared + flows*perFlowShared + units.Bytes(s.Waiting)*perWaitingFlowShared,
+		Shared: shared + units.Bytes(max(s.Schemes-1, 0))*kept,
 		PerRun: links*perLink + routes*perRoute + flows*perFlow + units.Bytes(s.Pairs)*perPair,
 	}
 }
 
 // Apart is the need of runs that each load the lab anew, as a campaign's do.
-func (n Need) Apart() Need { return Need{PerRun: n.Shared + n.PerRun} }
+func (n Need) Apart() Need { return Need{PerRun: n.Shared + n.PerRun, Queued: n.Queued} }
+
+// Congested is the need of runs whose buffers fill.
+func (n Need) Congested() Need { return Need{Shared: n.Shared, PerRun: n.PerRun + n.Queued} }
+
+// String gives the need of one run.
+func (n Need) String() string {
+	text := "about " + Text(n.Of(1)) + " for one scheme in virtual time"
+	if n.Queued > n.Of(1)/10 {
+		text += ", and up to " + Text(n.Congested().Of(1)) + " if its buffers fill"
+	}
+	return text
+}
 
 // Of returns the memory for so many runs at once.
 func (n Need) Of(runs int) units.Bytes { return perProcess + n.Shared + units.Bytes(runs)*n.PerRun }

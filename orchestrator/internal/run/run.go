@@ -14,6 +14,7 @@ import (
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/heap"
+	"gselab/orchestrator/internal/memory"
 	"gselab/orchestrator/internal/results"
 	"gselab/switchd/units"
 )
@@ -36,7 +37,7 @@ type Options struct {
 // heapPerLink is about what a run allocates, with room to spare.
 const heapPerLink = 32 << 10
 
-// Plan runs a plan and writes its results. An interruption or a failure of the
+// Plan runs a plan and writes its results. An interruption, a lack of memory or a failure of the
 // engine is no error: the results then say that they are partial, and why.
 func Plan(ctx context.Context, e engine.Engine, plan *engine.Plan, o Options) (*results.Summary, error) {
 	if len(plan.Linux) > 0 {
@@ -50,7 +51,9 @@ func Plan(ctx context.Context, e engine.Engine, plan *engine.Plan, o Options) (*
 	if err := d.captures.open(plan, o.Dir); err != nil {
 		return nil, errors.Join(err, d.captures.close())
 	}
-	failure := d.run(ctx, e)
+	guarded, release := memory.Guard(ctx)
+	defer release()
+	failure := d.run(guarded, e)
 	if err := d.captures.close(); err != nil {
 		return nil, err
 	}
@@ -63,6 +66,8 @@ func Plan(ctx context.Context, e engine.Engine, plan *engine.Plan, o Options) (*
 		reason := failure.Error()
 		if ctx.Err() != nil {
 			reason = "interrupted"
+		} else if guarded.Err() != nil {
+			reason = context.Cause(guarded).Error()
 		}
 		record.Invalid = fmt.Sprintf("%s (results up to %v of lab time)", reason, record.End)
 		record.Partial = true

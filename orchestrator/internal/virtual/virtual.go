@@ -66,11 +66,12 @@ func (f *fabric) Advance(ctx context.Context, to units.Time) (*engine.State, err
 	defer runtime.UnlockOSThread()
 	slice := max((to-f.now)/slicesPerStep, shortestSlice)
 	for f.now < to {
+		f.now = min(f.now+slice, to)
+		// In a large fabric, one slice can queue more frames than the memory has room for.
+		f.mesh.RunBeforeWhile(f.now, func() bool { return ctx.Err() == nil })
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		f.now = min(f.now+slice, to)
-		f.mesh.RunBefore(f.now)
 	}
 	for id, n := range f.mesh.Nodes() {
 		n.Status(to, &f.state.Nodes[id])

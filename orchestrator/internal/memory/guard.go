@@ -1,0 +1,69 @@
+package memory
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+
+	"gselab/switchd/units"
+)
+
+const (
+	// outsideHeap is about what the program's code and data take.
+	outsideHeap = 16 * units.MiB
+	// Of the rest, Go's collector keeps all within the first share, and runs stop once live data pass the second.
+	// The room between the two lets it work, and lets the results be written.
+	collectedPercent, livePercent = 90, 75
+
+	guardPeriod = 10 * time.Millisecond
+)
+
+func heapShare(available, percent units.Bytes) units.Bytes {
+	return (max(available, perProcess) - outsideHeap) / 100 * percent
+}
+
+// LimitGarbage has Go collect more often as the process nears the available memory. A lower GOMEMLIMIT stays.
+func LimitGarbage() {
+	if available, err := Available(); err == nil { // loading a lab reports the error
+		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), int64(heapShare(available, collectedPercent))))
+	}
+}
+
+// Guard returns a context that ends, with the reason as its cause, if the process
+// is about to run out of memory. The caller calls release when its work is over.
+func Guard(ctx context.Context) (_ context.Context, release func()) {
+	ctx, stop := context.WithCancelCause(ctx)
+	release = func() { stop(nil) }
+	available, err := Available()
+	if err != nil { // loading a lab reports it
+		return ctx, release
+	}
+	most := heapShare(available, livePercent)
+	if liveBytes() > most {
+		runtime.GC() // the figure may be that of a run which has been stopped
+	}
+	go func() {
+		ticker := time.NewTicker(guardPeriod)
+		defer ticker.Stop()
+		for liveBytes() <= most {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticker.C:
+			}
+		}
+		stop(fmt.Errorf("stopped before the %s of available memory ran out; "+
+			"use smaller buffers, less traffic, fewer runs at once or a larger machine", Text(available)))
+	}()
+	return ctx, release
+}
+
+// liveBytes is what the latest collection found in use.
+func liveBytes() units.Bytes {
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	return units.Bytes(sample[0].Value.Uint64())
+}

@@ -1,0 +1,51 @@
+package memory
+
+import (
+	"gselab/switchd/device"
+	"gselab/switchd/frame"
+	"gselab/switchd/units"
+	"gselab/traffic"
+)
+
+// perFrame is a frame's 64 bytes, and its share of the garbage that a larger heap collects later.
+const perFrame = 80
+
+// A Load is what decides how many frames a fabric can come to hold.
+type Load struct {
+	Nodes []*device.Config
+	Flows []traffic.Flow
+	Stop  units.Time
+}
+
+// Queued returns the memory for the frames of a run with these settings, at the worst congestion. That is the
+// least of what the switches and links can hold, what the hosts can send until the stop, and what the flows offer.
+func (l Load) Queued(settings *device.Settings) units.Bytes {
+	var packets, bytes float64
+	payload := settings.NIC.Payload
+	for i := range l.Flows {
+		size := l.Flows[i].Size
+		packets += float64(max(1, (size+payload-1)/payload))
+		bytes += float64(size)
+	}
+	if packets == 0 {
+		return 0
+	}
+	var room, sendable float64
+	for _, node := range l.Nodes {
+		if node.Role == device.Switch {
+			room += float64(settings.Switch.Buffer)
+		}
+		for _, port := range node.Ports {
+			bytesPerSecond := float64(port.Rate) / 8
+			room += bytesPerSecond * port.Delay.Seconds()
+			if node.Role == device.Host {
+				sendable += bytesPerSecond * l.Stop.Seconds()
+			}
+		}
+	}
+	meanFrame := bytes/packets + frame.MinSize
+	return units.Bytes(min(room/meanFrame, sendable/meanFrame, packets, mostFrames)) * perFrame
+}
+
+// mostFrames is beyond any machine, and keeps the product from overflowing.
+const mostFrames = 1e12
