@@ -68,7 +68,8 @@ func TestWorkersChangeNoResult(t *testing.T) {
 	var outputs []string
 	out := t.TempDir()
 	for _, workers := range []string{"1", "3"} {
-		_, output := invoke(t, spraying, "-healthy=12", "-chaos=6", "-seed=2", "-schemes=roce,pause", "-shrink=false", "-workers", workers, "-out", out)
+		flags := strings.Fields("-healthy=12 -chaos=6 -seed=2 -schemes=roce,pause -shrink=false -workers=" + workers)
+		_, output := invoke(t, spraying, append(flags, "-out", out)...)
 		table, err := os.ReadFile(filepath.Join(out, "healthy", findingsFile))
 		testkit.Must(t, err)
 		outputs = append(outputs, output+string(table))
