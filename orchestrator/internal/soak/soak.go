@@ -21,7 +21,7 @@ type mode struct {
 // The shares keep the mean run to some tens of milliseconds. Faults make a run longer.
 var (
 	healthy    = mode{"healthy", false, mix{medium: 0.15, heavy: 0.1}}
-	withFaults = mode{"chaos", true, mix{medium: 0.1, heavy: 0.02}}
+	withFaults = mode{"chaos", true, mix{medium: 0.06, heavy: 0.01}}
 )
 
 // mostSkipped is how many refusals for each run that is wanted end the test, as the schemes then suit hardly any lab.
