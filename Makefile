@@ -78,7 +78,7 @@ lint:
 MACOS_ARCHES ?= arm64 amd64
 check-macos:
 	for arch in $(MACOS_ARCHES); do \
-		GOOS=darwin GOARCH=$$arch go vet ./... && \
+		GOOS=darwin GOARCH=$$arch go vet -pgo=off ./... && \
 		GOOS=darwin GOARCH=$$arch go build -buildvcs=false -pgo=off -o "$(BIN)/darwin-$$arch/" $(PACKAGES) || exit; \
 	done
 

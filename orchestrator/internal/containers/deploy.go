@@ -79,7 +79,8 @@ func (d *deployment) makeFolder() error {
 	}
 	err := os.WriteFile(filepath.Join(d.dir(), nameFile), []byte(d.lab), 0o600)
 	for id := range d.wiring.names {
-		err = errors.Join(err, os.Mkdir(d.nodeDir(id), 0o700))
+		// Under userns-remap a node is not root. The folder above keeps the machine's users out.
+		err = errors.Join(err, os.Mkdir(d.nodeDir(id), 0o700), os.Chmod(d.nodeDir(id), 0o777))
 	}
 	return err
 }

@@ -57,6 +57,20 @@ traffic: [{name: one, pattern: flow, from: h0, to: h1, size: 1MB}]
 	}
 }
 
+func TestANodeThatIsNotRootMayWriteToItsFolderAndNobodyElseReachesIt(t *testing.T) {
+	needContainers(t)
+	d := &deployment{id: newID("remap"), wiring: wiring{names: []string{"h0"}}}
+	must(t, d.makeFolder())
+	defer func() { must(t, os.RemoveAll(d.dir())) }()
+	for dir, want := range map[string]os.FileMode{d.dir(): 0o700, d.nodeDir(0): 0o777} {
+		info, err := os.Stat(dir)
+		must(t, err)
+		if info.Mode().Perm() != want {
+			t.Errorf("%s has the mode %v", dir, info.Mode())
+		}
+	}
+}
+
 func TestDoctorNamesWhatIsLackingAndItsRemedy(t *testing.T) {
 	needContainers(t)
 	launch(t, "doctor").wantExit(0)
