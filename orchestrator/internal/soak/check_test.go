@@ -48,18 +48,19 @@ func slowHost(scheme string, rate units.Rate) planted {
 
 func TestAPlantedBugOfEachKindIsCaught(t *testing.T) {
 	last := func(s *engine.State) *device.Counters { return &s.Nodes[len(s.Nodes)-1].Counters }
+	dropOne := func(s *engine.State) { last(s).Drops[device.DropBufferFull] = 1 }
 	for _, c := range []struct {
 		kind, scheme string
 		bug          planted
 	}{
 		{drop, "roce-pfc", noFlowControl},
-		{drop, "infiniband", planted{state: func(s *engine.State) { last(s).Drops[device.DropBufferFull] = 1 }}},
+		{drop, "infiniband", planted{state: dropOne}},
 		{reordering, "gse", planted{settings: func(s *device.Settings) { s.LoadBalancing, s.FabricScheduling = "spray", "none" }}},
 		{reordering, "roce-pfc", spraying},
-		{needlessResend, "roce-pfc", spraying},
+		{needlessResend, "roce-pfc", planted{state: func(s *engine.State) { s.Nodes[0].NIC.RetransmittedPackets = 1 }}},
 		{needlessTimeout, "roce-pfc", impatient(20*units.Microsecond, 7)},
 		{failedFlow, "roce-pfc", impatient(2*units.Microsecond, 1)},
-		{failedAfterDrops, "roce-pfc", planted{settings: func(s *device.Settings) { s.FlowControl, s.NIC.RetryLimit = "none", 0 }}},
+		{failedAfterDrops, "roce-pfc", planted{settings: impatient(2*units.Microsecond, 1).settings, state: dropOne}},
 		{stall, "roce", lostScript},
 		{unfinishedFlow, "roce-pfc", slowHost("", units.Gbps)},
 		{runaway, "roce", babbling(0)},
