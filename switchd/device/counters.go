@@ -116,6 +116,7 @@ type GSECounters struct {
 	DivertedPKTCs       int64       `json:"diverted_pktcs" help:"PKTCs moved to another link by backpressure."`
 	HeldDGSQs           int64       `json:"held_dgsqs" help:"Times that backpressure held a DGSQ."`
 	Feedbacks           int64       `json:"feedbacks" help:"Feedback messages sent to NICs."`
+	HashedPackets       int64       `json:"hashed_packets" help:"Packets kept to one path, as their egress lacked the memory to reorder them."`
 	PKTCs               int64       `json:"pktcs" help:"PKTCs opened."`
 
 	ReorderedPackets int64       `json:"reordered_packets" help:"Packets that waited for an earlier one."`

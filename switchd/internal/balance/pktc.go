@@ -15,6 +15,9 @@ import (
 // pinnedPKTCs is how many PKTCs of one stream may be interleaved on one link.
 const pinnedPKTCs = 16
 
+// NoPKTC is the number of a packet that is in none, and is hashed.
+const NoPKTC = 0
+
 // PKTC sprays packet containers (GSE paper, 3.2). The first packet of a PKTC
 // picks a port and the rest follow. Of the ports with the most granted weight
 // left (3.3.2), it takes those at the lowest congestion level, and one of them
@@ -28,6 +31,7 @@ type PKTC struct {
 	chassis *chassis.Chassis
 	routes  *routing.Table
 	random  *rand.Rand
+	hash    Balancer
 	step    units.Time
 	// slack is how near two weights must be to count as equal.
 	slack units.Bytes
@@ -57,7 +61,7 @@ type pin struct {
 func NewPKTC(c *chassis.Chassis, routes *routing.Table) Balancer {
 	s, prefixes := c.Settings.GSE, len(c.Directory.Prefixes)
 	b := &PKTC{
-		chassis: c, routes: routes, random: c.Random("pktc"), step: s.LevelStep, slack: s.PKTCSize / 2,
+		chassis: c, routes: routes, random: c.Random("pktc"), hash: NewECMP(c, routes), step: s.LevelStep, slack: s.PKTCSize / 2,
 		pins: map[uint64]*[pinnedPKTCs]pin{}, targets: make([]target, prefixes),
 	}
 	c.KeepsWarm(prefetch.Slice(b.targets))
@@ -86,6 +90,9 @@ func (b *PKTC) Granted(gsp, port uint16, amount units.Bytes) {
 func (b *PKTC) Pick(now units.Time, f *frame.Frame, prefix uint16, live []uint16) uint16 {
 	if f.GSE.Placement == frame.NoHeader {
 		return live[b.random.IntN(len(live))]
+	}
+	if f.GSE.PKTC == NoPKTC {
+		return b.hash.Pick(now, f, prefix, live)
 	}
 	weights, p := b.weightsTo(prefix), b.pinOf(&b.targets[prefix], f)
 	if !p.valid || p.pktc != f.GSE.PKTC || !slices.Contains(live, p.port) {

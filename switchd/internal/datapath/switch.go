@@ -215,12 +215,11 @@ func (s *Switch) Release(now units.Time, f *frame.Frame) {
 	}
 }
 
-// ReviewPauses has flow control resume the links that it no longer needs to pause. A stage calls
-// it while it holds frames until others arrive, as no departure may then come to do so.
-func (s *Switch) ReviewPauses(now units.Time) {
-	if pausing, ok := s.flow.(flowcontrol.Reviewer); ok {
-		pausing.Review(now)
-	}
+// ReviewPauses has flow control resume the links from other switches that it no longer needs to pause, and reports
+// whether any is still paused. A stage calls it while it holds frames until others arrive, as no departure may then come to do so.
+func (s *Switch) ReviewPauses(now units.Time) bool {
+	pausing, ok := s.flow.(flowcontrol.Reviewer)
+	return ok && pausing.Review(now)
 }
 
 // Discard drops a frame that was admitted.

@@ -35,7 +35,8 @@ type Mechanism interface {
 
 // Reviewer is a Mechanism that may hold a link back for memory that has since come free.
 type Reviewer interface {
-	Review(now units.Time)
+	// Review reports whether it still holds back a link from another switch.
+	Review(now units.Time) bool
 }
 
 // Constructor builds a mechanism. The buffer is nil in a NIC, which takes

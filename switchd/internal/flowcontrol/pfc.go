@@ -174,11 +174,15 @@ func (p *pfc) renew(now units.Time) {
 }
 
 // Review implements Reviewer. It moves what is in headroom to the shared pool, where that has room.
-func (p *pfc) Review(now units.Time) {
+func (p *pfc) Review(now units.Time) (paused bool) {
 	count := len(p.settings.Priorities)
 	for i := range p.accounts {
 		a, port := &p.accounts[i], uint16(i/count)
-		if a.renewAt == 0 || a.shared+a.inHeadroom > p.threshold(port) || a.inHeadroom > p.buffer.Free() {
+		if a.renewAt == 0 || p.chassis.Ports[port].PeerRole != device.Switch {
+			continue
+		}
+		if a.shared+a.inHeadroom > p.threshold(port) || a.inHeadroom > p.buffer.Free() {
+			paused = true
 			continue
 		}
 		p.buffer.ReturnAside(a.inHeadroom)
@@ -186,6 +190,7 @@ func (p *pfc) Review(now units.Time) {
 		a.shared, a.inHeadroom = a.shared+a.inHeadroom, 0
 		p.resume(now, port, uint8(p.settings.Priorities[i%count]))
 	}
+	return paused
 }
 
 // carrier repeats XOFF on a link that has come back, as its peer has forgotten it.

@@ -34,8 +34,12 @@ func (s *stage) newMarker(opcode uint8, key streamKey, stamp units.Time) *frame.
 	return f
 }
 
-func (s *stage) askForMarkers(now units.Time, key streamKey) {
+// askForMarkers also tells the source if this GSP has no memory left to restore order with.
+func (s *stage) askForMarkers(now units.Time, key streamKey, full bool) {
 	f := s.newMarker(frame.MarkerRequest, key, now)
+	if full {
+		f.Flags = frame.BECN
+	}
 	f.Dst = s.prefixes[key.src].Node
 	s.stats.MarkerRequests++
 	s.Pass(now, s.Route(now, f, key.src), f)
@@ -50,6 +54,9 @@ func (s *stage) takeMarker(now units.Time, in *chassis.Port, f *frame.Frame) {
 		s.Consume(f)
 		s.gatherMarker(now, in, key, stamp)
 	case s.isLocal(key.src):
+		if f.Flags&frame.BECN != 0 {
+			s.stopSpraying(now, key)
+		}
 		s.Consume(f)
 		s.sendMarkers(now, key, stamp)
 	default:

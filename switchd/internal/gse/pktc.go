@@ -2,6 +2,8 @@ package gse
 
 import (
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/balance"
+	"gselab/switchd/internal/grant"
 	"gselab/switchd/units"
 )
 
@@ -11,6 +13,8 @@ type outStream struct {
 	seq    uint32
 	pktc   uint16
 	filled units.Bytes
+	// hashedUntil is the end of the time for which the stream is not sprayed.
+	hashedUntil units.Time
 }
 
 type containers struct {
@@ -20,20 +24,34 @@ type containers struct {
 
 func (s *stage) startPKTCs() { s.outStreams = make([]*[frame.Priorities]outStream, len(s.prefixes)) }
 
-// number puts f into the open PKTC, or into the next if it does not fit.
-func (s *stage) number(f *frame.Frame) {
-	streams := s.outStreams[f.GSE.DstGSP]
-	if streams == nil {
-		streams = new([frame.Priorities]outStream)
-		s.outStreams[f.GSE.DstGSP] = streams
+func (s *stage) outStream(gsp uint16, priority uint8) *outStream {
+	if s.outStreams[gsp] == nil {
+		s.outStreams[gsp] = new([frame.Priorities]outStream)
 	}
-	stream := &streams[f.Priority]
+	return &s.outStreams[gsp][priority]
+}
+
+// number puts f into the open PKTC, or into the next if it does not fit.
+func (s *stage) number(now units.Time, f *frame.Frame) {
+	stream := s.outStream(f.GSE.DstGSP, f.Priority)
+	f.GSE.Seq = stream.seq
+	stream.seq++
+	if now < stream.hashedUntil {
+		f.GSE.PKTC = balance.NoPKTC
+		s.stats.HashedPackets++
+		return
+	}
 	if stream.filled == 0 || stream.filled+f.Wire() > s.settings.PKTCSize {
-		stream.pktc++
+		stream.pktc = max(stream.pktc+1, balance.NoPKTC+1)
 		stream.filled = 0
 		s.stats.PKTCs++
 	}
 	stream.filled += f.Wire()
-	f.GSE.PKTC, f.GSE.Seq = stream.pktc, stream.seq
-	stream.seq++
+	f.GSE.PKTC = stream.pktc
+}
+
+// stopSpraying keeps each queue pair of a stream to one path for a while. Its egress
+// has too little memory for the skew between the paths, and then needs none (overtake.go).
+func (s *stage) stopSpraying(now units.Time, key streamKey) {
+	s.outStream(key.dst, key.priority).hashedUntil = now + longestGap(s.Settings, grant.Between(s.Config, key.dst))
 }

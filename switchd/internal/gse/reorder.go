@@ -19,6 +19,8 @@ const allThatIsFree = 1e4
 const (
 	// askWaits bounds the time between two requests for markers, in reorder waits.
 	askWaits = 4
+	// stuckWaits is how long a GSP that is full of early packets releases none before it counts as deadlocked.
+	stuckWaits = 8
 	// patientWaits is the least for which a packet waits for markers that do not come, in reorder waits.
 	patientWaits = 256
 )
@@ -53,6 +55,8 @@ type reordering struct {
 	// waiting lists the streams that may have early packets.
 	waiting      []*inStream
 	reorderTimer *chassis.Timer
+	// releasedAt is when an early packet of any stream last left.
+	releasedAt units.Time
 	overtaking
 }
 
@@ -165,7 +169,7 @@ func (s *stage) release(now units.Time, stream *inStream, forced int) {
 		}
 	}
 	if count > 0 {
-		stream.early = slices.Delete(stream.early, 0, count)
+		stream.early, s.releasedAt = slices.Delete(stream.early, 0, count), now
 	}
 	if s.nextPSN != nil {
 		s.overtake(now, stream, 0)
@@ -201,10 +205,13 @@ func (s *stage) checkGaps(now units.Time) {
 }
 
 func (s *stage) checkGap(now units.Time, stream *inStream) {
-	if s.reaches(stream.key.src) {
-		s.giveUpBefore(now, stream.key, now-stream.longest)
-	} else {
+	full := s.fullOfEarlyPackets(now)
+	// If the missing packets need a link that stays paused, order must give way.
+	deadlocked := full && now >= max(s.releasedAt, stream.early[0].arrived)+stuckWaits*stream.wait
+	if deadlocked || !s.reaches(stream.key.src) {
 		s.giveUpBefore(now, stream.key, now-stream.wait)
+	} else {
+		s.giveUpBefore(now, stream.key, now-stream.longest)
 	}
 	oldest := now
 	for _, f := range stream.early {
@@ -212,8 +219,13 @@ func (s *stage) checkGap(now units.Time, stream *inStream) {
 	}
 	stream.dueAt = oldest + stream.wait
 	if stream.dueAt <= now {
-		s.ReviewPauses(now)
-		s.askForMarkers(now, stream.key)
+		s.askForMarkers(now, stream.key, full)
 		stream.dueAt = now + min(now-oldest, askWaits*stream.wait)
 	}
+}
+
+// fullOfEarlyPackets reports whether they have taken so much memory that a link stays paused.
+func (s *stage) fullOfEarlyPackets(now units.Time) bool {
+	paused := s.ReviewPauses(now)
+	return paused && 2*s.stats.ReorderBytes >= s.Counters.BufferBytes-s.stats.DGSQBytes
 }

@@ -225,7 +225,7 @@ func (s *stage) launch(now units.Time, f *frame.Frame) {
 		f.Encapsulate(s.Header)
 	}
 	if s.PKTCs {
-		s.number(f)
+		s.number(now, f)
 	}
 	s.Enqueue(now, s.Route(now, f, f.GSE.DstGSP), f)
 }

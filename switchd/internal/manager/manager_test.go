@@ -42,7 +42,7 @@ func unrouted(f *fabrictest.Fabric) int64 {
 func requireQuiet(t *testing.T, f *fabrictest.Fabric) {
 	t.Helper()
 	f.Lose = nil
-	f.RunUntil(f.Now + 20*units.Millisecond) // the route of a READ is kept for an ACK timeout
+	f.RunUntil(f.Now + 60*units.Millisecond) // the route of a READ is kept for an ACK timeout
 	if left := f.Counters("h0").Manager.Bookings; left != 0 {
 		t.Errorf("%d bookings are left", left)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"gselab/switchd/device"
+	"gselab/switchd/internal/congestion"
 	"gselab/switchd/internal/recovery"
 	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
@@ -64,6 +65,13 @@ func InitialWindow(c *device.Config, peer uint32) int {
 func MinTimeout(c *device.Config, peer uint32) units.Time {
 	path := wiring.ToHost(c, peer)
 	return cmp.Or(c.Settings.TCP.MinTimeout, max(path.Rate.TimeFor(timeoutQueue), probeTrips*path.RoundTrip))
+}
+
+// openingFor has a first timeout that outlasts the path's queues.
+func (n *NIC) openingFor(peer uint32) congestion.Opening {
+	path, least := wiring.ToHost(n.Config, peer), MinTimeout(n.Config, peer)
+	first := path.RoundTrip + max(least, path.Drain(n.Settings, path.Links-1))
+	return congestion.Opening{Packets: InitialWindow(n.Config, peer), FirstTimeout: first, MinTimeout: least}
 }
 
 func (n *NIC) termsFor(peer uint32) recovery.Terms {

@@ -136,11 +136,11 @@ func (r *selectiveReceiver) missUpTo(now units.Time, packet uint64) bool {
 	return reached
 }
 
-// Probed also has the holes named again whose NAKs are used up.
+// Probed also has those holes named again that were named before.
 func (r *selectiveReceiver) Probed(now units.Time, frontier uint64) {
 	for i := range r.holes {
-		if h := &r.holes[i]; h.asks == maxAsks {
-			h.asks, h.askAt, r.reportAt = maxAsks-1, now, now
+		if h := &r.holes[i]; h.asks > 0 && h.packet < frontier {
+			h.asks, h.askAt, r.reportAt = min(h.asks, maxAsks-1), now, now
 		}
 	}
 	if frontier > r.unseen {
