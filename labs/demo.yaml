@@ -12,7 +12,7 @@ topology:
   spines: 2
   hosts_per_leaf: 2
   link: {rate: 100Gbps, delay: 1us}
-# Sized for a few milliseconds of lab time; the defaults are 32MiB and 4ms.
+# Sized for a few milliseconds of lab time; the defaults are 32MiB and an automatic timeout.
 switch: {buffer: 3MiB}
 nic: {ack_timeout: 1ms}
 schemes: [gse, roce]

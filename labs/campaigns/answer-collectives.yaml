@@ -6,7 +6,7 @@ lab:
   switch: {buffer: 32MiB}
   traffic:
     - {name: jobs, pattern: allreduce, ranks: 8, jobs: 4, placement: random, size: 4MiB}
-schemes: [gse, roce, roce-multiqp, roce-spray]
+schemes: [gse, gse-sr, roce, roce-multiqp, roce-spray]
 seeds: 20
 sweep:
   traffic.jobs.pattern: [allreduce, alltoall]

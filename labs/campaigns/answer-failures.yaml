@@ -1,14 +1,12 @@
-# One uplink of a permutation fails for good. Recovery is mostly a matter of
-# timers, so each scheme tunes its own, besides the default space of its
-# mechanisms. A timer that suits two seeds often fails on a third, so trials have four.
+# One uplink of a permutation fails for good. Every scheme keeps its automatic
+# timers. A setting that suits two seeds often fails on a third, so trials have four.
 description: "The answer: an uplink that is down, silent, lossy or slow, every scheme tuned"
 lab:
   topology: {leaves: 4, spines: 8, hosts_per_leaf: 8, link: {rate: 100Gbps, delay: 1us}}
   switch: {buffer: 32MiB}
-  nic: {ack_timeout: 4ms}
   traffic:
     - {name: permutation, pattern: permutation, size: 4MB}
-schemes: [gse, roce, roce-multiqp, roce-spray]
+schemes: [gse, gse-sr, roce, roce-multiqp, roce-spray]
 seeds: 20
 sweep:
   faults:
@@ -16,30 +14,5 @@ sweep:
     silent: [{at: 50us-150us, kind: black-hole, link: leaf0-spine0}]
     lossy: [{at: 0us, kind: loss, link: leaf0-spine0, rate: 1%}]
     slow: [{at: 0us, kind: slow-link, link: leaf0-spine0, rate: 25%}]
-tune:
-  minimise: job_time_ns
-  trials: 32
-  seeds: 4
-  schemes:
-    gse:
-      <<: &nic
-        nic.window: 16KB..1MB
-        nic.ack_timeout: [64us, 128us, 256us, 512us]
-      gse.window: 1..8
-      gse.push: [0, 4300..128KB]
-      gse.pktc_size: 4300..64KB
-      gse.reorder_wait: 8us..64us
-    roce: &roce
-      <<: *nic
-      ecn.kmin: 12KB..800KB
-      ecn.kmax: 200KB..6400KB
-      dcqcn.increase_interval: 10us..900us
-      dcqcn.additive_increase: 10Mbps..2Gbps
-    roce-multiqp:
-      <<: *roce
-      nic.queue_pairs: [2, 4, 8, 16, 32, 64]
-    roce-spray:
-      <<: *roce
-      balance.adaptive_step: 500ns..8us
-      nic.reorder_tolerance: 8us..256us
+tune: {minimise: job_time_ns, trials: 32, seeds: 4}
 measures: [job_time_ns, retransmitted_packets, ack_timeouts]

@@ -6,7 +6,7 @@ lab:
   switch: {buffer: 32MiB}
   traffic:
     - {name: burst, pattern: incast, from: h8-h31, to: h0, size: 2MB}
-schemes: [gse, roce, roce-multiqp, roce-spray]
+schemes: [gse, gse-sr, roce, roce-multiqp, roce-spray]
 seeds: 20
 sweep:
   traffic.burst.size: [16KB, 2MB]

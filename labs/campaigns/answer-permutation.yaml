@@ -5,7 +5,7 @@ lab:
   switch: {buffer: 32MiB}
   traffic:
     - {name: permutation, pattern: permutation, size: 4MB}
-schemes: [gse, roce, roce-multiqp, roce-spray]
+schemes: [gse, gse-sr, roce, roce-multiqp, roce-spray]
 seeds: 20
 tune: {minimise: job_time_ns, trials: 32, seeds: 2}
 measures: [job_time_ns, peak_queue_bytes]

@@ -7,7 +7,7 @@ lab:
   traffic:
     - {name: burst, pattern: incast, from: "h8-h14,h16-h23", to: h0, size: 4MB}
     - {name: victim, pattern: flow, from: h15, to: h1, size: 2MB, at: 1ms}
-schemes: [gse, roce, roce-multiqp, roce-spray]
+schemes: [gse, gse-sr, roce, roce-multiqp, roce-spray]
 seeds: 20
 tune: {minimise: victim.span_ns, trials: 32, seeds: 2}
 measures: [victim.span_ns, burst.span_ns, peak_queue_bytes]

@@ -6,7 +6,7 @@ lab:
   switch: {buffer: 32MiB}
   traffic:
     - {name: web, pattern: poisson, sizes: websearch, load: 60%, for: 3ms}
-schemes: [gse, roce, roce-multiqp, roce-spray]
+schemes: [gse, gse-sr, roce, roce-multiqp, roce-spray]
 seeds: 20
 tune: {minimise: web.slowdown_p99, trials: 32, seeds: 3}
 measures: [web.slowdown_p99, web.slowdown_p50, web.large_slowdown_p99]

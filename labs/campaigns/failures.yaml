@@ -1,12 +1,10 @@
 # An uplink, or a whole spine, fails for good under a permutation. Until the
 # switches notice, spraying sends a part of every flow into it, while hashing
-# loses all of a few flows. The NICs' timeout is 500 us, not the default 4 ms,
-# which would hide everything else. Keep-alives find a dead link within 250 us,
+# loses all of a few flows. Keep-alives find a dead link within 250 us,
 # whatever the delay. The points without a fault show what collisions alone cost.
 description: Link and spine failure by detection delay
 lab:
   topology: {leaves: 4, spines: 4, hosts_per_leaf: 4}
-  nic: {ack_timeout: 500us}
   traffic:
     - {name: permutation, pattern: permutation, size: 4MB}
 schemes: [gse, roce, roce-spray]

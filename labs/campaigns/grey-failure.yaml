@@ -1,18 +1,17 @@
 # One uplink loses frames at random and keeps its carrier. GSE sprays every flow
 # of that leaf over it, and its NICs go back N for each loss; hashing exposes only
 # a few flows, and roce-spray resends only what was lost. gse-selective is GSE
-# with that NIC. The NICs' timeout is 500 us, not the default 4 ms.
+# with that NIC.
 description: A lossy uplink by its loss rate
 lab:
   topology: {leaves: 4, spines: 4, hosts_per_leaf: 4}
-  nic: {ack_timeout: 500us}
   traffic:
     - {name: permutation, pattern: permutation, size: 4MB}
   faults:
     - {at: 0us, kind: loss, link: leaf0-spine0, rate: 1%}
 schemes:
   - gse
-  - {name: gse-selective, base: gse, loss_recovery: selective-repeat}
+  - {name: gse-selective, base: gse-sr}
   - roce
   - roce-spray
 seeds: 20

@@ -1,5 +1,7 @@
 package main
 
+import "slices"
+
 // study is a built-in campaign, with a case for each of its points, in order.
 // Its objective is a figure of which less is better.
 type study struct {
@@ -26,6 +28,7 @@ var studies = []study{
 		{"Large incast", "2MB", nil},
 	}},
 	{"answer-victim", []labCase{{"Victim flow", "", nil}}},
+	{"answer-checkpoint", []labCase{{"Sender's other flow", "", nil}}},
 	{"answer-permutation", []labCase{{"Permutation", "", []reason{collisions, overhead}}}},
 	{"answer-collectives", []labCase{
 		{"Small all-reduce", "allreduce 64KiB", []reason{overhead}},
@@ -35,9 +38,9 @@ var studies = []study{
 	}},
 	{"answer-websearch", []labCase{{"Web search", "", nil}}},
 	{"answer-failures", []labCase{
-		{"Link down", "down", []reason{goingBack}},
-		{"Silent link", "silent", []reason{goingBack}},
-		{"Lossy link", "lossy", []reason{goingBack}},
+		{"Link down", "down", []reason{goingBack, heldForOrder}},
+		{"Silent link", "silent", []reason{goingBack, heldForOrder}},
+		{"Lossy link", "lossy", []reason{goingBack, heldForOrder}},
 		{"Slow link", "slow", []reason{capacity}},
 	}},
 }
@@ -52,20 +55,30 @@ var (
 	}
 	overhead = reason{
 		func(c contest) bool {
-			return c.hardest().outcome == loss && c.never(subject, "retransmitted_packets") && c.never(subject, "pause_frames")
+			ours := likeFor(c.hardest().rival)
+			return c.hardest().outcome == loss && c.never(ours, "retransmitted_packets") && c.never(ours, "pause_frames")
 		},
-		"`gse` resends nothing and is never paused. What it has and RoCE lacks is a header, requests and grants, and a wait to restore order.",
+		"GSE resends nothing and is never paused. What it has and RoCE lacks is a header, requests and grants, and a wait to restore order.",
 	}
 	goingBack = reason{
 		func(c contest) bool {
-			d, resent := c.hardest(), c.duel(c.hardest().rival, "retransmitted_packets")
-			return d.outcome == loss && resent.outcome == loss
+			lost := only(loss, c.duels(c.objective))
+			return slices.ContainsFunc(lost, func(d duel) bool {
+				return likeFor(d.rival) == subject && c.duel(d.rival, "retransmitted_packets").outcome == loss
+			})
 		},
 		"`gse` resends more than the scheme that beats it. It spreads every flow of a leaf over the bad link, and its NICs go back N after a loss.",
 	}
+	heldForOrder = reason{
+		func(c contest) bool {
+			return c.duel("roce-spray", c.objective).outcome == loss && !c.never(selective, "counters.gse.reorder_timeouts")
+		},
+		"The egress of `gse-sr` holds all that follows a missing packet until it knows of the loss, and its grants wait too. " +
+			"Under `roce-spray` the packets go on to the NIC.",
+	}
 	capacity = reason{
 		func(c contest) bool { return c.hardest().outcome == win },
-		"Grants cross the slow link no faster than it carries their data, so `gse` weights its paths by capacity. No rival sees beyond a switch's own ports.",
+		"Grants cross the slow link no faster than it carries their data, so GSE weights its paths by capacity. No rival sees beyond a switch's own ports.",
 	}
 )
 
@@ -88,6 +101,7 @@ var measures = map[string]measure{
 	"jobs.jct_ns":            {"slowest job", "µs", 1e3, true},
 	"victim.span_ns":         {"victim's time", "µs", 1e3, true},
 	"burst.span_ns":          {"incast's time", "µs", 1e3, true},
+	"other.span_ns":          {"that flow's time", "µs", 1e3, true},
 	"web.slowdown_p99":       {"p99 slowdown", "×", 1, true},
 	"web.slowdown_p50":       {"median slowdown", "×", 1, true},
 	"web.large_slowdown_p99": {"p99 slowdown over 1 MB", "×", 1, true},

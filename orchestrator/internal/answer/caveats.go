@@ -44,7 +44,7 @@ func (all findings) Untuned() string {
 			}
 		}
 		if undone != nil {
-			lines = append(lines, fmt.Sprintf("Untuned, `gse` also %s on %s.", o, and(undone)))
+			lines = append(lines, fmt.Sprintf("Untuned, GSE also %s on %s.", o, and(undone)))
 		}
 	}
 	// A mean is enough here: settings that fail on a few seeds widen the interval too.
@@ -119,24 +119,4 @@ func (all findings) Fabric() string {
 	})
 	slices.Sort(fabrics)
 	return strings.Join(slices.Compact(fabrics), "; or ")
-}
-
-// Timeouts sets the ACK timeouts that tuning chose against the labs' own. It is empty if none has one.
-func (all findings) Timeouts() string {
-	var given []string
-	var chosen, searches int
-	for _, f := range all {
-		if timeout, found := f.lab.Find("nic.ack_timeout"); found {
-			given, searches = append(given, timeout.Text()), searches+len(schemes)
-			for _, settings := range f.settings {
-				if strings.Contains(strings.Join(settings, " "), "nic.ack_timeout=") {
-					chosen++
-				}
-			}
-		}
-	}
-	if given == nil {
-		return ""
-	}
-	return fmt.Sprintf("Untuned, it is %s. Of the %d searches under a fault, %d chose another.", and(slices.Compact(given)), searches, chosen)
 }

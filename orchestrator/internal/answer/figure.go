@@ -64,7 +64,7 @@ func (all findings) figure() string {
 	var d drawing
 	a, bottom := all.axis(), plotTop+len(all)*rowHeight
 	d.add(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img">`, width, bottom+footHeight)
-	d.add("<title>gse against each tuned rival</title>\n<style>%s</style>", style)
+	d.add("<title>GSE against each tuned rival</title>\n<style>%s</style>", style)
 	d.add(`<rect class="paper" width="100%%" height="100%%" rx="6"/>`)
 	for row := 0; row < len(all); row += 2 {
 		d.add(`<rect class="stripe" y="%d" width="100%%" height="%d"/>`, plotTop+row*rowHeight, rowHeight)
@@ -90,14 +90,14 @@ func (all findings) figure() string {
 
 func (d *drawing) legend(a logAxis) {
 	const y, spacing = 26, 150
-	d.text(12, y+4, "start", subject+" against")
+	d.text(12, y+4, "start", "GSE against")
 	for i, rival := range rivals {
 		x := float64(plotLeft + 12 + i*spacing)
 		d.mark(i, x-12, x, x+12, y)
 		d.text(x+20, y+4, "start", rival)
 	}
-	d.text(a.x(1)-12, plotTop-12, "end", "← "+subject+" is better")
-	d.text(a.x(1)+12, plotTop-12, "start", subject+" is worse →")
+	d.text(a.x(1)-12, plotTop-12, "end", "← GSE is better")
+	d.text(a.x(1)+12, plotTop-12, "start", "GSE is worse →")
 	d.text(width-12, plotTop-12, "end", "the case")
 }
 
@@ -116,5 +116,5 @@ func (d *drawing) grid(a logAxis, bottom int) {
 		d.add(`<line class="%s" x1="%.1f" x2="%.1[2]f" y1="%[3]d" y2="%d"/>`, class, x, plotTop, bottom+4)
 		d.text(x, bottom+20, "middle", label)
 	}
-	d.text((plotLeft+plotRight)/2, bottom+44, "middle", subject+" ÷ rival, all tuned, with 95% intervals. The band is a tie: within "+percent(tieFactor)+".")
+	d.text((plotLeft+plotRight)/2, bottom+44, "middle", "GSE ÷ rival with the same NIC, all tuned, with 95% intervals. The band is a tie: within "+percent(tieFactor)+".")
 }

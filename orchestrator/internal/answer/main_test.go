@@ -89,7 +89,7 @@ func TestATinyRunWritesEverythingAndResumes(t *testing.T) {
 	}
 	first := written()
 	checkHeadlines(t, root)
-	says(t, first, "Before\n"+beginMarker, endMarker+"\nAfter\n", "of 2 cases", "2 trials of 2 seeds", "all 32 runs",
+	says(t, first, "Before\n"+beginMarker, endMarker+"\nAfter\n", "of 2 cases", "2 trials of 2 seeds", "all 40 runs",
 		"size: 16KB`", "size: 2MB`", "4 leaves of 8 hosts", ">Large incast<")
 	omits(t, first, "Stale", root)
 	says(t, progress.String(), "Trials, round")

@@ -25,7 +25,7 @@ func figures(values ...float64) []*float64 {
 
 func steady(value float64) []float64 { return []float64{value, value, value, value} }
 
-// madeUp is a case with these times in µs, for gse and then each rival.
+// madeUp is a case with these times in µs, for both GSE schemes and then each rival.
 func madeUp(t *testing.T, title string, times ...[]float64) *finding {
 	t.Helper()
 	lab, err := document.Parse("", []byte("{topology: {leaves: 2, hosts_per_leaf: 3}, traffic: [{pattern: flow}]}"))
@@ -33,6 +33,7 @@ func madeUp(t *testing.T, title string, times ...[]float64) *finding {
 		t.Fatal(err)
 	}
 	c := contest{objective: "job_time_ns"}
+	times = slices.Insert(times, 0, times[0])
 	for i, scheme := range schemes {
 		c.point.Schemes = append(c.point.Schemes, campaign.SchemeTable{
 			Scheme:  scheme,
@@ -121,10 +122,16 @@ func TestThePageFollowsTheResults(t *testing.T) {
 		"- Ties, within 2%: tied.", "- No significant difference: noisy.",
 		"`roce` it wins 4 and loses 0; against `roce-multiqp` it wins 2 and loses 1; against `roce-spray` it wins 1 and loses 1.",
 		"| Lost | `roce-multiqp` (1.09×), `roce-spray` (1.20×) |", "With no scheme tuned, it wins 1 case and loses 1.",
-		"| 1,000 ± 0 | 4,000 ± 0<br>0.25 (0.25–0.25) wins |", "Every flow completed in all 128 runs")
+		"| 1,000 ± 0 | 1,000 ± 0 | 4,000 ± 0<br>0.25 (0.25–0.25) wins |", "Every flow completed in all 160 runs")
 	page := pageOf(t, won)
-	says(t, page, "wins 1 of 1 case, ties 0 and loses 0.", "In no case does `gse` lose")
-	omits(t, page, "- Loses", "- Ties", "## Mechanisms", "too well", "ACK timeout")
+	says(t, page, "wins 1 of 1 case, ties 0 and loses 0.", "In no case does GSE lose")
+	omits(t, page, "- Loses", "- Ties", "## Mechanisms", "too well")
+}
+
+func TestEachRivalMeetsGSEWithItsOwnNIC(t *testing.T) {
+	f := madeUp(t, "Lossy", steady(200), steady(400), steady(300), steady(150))
+	f.set(1, "job_time_ns", steady(100e3))
+	says(t, pageOf(t, f), "- Wins: lossy (1.50×).", "| 200 ± 0 | 100 ± 0 | 400 ± 0<br>0.50", "150 ± 0<br>0.67")
 }
 
 func TestANoisyRivalCloudsATieOnlyIfItMayBeBetter(t *testing.T) {
@@ -139,7 +146,9 @@ func TestANoisyRivalCloudsATieOnlyIfItMayBeBetter(t *testing.T) {
 func TestUnfinishedFlowsAreNotHidden(t *testing.T) {
 	// The run has a figure, as a percentile may, and a very good one.
 	f := madeUp(t, "Stuck", steady(1), steady(100), steady(100), steady(100))
-	f.tuned.point.Schemes[0].Runs[2].Status = campaign.StatusIncomplete
+	for i := range subjects {
+		f.tuned.point.Schemes[i].Runs[2].Status = campaign.StatusIncomplete
+	}
 	page := pageOf(t, f)
 	says(t, page, "- Loses: stuck (by unfinished flows).", "| no figure on 1 of 4 seeds |", "1 of tuned `gse` on stuck")
 	omits(t, page, "Every flow completed", "1.00 ± ")
@@ -152,16 +161,22 @@ func TestAMechanismNeedsItsEvidence(t *testing.T) {
 		time, resent float64
 		want         bool
 	}{
-		{goingBack, 150, 900, true}, {goingBack, 150, 0, false}, {goingBack, 50, 900, false},
+		{goingBack, 250, 900, true}, {goingBack, 250, 0, false}, {goingBack, 150, 900, false},
+		{heldForOrder, 150, 900, true}, {heldForOrder, 150, 0, false}, {heldForOrder, 50, 900, false},
 		{overhead, 150, 0, true}, {overhead, 150, 900, false}, {overhead, 101, 0, false},
 		{capacity, 50, 0, true}, {capacity, 150, 0, false},
 		{collisions, 150, 0, true}, {collisions, 500, 0, false},
 	} {
 		f := madeUp(t, "Case", steady(c.time), steady(400), steady(200), steady(100))
 		f.reasons = []reason{c.reason}
-		f.set(0, "pause_frames", steady(0))
-		f.set(0, "retransmitted_packets", steady(c.resent))
-		f.set(3, "retransmitted_packets", steady(10))
+		for i := range subjects {
+			f.set(i, "pause_frames", steady(0))
+			f.set(i, "retransmitted_packets", steady(c.resent))
+			f.set(i, "counters.gse.reorder_timeouts", steady(c.resent))
+		}
+		for i := range rivals {
+			f.set(len(subjects)+i, "retransmitted_packets", steady(10))
+		}
 		if got := strings.Contains(pageOf(t, f), c.reason.text); got != c.want {
 			t.Errorf("with a time of %v and %v resent, the page has %q: %v", c.time, c.resent, c.reason.text, got)
 		}
@@ -173,11 +188,11 @@ func TestThePriceOfTuningIsShown(t *testing.T) {
 	f.untuned = madeUp(t, "", steady(100), steady(400), steady(200), steady(200)).tuned
 	f.measures = append(f.measures, "burst.span_ns")
 	for i := range schemes {
-		f.set(i, "burst.span_ns", steady([]float64{9e6, 9e6, 5e6, 9e6}[i]))
+		f.set(i, "burst.span_ns", steady([]float64{9e6, 5e6, 9e6, 5e6, 9e6}[i]))
 		f.untuned.point.Schemes[i].Figures["burst.span_ns"] = campaign.Figure{Values: figures(steady(5e6)...)}
 	}
-	says(t, pageOf(t, f), "| 9,000 (5,000) | 9,000 (5,000) | 5,000 (5,000) | 9,000 (5,000) | `roce-multiqp` |",
-		"Untuned, `gse` also wins on victim.", "for\n`gse` on victim (150 ± 0 against 100 ± 0).",
+	says(t, pageOf(t, f), "| 9,000 (5,000) | 5,000 (5,000) | 9,000 (5,000) | 5,000 (5,000) | 9,000 (5,000) | `roce-multiqp` |",
+		"Untuned, GSE also wins on victim.", "for\n`gse` on victim (150 ± 0 against 100 ± 0) and `gse-sr` on victim",
 		"| Victim | `roce` (1.50×) |  | incast's time |", "tuning worsened the incast's time under `gse` (1.80×), `roce` (1.80×) and `roce-spray` (1.80×).")
 }
 

@@ -8,7 +8,8 @@ import (
 
 // Headline opens the page, and the README repeats it.
 func (all findings) Headline() string {
-	lines := []string{fmt.Sprintf("**Against the best of three tuned RoCE schemes, tuned GSE wins %d of %s, ties %d and loses %d.**\nThe rivals are %s, on %s hosts.\n",
+	lines := []string{fmt.Sprintf("**Against the best of three tuned RoCE schemes, tuned GSE wins %d of %s, ties %d and loses %d.**\nThe rivals are %s, on %s hosts.\n"+
+		"Each meets GSE with its own NIC: `gse-sr` for `roce-spray`, and otherwise `gse`.\n",
 		len(all.with(win)), count(len(all), "case"), len(all.with(tie)), len(all.with(loss)), and(each(rivals, code)), span(each(all, (*finding).hosts)))}
 	name := func(f *finding) string { return inSentence(f.title) }
 	margin := func(f *finding) string { return name(f) + " (" + f.tuned.hardest().margin(all.Comparisons()) + ")" }
@@ -67,7 +68,7 @@ func (all findings) Losses() string {
 		}
 	}
 	if len(rows) == 1 {
-		return "In no case does `gse` lose."
+		return "In no case does GSE lose."
 	}
 	return markdown(rows)
 }

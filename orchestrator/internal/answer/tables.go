@@ -38,7 +38,10 @@ func (all findings) Table() string {
 	rows := [][]string{slices.Concat([]string{"Case"}, each(schemes, code), []string{"Against the best"})}
 	for _, f := range all {
 		c := f.tuned
-		row := []string{f.title + "<br>" + measureOf(c.objective).label(), c.mean(subject, c.objective, true)}
+		row := []string{f.title + "<br>" + measureOf(c.objective).label()}
+		for _, scheme := range subjects {
+			row = append(row, c.mean(scheme, c.objective, true))
+		}
 		for _, d := range c.duels(c.objective) {
 			row = append(row, fmt.Sprintf("%s<br>%s %s", c.mean(d.rival, c.objective, true), d.interval(all.Comparisons()), d.outcome))
 		}
@@ -52,7 +55,7 @@ func (all findings) UntunedTable() string { return all.untuned().Table() }
 
 // CompanionTable has the figures that no scheme was tuned for.
 func (all findings) CompanionTable() string {
-	rows := [][]string{slices.Concat([]string{"Case", "Figure"}, each(schemes, code), []string{code(subject) + " loses to"})}
+	rows := [][]string{slices.Concat([]string{"Case", "Figure"}, each(schemes, code), []string{"GSE loses to"})}
 	for _, f := range all {
 		title := f.title
 		for _, figure := range f.measures[1:] {

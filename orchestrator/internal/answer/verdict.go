@@ -11,13 +11,25 @@ import (
 	"gselab/orchestrator/internal/campaign/stats"
 )
 
-// subject is the scheme that the page is about, and rivals are the others.
-const subject = "gse"
+// subject is the scheme that the page is about, and selective the same fabric with the NIC of roce-spray.
+const (
+	subject   = "gse"
+	selective = "gse-sr"
+)
 
 var (
-	rivals  = []string{"roce", "roce-multiqp", "roce-spray"}
-	schemes = append([]string{subject}, rivals...)
+	subjects = []string{subject, selective}
+	rivals   = []string{"roce", "roce-multiqp", "roce-spray"}
+	schemes  = slices.Concat(subjects, rivals)
 )
+
+// likeFor returns the GSE scheme that has a rival's NIC, so that a duel compares only the fabrics.
+func likeFor(rival string) string {
+	if rival == "roce-spray" {
+		return selective
+	}
+	return subject
+}
 
 // tieFactor is the least ratio that matters. A model is no closer to hardware.
 const tieFactor = 1.02
@@ -106,10 +118,10 @@ func (c contest) sample(scheme, figure string) stats.Sample {
 }
 
 func (c contest) duel(rival, figure string) duel {
-	return newDuel(rival, c.values(subject, figure), c.values(rival, figure))
+	return newDuel(rival, c.values(likeFor(rival), figure), c.values(rival, figure))
 }
 
-// duels compares the subject with each rival.
+// duels compares GSE with each rival.
 func (c contest) duels(figure string) (all []duel) {
 	for _, rival := range rivals {
 		all = append(all, c.duel(rival, figure))
