@@ -104,7 +104,7 @@ func congestion() Board {
 		lines("ECN marks", perSecond, "Packets marked per second of lab time.", sumRate("port_ecn_marks_total")),
 		lines("CNPs", perSecond, "Sent by receivers and acted on by senders, per second of lab time.",
 			sumRate("nic_np_cnp_sent_total").named("sent"), sumRate("nic_rp_cnp_handled_total").named("handled")),
-		lines("Sequence NAKs", perSecond, "Sent per second of lab time.", sumRate("nic_out_of_sequence_total")),
+		lines("Sequence NAKs", perSecond, "Sent per second of lab time.", sumRate("nic_naks_sent_total")),
 		retransmissions(),
 		bars("Longest paused ports", seconds, "Lab time for which some priority was paused.", topPorts(latest(metric("port_paused_seconds_total")))),
 		bars("Ports that marked most", count, "Where the congestion is.", topPorts(latest(metric("port_ecn_marks_total")))),

@@ -115,6 +115,12 @@ local MESSAGES = {
         { "opcode", "st.operation", "Operation", { [0] = "RTS", "CTS", "request answer", "request region", "region available" } },
         { "offset", "st.total", "Packets asked for or cleared" },
     },
+    [22] = {
+        name = "Marker", info = "GSP {src_gsp} → GSP {dst_gsp} {opcode}", SRC_GSP, DST_GSP,
+        { "opcode", "marker.type", "Type", { [0] = "request", "in band" } },
+        { "seq", "marker.time_high", "Time of the request, ps: high half" },
+        { "offset", "marker.time_low", "Time of the request, ps: low half" },
+    },
 }
 
 -- Fields

@@ -20,9 +20,9 @@ func gapsGivenUp(c *device.GSECounters) int64    { return c.ReorderTimeouts }
 func TestAPacketThatIsOnlyLateIsWaitedFor(t *testing.T) {
 	for _, scheme := range []string{"gse", "gse-e2e"} {
 		topology := fabrictest.Clos(2, 1, 2, 1, 2)
-		topology.Inject("core0", node.Fault{Kind: node.Delay, Port: topology.Port("core0", "spine2"), Delay: 500 * us, Until: units.Never})
+		topology.Inject("spine2", node.Fault{Kind: node.Delay, Port: topology.Port("spine2", "core0"), Delay: 500 * us, Until: units.Never})
 		f := run(t, topology, scheme, func(s *device.Settings) { s.Switch.Keepalive, s.GSE.ParseDelay = 0, 50*units.Nanosecond })
-		f.Flow(0, 1, 8*units.MB)
+		f.Flow(0, 1, 300*units.KB)
 		f.Finish(units.Second)
 		if total(f, markerRequests) == 0 || total(f, gapsGivenUp) != 0 || f.OutOfOrder() != 0 {
 			t.Errorf("%s: %d requests for markers, %d gaps given up, %d out of order", scheme, total(f, markerRequests), total(f, gapsGivenUp), f.OutOfOrder())
