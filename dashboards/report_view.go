@@ -20,6 +20,8 @@ type Report struct {
 	Impacts      []Impact
 	Timelines    []Timeline
 	Fabrics      []Fabric
+	// Automatic has what the automatic settings came to.
+	Automatic []Counter
 	// Replays is by run, or empty.
 	Replays []Replay
 }

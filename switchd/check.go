@@ -57,10 +57,10 @@ func Check(s *device.Settings) []Problem {
 		p.refuse("gse.priorities", "%d does not divide the eight priorities evenly; use 8, 4, 2 or 1", s.GSE.Priorities)
 	}
 	if t := s.GSE.GrantTimeout; t > 0 && t < units.Microsecond {
-		p.refuse("gse.grant_timeout", "%v would flood the fabric with requests; use at least 1us, or 0 to have it computed", t)
+		p.refuse("gse.grant_timeout", "%v would flood the fabric with requests; use at least 1us, or auto", t)
 	}
 	if t := s.NIC.AckTimeout; t > 0 && t < units.Microsecond {
-		p.refuse("nic.ack_timeout", "%v is shorter than any round trip; use at least 1us, or auto to have it computed", t)
+		p.refuse("nic.ack_timeout", "%v is shorter than any round trip; use at least 1us, or auto", t)
 	}
 	p.checkFraming(s)
 	p.checkMarking(s)
@@ -77,14 +77,49 @@ func Check(s *device.Settings) []Problem {
 
 // CheckNode finds what settings that pass Check get wrong for one node's ports.
 func CheckNode(c *device.Config) []Problem {
-	s := c.Settings
+	p, alone := checkParts(c), *c
+	alone.ID = 0
+	if canSize(c.Settings) {
+		(&Survey{nodes: []*device.Config{&alone}}).under(c.Settings).checkMemory(&p)
+	}
+	return p
+}
+
+// Check finds what settings get wrong for the fabric's ports and used paths, each kind of problem once. Advice about a size suits all nodes.
+func (v *Survey) Check(s *device.Settings) []Problem {
+	var p problems
+	f := v.under(s)
+	for id := range v.nodes {
+		for _, found := range checkParts(f.node(uint32(id))) {
+			if !slices.ContainsFunc(p, func(known Problem) bool { return known.Key == found.Key && known.Warning == found.Warning }) {
+				p = append(p, found)
+			}
+		}
+	}
+	if !canSize(s) {
+		return p
+	}
+	if slices.ContainsFunc(Check(s), func(p Problem) bool { return !p.Warning }) {
+		f.Survey = &Survey{nodes: v.nodes} // nothing can be said of paths under such settings
+	}
+	f.checkMemory(&p)
+	f.checkAckTimeout(&p)
+	f.checkGrantTimeout(&p)
+	return p
+}
+
+// canSize reports whether a switch's lanes can be worked out.
+func canSize(s *device.Settings) bool {
+	return s.FlowControl != "credits" && s.FlowControl != "status" || validLanes(s)
+}
+
+func checkParts(c *device.Config) (p problems) {
 	if c.Linux {
 		return checkLinux(c)
 	}
-	var p problems
-	for _, chosen := range chosenParts(s) {
+	for _, chosen := range chosenParts(c.Settings) {
 		if chosen.checkNode != nil {
-			chosen.checkNode(&p, c, hardware(s))
+			chosen.checkNode(&p, c, hardware(c.Settings))
 		}
 	}
 	return p

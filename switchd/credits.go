@@ -11,12 +11,10 @@ import (
 )
 
 var (
-	laneCredits   = linkControl{build: flowcontrol.NewLaneCredits, parts: parts{check: checkLanes, checkNode: checkLaneMemory}}
-	bufferCredits = linkControl{build: flowcontrol.NewBufferCredits, parts: parts{
-		checkNode: func(p *problems, c *device.Config, h chassis.Hardware) {
-			checkCreditMemory(p, c, h, flowcontrol.FrameBuffers(c.Settings, h), "credits.frames")
-		},
-	}}
+	laneCredits = linkControl{
+		build: flowcontrol.NewLaneCredits, lanes: flowcontrol.VirtualLanes, parts: parts{check: checkLanes, checkNode: checkLaneSize},
+	}
+	bufferCredits = linkControl{build: flowcontrol.NewBufferCredits, lanes: flowcontrol.FrameBuffers}
 )
 
 // creditDefaults are InfiniBand's: a lane for each priority.
@@ -44,33 +42,50 @@ func checkLanes(p *problems, s *device.Settings) {
 	}
 }
 
-func checkLaneMemory(p *problems, c *device.Config, h chassis.Hardware) {
+func checkLaneSize(p *problems, c *device.Config, h chassis.Hardware) {
 	s := c.Settings
-	switch least := h.LargestFrame(s) - frame.PreambleAndGap; {
-	case !validLanes(s):
-	case s.Credits.Buffer > 0 && s.Credits.Buffer < least:
-		p.refuse("credits.buffer", "%v does not hold one full frame; use at least %v, or 0 to have it computed", s.Credits.Buffer, least)
-	default:
-		checkCreditMemory(p, c, h, flowcontrol.VirtualLanes(s, h), "credits.buffer")
+	if least := h.LargestFrame(s) - frame.PreambleAndGap; s.Credits.Buffer > 0 && s.Credits.Buffer < least {
+		p.refuse("credits.buffer", "%v does not hold one full frame; use at least %v, or auto", s.Credits.Buffer, least)
 	}
 }
 
-// checkCreditMemory names, as a remedy, the key that sizes these lanes.
-func checkCreditMemory(p *problems, c *device.Config, h chassis.Hardware, lanes *flowcontrol.Lanes, key string) {
-	if c.Role != device.Switch {
+// bufferForCredits returns the switch.buffer that holds a switch's lanes, with enough for line rate unless the user has sized them.
+func (f fabric) bufferForCredits(c *device.Config) units.Bytes {
+	allotted, ok := f.allotment(c.ID)
+	if !ok {
+		return 0
+	}
+	least := allotted.Memory(c.Ports) + f.hardware.LargestFrame(f.settings)
+	if short, enough := allotted.Short(c.Ports); short {
+		return max(least, enough)
+	}
+	return least
+}
+
+func (f fabric) checkCreditMemory(p *problems, enough units.Bytes) {
+	memory := f.settings.Switch.Buffer
+	if flowControl[f.settings.FlowControl].lanes == nil {
 		return
 	}
-	allotted, memory := lanes.Allot(c.Role, c.Ports), c.Settings.Switch.Buffer
-	short, enough := allotted.Short(c.Ports)
-	promised := allotted.Memory(c.Ports)
-	switch least := promised + h.LargestFrame(c.Settings); {
-	case memory < least && short:
-		p.refuse("switch.buffer", "%v is too small for %s, whose %d ports need %v to give each lane credit for one frame; raise it to %v for line rate",
-			memory, c.Name, len(c.Ports), promised, wholeKB(enough))
-	case memory < least:
-		p.refuse("switch.buffer", "%v is too small for %s, whose %d ports give credit for %v; raise it to %v, or lower %s",
-			memory, c.Name, len(c.Ports), promised, wholeKB(least), key)
-	case short:
-		p.warn("switch.buffer", "%v leaves %s too few credits for line rate; raise it to %v", memory, c.Name, wholeKB(enough))
+	refused := f.neediest(func(c *device.Config) units.Bytes {
+		return f.setAside(c.ID) + f.hardware.LargestFrame(f.settings) - memory
+	})
+	if refused == nil {
+		if c := f.neediest(func(c *device.Config) units.Bytes { return f.bufferForCredits(c) - memory }); c != nil {
+			p.warn("switch.buffer", "%v leaves %s too few credits for line rate; raise it to %v", memory, c.Name, enough)
+		}
+		return
 	}
+	allotted, _ := f.allotment(refused.ID)
+	if short, _ := allotted.Short(refused.Ports); short {
+		p.refuse("switch.buffer", "%v is too small for %s, whose %d ports need %v to give each lane credit for one frame; raise it to %v for line rate",
+			memory, refused.Name, len(refused.Ports), f.setAside(refused.ID), enough)
+		return
+	}
+	key := "credits.buffer"
+	if f.settings.FlowControl == "buffer-credits" {
+		key = "credits.frames"
+	}
+	p.refuse("switch.buffer", "%v is too small for %s, whose %d ports give credit for %v; raise it to %v, or lower %s",
+		memory, refused.Name, len(refused.Ports), f.setAside(refused.ID), enough, key)
 }

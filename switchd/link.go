@@ -5,16 +5,14 @@ import (
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/arbiter"
 	"gselab/switchd/internal/chassis"
-	"gselab/switchd/internal/flowcontrol"
 	"gselab/switchd/internal/link"
 	"gselab/switchd/units"
 )
 
 var (
 	linkRetry = parts{
-		link:      plugLinkLayer,
-		fit:       func(_ *device.Settings, h *chassis.Hardware) { h.Retries = true },
-		checkNode: checkPauseOverrun,
+		link: plugLinkLayer,
+		fit:  func(_ *device.Settings, h *chassis.Hardware) { h.Retries = true },
 	}
 	micropackets = portScheduler{build: arbiter.NewStrictDRR, parts: parts{
 		link: plugLinkLayer,
@@ -22,11 +20,6 @@ var (
 		check: func(p *problems, s *device.Settings) {
 			if s.FlowControl != "credits" && s.FlowControl != "status" { // which check them too
 				checkLanes(p, s)
-			}
-		},
-		checkNode: func(p *problems, c *device.Config, h chassis.Hardware) {
-			if !h.Retries {
-				checkPauseOverrun(p, c, h)
 			}
 		},
 	}}
@@ -45,28 +38,14 @@ func plugLinkLayer(c *chassis.Chassis) {
 	link.Plug(c, channelOf)
 }
 
-// checkPauseOverrun finds headroom that does not hold what a link layer sends in spite of a pause.
-func checkPauseOverrun(p *problems, c *device.Config, h chassis.Hardware) {
-	s := c.Settings
-	if c.Role != device.Switch || s.FlowControl != "pfc" && s.FlowControl != "pause" {
-		return
+// pauseOverrun returns what a link layer sends in spite of a pause, and what that is.
+func pauseOverrun(s *device.Settings, h chassis.Hardware, port device.Port) (overrun units.Bytes, cause string) {
+	if h.Interleaves && s.FlowControl == "pause" {
+		// Each other channel may be amid a frame when the pause is decided, and again when it arrives.
+		overrun, cause = 2*(link.Channels-1)*h.LargestFrame(s), "the frames that other channels have begun"
 	}
-	var needed units.Bytes
-	var cause string
-	short := false
-	for _, port := range c.Ports {
-		var overrun units.Bytes
-		if h.Interleaves && s.FlowControl == "pause" {
-			// Each other channel may be amid a frame when the pause is decided, and again when it arrives.
-			overrun, cause = 2*(link.Channels-1)*h.LargestFrame(s), "the frames that other channels have begun"
-		}
-		if h.Retries {
-			overrun, cause = overrun+max(0, link.Buffer(s, &port)-port.Rate.BytesIn(2*port.Delay)), "a link's replay"
-		}
-		need := flowcontrol.NeededHeadroom(s, h, port) + overrun
-		needed, short = max(needed, need), short || overrun > 0 && flowcontrol.Headroom(s, h, port) < need
+	if h.Retries {
+		overrun, cause = overrun+max(0, link.Buffer(s, &port)-port.Rate.BytesIn(2*port.Delay)), "a link's replay"
 	}
-	if short {
-		p.warn("pfc.headroom", "a pause does not stop %s, so %s may drop frames; set it to %v, or use flow_control credits", cause, c.Name, wholeKB(needed))
-	}
+	return overrun, cause
 }

@@ -101,6 +101,8 @@ type linkControl struct {
 	build flowcontrol.Constructor
 	// covers returns the mask of lossless priorities. It is nil if all are treated alike.
 	covers func(*device.Settings) uint8
+	// lanes is nil without credits.
+	lanes func(*device.Settings, chassis.Hardware) *flowcontrol.Lanes
 	parts
 }
 

@@ -16,6 +16,6 @@ func (p *problems) checkST(s *device.Settings) {
 	case s.ST.Block < s.NIC.Payload:
 		p.refuse("st.block", "%v does not hold one packet; use at least nic.payload, %v", s.ST.Block, s.NIC.Payload)
 	case s.ST.Memory != 0 && s.ST.Memory < s.ST.Block:
-		p.refuse("st.memory", "%v does not hold one block; use at least st.block, %v, or 0 to have it computed", s.ST.Memory, s.ST.Block)
+		p.refuse("st.memory", "%v does not hold one block; use at least st.block, %v, or auto", s.ST.Memory, s.ST.Block)
 	}
 }

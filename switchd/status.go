@@ -17,7 +17,7 @@ func withStatus(credits linkControl) linkControl {
 			p.refuse("flow_control", "status lets packets pass others in the fabric, and GSE numbers them to keep their order; use credits")
 		}
 		if limit := s.Credits.Buffer; limit > 0 && s.Status.Threshold >= limit {
-			p.warn("status.threshold", "%v is not below credits.buffer, %v, so a lane can fill and stop before its port is reported; lower it, or set 0",
+			p.warn("status.threshold", "%v is not below credits.buffer, %v, so a lane can fill and stop before its port is reported; lower it, or set it to auto",
 				s.Status.Threshold, limit)
 		}
 	}

@@ -1,7 +1,8 @@
 // Package switchd builds gselab's devices, a switch, a NIC and GSOS, from a
 // configuration. A scheme is a choice of one mechanism on each axis: see
 // mechanisms.go for the choices and presets.go for the named schemes. plug.go
-// fits a device with them, and check.go finds what cannot work. A mechanism with
+// fits a device with them, and check.go finds what cannot work. survey.go finds a fabric's distinct
+// paths, and automatic.go what the automatic settings come to on them. A mechanism with
 // defaults or checks of its own has them in a file of its name, such as credits.go.
 package switchd
 

@@ -6,9 +6,9 @@ import "gselab/switchd/units"
 type CreditSettings struct {
 	Lanes  []int       `yaml:"lanes" help:"The virtual lane, from 0 to 7, of each of the eight priorities."`
 	Block  units.Bytes `yaml:"block" min:"16" max:"256" help:"Bytes that one credit of a lane stands for."`
-	Buffer units.Bytes `yaml:"buffer" min:"0" max:"1GiB" help:"Receive memory per port and lane; 0 suits it to the link and to switch.buffer."`
+	Buffer units.Bytes `yaml:"buffer" min:"0" max:"1GiB" auto:"true" help:"Receive memory per port and lane; auto suits it to the link and to switch.buffer."`
 	Bypass int         `yaml:"bypass" min:"0" max:"65536" help:"Credits per port and lane for READ requests, which step aside when they have none; 0 treats them as any packet."`
-	Frames int         `yaml:"frames" min:"0" max:"1000000" help:"Under buffer-credits, the frames that a port has room for; 0 suits it to the link and to switch.buffer."`
+	Frames int         `yaml:"frames" min:"0" max:"1000000" auto:"true" help:"Under buffer-credits, the frames that a port has room for; auto suits it to the link and to switch.buffer."`
 }
 
 // CreditCounters describe credit-based link flow control.

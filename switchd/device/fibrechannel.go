@@ -5,7 +5,7 @@ import "gselab/switchd/units"
 // FibreChannelSettings describe Fibre Channel's classes of service.
 type FibreChannelSettings struct {
 	Classes  []int          `yaml:"classes" help:"Eight classes of service, for priorities 0 to 7: 1, 2, 3, 4 or 6."`
-	EECredit int            `yaml:"ee_credit" min:"0" max:"1000000" help:"Unacknowledged frames from one host to another, per priority; 0 suits it to the fabric's round trip."`
+	EECredit int            `yaml:"ee_credit" min:"0" max:"1000000" auto:"true" help:"Unacknowledged frames from one host to another, per priority; auto suits it to the fabric's round trip."`
 	Fraction units.Fraction `yaml:"fraction" min:"0.1%" max:"100%" help:"Share of each link on its path that a class 4 connection reserves."`
 	Intermix bool           `yaml:"intermix" help:"Whether other classes may use the moments that a class 1 connection leaves idle."`
 }

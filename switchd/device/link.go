@@ -4,8 +4,8 @@ import "gselab/switchd/units"
 
 // RetrySettings describe link-level retry.
 type RetrySettings struct {
-	Buffer  units.Bytes `yaml:"buffer" min:"0" max:"1GiB" help:"Unconfirmed bytes at which a port takes no new frame; 0 suits it to the link."`
-	Timeout units.Time  `yaml:"timeout" min:"0ns" max:"1s" help:"Time after which an unconfirmed frame is replayed, if that is longer than the link needs to confirm one."`
+	Buffer  units.Bytes `yaml:"buffer" min:"0" max:"1GiB" auto:"true" help:"Unconfirmed bytes at which a port takes no new frame; auto suits it to the link."`
+	Timeout units.Time  `yaml:"timeout" min:"0ns" max:"1s" auto:"true" help:"Time after which an unconfirmed frame is replayed, if that is longer than the link needs to confirm one; auto is what it needs."`
 	Limit   int         `yaml:"limit" min:"1" max:"1000" help:"Replays in a row without progress before a port gives its frames up."`
 }
 

@@ -4,15 +4,15 @@ import "gselab/switchd/units"
 
 // StatusSettings describe status-based flow control.
 type StatusSettings struct {
-	Threshold units.Bytes `yaml:"threshold" min:"0" max:"1024GiB" help:"Queue of one priority above which a port is reported as congested, until half is left. 0 suits it to the link and the lane's buffer."`
+	Threshold units.Bytes `yaml:"threshold" min:"0" max:"1024GiB" auto:"true" help:"Queue of one priority above which a port is reported as congested, until half is left; auto suits it to the link and the lane's buffer."`
 }
 
 // ManagerSettings describe the fabric manager that hands out source routes.
 type ManagerSettings struct {
 	Host      int        `yaml:"host" min:"0" max:"65000" help:"Number of the host that runs the fabric manager."`
-	Idle      units.Time `yaml:"idle" min:"0ns" max:"10s" help:"Time without traffic after which a NIC gives a route back. 0 is two round trips of the fabric."`
+	Idle      units.Time `yaml:"idle" min:"0ns" max:"10s" auto:"true" help:"Time without traffic after which a NIC gives a route back; auto is two round trips to the manager."`
 	Admission bool       `yaml:"admission" help:"Whether a flow waits until a path has room for its rate."`
-	Rate      units.Rate `yaml:"rate" min:"0" max:"100Tbps" help:"What an admitted flow reserves on each link of its path. 0 is the rate of its host's link."`
+	Rate      units.Rate `yaml:"rate" min:"0" max:"100Tbps" auto:"true" help:"What an admitted flow reserves on each link of its path; auto is the rate of its host's link."`
 }
 
 // ManagerCounters describe source routes and port status.

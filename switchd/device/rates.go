@@ -26,7 +26,7 @@ type ArbitrationEntry struct {
 // FECNSettings describe InfiniBand's marking.
 type FECNSettings struct {
 	Threshold   int         `yaml:"threshold" min:"0" max:"15" help:"A queue is congested above 16 - threshold sixteenths of full_scale; 0 marks nothing."`
-	FullScale   units.Bytes `yaml:"full_scale" min:"0" max:"1GiB" help:"Queue depth, at 100 Gb/s, that the threshold divides; 0 suits it to the link and to switch.buffer."`
+	FullScale   units.Bytes `yaml:"full_scale" min:"0" max:"1GiB" auto:"true" help:"Queue depth, at 100 Gb/s, that the threshold divides; auto suits it to the link and to switch.buffer."`
 	MarkingRate int         `yaml:"marking_rate" min:"0" max:"65535" help:"Mean number of unmarked packets between two marks of a congested queue, at a payload of 4096. Smaller packets are marked as often per byte."`
 	PacketSize  units.Bytes `yaml:"packet_size" min:"0" max:"16KiB" help:"Smallest frame that is marked."`
 	VictimMask  string      `yaml:"victim_mask" oneof:"hosts none all" help:"The ports that mark even when flow control holds them back: those to hosts, none or all."`
@@ -45,6 +45,6 @@ type CCTSettings struct {
 // InjectionSettings describe the fixed limits on what a NIC sends.
 type InjectionSettings struct {
 	StaticRate bool        `yaml:"static_rate" help:"Whether each queue pair is held to the rate, under any congestion control."`
-	Rate       units.Rate  `yaml:"rate" min:"0" max:"10000Gbps" help:"Wire rate of static_rate and of token-bucket; 0 is that of the path's slowest link."`
-	Burst      units.Bytes `yaml:"burst" min:"0" max:"1GiB" help:"Wire bytes that a token bucket holds; 0 is two full frames."`
+	Rate       units.Rate  `yaml:"rate" min:"0" max:"10000Gbps" auto:"true" help:"Wire rate of static_rate and of token-bucket; auto is that of the path's slowest link."`
+	Burst      units.Bytes `yaml:"burst" min:"0" max:"1GiB" auto:"true" help:"Wire bytes that a token bucket holds; auto is two full frames."`
 }

@@ -5,8 +5,8 @@ import "gselab/switchd/units"
 // Settings are a scheme: one mechanism per axis, and their parameters.
 //
 // The tags are the lab file's vocabulary: yaml is the key, help describes it,
-// min and max bound it, and oneof lists its choices. The choices of an axis
-// come from switchd.Choices.
+// min and max bound it, oneof lists its choices, and auto says that zero leaves
+// the value to the device. The choices of an axis come from switchd.Choices.
 type Settings struct {
 	LoadBalancing     string `yaml:"load_balancing" help:"How a switch picks among equal-cost next hops."`
 	FabricScheduling  string `yaml:"fabric_scheduling" help:"Where packets wait for a grant before they cross the fabric."`
@@ -53,7 +53,7 @@ type SwitchSettings struct {
 // NICSettings describe the RoCE transport.
 type NICSettings struct {
 	Payload          units.Bytes `yaml:"payload" min:"256" max:"4096" help:"Message bytes per packet, a multiple of 4."`
-	AckTimeout       units.Time  `yaml:"ack_timeout" min:"0ns" max:"60s" help:"Time without progress after which a sender resends. 0 suits it to the path, and has probes find losses sooner."`
+	AckTimeout       units.Time  `yaml:"ack_timeout" min:"0ns" max:"60s" auto:"true" help:"Time without progress after which a sender resends. auto suits it to the path, and has probes find losses sooner."`
 	RetryLimit       int         `yaml:"retry_limit" min:"0" max:"1000000" help:"Timeouts in a row that a flow survives."`
 	QueuePairs       int         `yaml:"queue_pairs" min:"1" max:"256" help:"Queue pairs that a message is spread over, each with its own path and rate."`
 	Window           units.Bytes `yaml:"window" min:"0" max:"1024GiB" help:"Most unacknowledged message bytes per queue pair; 0 is no limit."`
@@ -64,7 +64,7 @@ type NICSettings struct {
 	ShortMessage     units.Bytes `yaml:"short_message" min:"0" max:"1GiB" help:"A message of priority 3 up to this size goes at priority 5, and so on a channel of its own; 0 moves none."`
 	Striping         bool        `yaml:"striping" help:"Whether a host with several links spreads each message over all of them."`
 	MessageCredits   bool        `yaml:"message_credits" help:"Whether ACKs carry the number of receive buffers, and a SEND waits for one in place of risking an RNR NAK."`
-	ReorderTolerance units.Time  `yaml:"reorder_tolerance" min:"0ns" max:"60s" help:"Under selective repeat, how late a packet must be before it is asked for again; 0 suits it to the path and its queues."`
+	ReorderTolerance units.Time  `yaml:"reorder_tolerance" min:"0ns" max:"60s" auto:"true" help:"Under selective repeat, how late a packet must be before it is asked for again; auto suits it to the path and its queues."`
 	ReceiveBuffers   int         `yaml:"receive_buffers" min:"0" max:"1000000" help:"Receive buffers for SENDs, shared by a NIC's queue pairs; 0 is no limit."`
 	RepostTime       units.Time  `yaml:"repost_time" min:"0ns" max:"1s" help:"Time that the application takes to post a used receive buffer again."`
 	RNRWait          units.Time  `yaml:"rnr_wait" min:"10us" max:"655.36ms" help:"Wait that an RNR NAK asks for, rounded up to one of InfiniBand's."`
@@ -76,7 +76,7 @@ type PFCSettings struct {
 	Priorities   []int       `yaml:"priorities" help:"The lossless priorities, from 0 to 7. Each has its own headroom."`
 	Alpha        float64     `yaml:"alpha" min:"0.001" max:"64" help:"A port is paused when it holds this multiple of the free shared buffer."`
 	Threshold    units.Bytes `yaml:"threshold" min:"0" max:"1024GiB" help:"A fixed XOFF threshold per port and priority, in the place of alpha; 0 keeps the dynamic one."`
-	Headroom     units.Bytes `yaml:"headroom" min:"0" max:"1GiB" help:"Memory per port and priority for what arrives after XOFF; 0 computes it from the link."`
+	Headroom     units.Bytes `yaml:"headroom" min:"0" max:"1GiB" auto:"true" help:"Memory per port and priority for what arrives after XOFF; auto computes it from the link."`
 	ResumeOffset units.Bytes `yaml:"resume_offset" min:"0" max:"1GiB" help:"XON is sent this far below the XOFF threshold."`
 	Quanta       int         `yaml:"quanta" min:"256" max:"65535" help:"Length of a pause, in 512 bit times. It is renewed half way."`
 
@@ -123,12 +123,12 @@ type GSESettings struct {
 	ExtraPush             float64     `yaml:"extra_push" min:"0" max:"16" help:"Round trips of data that a DGSQ may send ahead instead, while it has its port to itself. 0 keeps to push, and so does a push of 0."`
 	MeterGrants           bool        `yaml:"meter_grants" help:"Whether the switches on the way hold grants to their links' capacity, and weight paths by them."`
 	Backpressure          string      `yaml:"backpressure" oneof:"port gsp off" help:"What a congested GSF has held back: what goes through its port, all that goes to that GSP, or nothing."`
-	BackpressureThreshold units.Bytes `yaml:"backpressure_threshold" min:"0" max:"1GiB" help:"Queue at which a GSF's port counts as congested; 0 suits it to the link and the buffer."`
-	Waterline             units.Bytes `yaml:"waterline" min:"0" max:"1GiB" help:"Depth at which a DGSQ is fed back to its NIC; 0 follows the rate that it is granted."`
+	BackpressureThreshold units.Bytes `yaml:"backpressure_threshold" min:"0" max:"1GiB" auto:"true" help:"Queue at which a GSF's port counts as congested; auto suits it to the link and the buffer."`
+	Waterline             units.Bytes `yaml:"waterline" min:"0" max:"1GiB" auto:"true" help:"Depth at which a DGSQ is fed back to its NIC; auto follows the rate that it is granted."`
 	PKTCSize              units.Bytes `yaml:"pktc_size" min:"256" max:"1MiB" help:"Most bytes in a PKTC, and in a grant. It holds at least one full frame."`
-	IngressLimit          units.Bytes `yaml:"ingress_limit" min:"0" max:"1GiB" help:"Bytes that one host may have waiting in its GSP before it is paused; 0 suits it to the fabric."`
-	ReorderWait           units.Time  `yaml:"reorder_wait" min:"0ns" max:"1s" help:"Longest wait of a packet for an earlier one; 0 suits it to the fabric."`
-	GrantTimeout          units.Time  `yaml:"grant_timeout" min:"0ns" max:"1s" help:"Silence after which a request is repeated; after twice that, an unused grant is reclaimed. 0 suits it to the fabric."`
+	IngressLimit          units.Bytes `yaml:"ingress_limit" min:"0" max:"1GiB" auto:"true" help:"Bytes that one host may have waiting in its GSP before it is paused; auto suits it to the fabric."`
+	ReorderWait           units.Time  `yaml:"reorder_wait" min:"0ns" max:"1s" auto:"true" help:"Longest wait of a packet for an earlier one; auto suits it to the fabric."`
+	GrantTimeout          units.Time  `yaml:"grant_timeout" min:"0ns" max:"1s" auto:"true" help:"Silence after which a request is repeated; after twice that, an unused grant is reclaimed. auto suits it to the fabric."`
 	LevelStep             units.Time  `yaml:"level_step" min:"1ns" max:"1s" help:"Backlog of a port, in time, that makes one congestion level."`
 	Window                float64     `yaml:"window" min:"0.5" max:"64" help:"Granted bytes under way to a port, in round trips of the fabric."`
 }

@@ -5,7 +5,7 @@ import "gselab/switchd/units"
 // STSettings describe Scheduled Transfer, the congestion control rts-cts.
 type STSettings struct {
 	Block  units.Bytes `yaml:"block" min:"256" max:"1GiB" help:"Message bytes that one Clear_To_Send covers, rounded down to whole packets."`
-	Memory units.Bytes `yaml:"memory" min:"0" max:"1024GiB" help:"A host's receive memory for each priority's scheduled data, shared by its senders; 0 suits it to the host's links and the round trip."`
+	Memory units.Bytes `yaml:"memory" min:"0" max:"1024GiB" auto:"true" help:"A host's receive memory for each priority's scheduled data, shared by its senders; auto suits it to the host's links and the round trip."`
 }
 
 // STCounters describe a host's part in Scheduled Transfer.

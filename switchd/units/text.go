@@ -104,3 +104,12 @@ func assign[T any](to *T, parse func(string) (T, error), text []byte) error {
 	}
 	return err
 }
+
+// Round keeps the three leading digits of a quantity that is not negative, for a reader.
+func Round[T Time | Bytes | Rate](quantity T) T {
+	step := T(1)
+	for quantity/step >= 1000 {
+		step *= 10
+	}
+	return (quantity + step/2) / step * step
+}

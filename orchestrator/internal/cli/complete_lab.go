@@ -145,6 +145,9 @@ func valuesOf(key document.Key) []string {
 	if key.Type != nil && key.Type.Kind() == reflect.Bool {
 		return []string{"true", "false"}
 	}
+	if key.TakesAuto() {
+		return []string{document.Auto}
+	}
 	return lab.Choices(key)
 }
 

@@ -88,7 +88,7 @@ func (a *App) validateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if _, err := a.Stdout.Write(l.ResolvedYAML()); err != nil {
+			if _, err := a.Stdout.Write(l.CommentedYAML()); err != nil {
 				return err
 			}
 			if shortage := l.TooLarge(); shortage != nil {

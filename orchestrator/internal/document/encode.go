@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -19,9 +20,14 @@ type Inheritor interface {
 }
 
 // Encode writes a struct as YAML that Decode reads back to the same values.
-func Encode(from any) []byte {
+func Encode(from any) []byte { return EncodeWithComments(from, func(string) string { return "" }) }
+
+// EncodeWithComments also puts one line of comment after each Auto, by its path, such as schemes.0.nic.ack_timeout.
+func EncodeWithComments(from any, comment func(path string) string) []byte {
+	root := encode(reflect.ValueOf(from), reflect.Value{})
+	addComments(root, "", comment)
 	// The encoder leaves no-break spaces as they are, which Parse would make plain ones.
-	return bytes.ReplaceAll(emitInParts(encode(reflect.ValueOf(from), reflect.Value{})), []byte("\u00a0"), []byte(`\_`))
+	return bytes.ReplaceAll(emitInParts(root), []byte("\u00a0"), []byte(`\_`))
 }
 
 // entriesAtOnce bounds the memory of the encoder, which keeps over a kilobyte for each value that it has written.
@@ -61,6 +67,20 @@ func emit(node *yaml.Node) []byte {
 		panic("document: " + err.Error())
 	}
 	return out.Bytes()
+}
+
+func addComments(n *yaml.Node, path string, comment func(string) string) {
+	// A text that reads the same has a tag.
+	if n.Value == Auto && n.Tag == "" {
+		n.LineComment = comment(path[1:])
+	}
+	for i, child := range n.Content {
+		if n.Kind == yaml.SequenceNode {
+			addComments(child, path+"."+strconv.Itoa(i), comment)
+		} else if i%2 == 1 {
+			addComments(child, path+"."+n.Content[i-1].Value, comment)
+		}
+	}
 }
 
 func encode(v, inherited reflect.Value) *yaml.Node {
@@ -119,7 +139,10 @@ func encodeSection(v, inherited reflect.Value) *yaml.Node {
 				continue
 			}
 		}
-		if !isUnset(value, f) || slices.Contains(zeroed, f.key) {
+		if takesAuto(f.tag) && value.IsZero() {
+			out.Content = append(out.Content, word(f.key), &yaml.Node{Kind: yaml.ScalarNode, Value: Auto})
+			onlyShort = false
+		} else if !isUnset(value, f) || slices.Contains(zeroed, f.key) {
 			out.Content = append(out.Content, word(f.key), encode(value, before))
 			onlyShort = f.short && len(out.Content) == 2
 		}

@@ -53,6 +53,14 @@ func choicesOf(tag reflect.StructTag) []string {
 	return strings.Fields(strings.ReplaceAll(tag.Get("oneof"), ",", " "))
 }
 
+// Auto is the word for the zero of a key with the auto tag.
+const Auto = "auto"
+
+// TakesAuto says that the key may be Auto.
+func (k Key) TakesAuto() bool { return takesAuto(k.Tag) }
+
+func takesAuto(tag reflect.StructTag) bool { return tag.Get("auto") == "true" }
+
 // IsList says that the key holds a list.
 func (k Key) IsList() bool { return k.Type.Kind() == reflect.Slice && !isText(k.Type) }
 

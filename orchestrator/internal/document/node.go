@@ -14,6 +14,7 @@
 //	yaml:",zeroed"        a []string: the keys that were given as zero, which are written too
 //	min:"1us" max:"1s"    bounds, written as the value is
 //	oneof:"a b c"         the words that a string may be
+//	auto:"true"           zero may be given as the word auto, and is written so
 //	help:"A sentence."    what it means
 package document
 

@@ -17,9 +17,15 @@ func (n *Node) decodeScalar(v reflect.Value, tag reflect.StructTag) {
 	if !ok {
 		return
 	}
+	if takesAuto(tag) && strings.EqualFold(strings.TrimSpace(text), Auto) {
+		v.SetZero()
+		return
+	}
 	value, err := parseScalar(v.Type(), text)
 	if err == nil {
 		err = checkTags(value, tag)
+	} else if takesAuto(tag) {
+		err = fmt.Errorf("%w, or write %s", err, Auto)
 	}
 	if err != nil {
 		n.refuse("%v", err)

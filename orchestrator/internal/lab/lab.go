@@ -18,6 +18,7 @@ import (
 	"gselab/orchestrator/internal/expect"
 	"gselab/orchestrator/internal/memory"
 	"gselab/orchestrator/internal/topology"
+	"gselab/switchd"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 	"gselab/traffic"
@@ -74,7 +75,9 @@ type Lab struct {
 	file  file
 	graph *topology.Graph
 	// routed has the nodes with their routes, but no settings.
-	routed  []*device.Config
+	routed []*device.Config
+	// survey is nil if the lab is too large to route.
+	survey  *switchd.Survey
 	flows   []traffic.Flow
 	scripts []traffic.Script
 	// collectives is indexed by traffic entry.

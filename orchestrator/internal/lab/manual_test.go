@@ -42,6 +42,9 @@ func keyTable() string {
 		if least, most := key.Tag.Get("min"), key.Tag.Get("max"); most != "" {
 			values = least + " to " + most
 		}
+		if key.TakesAuto() {
+			values = document.Auto + ", " + values
+		}
 		fmt.Fprintf(&table, "| `%s` | %s | %s |\n", key.Path, values, key.Tag.Get("help"))
 	}
 	return table.String()

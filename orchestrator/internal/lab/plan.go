@@ -44,14 +44,14 @@ func (l *Lab) Plan(scheme string) (*engine.Plan, error) {
 func (l *Lab) config(id int, s *Scheme) device.Config {
 	config := *l.routed[id]
 	config.Settings = &s.Settings
-	_, config.Linux = l.linux[id]
 	return config
 }
 
 // checkFabric converges the routes, once for all schemes, and checks what needs them.
 func (l *loader) checkFabric() {
 	for id, n := range l.graph.Nodes {
-		l.routed = append(l.routed, &device.Config{Name: n.Name, Role: n.Role, ID: uint32(id), Seed: l.Seed, Ports: n.Ports})
+		_, isLinux := l.linux[id]
+		l.routed = append(l.routed, &device.Config{Name: n.Name, Role: n.Role, ID: uint32(id), Seed: l.Seed, Ports: n.Ports, Linux: isLinux})
 	}
 	if err := switchd.Converge(l.routed); err != nil {
 		l.root.At("topology").Problemf("%v", err)
@@ -59,27 +59,13 @@ func (l *loader) checkFabric() {
 	}
 	l.resolveMirror()
 	l.checkPairs()
-	if l.root.Child("topology").Readable() {
-		for i := range l.Schemes {
-			l.checkNodes(&l.Schemes[i])
-		}
+	if !l.root.Child("topology").Readable() {
+		return
 	}
-}
-
-// checkNodes reports each kind of problem once, for the first node that has it.
-func (l *loader) checkNodes(s *Scheme) {
-	type kind struct {
-		key     string
-		warning bool
-	}
-	reported := map[kind]bool{}
-	for id := range l.routed {
-		config := l.config(id, s)
-		for _, p := range switchd.CheckNode(&config) {
-			if reported[kind{p.Key, p.Warning}] {
-				continue
-			}
-			reported[kind{p.Key, p.Warning}] = true
+	l.survey = engine.Survey(l.routed, l.flows)
+	for i := range l.Schemes {
+		s := &l.Schemes[i]
+		for _, p := range l.survey.Check(&s.Settings) {
 			l.report(s, p.Key, fmt.Sprintf("%s (scheme %s)", p.Message, s.Name), p.Warning)
 		}
 	}

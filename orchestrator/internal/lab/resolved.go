@@ -56,7 +56,9 @@ func (e schemeEntry) Inherited() any { return schemeEntry{Settings: e.inherited}
 // written out, which loads to the same plans. It has only the schemes to run
 // and the expectations about them. Settings stand at the top level, and a
 // scheme lists its mechanisms and where it differs.
-func (l *Lab) ResolvedYAML() []byte {
+func (l *Lab) ResolvedYAML() []byte { return document.Encode(l.resolved()) }
+
+func (l *Lab) resolved() file {
 	resolved := l.file
 	resolved.Schemes, resolved.Expect = nil, nil
 	for i, s := range l.Schemes {
@@ -71,7 +73,7 @@ func (l *Lab) ResolvedYAML() []byte {
 			resolved.Expect = append(resolved.Expect, e.Text)
 		}
 	}
-	return document.Encode(resolved)
+	return resolved
 }
 
 func withoutAxes(settings device.Settings) device.Settings {
@@ -95,5 +97,5 @@ func (l *Lab) WriteResolved(dir string) error {
 			return err
 		}
 	}
-	return os.WriteFile(filepath.Join(dir, results.LabFile), l.ResolvedYAML(), 0o644)
+	return os.WriteFile(filepath.Join(dir, results.LabFile), l.CommentedYAML(), 0o644)
 }

@@ -67,7 +67,7 @@ func (l *loader) checkResolvedSize() {
 	// Fewer entries fit however long each is, and encoding takes time.
 	const surelyFit = 5000
 	spec := &l.file.Topology
-	if len(spec.Links)+len(spec.Overrides) > surelyFit && units.Bytes(len(l.ResolvedYAML())) > document.MaxSize {
+	if len(spec.Links)+len(spec.Overrides) > surelyFit && units.Bytes(len(l.CommentedYAML())) > document.MaxSize {
 		l.root.At("topology").Problemf("written out in full the lab is larger than %s, so its results could not repeat it; move what the links share to link and uplink", document.MaxSize)
 	}
 }

@@ -67,6 +67,7 @@ func comparison(folders []*results.Folder, names []string) *dashboards.Report {
 	}
 	slices.SortStableFunc(report.Faults, func(a, b dashboards.Fault) int { return cmp.Compare(a.At, b.At) })
 	report.Groups, report.Counters, report.Timelines = groups(&merged), counters(merged.Schemes), timelines(merged.Schemes)
+	report.Automatic = automatic(merged.Schemes)
 	for i := range report.Groups {
 		withholdUnlikeVerdict(&report.Groups[i], merged.Schemes)
 	}

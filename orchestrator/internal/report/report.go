@@ -58,6 +58,7 @@ func view(folder *results.Folder) *dashboards.Report {
 		Method:    method,
 		Groups:    groups(folder),
 		Counters:  counters(folder.Schemes),
+		Automatic: automatic(folder.Schemes),
 		Impacts:   impacts(folder),
 		Faults:    faultMarkers(folder.Run.Faults),
 		Timelines: timelines(folder.Schemes),

@@ -87,6 +87,7 @@ func (r *Record) Summarize() *Summary {
 		Diagnosis: r.Diagnosis, Pauses: r.Pauses, Deadlock: r.Deadlock,
 		Violations: r.Violations, FlowsUnexcused: r.Unexcused, Excuse: r.Excuse, FirstUnexcused: r.FirstUnexcused,
 	}
+	s.Automatic = automatic(r.Plan)
 	s.addFaults(r.Faults)
 	for reason := range device.DropReasons {
 		s.DropsByReason[reason.String()] = 0

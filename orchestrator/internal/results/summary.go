@@ -87,6 +87,9 @@ type Summary struct {
 	Dip                float64       `json:"dip"`
 	RecoveryNs         *float64      `json:"recovery_ns"`
 
+	// Automatic has what the scheme's automatic settings came to, under keys like "nic.ack_timeout_ns".
+	Automatic map[string]Range `json:"automatic,omitempty"`
+
 	Groups map[string]GroupSummary `json:"groups"`
 	// Counters has every node counter, under keys like "nic.np_cnp_sent": summed
 	// over the fabric, or the greatest for a peak.

@@ -75,6 +75,9 @@ func property(keys []document.Key, key document.Key) rule {
 	} else {
 		r = value(key)
 	}
+	if key.TakesAuto() {
+		r = rule{"anyOf": []rule{{"enum": []string{document.Auto}}, r}}
+	}
 	// A list or section is null when all its lines are comments.
 	if key.IsList() {
 		r = rule{"type": []string{"array", "null"}, "items": r}

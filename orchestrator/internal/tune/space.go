@@ -75,7 +75,10 @@ func expand(key, entry string) ([]string, error) {
 		return nil, err
 	}
 	if !isRange {
-		return []string{format(low)}, nil
+		return []string{format(key, low)}, nil
+	}
+	if strings.Contains(strings.ToLower(entry), document.Auto) {
+		return nil, errors.New("auto is no end of a range; list it beside one, as in [auto, 1..16]")
 	}
 	high, err := parseValue(key, highText)
 	if err != nil {
@@ -89,7 +92,7 @@ func expand(key, entry string) ([]string, error) {
 	if from >= to {
 		return nil, fmt.Errorf("the range %s does not rise; put the lower end first", spelling.Quote(entry))
 	}
-	values := []string{format(low)}
+	values := []string{format(key, low)}
 	for step := 1; step < rangeSteps-1; step++ {
 		share := float64(step) / (rangeSteps - 1)
 		x := to * share
@@ -102,13 +105,19 @@ func expand(key, entry string) ([]string, error) {
 			x = math.Round(x)
 		}
 		if from < x && x < to {
-			values = append(values, format(reflect.ValueOf(x).Convert(low.Type())))
+			values = append(values, format(key, reflect.ValueOf(x).Convert(low.Type())))
 		}
 	}
-	return append(values, format(high)), nil
+	return append(values, format(key, high)), nil
 }
 
-func format(value reflect.Value) string { return fmt.Sprint(value.Interface()) }
+func format(key string, value reflect.Value) string {
+	isAutomatic := func(k document.Key) bool { return k.Path == key && k.TakesAuto() }
+	if value.IsZero() && slices.ContainsFunc(document.Keys(reflect.TypeFor[device.Settings]()), isAutomatic) {
+		return document.Auto
+	}
+	return fmt.Sprint(value.Interface())
+}
 
 // parseValue reads a value as a lab file's reader does, bounds included.
 func parseValue(key, text string) (reflect.Value, error) {

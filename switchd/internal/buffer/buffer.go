@@ -93,9 +93,6 @@ const borrowing = 8
 // Lend lets a port take more than its share for as long as half of the memory that is free now stays so.
 func (b *Buffer) Lend(port uint16) { b.rule(port).floor = b.free / 2 }
 
-// SharedToLend returns the shared memory of which a lone port can borrow this much.
-func SharedToLend(needed units.Bytes) units.Bytes { return 2 * needed * (borrowing + 1) / borrowing }
-
 // Favour multiplies a port's share of what is free. Its threshold is then always dynamic.
 func (b *Buffer) Favour(port uint16, factor float64) { b.rule(port).factor = factor }
 

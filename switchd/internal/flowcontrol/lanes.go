@@ -193,3 +193,8 @@ func (a Allotment) Short(ports []device.Port) (short bool, enough units.Bytes) {
 func (a Allotment) DataLane(port device.Port) units.Bytes {
 	return a.memory(port, int(a.of[frame.DataPriority]))
 }
+
+// DataCredits returns the credits of that lane.
+func (a Allotment) DataCredits(port device.Port) int {
+	return int(a.credits(port, int(a.of[frame.DataPriority])))
+}

@@ -58,8 +58,13 @@ func (t *Terms) NewAccount(now units.Time, rate units.Rate, span wiring.Span) Ac
 	s := t.chassis.Settings
 	return Account{
 		terms: t, generation: t.generation, usedAt: now, push: t.push, Timeout: Timeout(s, span),
-		ahead: min(units.GiB, t.push+max(16*t.Quantum, 4*IngressLimit(s, t.chassis.Hardware, rate, span), units.MB)),
+		ahead: Ahead(s, t.chassis.Hardware, rate, span),
 	}
+}
+
+// Ahead returns the most that a DGSQ may have asked for and not yet sent.
+func Ahead(s *device.Settings, h chassis.Hardware, rate units.Rate, span wiring.Span) units.Bytes {
+	return min(units.GiB, s.GSE.Push+max(16*Quantum(s, h), 4*IngressLimit(s, h, rate, span), units.MB))
 }
 
 // Account is a DGSQ's credit.

@@ -94,7 +94,7 @@ func (s *stage) leave(now units.Time, in *chassis.Port, f *frame.Frame) {
 func (s *stage) deliver(now units.Time, f *frame.Frame) {
 	out := s.hostPort(f)
 	switch {
-	case !s.hasDGSQs():
+	case !s.HasDGSQs():
 	case f.GSE.Generation != grant.Ungranted:
 		s.issuerOf(out).Arrived(now, f, grant.Class(s.settings, f.Priority))
 	case out.Counters.QueueBytes > min(s.thresholds[out.Index]/4, s.memory):

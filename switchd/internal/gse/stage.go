@@ -81,7 +81,7 @@ func (m Mode) NewStage(sw *datapath.Switch) datapath.Stage {
 	if sw.Prefix < 0 {
 		return s
 	}
-	if s.hasDGSQs() {
+	if s.HasDGSQs() {
 		s.startIngress()
 		s.startEgress()
 	}
@@ -92,7 +92,8 @@ func (m Mode) NewStage(sw *datapath.Switch) datapath.Stage {
 	return s
 }
 
-func (m Mode) hasDGSQs() bool { return m.Scheduling == InGSP || m.Scheduling == InGSPWithFeedback }
+// HasDGSQs reports whether the DGSQs are in the switches.
+func (m Mode) HasDGSQs() bool { return m.Scheduling == InGSP || m.Scheduling == InGSPWithFeedback }
 
 // Take implements datapath.Stage.
 func (s *stage) Take(now units.Time, in *chassis.Port, f *frame.Frame) bool {
@@ -203,7 +204,7 @@ func (s *stage) towards(now units.Time, f *frame.Frame) *chassis.Port {
 
 // enter takes a data packet from a host.
 func (s *stage) enter(now units.Time, in *chassis.Port, f *frame.Frame) {
-	if s.hasDGSQs() {
+	if s.HasDGSQs() {
 		s.enqueue(now, in, f)
 		return
 	}

@@ -1,0 +1,166 @@
+package switchd
+
+import (
+	"gselab/switchd/device"
+	"gselab/switchd/internal/grant"
+	"gselab/switchd/internal/gse"
+	"gselab/switchd/internal/wiring"
+	"gselab/switchd/units"
+)
+
+// A flow keeps its rate only if a round trip of its data can be asked for at once. That data
+// is either pushed ahead of its grants, which takes the egress's memory, or waits in the ingress's.
+
+const (
+	// adviceMargin is the round trips that advice provides for. The pauses just above one still cost a few percent.
+	adviceMargin = 1.125
+	// mostIngressLimit is the most that gse.ingress_limit may be set to.
+	mostIngressLimit = units.GiB
+)
+
+// loneFlow is a transfer that has the fabric to itself, on one of its crossings.
+type loneFlow struct {
+	Transfer
+	crossing
+	rate units.Rate
+}
+
+// eachLoneFlow visits those that wait for grants in a switch.
+func (f fabric) eachLoneFlow(visit func(loneFlow)) {
+	if !gseMode(f.settings).HasDGSQs() || f.settings.GSE.DGSQs == "on-congestion" {
+		return
+	}
+	for _, t := range f.paths {
+		f.eachCrossing(t, func(c crossing) { visit(loneFlow{t, c, min(c.in.Rate, c.out.Rate)}) })
+	}
+}
+
+// slows reports whether memory holds a flow below the rate of its path. Only then is that rate looked for.
+func (f fabric) slows(flow *loneFlow, trips float64) bool {
+	if f.sustains(flow, trips) {
+		return false
+	}
+	flow.rate = min(flow.rate, f.capacity(flow))
+	return !f.sustains(flow, trips)
+}
+
+// capacity returns the rate between a flow's GSPs: if it is sprayed, the least that all links of one hop carry together.
+func (f fabric) capacity(flow *loneFlow) units.Rate {
+	if !gseMode(f.settings).PKTCs {
+		return wiring.PathRate(f.nodes[flow.Src], flow.in, flow.Dst)
+	}
+	least := flow.rate
+	for hop := map[uint32]bool{flow.in.Peer: true}; !hop[flow.out.Peer] && len(hop) > 0; {
+		var sum units.Rate
+		next := map[uint32]bool{}
+		for id := range hop {
+			n := f.nodes[id]
+			for _, port := range n.Routes.Groups[n.Routes.GroupOf[flow.to]] {
+				sum += n.Ports[port].Rate
+				next[n.Ports[port].Peer] = true
+			}
+		}
+		least, hop = min(least, sum), next
+	}
+	return least
+}
+
+// sustains reports whether a flow can have so many round trips of data asked for.
+func (f fabric) sustains(flow *loneFlow, trips float64) bool {
+	s, span, port := f.settings, f.spanOf(flow.crossing), uint16(flow.in.PeerPort)
+	waiting := units.Bytes(trips*float64(flow.rate.BytesIn(span.RoundTrip))) - max(s.GSE.Push, f.extraPushOf(flow.crossing))
+	hasFeedback := gseMode(s).Scheduling == gse.InGSPWithFeedback
+	isWrite := flow.Operation == device.Write || flow.Operation == device.Put
+	if waiting <= 0 || hasFeedback && isWrite && waiting <= grant.Ahead(s, f.hardware, flow.in.Rate, span) {
+		return true // with feedback, the rest of a WRITE is asked for before it comes
+	}
+	if allotted, ok := f.allotment(flow.in.Peer); ok {
+		return waiting <= allotted.DataLane(f.nodes[flow.in.Peer].Ports[port])
+	}
+	b := f.ingressBuffer(flow.crossing)
+	if !b.TakeShared(waiting) {
+		return false
+	}
+	room := b.PortThreshold(port, s.PFC.Alpha)
+	switch {
+	case hasFeedback && s.GSE.Waterline == 0:
+		return waiting <= gse.Waterline(&s.GSE, grant.Quantum(s, f.hardware), waiting, room)
+	case f.pauseAccounts() == 0:
+		return waiting <= b.Threshold(s.Switch.Alpha)
+	}
+	return waiting <= room
+}
+
+func (f fabric) withIngressLimit(limit units.Bytes) fabric {
+	return f.with(func(s *device.Settings) { s.GSE.IngressLimit = limit })
+}
+
+// slowest returns, of the flows that memory holds back, the one with most data in a round trip.
+func (f fabric) slowest() (worst loneFlow, found bool) {
+	var most units.Bytes
+	f.eachLoneFlow(func(flow loneFlow) {
+		if !f.slows(&flow, 1) {
+			return
+		}
+		if underWay := flow.rate.BytesIn(f.spanOf(flow.crossing).RoundTrip); underWay > most {
+			worst, found, most = flow, true, underWay
+		}
+	})
+	return worst, found
+}
+
+// leastFor raises a size until no flow is held back that the size can help.
+func (f fabric) leastFor(size, most units.Bytes, with func(units.Bytes) fabric) units.Bytes {
+	f.eachLoneFlow(func(flow loneFlow) {
+		if !with(size).slows(&flow, adviceMargin) {
+			return
+		}
+		if least, ok := leastSize(size, most, func(size units.Bytes) bool { return with(size).sustains(&flow, adviceMargin) }); ok {
+			size = least
+		}
+	})
+	return size
+}
+
+// bufferForGrants returns the present switch.buffer, or a larger one if that holds a flow back.
+func (f fabric) bufferForGrants() units.Bytes {
+	f = f.withIngressLimit(0)
+	if _, found := f.slowest(); !found {
+		return f.settings.Switch.Buffer
+	}
+	return f.leastFor(f.settings.Switch.Buffer, mostBuffer, f.withBuffer)
+}
+
+func (f fabric) checkBufferForGrants(p *problems, enough units.Bytes) {
+	f = f.withIngressLimit(0)
+	flow, found := f.slowest()
+	if !found {
+		return
+	}
+	if hopeless, found := f.withBuffer(enough).slowest(); found {
+		p.warn("gse.extra_push", "with no switch.buffer can a flow %s keep %v while it waits for grants; set gse.extra_push above 1, with a gse.push above 0",
+			f.describe(hopeless.Transfer), hopeless.rate)
+		return
+	}
+	p.warn("switch.buffer", "%v is too small for a flow %s to keep %v while it waits %v for each grant; raise it to %v",
+		f.settings.Switch.Buffer, f.describe(flow.Transfer), flow.rate, units.Round(f.spanOf(flow.crossing).RoundTrip), enough)
+}
+
+// checkIngressLimit finds a limit of the user's that holds back a flow for which the buffer is enough.
+func (f fabric) checkIngressLimit(p *problems) {
+	given := f.settings.GSE.IngressLimit
+	if given == 0 {
+		return
+	}
+	flow, found := f.slowest()
+	if !found || !f.withIngressLimit(0).sustains(&flow, 1) {
+		return
+	}
+	remedy := "set it to auto"
+	enough := f.leastFor(given, mostIngressLimit, f.withIngressLimit)
+	if _, stillSlow := f.withIngressLimit(enough).slowest(); !stillSlow {
+		remedy += ", or to at least " + enough.String()
+	}
+	p.warn("gse.ingress_limit", "%v is too small for a flow %s to keep %v while it waits %v for each grant; %s",
+		given, f.describe(flow.Transfer), flow.rate, units.Round(f.spanOf(flow.crossing).RoundTrip), remedy)
+}
