@@ -129,6 +129,9 @@ func (r resolver) resolveTransport(t Transfer) {
 	if hasWindow && s.TCP.InitialWindow == 0 {
 		note(r, "tcp.initial_window", nic.InitialWindow(src, t.Dst))
 	}
+	if hasWindow && s.TCP.MinTimeout == 0 {
+		note(r, "tcp.min_timeout", nic.MinTimeout(src, t.Dst))
+	}
 	if s.CongestionControl == "end-to-end-credit" || s.FabricScheduling == "circuits" && fibrechannel.Priorities(s, fibrechannel.Multicast) != 0 {
 		if s.FibreChannel.EECredit == 0 {
 			note(r, "fibre_channel.ee_credit", fibrechannel.CreditTo(src, r.hardware, t.Dst))

@@ -8,8 +8,8 @@ import (
 	"gselab/switchd/units"
 )
 
-// A flow keeps its rate only if a round trip of its data can be asked for at once. That data
-// is either pushed ahead of its grants, which takes the egress's memory, or waits in the ingress's.
+// A flow keeps its rate only if a round trip of its data can be asked for at once. All but
+// the push then waits in the ingress's memory. The extra push does not count, as a long flow never earns it.
 
 const (
 	// adviceMargin is the round trips that advice provides for. The pauses just above one still cost a few percent.
@@ -68,7 +68,7 @@ func (f fabric) capacity(flow *loneFlow) units.Rate {
 // sustains reports whether a flow can have so many round trips of data asked for.
 func (f fabric) sustains(flow *loneFlow, trips float64) bool {
 	s, span, port := f.settings, f.spanOf(flow.crossing), uint16(flow.in.PeerPort)
-	waiting := units.Bytes(trips*float64(flow.rate.BytesIn(span.RoundTrip))) - max(s.GSE.Push, f.extraPushOf(flow.crossing))
+	waiting := units.Bytes(trips*float64(flow.rate.BytesIn(span.RoundTrip))) - s.GSE.Push
 	hasFeedback := gseMode(s).Scheduling == gse.InGSPWithFeedback
 	isWrite := flow.Operation == device.Write || flow.Operation == device.Put
 	if waiting <= 0 || hasFeedback && isWrite && waiting <= grant.Ahead(s, f.hardware, flow.in.Rate, span) {
@@ -138,8 +138,8 @@ func (f fabric) checkBufferForGrants(p *problems, enough units.Bytes) {
 		return
 	}
 	if hopeless, found := f.withBuffer(enough).slowest(); found {
-		p.warn("gse.extra_push", "with no switch.buffer can a flow %s keep %v while it waits for grants; set gse.extra_push above 1, with a gse.push above 0",
-			f.describe(hopeless.Transfer), hopeless.rate)
+		p.warn("flow_control", "with any switch.buffer a host may hold too little for a flow %s to keep %v while it waits for grants; %s",
+			f.describe(hopeless.Transfer), hopeless.rate, "use pfc with a pfc.threshold of 0, or fabric_scheduling nic")
 		return
 	}
 	p.warn("switch.buffer", "%v is too small for a flow %s to keep %v while it waits %v for each grant; raise it to %v",

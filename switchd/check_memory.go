@@ -30,6 +30,13 @@ func (f fabric) checkMemory(p *problems) {
 		p.warn("pfc.headroom", "%s; %s%s%s", headroom.problem, headroom.remedy, also, headroom.otherwise)
 	}
 	advised.withBuffer(enough).checkIngressLimit(p)
+	// A refusal hides warnings, so it gives their advice too.
+	if found := (*p)[before:]; len(found) > 1 && !found[0].Warning {
+		for _, warning := range found[1:] {
+			found[0].Message += "; as for " + warning.Key + ", " + warning.Message
+		}
+		*p = (*p)[:before+1]
+	}
 }
 
 // enoughBuffer returns a switch.buffer with which no switch and no used path lacks memory: the present one, if that will do.

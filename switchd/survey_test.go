@@ -54,7 +54,7 @@ func TestGSEWarnsOfMemoryOnlyWhereAFlowIsSlowAndItsAdviceCures(t *testing.T) {
 		{"gse", 2 * units.MB, 0, "switch.buffer"},
 		{"gse", 3 * units.MB, 0, ""},
 		{"gse", 8 * units.MB, 200 * units.KB, "gse.ingress_limit"},
-		{"gse", 32 * units.MB, 200 * units.KB, ""}, // the extra push makes up for it
+		{"gse", 32 * units.MB, 1100 * units.KB, ""},
 		{"gse-feedback", 2 * units.MB, 0, ""},
 	} {
 		s := fabrictest.Scheme(c.scheme)
@@ -98,5 +98,18 @@ func TestEachPathCountsHoweverManyFlowsAreAlike(t *testing.T) {
 	got := survey(t, topology, flows...).Automatic(fabrictest.Scheme("infiniband"))
 	if !slices.Contains(got, switchd.Automatic{Key: "injection.rate", Least: 50 * units.Gbps, Most: 100 * units.Gbps}) {
 		t.Error(got)
+	}
+}
+
+func TestWithoutFlowsEveryPathCounts(t *testing.T) {
+	var every []switchd.Transfer
+	for i := range uint32(24 * 24) {
+		every = append(every, switchd.Transfer{Src: i / 24, Dst: i % 24})
+	}
+	topology, s := farLeaf(), fabrictest.Scheme("gse-e2e")
+	topology.Specs[20].Ports[0].Delay = 90 * units.Microsecond
+	got, want := survey(t, topology).Automatic(s), survey(t, topology, every...).Automatic(s)
+	if one := survey(t, topology, every[16]).Automatic(s); !slices.Equal(got, want) || slices.Equal(got, one) {
+		t.Errorf("got %v, want %v, and of one path %v", got, want, one)
 	}
 }

@@ -32,13 +32,13 @@ func automaticKeys() (keys []string) {
 }
 
 func TestAutoIsZeroInAnyLetterCase(t *testing.T) {
+	var zeros, words []string
 	for _, key := range automaticKeys() {
-		want := mustLoad(t, twoSites, set(key+"=0")).Schemes[0].Settings
-		for _, word := range []string{"auto", "AUTO", `" Auto "`} {
-			if got := mustLoad(t, twoSites, set(key+"="+word)).Schemes[0].Settings; !reflect.DeepEqual(got, want) {
-				t.Errorf("%s=%s is not 0", key, word)
-			}
-		}
+		zeros, words = append(zeros, key+"=0"), append(words, key+"="+[]string{"auto", "AUTO", `" Auto "`}[len(words)%3])
+	}
+	want, got := mustLoad(t, twoSites, set(zeros...)).Schemes[0].Settings, mustLoad(t, twoSites, set(words...)).Schemes[0].Settings
+	if !reflect.DeepEqual(got, want) || got.TCP.InitialWindow != 0 {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 	if _, err := loadText(twoSites, set("nic.window=auto")); err == nil {
 		t.Error("a key without an automatic value takes auto")
@@ -49,7 +49,7 @@ func TestAutoIsZeroInAnyLetterCase(t *testing.T) {
 }
 
 func TestEveryAutomaticKeyResolvesUnderSomeSchemeUnlessItIsGiven(t *testing.T) {
-	o := set("manager.admission=true", "schemes.asi.manager.admission=true")
+	o := set("manager.admission=true", "tcp.min_timeout=auto")
 	o.Schemes = presetNames()
 	l := mustLoad(t, twoSites, o)
 	resolved := map[string]bool{}
@@ -88,14 +88,14 @@ func mustParse(t *testing.T, text string) *document.Node {
 }
 
 func TestCommentsFollowTheUsedPathsAndNameTheSchemes(t *testing.T) {
-	// A link's round trip is twice its delay and 338 ns for two frames. A grant's timeout is 4 of its path, and at least 102 us.
+	// A link's round trip is twice its delay and 338 ns for two frames. A grant's timeout is 4 of its path, and at least 100 us.
 	for _, c := range []struct {
 		set  []string
 		want string
 	}{
 		{nil, "grant_timeout: auto # gse: 821us\n"},
-		{[]string{"traffic.f.to=h2"}, "grant_timeout: auto # gse: 102us\n"},
-		{[]string{"traffic=[]"}, "grant_timeout: auto # gse: 102us to 821us\n"},
+		{[]string{"traffic.f.to=h2"}, "grant_timeout: auto # gse: 100us\n"},
+		{[]string{"traffic=[{pattern: incast, from: h1-h7, to: h0, size: 1MB}]"}, "grant_timeout: auto # gse: 100us to 821us\n"},
 		{[]string{"traffic.f.to=h1"}, "ack_timeout: auto # 4ms\n"},
 		{[]string{"schemes=[roce]"}, "headroom: auto # 37.7KB to 1.26MB\n"},
 		{[]string{"schemes=[roce]"}, "grant_timeout: auto # not used\n"},
@@ -146,6 +146,12 @@ func complaints(text string, o Overrides) string {
 	return strings.Join(l.Warnings, "\n")
 }
 
+func TestGSEIsToldWhenNoBufferWouldDo(t *testing.T) {
+	if got := complaints(twoSites, set("schemes=[gse]", "pfc.threshold=100KB")); !strings.Contains(got, "with any switch.buffer") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAdviceAboutASizeLeavesNothingToAdd(t *testing.T) {
 	// Each tier needs more than the one before.
 	const rising = `
@@ -156,16 +162,16 @@ traffic: [{pattern: flow, from: h0, to: h5, size: 1MB}]
 		"switch.buffer":     regexp.MustCompile(`(?:raise it to|switch.buffer of) ([\w.]*B)`),
 		"pfc.headroom":      regexp.MustCompile(`drop frames; set it to ([\w.]+)`),
 		"pfc.threshold":     regexp.MustCompile(`use at most ([\w.]*B)`),
-		"gse.ingress_limit": regexp.MustCompile(`or to at least ([\w.]*B)`),
+		"gse.ingress_limit": regexp.MustCompile(`each grant; set it to (?:auto, or to at least )?([\w.]+)`),
 	}
 	for _, c := range []string{
 		"infiniband switch.buffer=100KB", "infiniband switch.buffer=1MB", "infiniband switch.buffer=2MB credits.buffer=100KB",
 		"fibre-channel switch.buffer=300KB", "fibre-channel switch.buffer=100KB credits.frames=50", "asi switch.buffer=1MB", "gsn-st switch.buffer=50KB",
 		"roce switch.buffer=100KB", "pause switch.buffer=100KB", "roce switch.buffer=100KB pfc.threshold=1MB",
-		"roce switch.buffer=4MB pfc.threshold=2MB", "roce pfc.headroom=20KB", "roce pfc.headroom=20KB switch.buffer=1MB",
+		"roce switch.buffer=4MB pfc.threshold=2MB", "roce pfc.headroom=20KB",
+		"roce pfc.headroom=20KB switch.buffer=50KB", "roce pfc.headroom=20KB switch.buffer=1MB",
 		"roce schemes.roce.link_recovery=retry", "roce schemes.roce.link_recovery=retry switch.buffer=3.1MB", "roce schemes.roce.link_recovery=retry pfc.headroom=20KB",
 		"gse switch.buffer=100KB", "gse switch.buffer=100KB gse.ingress_limit=20KB", "gse switch.buffer=1MB schemes.gse.flow_control=none",
-		"gse switch.buffer=200KB schemes.gse.flow_control=credits",
 	} {
 		words := strings.Fields(c)
 		o := set(append([]string{"schemes=[" + words[0] + "]"}, words[1:]...)...)

@@ -167,7 +167,7 @@ func TestResolvedLabRepeatsTheRun(t *testing.T) {
 
 func TestResolvedLabHasEverySettingAndTakesChanges(t *testing.T) {
 	resolved := string(mustLoad(t, small, Overrides{}).ResolvedYAML())
-	for _, want := range []string{"format: 1\n", "ack_timeout: 4ms", "latency: 0ns", "load_balancing: ecmp", "uplink:", "priority: 3", "stop: 1s"} {
+	for _, want := range []string{"format: 1\n", "ack_timeout: auto", "latency: 0ns", "load_balancing: ecmp", "uplink:", "priority: 3", "stop: 1s"} {
 		if !strings.Contains(resolved, want) {
 			t.Errorf("%q is not in\n%s", want, resolved)
 		}

@@ -97,6 +97,8 @@ func TestAgreesWithTheReader(t *testing.T) {
 		topology + "schemes: [gse, {name: x, base: roce, dcqcn: {cnp_gap: 0}}]":    true,
 		topology + "traffic: [{pattern: incast, from: [h1, h2], to: h0, size: 9}]": true,
 		topology + "nic: {payload: 4096, ack_timeout: 1.5 ms, window: 1e3KiB}":     true,
+		topology + "nic: {ack_timeout: auto}\ntcp: {initial_window: auto}":         true,
+		topology + "nic: {window: auto}":                                           false,
 		link + "{rate: 100G, delay: 1µs}}":                                         true,
 		link + "{rate: 100 Gbps, delay: 1e3nsec}}":                                 true,
 		link + "{rate: 12.5GB/s}}":                                                 true,
