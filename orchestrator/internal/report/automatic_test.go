@@ -6,7 +6,7 @@ import (
 
 	"gselab/orchestrator/internal/lab"
 	"gselab/orchestrator/internal/results"
-	"gselab/switchd/device"
+	"gselab/switchd/units"
 )
 
 func TestAutomaticValuesReachTheSummaryAndTheReport(t *testing.T) {
@@ -23,7 +23,7 @@ func TestAutomaticValuesReachTheSummaryAndTheReport(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		record := results.Record{Plan: plan, Counters: make([]device.Counters, len(plan.Nodes))}
+		record := results.Record{Plan: plan, Endings: make([]results.Ending, 1), Ideal: []units.Time{1}, IdealEnds: []units.Time{1}}
 		schemes = append(schemes, &results.Scheme{Summary: *record.Summarize()})
 	}
 	// The cable both ways, three frames of 4,198 B and a pause frame of 84 B.
