@@ -51,7 +51,7 @@ func (w *Watch) findHarms() (harms []harm) {
 }
 
 func (w *Watch) harmsOf(id int, f *node.Fault) (harms []harm) {
-	aftermath := w.carrierTime() + w.probeTime(id) + w.steady() + f.Delay + f.Jitter
+	aftermath := w.carrierTime() + max(w.probeTime(id), longestResyncWait) + w.steady() + f.Delay + f.Jitter
 	base := harm{span: span{f.At, min(f.Until, units.Never-aftermath) + aftermath}, fault: f, at: id}
 	out := engine.End{Node: id, Port: f.Port}
 	switch f.Kind {

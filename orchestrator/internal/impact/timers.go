@@ -11,6 +11,9 @@ import (
 // This file is all that the judge knows of the devices' timers. Each figure is a bound. One
 // that is too wide only delays a verdict or excuses a little more; one too narrow is a false alarm.
 
+// longestResyncWait is the most that a port without credit waits to ask again, beside its link's round trips.
+const longestResyncWait = 200 * units.Microsecond
+
 // retries bounds the time from a flow's last acknowledgement until it gives up.
 type retries struct {
 	// tries counts the first one too.
@@ -36,7 +39,7 @@ func (f *fabric) longestTimer() units.Time {
 	}
 	s.GSOS = device.GSOSSettings{}
 	s.NIC.AckTimeout = 0
-	return sumOfTimes(reflect.ValueOf(s)) + f.longestGSOSWait()
+	return sumOfTimes(reflect.ValueOf(s)) + longestResyncWait + f.longestGSOSWait()
 }
 
 // longestPathWait returns the longest of the timers that follow a flow's path.

@@ -191,6 +191,28 @@ func TestFramesWithoutARouteReturnTheirCredit(t *testing.T) {
 	}
 }
 
+func TestAStoppedLinkAsksForCreditLessAndLessOften(t *testing.T) {
+	const storm = 20 * units.Millisecond
+	topology := fabrictest.Star(2)
+	topology.Inject("h0", node.Fault{Kind: node.PauseStorm, Priorities: 1 << frame.DataPriority, Until: storm})
+	f := fabrictest.New(t, topology, controlledBy("credits"), 1)
+	f.Flow(1, 0, units.MB)
+	took := f.Finish(units.Second)
+	if resyncs := f.Counters("leaf0").Credits.Resyncs; resyncs < 100 || resyncs > 150 || took > storm+units.Millisecond {
+		t.Errorf("%d totals were told, and the flow took %v", resyncs, took)
+	}
+}
+
+func TestAControllersLinkWaitsForNoCredit(t *testing.T) {
+	topology := fabrictest.Star(2).Manage("leaf0")
+	topology.Cut("leaf0", "gsos0", 100*units.Microsecond, 200*units.Microsecond)
+	f := fabrictest.New(t, topology, controlledBy("credits"), 1)
+	f.RunUntil(units.Millisecond)
+	if stopped := f.PortCounters("leaf0", "gsos0").PausedTime; stopped != 0 {
+		t.Errorf("the port was without credit for %v", stopped)
+	}
+}
+
 func TestASlowReceiverSetsThePaceWithoutLoss(t *testing.T) {
 	for _, mechanism := range []string{"credits", "buffer-credits", "pause", "none"} {
 		topology := fabrictest.Star(2)

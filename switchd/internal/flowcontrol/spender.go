@@ -10,6 +10,12 @@ import (
 // resyncTrips is how many of its link's round trips a sender that has run short waits before it tells its total.
 const resyncTrips = 4
 
+// A link that stays stopped, as in a storm or a deadlock, repeats its total after a share of the time so far, up to a limit.
+const (
+	resyncShare       = 8
+	longestResyncWait = 200 * units.Microsecond
+)
+
 // A host that has not answered so many totals in a row is taken to be cut off.
 const mostUnanswered = 16
 
@@ -27,6 +33,8 @@ type spendingLink struct {
 	short, wasShort uint16
 	resync          *chassis.Timer
 	unanswered      int
+	// changedAt is when an account last stopped or started.
+	changedAt units.Time
 	// aside has, for each priority, the READ requests that wait for credit. It is nil without bypass, and in a NIC.
 	aside []frame.Queue
 }
@@ -96,7 +104,9 @@ func (s *spender) review(now units.Time, port *chassis.Port, account int) {
 	if short == (link.short&bit != 0) {
 		return
 	}
-	if link.short ^= bit; short {
+	link.short ^= bit
+	link.changedAt = now
+	if short {
 		link.wasShort |= bit
 		link.resync.NoLaterThan(now + s.resyncTime(port))
 	}
@@ -134,9 +144,15 @@ func (s *spender) tellTotals(now units.Time, port *chassis.Port) {
 			port.SendLinkControl(now, creditFrame(s.chassis, port, creditTotal, account, link.purses[account].sent))
 		}
 	}
-	if link.wasShort = link.short; link.short != 0 {
-		link.resync.Set(now + s.resyncTime(port))
+	link.wasShort = link.short
+	if link.short == 0 {
+		return
 	}
+	wait := s.resyncTime(port)
+	if link.unanswered <= 1 { // a host that has gone silent is to be found soon
+		wait = max(wait, min((now-link.changedAt)/resyncShare, longestResyncWait))
+	}
+	link.resync.Set(now + wait)
 }
 
 // carrier has a link that comes back start without credit, and ask for it.
