@@ -108,18 +108,25 @@ func among(kind string, kinds ...node.FaultKind) bool {
 	return slices.Contains(kinds, node.FaultKind(kind))
 }
 
-// leftToChance reports whether frames go on being lost now and then. One lost
-// pause frame, or one grant that gets through, might then end any stall.
-func (f *fabric) leftToChance() bool {
+// findChancy returns the ports whose links go on losing frames now and then.
+func (f *fabric) findChancy() map[engine.End]bool {
+	chancy := map[engine.End]bool{}
 	for id := range f.Nodes {
-		if slices.ContainsFunc(f.Nodes[id].Ports, func(p device.Port) bool { return p.FEC.BER > 0 }) {
-			return true
+		for i, port := range f.Nodes[id].Ports {
+			if port.FEC.BER > 0 {
+				chancy[engine.End{Node: id, Port: i}] = true
+			}
 		}
 	}
-	return slices.ContainsFunc(f.Faults, func(fault engine.Fault) bool {
-		return fault.Until >= units.Never && fault.Capacity > 0 &&
-			among(fault.Kind, node.Loss, node.Corruption, node.BitErrors, node.DropNth, node.Flap)
-	})
+	for i := range f.Faults {
+		fault := &f.Faults[i]
+		if fault.Until >= units.Never && fault.Capacity > 0 && among(fault.Kind, node.Loss, node.Corruption, node.BitErrors, node.DropNth) {
+			for _, end := range touched(f.Plan, fault) {
+				chancy[end] = true
+			}
+		}
+	}
+	return chancy
 }
 
 // addedDelay returns all the delay that faults can add to a round trip.

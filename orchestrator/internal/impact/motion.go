@@ -1,6 +1,7 @@
 package impact
 
 import (
+	"gselab/orchestrator/internal/engine"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
 )
@@ -17,6 +18,7 @@ type motion struct {
 	// sent has each node's bytes by port, as of sentAt. Only steps without an event read them.
 	sent   [][]units.Bytes
 	sentAt units.Time
+	chancy map[engine.End]bool
 }
 
 func (m *motion) observe(step span, nodes []node.Status) {
@@ -50,19 +52,28 @@ func countEvents(nodes []node.Status) (events int64) {
 	return events
 }
 
-// notePorts reports whether some port has a queue, and sent for half of the step or more.
+// notePorts reports whether some port has a queue, and sent for half of the step or more. On a link that loses frames by
+// chance any frame counts: one lost pause, or one grant that gets through, might end any stall.
 func (m *motion) notePorts(step span, nodes []node.Status) (busy bool) {
-	for id := len(m.sent); id < len(nodes); id++ {
-		m.sent = append(m.sent, make([]units.Bytes, len(nodes[id].Ports)))
+	if m.sent == nil {
+		m.chancy = m.findChancy()
+		for id := range nodes {
+			m.sent = append(m.sent, make([]units.Bytes, len(nodes[id].Ports)))
+		}
 	}
 	for id := range nodes {
 		for port := range nodes[id].Ports {
 			c := &nodes[id].Ports[port]
-			if sent := c.TxBytes - m.sent[id][port]; sent > 0 && c.QueueBytes > 0 {
-				rate := m.rate(uint32(id), port, step.from)
-				busy = busy || rate > 0 && 8*float64(sent) >= rate*step.length().Seconds()/2
-			}
+			sent := c.TxBytes - m.sent[id][port]
 			m.sent[id][port] = c.TxBytes
+			switch {
+			case busy || sent == 0:
+			case m.chancy[engine.End{Node: id, Port: port}]:
+				busy = true
+			case c.QueueBytes > 0:
+				rate := m.rate(uint32(id), port, step.from)
+				busy = rate > 0 && 8*float64(sent) >= rate*step.length().Seconds()/2
+			}
 		}
 	}
 	m.sentAt = step.to

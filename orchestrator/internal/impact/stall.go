@@ -65,9 +65,9 @@ func (w *Watch) notePauses(step span, after []node.Status) {
 	}
 }
 
-// stillFor reports whether nothing has moved for so long, and neither the plan nor chance will change that.
+// stillFor reports whether nothing has moved for so long, and the plan holds nothing that will change that.
 func (w *Watch) stillFor(t units.Time) bool {
-	return w.now-max(w.motion.movedAt, w.plannedUntil) > t && !w.leftToChance()
+	return w.now-max(w.motion.movedAt, w.plannedUntil) > t
 }
 
 // Stuck reports whether nothing can happen any more. When the lab stops, a deadlock is enough, whatever ACK timers still run.

@@ -39,6 +39,16 @@ func TestADeadlockIsNamedAtTheStopIfACKTimersOutlastTheLab(t *testing.T) {
 	}
 }
 
+func TestOnlyALossOfItsOwnFramesLeavesADeadlockToChance(t *testing.T) {
+	for link, found := range map[string]bool{"h5-s0": true, "s0-s1": false} {
+		text := strings.Replace(ring(t), "s4-s0]", "s4-s0, h5-s0]", 1)
+		s := play(t, text+"stop: 200ms\nfaults: [{at: 1ms, kind: loss, rate: 0.001%, link: "+link+"}]\n")
+		if s.FlowsUnfinished != 5 || (len(s.Deadlock) == 5) != found {
+			t.Errorf("with a loss on %s, %d flows are unfinished at %v ns: %q", link, s.FlowsUnfinished, s.LabTimeNs, s.Diagnosis)
+		}
+	}
+}
+
 func TestAWatchdogBreaksTheDeadlockAndRestores(t *testing.T) {
 	s := audited(t, virtual.Engine{}, load(t, ring(t)), "watchdog")
 	if storms := s.Counters["port.pause_storms"]; !s.Valid || s.Stalled || s.FlowsCompleted != 5 || storms == 0 || s.Counters["port.pause_storms_ended"] != storms {
