@@ -68,10 +68,11 @@ func (f fabric) capacity(flow *loneFlow) units.Rate {
 // sustains reports whether a flow can have so many round trips of data asked for.
 func (f fabric) sustains(flow *loneFlow, trips float64) bool {
 	s, span, port := f.settings, f.spanOf(flow.crossing), uint16(flow.in.PeerPort)
-	waiting := units.Bytes(trips*float64(flow.rate.BytesIn(span.RoundTrip))) - s.GSE.Push
+	quantum := grant.Quantum(s, f.hardware)
+	waiting := units.Bytes(trips*float64(grant.InRoundTrip(flow.rate, span, quantum))) - s.GSE.Push
 	hasFeedback := gseMode(s).Scheduling == gse.InGSPWithFeedback
 	isWrite := flow.Operation == device.Write || flow.Operation == device.Put
-	if waiting <= 0 || hasFeedback && isWrite && waiting <= grant.Ahead(s, f.hardware, flow.in.Rate, span) {
+	if span.Links == 0 || waiting <= 0 || hasFeedback && isWrite && waiting <= grant.Ahead(s, f.hardware, flow.in.Rate, span) {
 		return true // with feedback, the rest of a WRITE is asked for before it comes
 	}
 	if allotted, ok := f.allotment(flow.in.Peer); ok {
@@ -84,7 +85,7 @@ func (f fabric) sustains(flow *loneFlow, trips float64) bool {
 	room := b.PortThreshold(port, s.PFC.Alpha)
 	switch {
 	case hasFeedback && s.GSE.Waterline == 0:
-		return waiting <= gse.Waterline(&s.GSE, grant.Quantum(s, f.hardware), waiting, room)
+		return waiting <= gse.Waterline(&s.GSE, quantum, waiting, room)
 	case f.pauseAccounts() == 0:
 		return waiting <= b.Threshold(s.Switch.Alpha)
 	}
@@ -115,8 +116,15 @@ func (f fabric) leastFor(size, most units.Bytes, with func(units.Bytes) fabric) 
 		if !with(size).slows(&flow, adviceMargin) {
 			return
 		}
-		if least, ok := leastSize(size, most, func(size units.Bytes) bool { return with(size).sustains(&flow, adviceMargin) }); ok {
-			size = least
+		for _, trips := range []float64{adviceMargin, 1} { // another limit may leave no room for the margin
+			willDo := func(size units.Bytes) bool { return with(size).sustains(&flow, trips) }
+			if willDo(size) {
+				return
+			}
+			if least, ok := leastSize(size, most, willDo); ok {
+				size = least
+				return
+			}
 		}
 	})
 	return size

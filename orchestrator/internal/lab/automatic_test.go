@@ -172,6 +172,7 @@ traffic: [{pattern: flow, from: h0, to: h5, size: 1MB}]
 		"roce pfc.headroom=20KB switch.buffer=50KB", "roce pfc.headroom=20KB switch.buffer=1MB",
 		"roce schemes.roce.link_recovery=retry", "roce schemes.roce.link_recovery=retry switch.buffer=3.1MB", "roce schemes.roce.link_recovery=retry pfc.headroom=20KB",
 		"gse switch.buffer=100KB", "gse switch.buffer=100KB gse.ingress_limit=20KB", "gse switch.buffer=1MB schemes.gse.flow_control=none",
+		"gse-feedback switch.buffer=3.1MB traffic.0.operation=send topology.link.rate=200G topology.uplink.rate=200G",
 	} {
 		words := strings.Fields(c)
 		o := set(append([]string{"schemes=[" + words[0] + "]"}, words[1:]...)...)
