@@ -115,12 +115,12 @@ func TestWhatCannotBeServed(t *testing.T) {
 	refuses(t.TempDir(), 2, "give a folder that `gselab run` wrote")
 	history := filepath.Join(dir, "roce", results.HistoryFile)
 	for text, reason := range map[string]string{
-		`{"format": 2}`:                                                                "format 2",
-		`{"format": 1, "end_ps": [5, 5]}`:                                              "must rise",
-		`{"format": 1, "end_ps": [5]}`:                                                 "not those of fabric.json",
-		`{"format": 1, "end_ps": [5], "nod`:                                            "unexpected EOF",
-		`{"format": 1, "end_ps": [` + strings.Repeat("1,", 64) + `1]}`:                 "the limit is 64",
-		`{"format": 1, "end_ps": [5], "nodes": [{"counters": {"keepalives": [1,2]}}]}`: "2 values for 1 readings",
+		`{"format": 2}`: "format 2",
+		`{"format": 1, "end_ps": [5, 5], "nodes": []}`:                                              "must rise",
+		`{"format": 1, "end_ps": [5], "nodes": []}`:                                                 "not those of fabric.json",
+		`{"format": 1, "end_ps": [5], "nod`:                                                         "unexpected end",
+		`{"format": 1, "nodes": [], "end_ps": [` + strings.Repeat("1,", 64) + `1]}`:                 "the limit is 64",
+		`{"format": 1, "end_ps": [5], "nodes": [{"peers": [], "counters": {"keepalives": [1,2]}}]}`: "2 values for 1 readings",
 	} {
 		testkit.Must(t, os.WriteFile(history, []byte(text), 0o666))
 		refuses(dir, 2, reason)

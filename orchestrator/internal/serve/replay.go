@@ -64,10 +64,9 @@ func read(dir string) (*Run, error) {
 	for _, scheme := range folder.Run.Schemes {
 		history, err := results.ReadHistory(filepath.Join(dir, scheme), &folder.Fabric)
 		if errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("%s has no %s", filepath.Join(dir, scheme), results.HistoryFile)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%w; run its %s again", err, results.LabFile)
+			return nil, fmt.Errorf("%s has no %s; run its %s again", filepath.Join(dir, scheme), results.HistoryFile, results.LabFile)
+		} else if err != nil {
+			return nil, err
 		}
 		var before units.Time
 		for _, end := range history.Ends {
