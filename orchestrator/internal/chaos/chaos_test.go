@@ -102,8 +102,10 @@ func TestChaosAndARunAgreeOnExcuses(t *testing.T) {
 		fault   Fault
 		traffic string
 	}{
-		{Fault{At: 61 * us, Kind: "node-down", Node: "h4", For: 2 * us}, "{pattern: pingpong, from: h1, to: h4, size: 2KB, operation: get, at: 60us}"},
-		{Fault{At: 61 * us, Kind: "buffer-shrink", Node: "leaf0", Keys: "by: 99.9%"}, "{pattern: flow, from: h1, to: h4, size: 300KB, at: 60us}"},
+		{Fault{At: 61 * us, Kind: "node-down", Node: "h4", For: 2 * us},
+			"{pattern: pingpong, from: h1, to: h4, size: 2KB, operation: get, at: 60us}"},
+		{Fault{At: 61 * us, Kind: "buffer-shrink", Node: "leaf0", Keys: "by: 99.9%"},
+			"{pattern: flow, from: h1, to: h4, size: 300KB, at: 60us}"},
 	} {
 		l := medley(Schedule{c.fault}, "traffic=["+c.traffic+"]", "schemes=[ecmp]", "expect=[]", "switch.buffer=1MiB", "stop=20s")
 		s, finding, err := Try(t.Context(), virtual.Engine{}, must(l.Plan("ecmp")), Schedule{c.fault}, run.Options{})

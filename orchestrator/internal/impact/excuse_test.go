@@ -50,7 +50,7 @@ func TestWhatAFlowSurvivesIsNoExcuse(t *testing.T) {
 		l := load(t, threeLeaves+"traffic: [{pattern: flow, from: h0, to: h2, size: 500KB, at: 200us}]\nfaults: ["+faults+"]")
 		s := audited(t, failing(0), l, "roce")
 		if s.FlowsFailed != 1 || s.FlowsUnexcused != 1 || !strings.Contains(s.FirstUnexcused, "flow 0 from h0 to h2, which failed") {
-			t.Errorf("with [%s], %d flows failed; the excuse is %q, and the complaint %q", faults, s.FlowsFailed, s.Excuse, s.FirstUnexcused)
+			t.Errorf("with [%s], %d flows failed; excuse %q, complaint %q", faults, s.FlowsFailed, s.Excuse, s.FirstUnexcused)
 		}
 	}
 }
@@ -67,7 +67,8 @@ func TestWhatEndsAFlowExcusesIt(t *testing.T) {
 		{"", "kind: pause-storm, node: h2", "h2 keeps its switch paused"},
 		{"", "kind: buffer-shrink, node: leaf1, by: 100%", "leaf1 has lost buffer, and drops frames"},
 		{"nic: {ack_timeout: 100us}", "kind: delay, link: h0-leaf0, delay: 1s", "delay between h0 and leaf0 holds frames up"},
-		{"nic: {retry_limit: 0, ack_timeout: 1ms}", "kind: drop-nth, link: h0-leaf0, frame: last-data", "drop-nth between h0 and leaf0 destroys frames"},
+		{"nic: {retry_limit: 0, ack_timeout: 1ms}", "kind: drop-nth, link: h0-leaf0, frame: last-data",
+			"drop-nth between h0 and leaf0 destroys frames"},
 		{"topology: {leaves: 3, spines: 2, hosts_per_leaf: 2, gsos: true}\nstop: 60s",
 			"kind: gsos-down}, {at: 230us, for: 5us, kind: node-down, node: leaf1", noRoute},
 	} {
@@ -89,7 +90,7 @@ traffic:
   - {name: stormed, pattern: flow, from: h6, to: h5, size: 3MB}
   - {name: behind, pattern: flow, from: h6, to: h7, size: 3MB}`, 1)
 	if s := play(t, text); s.FlowsCompleted != 0 || s.FlowsUnexcused != 5 || s.Excuse != "h5 keeps its switch paused" {
-		t.Errorf("%d completed and %d unexcused, where the ring's five are deadlocked; the excuse is %q", s.FlowsCompleted, s.FlowsUnexcused, s.Excuse)
+		t.Errorf("%d completed and %d unexcused, where five are deadlocked: %q", s.FlowsCompleted, s.FlowsUnexcused, s.Excuse)
 	}
 }
 
@@ -108,7 +109,9 @@ traffic:
 
 func TestAJobIsExcusedWhereverItsNextStepIsLost(t *testing.T) {
 	for _, operation := range []string{"write", "read", "get", "fetch-op"} {
-		for _, fault := range []string{"node-freeze, node: h0", "node-freeze, node: h2", "node-down, node: h0, for: 1us", "link-down, link: h2-leaf1"} {
+		for _, fault := range []string{
+			"node-freeze, node: h0", "node-freeze, node: h2", "node-down, node: h0, for: 1us", "link-down, link: h2-leaf1",
+		} {
 			s := play(t, threeLeaves+fmt.Sprintf(`schemes: [roce]
 traffic: [{pattern: pingpong, from: h0, to: h2, size: 8, repeat: 20, operation: %s}]
 faults: [{at: 31us, kind: %s}]`, operation, fault))

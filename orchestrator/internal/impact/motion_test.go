@@ -12,7 +12,9 @@ import (
 
 func TestARunGoesOnWhileAnythingDrains(t *testing.T) {
 	const leaf, steps = 2, 2000
-	plan, err := load(t, "topology: {leaves: 2, spines: 1, hosts_per_leaf: 1}\ntraffic: [{pattern: flow, from: h0, to: h1, size: 1KB}]\nstop: 10s").Plan("gse")
+	plan, err := load(t, `topology: {leaves: 2, spines: 1, hosts_per_leaf: 1}
+traffic: [{pattern: flow, from: h0, to: h1, size: 1KB}]
+stop: 10s`).Plan("gse")
 	if err != nil {
 		t.Fatal(err)
 	}
