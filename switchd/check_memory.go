@@ -21,6 +21,7 @@ func (f fabric) checkMemory(p *problems) {
 	f.checkPauseMemory(p, enough)
 	if len(*p) == before {
 		f.checkBufferForGrants(p, enough)
+		f.checkBufferForOrder(p, enough)
 	}
 	if headroom.problem != "" {
 		also := ""
@@ -41,7 +42,8 @@ func (f fabric) checkMemory(p *problems) {
 
 // enoughBuffer returns a switch.buffer with which no switch and no used path lacks memory: the present one, if that will do.
 func (f fabric) enoughBuffer() units.Bytes {
-	enough := f.settings.Switch.Buffer
+	forOrder, _ := f.bufferForOrder()
+	enough := max(f.settings.Switch.Buffer, forOrder)
 	f.each(device.Switch, func(c *device.Config) {
 		if needed := max(f.bufferForCredits(c), f.bufferForPauses(c)); needed > enough {
 			enough = wholeKB(needed)

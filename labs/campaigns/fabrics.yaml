@@ -6,7 +6,7 @@ lab:
   topology: {leaves: 4, spines: 8, hosts_per_leaf: 8}
   traffic:
     - {name: measured, pattern: permutation, size: 4MB}
-schemes: [gse, gse-feedback, gse-e2e, roce, roce-dcqcn-paper, roce-multiqp, roce-flowlet, roce-spray, roce-pfc, roce-ecn, ecmp,
+schemes: [gse, gse-sr, gse-feedback, gse-e2e, roce, roce-dcqcn-paper, roce-multiqp, roce-flowlet, roce-spray, roce-pfc, roce-ecn, ecmp,
   pause, roce-v1, iwarp, infiniband, fibre-channel, asi, gsn-st]
 seeds: 10
 sweep:

@@ -45,7 +45,7 @@ func TestCompletesLabsAndTheirKeys(t *testing.T) {
 		"run demo --engine ":                   "virtual containers auto",
 		"run demo -o ":                         "(folders)",
 		"run demo --capture leaf0-s":           "leaf0-spine0 leaf0-spine1",
-		"run demo --scheme gse,gse":            "gse,gse-feedback gse,gse-e2e",
+		"run demo --scheme gse,gse":            "gse,gse-sr gse,gse-feedback gse,gse-e2e",
 		"run --scheme=inf":                     "infiniband",
 		"run demand.yaml --scheme gse,rock":    "gse,rocky",
 		"run broken.yaml --scheme ecm":         "ecmp",

@@ -14,6 +14,7 @@ import (
 const (
 	drop             = "drop"
 	reordering       = "reordering"
+	warnedReordering = "warned_reordering"
 	failedFlow       = "failed_flow"
 	failedAfterDrops = "failed_after_drops"
 	unfinishedFlow   = "unfinished_flow"
@@ -27,11 +28,14 @@ const (
 
 // isViolation is false for the kinds that are only reported. Real NICs resend needlessly too, and a run cut short is not judged.
 func isViolation(kind string) bool {
-	return !slices.Contains([]string{needlessTimeout, needlessResend, cutShort}, kind)
+	return !slices.Contains([]string{needlessTimeout, needlessResend, warnedReordering, cutShort}, kind)
 }
 
 // warnsOfDrops matches validation's warnings that the fabric is not lossless as it stands.
 var warnsOfDrops = regexp.MustCompile(`\b(drops?|dropped|lossless)\b`)
+
+// warnsOfDisorder matches the warning that a buffer is too small to restore order in.
+var warnsOfDisorder = regexp.MustCompile(`\bout of order\b`)
 
 // checkHealthy returns what a run without faults got wrong. broken is what chaos found in it.
 func checkHealthy(plan *engine.Plan, warnings []string, s *results.Summary, broken []results.Violation) []results.Violation {
@@ -45,7 +49,11 @@ func checkHealthy(plan *engine.Plan, warnings []string, s *results.Summary, brok
 	settings, lost := plan.Nodes[0].Settings, s.Drops > 0
 	promised := lossless(settings, plan.Flows) && !slices.ContainsFunc(warnings, warnsOfDrops.MatchString)
 	note(lost && promised, drop, "a lossless scheme dropped %d frames: %v", s.Drops, dropsByReason(s))
-	note(!lost && inOrder(settings) && s.OutOfOrderPackets > 0, reordering,
+	disorder := reordering
+	if slices.ContainsFunc(warnings, warnsOfDisorder.MatchString) {
+		disorder = warnedReordering
+	}
+	note(!lost && inOrder(settings) && s.OutOfOrderPackets > 0, disorder,
 		"nothing was lost, yet %d packets reached NICs out of order", s.OutOfOrderPackets)
 	note(!lost && s.FlowsFailed > 0, failedFlow, "nothing was lost, yet %d flows failed", s.FlowsFailed)
 	note(lost && s.FlowsFailed > 0, failedAfterDrops, "%d flows failed after %d drops", s.FlowsFailed, s.Drops)
