@@ -57,6 +57,8 @@ type reordering struct {
 	reorderTimer *chassis.Timer
 	// releasedAt is when an early packet of any stream last left.
 	releasedAt units.Time
+	// impatientUntil is the end of the time after a deadlock in which the next is not waited for.
+	impatientUntil units.Time
 	overtaking
 }
 
@@ -206,9 +208,7 @@ func (s *stage) checkGaps(now units.Time) {
 
 func (s *stage) checkGap(now units.Time, stream *inStream) {
 	full := s.fullOfEarlyPackets(now)
-	// If the missing packets need a link that stays paused, order must give way.
-	deadlocked := full && now >= max(s.releasedAt, stream.early[0].arrived)+stuckWaits*stream.wait
-	if deadlocked || !s.reaches(stream.key.src) {
+	if full && s.deadlocked(now, stream) || !s.reaches(stream.key.src) {
 		s.giveUpBefore(now, stream.key, now-stream.wait)
 	} else {
 		s.giveUpBefore(now, stream.key, now-stream.longest)
@@ -228,4 +228,17 @@ func (s *stage) checkGap(now units.Time, stream *inStream) {
 func (s *stage) fullOfEarlyPackets(now units.Time) bool {
 	paused := s.ReviewPauses(now)
 	return paused && 2*s.stats.ReorderBytes >= s.Counters.BufferBytes-s.stats.DGSQBytes
+}
+
+// deadlocked reports, of a GSP that is full, whether the missing packets must need a link that stays paused. Order then gives way.
+func (s *stage) deadlocked(now units.Time, stream *inStream) bool {
+	waits := units.Time(stuckWaits)
+	if now < s.impatientUntil {
+		waits = 1
+	}
+	if now < max(s.releasedAt, stream.early[0].arrived)+waits*stream.wait {
+		return false
+	}
+	s.impatientUntil = now + stream.longest
+	return true
 }

@@ -64,7 +64,7 @@ func (n *NIC) takeAck(now units.Time, q *sender, f *frame.Frame) {
 		expected++
 	}
 	if f.Flags&probedFlag != 0 && expected == int64(w.Acked) { // the peer is there, however many packets a full queue drops
-		q.timeouts = 0
+		q.pardon(n.settings.RetryLimit)
 	}
 	if q.flight != nil && expected >= int64(w.Acked) && expected <= int64(w.Highest) {
 		n.score(now, q, f, uint64(expected))

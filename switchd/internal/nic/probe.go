@@ -15,6 +15,8 @@ const (
 	silenceMargin = 2
 	// ackRun is how many ACKs one may stand for, by overtaking them, before they are taken for lost.
 	ackRun = 4
+	// pardons is how many times the retry limit a flow may try in all while its peer answers.
+	pardons = 8
 	// mostDoublings keeps the wait from overflowing.
 	mostDoublings = 30
 )
@@ -22,7 +24,9 @@ const (
 // prober is a sender's state since its last progress.
 type prober struct {
 	quietSince units.Time
-	doublings  uint8
+	// pardoned counts the timeouts that a sign of the peer has taken back.
+	pardoned  int
+	doublings uint8
 	// due says that the next packet is a probe, and out that one has gone since the last resend.
 	due, out bool
 	// resent says that the silence includes a recovery.
@@ -42,6 +46,14 @@ func (n *NIC) probeWait(now units.Time, q *sender) units.Time {
 func (p *prober) ranOut(packetsOut bool) {
 	p.due = packetsOut
 	p.doublings = min(p.doublings+1, mostDoublings)
+}
+
+// pardon takes back the timeouts so far, as the peer is there. It stops in the end, for a path that passes nothing but probes.
+func (q *sender) pardon(retryLimit int) {
+	if q.probe.pardoned < (pardons-1)*(retryLimit+1) {
+		q.probe.pardoned += q.timeouts
+		q.timeouts = 0
+	}
 }
 
 // measure learns from an ACK how long the queues are.
@@ -93,7 +105,7 @@ func (n *NIC) takeProbe(now units.Time, in *chassis.Port, r *receiver, f *frame.
 	if r.reader == nil {
 		n.acknowledgeAll(now, r)
 	} else {
-		r.reader.timeouts = 0
+		r.reader.pardon(n.settings.RetryLimit)
 	}
 	if r.holder == nil { // a sender with a window finds its losses itself
 		r.recovery.Probed(now, uint64(max(0, unwrap(f.Arg, r.recovery.Expected()))))
@@ -108,7 +120,7 @@ func (n *NIC) showLife(now units.Time, r *receiver) {
 	}
 	switch {
 	case r.reader != nil:
-		r.reader.timeouts = 0
+		r.reader.pardon(n.settings.RetryLimit)
 	case r.lifeAt != 0:
 		r.probed = true
 		n.acknowledgeAll(now, r)

@@ -63,6 +63,17 @@ func TestAFlowGivesUpAfterItsProbesAndEightTimeouts(t *testing.T) {
 	}
 }
 
+func TestAPathThatPassesOnlyProbesFailsItsFlowInTheEnd(t *testing.T) {
+	for _, operation := range []device.Operation{device.Write, device.Read} {
+		f := fabrictest.New(t, fabrictest.Star(2), fabrictest.Scheme("roce"), 1)
+		flow := f.Flow(1, 0, 4096)
+		flow.Operation, f.Lose = operation, func(h fabrictest.Hop) bool { return h.Payload > 0 }
+		if f.RunUntil(units.Second); !strings.Contains(flow.Failure, "in 64 timeouts") {
+			t.Errorf("operation %d: ended at %v with %q", operation, flow.End, flow.Failure)
+		}
+	}
+}
+
 func TestAFullLossyQueueFailsNoFlow(t *testing.T) {
 	const senders, size = 40, 500 * units.KB
 	for _, scheme := range []string{"ecmp", "roce-ecn", "iwarp"} {

@@ -73,7 +73,7 @@ func (n *NIC) timeOut(now units.Time, q *sender) {
 	}
 	if q.timeouts > n.settings.RetryLimit {
 		n.stats.RetriesExceeded++
-		n.fail(now, q, fmt.Sprintf("retry limit exceeded: no acknowledgement in %d timeouts", q.timeouts))
+		n.fail(now, q, fmt.Sprintf("retry limit exceeded: no acknowledgement in %d timeouts", q.timeouts+q.probe.pardoned))
 		return
 	}
 	switch {

@@ -66,7 +66,8 @@ func (n *NIC) score(now units.Time, q *sender, ack *frame.Frame, expected uint64
 			news.Delivered = 0
 		}
 		fl.Delivered(news.Delivered, inFlight)
-		if q.timeouts = 0; q.awaited && expected == q.window.Acked {
+		q.timeouts, q.probe.pardoned = 0, 0
+		if q.awaited && expected == q.window.Acked {
 			n.await(now, q)
 		}
 	}
