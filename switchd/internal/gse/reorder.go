@@ -224,10 +224,18 @@ func (s *stage) checkGap(now units.Time, stream *inStream) {
 	}
 }
 
-// fullOfEarlyPackets reports whether they have taken so much memory that a link stays paused.
+// fullOfEarlyPackets reports whether a link stays paused for them, more than for what the hosts will take.
 func (s *stage) fullOfEarlyPackets(now units.Time) bool {
-	paused := s.ReviewPauses(now)
-	return paused && 2*s.stats.ReorderBytes >= s.Counters.BufferBytes-s.stats.DGSQBytes
+	if !s.ReviewPauses(now) {
+		return false
+	}
+	var leaving units.Bytes
+	for i := range s.Ports {
+		if s.Ports[i].PeerRole == device.Host {
+			leaving += s.Ports[i].Counters.QueueBytes
+		}
+	}
+	return s.stats.ReorderBytes > leaving
 }
 
 // deadlocked reports, of a GSP that is full, whether the missing packets must need a link that stays paused. Order then gives way.
