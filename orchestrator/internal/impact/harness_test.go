@@ -57,22 +57,24 @@ func play(t *testing.T, text string) *results.Summary {
 type tampered struct {
 	virtual.Engine
 	change func(*engine.State)
+	// until, unless zero, is when they are true again.
+	until units.Time
 }
 
 type tamperedFabric struct {
 	engine.Fabric
-	change func(*engine.State)
+	plant tampered
 }
 
 func (e tampered) Start(ctx context.Context, plan *engine.Plan) (engine.Fabric, error) {
 	fabric, err := e.Engine.Start(ctx, plan)
-	return tamperedFabric{fabric, e.change}, err
+	return tamperedFabric{fabric, e}, err
 }
 
 func (f tamperedFabric) Advance(ctx context.Context, to units.Time) (*engine.State, error) {
 	state, err := f.Fabric.Advance(ctx, to)
-	if err == nil {
-		f.change(state)
+	if err == nil && (f.plant.until == 0 || to < f.plant.until) {
+		f.plant.change(state)
 	}
 	return state, err
 }

@@ -7,7 +7,6 @@ import (
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/results"
-	"gselab/orchestrator/internal/virtual"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 )
@@ -61,23 +60,23 @@ func TestAPortThatNeverGetsItsCreditBackIsALeak(t *testing.T) {
 	}
 }
 
-func TestTheAuditWaitsWhileTheFabricEmpties(t *testing.T) {
-	for name, text := range map[string]string{
-		"a slow receiver takes long over packets that were sent again": `topology: {leaves: 1, hosts_per_leaf: 7}
+func TestTheAuditWaitsWhileASlowReceiverTakesWhatWasSentAgain(t *testing.T) {
+	play(t, `topology: {leaves: 1, hosts_per_leaf: 7}
 schemes: [roce-pfc]
 nic: {ack_timeout: 500us, retry_limit: 1000}
 traffic: [{pattern: incast, from: all, to: h0, size: 600KB}]
 faults: [{at: 5us, kind: slow-receiver, node: h0, rate: 200Mbps}]
-stop: 60s`,
-		"few messages survive a link": `topology: {leaves: 2, spines: 2, hosts_per_leaf: 4}
-schemes: [gse-e2e]
-traffic: [{pattern: alltoall, size: 16KB}]
-faults: [{at: 0us, kind: loss, link: h5-leaf1, rate: 93%}]
-stop: 60s`,
-	} {
-		l := load(t, text)
-		if s := audited(t, virtual.Engine{}, l, l.Schemes[0].Name); !s.Valid {
-			t.Errorf("%s: %s", name, s.InvalidReason)
+stop: 60s`)
+}
+
+func TestTheAuditWaitsLongerWhereFewMessagesGetThrough(t *testing.T) {
+	slowToClose := tampered{until: 3 * units.Second, change: func(s *engine.State) { s.Nodes[2].GSE.DGSQs++ }}
+	for loss, valid := range map[string]bool{"90%": true, "0.1%": false} {
+		l := load(t, `topology: {leaves: 2, spines: 1, hosts_per_leaf: 1}
+traffic: [{pattern: flow, from: h0, to: h1, size: 1KB}]
+faults: [{at: 500us, kind: loss, link: leaf0-spine0, rate: `+loss+`}]`)
+		if s := audited(t, slowToClose, l, "gse"); s.Valid != valid {
+			t.Errorf("with a loss of %s, the audit found %+v", loss, s.Violations)
 		}
 	}
 }
