@@ -27,8 +27,8 @@ func (m *motion) observe(step span, nodes []node.Status) {
 		return
 	}
 	frames, first := framesInFlight(nodes), m.sent == nil || m.sentAt != step.from
-	// The messages that repeat come and go, but are only a few on each link.
-	noise := int64(2 * len(m.Links))
+	// The messages that repeat come and go, but are only a few on each link and for each flow.
+	noise := int64(2*len(m.Links) + 8*len(m.Flows))
 	if first || frames < m.fewest || max(frames-m.level, m.level-frames) > noise {
 		m.level, m.movedAt = frames, step.to
 	}

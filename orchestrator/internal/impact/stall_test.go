@@ -88,6 +88,20 @@ func TestTwoStormsAreAStallAndNoCycle(t *testing.T) {
 	}
 }
 
+func TestRequestsThatRepeatForEveryFlowHideNoStall(t *testing.T) {
+	s := play(t, `
+topology: {hosts_per_leaf: 24}
+switch: {buffer: 1MB}
+schemes: [gsn-st]
+traffic: [{pattern: multicast, from: h0, to: h1-h23, size: 300KB}]
+faults: [{at: 100us, kind: pause-storm, node: h5}]
+stop: 200ms
+`)
+	if !s.Stalled || s.LabTimeNs > 50e6 {
+		t.Errorf("at %v ns: %q", s.LabTimeNs, s.Diagnosis)
+	}
+}
+
 func TestARingDeadlocksUnderEveryLosslessLink(t *testing.T) {
 	for _, mechanism := range []string{"pause", "credits", "buffer-credits"} {
 		s := play(t, strings.Replace(ring(t), "base: roce-pfc}", "base: roce-pfc, flow_control: "+mechanism+"}", 1))

@@ -9,17 +9,15 @@ import (
 const (
 	// leastTimeout outlasts the queues of a loaded fabric with short, fast links.
 	leastTimeout = 100 * units.Microsecond
+	// loadedQueue is that queue on a slower link: 100 us at 100 Gb/s.
+	loadedQueue = 1250 * units.KB
 	// maxBackoff bounds the doubling of the wait between repeated requests.
 	maxBackoff = 3
 )
 
-// roundTrip bounds the idle time from a Clear_To_Send to its first packet. Both hosts reckon it alike.
-func (g *scheduledTransfer) roundTrip(peer uint32) units.Time {
-	return wiring.ToHost(g.nic.Config, peer).RoundTrip
-}
-
 func (g *scheduledTransfer) timeout(peer uint32) units.Time {
-	return max(leastTimeout, 4*g.roundTrip(peer))
+	path := wiring.ToHost(g.nic.Config, peer)
+	return max(leastTimeout, path.Rate.TimeFor(loadedQueue), 4*path.RoundTrip)
 }
 
 // retry times the repetitions of a request.
