@@ -68,7 +68,10 @@ func (b *Buffer) PortThreshold(port uint16, alpha float64) units.Bytes {
 	if int(port) >= len(b.rules) {
 		return b.PauseThreshold(alpha)
 	}
-	rule := b.rules[port]
+	return b.ruledThreshold(&b.rules[port], alpha)
+}
+
+func (b *Buffer) ruledThreshold(rule *portRule, alpha float64) units.Bytes {
 	if b.fixed > 0 && rule.factor == 1 {
 		return min(b.fixed, rule.limit)
 	}

@@ -19,7 +19,8 @@ type check struct {
 type deadlineEntry struct {
 	// checkAt is zero if the sender is not in the heap.
 	deadline, checkAt units.Time
-	awaited           bool
+	// fullWait says that the timer runs for a whole ACK timeout.
+	awaited, fullWait bool
 }
 
 func (d deadlines) Len() int           { return len(d) }
@@ -34,14 +35,20 @@ func (d *deadlines) Pop() any {
 	return nil
 }
 
-// set starts a sender's timer, or starts it again.
-func (d *deadlines) set(q *sender, deadline units.Time) {
+// set starts a sender's timer, or starts it again, and reports whether the heap has changed.
+func (d *deadlines) set(q *sender, deadline units.Time) bool {
 	q.deadline, q.awaited = deadline, true
-	if q.checkAt == 0 || deadline < q.checkAt {
-		q.checkAt = deadline
-		*d = append(*d, check{deadline, q})
-		heap.Push(d, nil)
+	if q.checkAt != 0 && q.checkAt <= deadline {
+		return false
 	}
+	d.add(q)
+	return true
+}
+
+func (d *deadlines) add(q *sender) {
+	q.checkAt = q.deadline
+	*d = append(*d, check{q.deadline, q})
+	heap.Push(d, nil)
 }
 
 // next returns when overdue may next find a sender.
@@ -65,7 +72,7 @@ func (d *deadlines) overdue(now units.Time) *sender {
 		switch {
 		case !q.awaited:
 		case q.deadline > now:
-			d.set(q, q.deadline)
+			d.add(q)
 		default:
 			q.awaited = false
 			return q

@@ -64,6 +64,8 @@ type NIC struct {
 	connections
 	awaiting deadlines
 	ackTimer *chassis.Timer
+	// probes says that nic.ack_timeout is automatic.
+	probes bool
 	// ackDelay is what the queues have lately added to the wait for an ACK.
 	ackDelay recovery.Peak
 	receivers
@@ -87,6 +89,7 @@ func New(c *chassis.Chassis, m Mechanisms, app device.Application) *NIC {
 	n := &NIC{Chassis: c, stats: &c.Counters.NIC, settings: &c.Settings.NIC, mechanisms: m, app: app, entropy: c.Random("source ports")}
 	c.Owner, c.Forward, c.FromKernel = n, n.receive, n.fromKernel
 	n.turns = make([][frame.Priorities]chassis.Turns[*sender], len(c.Ports))
+	n.probes = n.settings.AckTimeout == 0
 	n.striping = n.settings.Striping && !c.V1
 	n.paceTimer = c.NewTimer(n.releasePaced)
 	n.ackTimer = c.NewTimer(n.checkTimeouts)

@@ -33,8 +33,6 @@ type prober struct {
 	resent bool
 }
 
-func (n *NIC) probes() bool { return n.settings.AckTimeout == 0 }
-
 func (n *NIC) probeWait(now units.Time, q *sender) units.Time {
 	wait := ProbeWait(&q.terms) + silenceMargin*n.ackDelay.At(now)
 	if wait > q.terms.AckTimeout>>q.probe.doublings {
@@ -115,7 +113,7 @@ func (n *NIC) takeProbe(now units.Time, in *chassis.Port, r *receiver, f *frame.
 
 // showLife keeps a sender from giving up while the packets after a gap still come. Its probes are queued behind them.
 func (n *NIC) showLife(now units.Time, r *receiver) {
-	if now < r.lifeAt || !n.probes() {
+	if now < r.lifeAt || !n.probes {
 		return
 	}
 	switch {

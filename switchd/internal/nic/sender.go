@@ -46,9 +46,7 @@ type sender struct {
 	probe prober
 	slow  slowRestart
 	// log is nil unless the receiver names the packets to resend.
-	log *recovery.SendLog
-	// fullWait says that the timer runs for a whole ACK timeout.
-	fullWait           bool
+	log                *recovery.SendLog
 	timeouts, refusals int
 	paceIndex          int
 	// announced is what the gate has been told of and has not yet let through.

@@ -13,7 +13,7 @@ func (n *NIC) timeoutOf(now units.Time, q *sender) units.Time {
 		return longest
 	case q.flight != nil:
 		return q.flight.Timeout(longest)
-	case n.probes() && q.askedUpTo > q.window.Acked:
+	case n.probes && q.askedUpTo > q.window.Acked:
 		return n.probeWait(now, q)
 	default:
 		return longest
@@ -28,14 +28,15 @@ func (n *NIC) await(now units.Time, q *sender) {
 	}
 	timeout := n.timeoutOf(now, q)
 	q.fullWait = timeout == q.terms.AckTimeout
-	n.awaiting.set(q, now+timeout)
-	n.ackTimer.NoLaterThan(q.deadline)
+	if n.awaiting.set(q, now+timeout) {
+		n.ackTimer.NoLaterThan(q.deadline)
+	}
 }
 
 // awaitAnswer sees to it that the timer runs once a packet has left. The wait
 // for a probe starts with the first that asks for an ACK, as none is due before.
 func (n *NIC) awaitAnswer(now units.Time, q *sender, asks bool) {
-	first := asks && q.askedUpTo <= q.window.Acked && n.probes() && q.flight == nil
+	first := asks && q.askedUpTo <= q.window.Acked && n.probes && q.flight == nil
 	if asks {
 		q.askedUpTo = q.window.Highest
 	}
@@ -81,8 +82,8 @@ func (n *NIC) timeOut(now units.Time, q *sender) {
 		q.credits.askDue = true
 	case q.flight != nil:
 		q.flight.collapse(&q.window)
-		q.probe.due = n.probes() && q.fullWait // to learn whether the peer is still there
-	case n.probes():
+		q.probe.due = n.probes && q.fullWait // to learn whether the peer is still there
+	case n.probes:
 		q.probe.ranOut(q.recovery.Frontier(&q.window) > q.window.Acked)
 	default:
 		q.recovery.Rewind(&q.window)

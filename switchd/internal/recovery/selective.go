@@ -12,6 +12,8 @@ const (
 	LeastReach = 1 << 16
 	// maxAsks bounds the NAKs for one packet. The sender's timer then takes over.
 	maxAsks = 8
+	// manyHoles are more than it pays to copy down when the first is filled.
+	manyHoles = 64
 	// latenessMargin is how many times the recent lateness is added to a tolerance that learns.
 	latenessMargin = 2
 )
@@ -114,7 +116,7 @@ func (r *selectiveReceiver) fill(now units.Time, packet uint64, again bool) bool
 	if r.terms.Learns && !again {
 		r.lateness.Note(now, now-r.holes[i].foundAt)
 	}
-	if i == 0 && len(r.holes) > 1 { // spares a long run of holes its copying
+	if i == 0 && len(r.holes) > manyHoles {
 		r.holes = r.holes[1:]
 	} else {
 		r.holes = slices.Delete(r.holes, i, i+1)
