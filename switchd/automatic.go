@@ -114,13 +114,11 @@ func (r resolver) resolveTransport(t Transfer) {
 	reorders := loadBalancing[s.LoadBalancing].reorders
 	requester, receiver := nic.TermsFor(src, t.Dst, reorders), nic.TermsFor(dst, t.Src, reorders)
 	if t.Operation.Fetches() {
-		requester, receiver = receiver, nic.ReaderTerms(receiver)
+		requester = receiver
 	}
 	hasWindow := s.CongestionControl == "tcp"
 	if s.NIC.AckTimeout == 0 {
 		note(r, "nic.ack_timeout", requester.AckTimeout)
-	}
-	if s.NIC.AckTimeout == 0 && !hasWindow {
 		note(r, "nic.probe_wait", nic.ProbeWait(&requester))
 	}
 	if lossRecovery[s.LossRecovery].Selective && s.NIC.ReorderTolerance == 0 {

@@ -81,11 +81,18 @@ const shapeDepth = 4
 // shapesOf gives equal numbers to nodes that see the same links up to shapeDepth hops away.
 func shapesOf(nodes []*device.Config) []uint64 {
 	shapes, next := make([]uint64, len(nodes)), make([]uint64, len(nodes))
+	links := make([][]uint64, len(nodes))
+	for id, n := range nodes {
+		links[id] = make([]uint64, len(n.Ports))
+		for i := range n.Ports {
+			links[id][i] = hash(uint64(n.Ports[i].Rate), uint64(n.Ports[i].LongestDelay()))
+		}
+	}
 	for range shapeDepth {
 		for id, n := range nodes {
 			next[id] = uint64(n.Role)
-			for _, port := range n.Ports {
-				next[id] += hash(shapes[port.Peer], uint64(port.Rate), uint64(port.LongestDelay()))
+			for i := range n.Ports {
+				next[id] += chassis.Mix(shapes[n.Ports[i].Peer] + links[id][i])
 			}
 		}
 		shapes, next = next, shapes

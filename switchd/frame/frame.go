@@ -69,19 +69,13 @@ const (
 	Circuit
 	// Schedule is a control operation of Scheduled Transfer.
 	Schedule
-	// Marker shows the egress GSE.DstGSP that nothing is left on a way of what GSE.SrcGSP had
-	// sent at this Priority. GSE.Seq and GSE.Offset are the high and low half of the time of its request.
+	// MarkerRequest goes from the egress GSE.DstGSP to GSE.SrcGSP, and asks for Markers at this Priority.
+	// GSE.Seq and GSE.Offset are the high and low half of its time. With BECN it also asks for no spraying.
+	MarkerRequest
+	// Marker answers with the same fields, in the queues of the data. It shows that nothing older is left on its way.
 	Marker
 
 	kindsEnd
-)
-
-// The Opcode of a Marker.
-const (
-	// MarkerRequest goes from the egress to the source.
-	MarkerRequest = iota
-	// MarkerInBand comes back, in the queues of the data.
-	MarkerInBand
 )
 
 // IsControl reports whether k uses the control message layout.

@@ -34,6 +34,8 @@ local GENERATION = { "generation", "generation", "DGSQ generation" }
 local SRC_GSP, DST_GSP = { "src_gsp", "src_gsp", "Source GSP" }, { "dst_gsp", "dst_gsp", "Destination GSP" }
 local SRC, DST = { "src", "src", "Source node" }, { "dst", "dst", "Destination node" }
 local DATA_PRIORITY = { "opcode", "data_priority", "Priority of the data" }
+local TIME_HIGH = { "seq", "marker.time_high", "Time of the request, ps: high half" }
+local TIME_LOW = { "offset", "marker.time_low", "Time of the request, ps: low half" }
 
 local PACKET = {
     GENERATION, SRC_GSP, DST_GSP, { "pktc", "pktc", "PKTC" }, { "seq", "seq", "Sequence number" },
@@ -115,12 +117,8 @@ local MESSAGES = {
         { "opcode", "st.operation", "Operation", { [0] = "RTS", "CTS", "request answer", "request region", "region available" } },
         { "offset", "st.total", "Packets asked for or cleared" },
     },
-    [22] = {
-        name = "Marker", info = "GSP {src_gsp} → GSP {dst_gsp} {opcode}", SRC_GSP, DST_GSP,
-        { "opcode", "marker.type", "Type", { [0] = "request", "in band" } },
-        { "seq", "marker.time_high", "Time of the request, ps: high half" },
-        { "offset", "marker.time_low", "Time of the request, ps: low half" },
-    },
+    [22] = { name = "Marker request", info = "GSP {dst_gsp} → GSP {src_gsp}", SRC_GSP, DST_GSP, TIME_HIGH, TIME_LOW },
+    [23] = { name = "Marker", info = "GSP {src_gsp} → GSP {dst_gsp}", SRC_GSP, DST_GSP, TIME_HIGH, TIME_LOW },
 }
 
 -- Fields

@@ -36,6 +36,7 @@ func controlSamples() []sample {
 		{message(frame.Path, 2, ""), fields{"gse.path.pointer": 200, info: "Path h11 → h12 grant, for h258"}},
 		{message(frame.Circuit, 3, ""), fields{info: "Circuit 11 → 12 busy"}},
 		{message(frame.Schedule, 1, ""), fields{info: "Schedule h11 → h12 CTS total=4000000000"}},
-		{message(frame.Marker, 1, ""), fields{"gse.marker.time_low": header.Offset, info: "Marker GSP 513 → GSP 258 in band"}},
+		{message(frame.MarkerRequest, 0, ""), fields{"gse.marker.time_high": header.Seq, info: "Marker request GSP 258 → GSP 513"}},
+		{message(frame.Marker, 0, ""), fields{"gse.marker.time_low": header.Offset, info: "Marker GSP 513 → GSP 258"}},
 	}
 }

@@ -12,7 +12,8 @@ type motion struct {
 	*fabric
 	// movedAt is the end of the last step in which anything moved.
 	movedAt units.Time
-	events  int64
+	// hops is stale in a step in which a NIC had an event, as reading every port takes long.
+	events, hops int64
 	// fewest is the least number of frames in flight since the last event, and level their number when it last changed by much.
 	fewest, level int64
 	// sent has each node's bytes by port, as of sentAt. Only steps without an event read them.
@@ -24,6 +25,10 @@ type motion struct {
 func (m *motion) observe(step span, nodes []node.Status) {
 	if events := countEvents(nodes); events != m.events {
 		m.events, m.movedAt = events, step.to
+		return
+	}
+	if hops := countHops(nodes); hops != m.hops {
+		m.hops, m.movedAt = hops, step.to
 		return
 	}
 	frames, first := framesInFlight(nodes), m.sent == nil || m.sentAt != step.from
@@ -45,11 +50,17 @@ func countEvents(nodes []node.Status) (events int64) {
 		c := &nodes[id].Counters
 		events += int64(c.NIC.GoodputBytes+c.NIC.DiscardedBytes) + c.NIC.AckTimeouts + c.NIC.RetransmittedPackets +
 			c.NIC.MessagesCompleted + c.NIC.MessagesFailed + c.NIC.ReadRequests + c.NIC.Probes + c.SilentFailures
-		for port := range c.Ports {
-			events += c.Ports[port].TxDataPackets
-		}
 	}
 	return events
+}
+
+func countHops(nodes []node.Status) (hops int64) {
+	for id := range nodes {
+		for port := range nodes[id].Ports {
+			hops += nodes[id].Ports[port].TxDataPackets
+		}
+	}
+	return hops
 }
 
 // notePorts reports whether some port has a queue, and sent for half of the step or more. On a link that loses frames by

@@ -22,7 +22,8 @@ const (
 
 // Lane returns the queue of a port that f waits in: its priority, unless it is a message of the fabric.
 func Lane(f *frame.Frame) uint8 {
-	if f.Kind == frame.RoCE || f.Kind == frame.Opaque || f.Kind == frame.Mirror || f.Kind == frame.Marker && f.Opcode == frame.MarkerInBand {
+	const queuedByPriority uint64 = 1<<frame.RoCE | 1<<frame.Opaque | 1<<frame.Mirror | 1<<frame.Marker
+	if queuedByPriority>>(f.Kind%64)&1 != 0 {
 		return f.Priority
 	}
 	return ControlLane

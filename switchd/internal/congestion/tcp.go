@@ -13,7 +13,7 @@ const leastHalved = 2
 // tcp is Reno's window, in packets, with Jacobson's timeout. It does not pace.
 type tcp struct {
 	none
-	opening Opening
+	minTimeout units.Time
 	reno
 	// beforeTimeout is what Restore returns to.
 	beforeTimeout reno
@@ -36,7 +36,7 @@ func (t *tcp) Restart() {
 	*t = tcp{reno: reno{threshold: math.MaxInt}}
 }
 
-func (t *tcp) Open(o Opening) { t.size, t.opening = o.Packets, o }
+func (t *tcp) Open(packets int, minTimeout units.Time) { t.size, t.minTimeout = packets, minTimeout }
 
 func (t *tcp) Size() int { return t.size }
 
@@ -82,10 +82,10 @@ func (t *tcp) Measured(roundTrip units.Time) {
 
 // Timeout puts the minimum on the margin: behind a steady queue the deviation falls to nothing.
 func (t *tcp) Timeout(longest units.Time) units.Time {
-	timeout := t.opening.FirstTimeout
-	if t.smoothed > 0 {
-		timeout = t.smoothed + max(4*t.deviation, t.opening.MinTimeout)
+	if t.smoothed == 0 {
+		return longest
 	}
+	timeout := t.smoothed + max(4*t.deviation, t.minTimeout)
 	for i := 0; i < t.backOffs && timeout < longest; i++ {
 		timeout *= 2
 	}

@@ -2,18 +2,11 @@ package congestion
 
 import "gselab/switchd/units"
 
-// Opening is what a window starts with.
-type Opening struct {
-	Packets int
-	// FirstTimeout holds until a round trip is measured, and MinTimeout is the least margin after that.
-	FirstTimeout, MinTimeout units.Time
-}
-
 // Window is a Controller that limits the packets in flight, and so has to know their fate.
 type Window interface {
 	Controller
-	// Open gives a new flow what suits its path, after Restart.
-	Open(Opening)
+	// Open gives a new flow its first window and the least margin of its timeout, after Restart.
+	Open(packets int, minTimeout units.Time)
 	// Size returns how many packets may be in flight.
 	Size() int
 	// Delivered says that so many more packets have arrived, of those that were in flight.

@@ -22,14 +22,17 @@ type markers struct {
 // streamKey names what one GSP sends to another at one priority.
 type streamKey struct {
 	src, dst uint16
-	priority uint8
+	// priority is wide, so that a key is compared as one word.
+	priority uint32
 }
 
-func streamKeyOf(f *frame.Frame) streamKey { return streamKey{f.GSE.SrcGSP, f.GSE.DstGSP, f.Priority} }
+func streamKeyOf(f *frame.Frame) streamKey {
+	return streamKey{f.GSE.SrcGSP, f.GSE.DstGSP, uint32(f.Priority)}
+}
 
-func (s *stage) newMarker(opcode uint8, key streamKey, stamp units.Time) *frame.Frame {
-	f := s.Control(frame.Marker, s.prefixes[key.dst].Node, nil)
-	f.Opcode, f.Priority = opcode, key.priority
+func (s *stage) newMarker(kind frame.Kind, key streamKey, stamp units.Time) *frame.Frame {
+	f := s.Control(kind, s.prefixes[key.dst].Node, nil)
+	f.Priority = uint8(key.priority)
 	f.GSE = frame.GSEHeader{SrcGSP: key.src, DstGSP: key.dst, Seq: uint32(stamp >> 32), Offset: uint32(stamp)}
 	return f
 }
@@ -50,7 +53,7 @@ func (s *stage) takeMarker(now units.Time, in *chassis.Port, f *frame.Frame) {
 	switch {
 	case int(max(key.src, key.dst)) >= len(s.prefixes):
 		s.Drop(f, nil, device.DropNoRoute)
-	case f.Opcode != frame.MarkerRequest:
+	case f.Kind == frame.Marker:
 		s.Consume(f)
 		s.gatherMarker(now, in, key, stamp)
 	case s.isLocal(key.src):
@@ -66,7 +69,7 @@ func (s *stage) takeMarker(now units.Time, in *chassis.Port, f *frame.Frame) {
 
 func (s *stage) sendMarkers(now units.Time, key streamKey, stamp units.Time) {
 	for _, port := range s.Table.Live(key.dst) {
-		s.Ports[port].Send(now, s.newMarker(frame.MarkerInBand, key, stamp))
+		s.Ports[port].Send(now, s.newMarker(frame.Marker, key, stamp))
 	}
 }
 

@@ -35,7 +35,7 @@ func TestALossShowsSoonEvenIfAMarkerIsLostToo(t *testing.T) {
 		f := run(t, fabrictest.Clos(2, 1, 2, 1, 2), "gse-sr", nil)
 		flow := f.Flow(0, 1, 200*units.KB)
 		packet := fabrictest.LoseNth(20, func(h fabrictest.Hop) bool { return h.IsData() && h.From == "leaf0" })
-		marker := fabrictest.LoseNth(n, func(h fabrictest.Hop) bool { return h.Kind == frame.Marker })
+		marker := fabrictest.LoseNth(n, func(h fabrictest.Hop) bool { return h.Kind == frame.Marker || h.Kind == frame.MarkerRequest })
 		f.Lose = func(h fabrictest.Hop) bool { return packet(h) || marker(h) }
 		if f.Finish(units.Second); flow.Time() > 150*us || total(f, gapsGivenUp) != 1 {
 			t.Errorf("losing marker %d: the flow took %v, and %d gaps were given up", n, flow.Time(), total(f, gapsGivenUp))

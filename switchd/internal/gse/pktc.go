@@ -53,5 +53,5 @@ func (s *stage) number(now units.Time, f *frame.Frame) {
 // stopSpraying keeps each queue pair of a stream to one path for a while. Its egress
 // has too little memory for the skew between the paths, and then needs none (overtake.go).
 func (s *stage) stopSpraying(now units.Time, key streamKey) {
-	s.outStream(key.dst, key.priority).hashedUntil = now + longestGap(s.Settings, grant.Between(s.Config, key.dst))
+	s.outStream(key.dst, uint8(key.priority)).hashedUntil = now + longestGap(s.Settings, grant.Between(s.Config, key.dst))
 }

@@ -109,7 +109,7 @@ func (s *stage) Take(now units.Time, in *chassis.Port, f *frame.Frame) bool {
 	switch {
 	case f.Kind == frame.Marker && s.parser != nil: // it must not overtake the packets before it
 		s.parser(now, in, f)
-	case f.Kind == frame.Marker:
+	case f.Kind == frame.Marker || f.Kind == frame.MarkerRequest:
 		s.takeMarker(now, in, f)
 	case f.Kind != frame.Request && f.Kind != frame.Grant:
 		return false

@@ -94,7 +94,7 @@ func (n *NIC) takeAck(now units.Time, q *sender, f *frame.Frame) {
 		if n.mechanisms.Recovery.Selective {
 			expected = unwrap(f.Arg&psnMask, w.Acked)
 		}
-		if expected >= int64(w.Acked) && expected < int64(w.Highest) && n.heeds(now, q, uint64(expected), f.Flags&probedFlag != 0) {
+		if expected >= int64(w.Acked) && expected < int64(w.Highest) && n.heeds(now, q, uint64(expected), f.Flags&probedFlag != 0, f.Flags&drainedFlag != 0) {
 			q.recovery.Missing(w, uint64(expected))
 			if q.flight != nil {
 				n.lose(q)
@@ -106,6 +106,7 @@ func (n *NIC) takeAck(now units.Time, q *sender, f *frame.Frame) {
 }
 
 func (n *NIC) advance(now units.Time, q *sender, acked uint64) {
+	n.noteNews(now, q)
 	q.slow.advance(&q.window, acked)
 	q.probe = prober{quietSince: now, out: q.probe.out}
 	q.window.Acked, q.timeouts, q.refusals = acked, 0, 0

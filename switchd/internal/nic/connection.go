@@ -90,7 +90,7 @@ func (n *NIC) restart(now units.Time, q *sender, priority uint8, sourcePort uint
 	}
 	q.rate.Restart()
 	if window := congestion.WindowOf(q.rate); window != nil {
-		window.Open(n.openingFor(q.peer))
+		window.Open(InitialWindow(n.Config, q.peer), MinTimeout(n.Config, q.peer))
 	}
 	if q.log != nil {
 		q.log.Restart()

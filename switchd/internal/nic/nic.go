@@ -6,9 +6,9 @@
 //	schedule.go  each waits for its rate (rate.go), its turn at the port and the gate (gate.go)
 //	sender.go    packets (packet.go) are made as the wire is free
 //	receiver.go  the far NIC checks their order
-//	reply.go     it replies with ACK and NAK, and with CNP (notify.go)
+//	reply.go     it replies with ACK and NAK (gaps.go), and with CNP (notify.go)
 //	ack.go       the sender moves on, or resends
-//	timeout.go   if no reply comes, it probes (probe.go), by timers that follow the path (terms.go)
+//	timeout.go   if no reply comes, it probes (probe.go, quiet.go), by timers that follow the path (terms.go)
 //
 // Beside that path:
 //
@@ -68,6 +68,7 @@ type NIC struct {
 	probes bool
 	// ackDelay is what the queues have lately added to the wait for an ACK.
 	ackDelay recovery.Peak
+	quiet    quiet
 	receivers
 	// repostedAt is when the application has given every receive buffer back.
 	repostedAt units.Time
@@ -93,6 +94,7 @@ func New(c *chassis.Chassis, m Mechanisms, app device.Application) *NIC {
 	n.striping = n.settings.Striping && !c.V1
 	n.paceTimer = c.NewTimer(n.releasePaced)
 	n.ackTimer = c.NewTimer(n.checkTimeouts)
+	n.quiet.timer = c.NewTimer(n.checkQuiet)
 	n.connections = connections{parked: sender{peer: c.ID}, idle: map[uint32]uint32{}, lasting: map[connectionKey]*sender{}, split: map[int]split{}, plans: map[uint32][]stripe{}}
 	n.receivers = receivers{byQP: map[uint64]*receiver{}, partsSeen: map[uint64]uint32{}}
 	c.OnImpair((&intake{nic: n, flow: m.FlowControl(c, nil)}).impaired)

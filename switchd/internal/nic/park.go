@@ -63,7 +63,7 @@ func (n *NIC) newSender(key connectionKey, number uint32) *sender {
 	terms, selective := n.termsFor(key.peer), n.mechanisms.Recovery.Selective && !key.reads
 	switch last := len(n.spares) - 1; {
 	case key.reads:
-		q = &sender{recovery: new(readRequests), responses: n.newReceiver(key.peer, number|1, ReaderTerms(terms))}
+		q = &sender{recovery: new(readRequests), responses: n.newReceiver(key.peer, number|1, readerTerms(terms))}
 		q.responses.reader = q
 	case last >= 0:
 		q, n.spares = n.spares[last], n.spares[:last]

@@ -63,6 +63,7 @@ func (n *NIC) measure(now units.Time, q *sender, acked uint64) {
 	delay := now - q.probe.quietSince - q.terms.RoundTrip
 	if delay > 0 && !q.probe.resent && acked-q.window.Acked <= uint64(ackRun*n.settings.AckEvery) {
 		n.ackDelay.Note(now, delay)
+		n.quiet.delay.Note(now, max(0, min(delay, now-n.quiet.heardAt-q.terms.RoundTrip)))
 	}
 }
 
@@ -140,10 +141,10 @@ func (n *NIC) takeReadersProbe(now units.Time, r *receiver, f *frame.Frame) {
 
 // heeds reports whether a report of a missing packet is news. The answer
 // to a probe is not, if the sender has gone back since that left.
-func (n *NIC) heeds(now units.Time, q *sender, packet uint64, answersProbe bool) bool {
+func (n *NIC) heeds(now units.Time, q *sender, packet uint64, answersProbe, drained bool) bool {
 	switch {
 	case q.log != nil:
-		if !q.log.Lost(now, packet, &q.terms) {
+		if !q.log.Lost(now, packet, drained, &q.terms) {
 			return false
 		}
 	case answersProbe && !q.probe.out:
@@ -156,5 +157,6 @@ func (n *NIC) heeds(now units.Time, q *sender, packet uint64, answersProbe bool)
 		}
 	}
 	q.probe.due, q.probe.out, q.probe.resent = false, false, true
+	n.noteNews(now, q)
 	return true
 }

@@ -29,9 +29,6 @@ func TestAProbeFindsWhatNothingFollowsWithinAFewRoundTrips(t *testing.T) {
 		losses := 0
 		for _, scheme := range []string{"roce", "roce-spray", "gse", "gse-sr", "gse-e2e", "infiniband"} {
 			for _, operation := range []device.Operation{device.Write, device.Send, device.Read} {
-				if scheme == "roce-spray" && operation == device.Read { // a late answer is asked for only once the queues could have drained
-					continue
-				}
 				run := func(lose func(hop) bool) (*fabrictest.Fabric, units.Time) {
 					f := fabrictest.New(t, fabrictest.LeafSpine(2, 2, 1), fabrictest.Scheme(scheme), 1)
 					f.Flow(0, 1, 10*4096).Operation, f.Lose = operation, lose
@@ -131,6 +128,51 @@ func TestSprayingFindsALossQuicklyAndResendsNothingInAnIncast(t *testing.T) {
 		if f.Finish(units.Second); total(f, resent) != 0 || f.FabricPauses() == 0 || f.OutOfOrder() == 0 {
 			t.Errorf("%v: %d resent, with %d pauses and %d out of order", rate, total(f, resent), f.FabricPauses(), f.OutOfOrder())
 		}
+	}
+}
+
+// A loss must cost round trips, and not the time of a deep buffer or of a queue that has since drained.
+func TestOneLossCostsNoMoreThanAFewRoundTripsWhateverTheQueues(t *testing.T) {
+	for name, c := range map[string]struct {
+		scheme           string
+		operation        device.Operation
+		senders, packets int
+		nth              int
+	}{
+		"in a sprayed incast":         {"roce-spray", device.Write, 12, 200, 150},
+		"in a sprayed READ":           {"roce-spray", device.Read, 1, 200, 50},
+		"before a window's first ACK": {"iwarp", device.Write, 1, 1, 1},
+	} {
+		run := func(nth int) units.Time {
+			s := fabrictest.Scheme(c.scheme)
+			s.Switch.Buffer, s.Marking = 512*units.MiB, "none"
+			f := fabrictest.New(t, fabrictest.LeafSpine(4, 4, 4), s, 1)
+			for src := range c.senders {
+				f.Flow(4+src, 0, units.Bytes(c.packets)*4096).Operation = c.operation
+			}
+			f.Lose = fabrictest.LoseNth(nth, func(h fabrictest.Hop) bool { return h.Payload > 0 && (h.From == "h4" || h.From == "h0") })
+			return f.Finish(units.Second)
+		}
+		if took, alone := run(c.nth), run(0); took <= alone || took > alone+80*us {
+			t.Errorf("%s: %v against %v", name, took, alone)
+		}
+	}
+}
+
+func TestANICThatFallsQuietProbesWithoutWaitingForItsSlowestQueuePair(t *testing.T) {
+	run := func(loses bool) units.Time {
+		topology := fabrictest.LeafSpine(2, 1, 40)
+		topology.SetRate("leaf0", "spine0", 10*units.Gbps)
+		f := fabrictest.New(t, topology, fabrictest.Scheme("roce-pfc"), 1)
+		for dst := range 40 {
+			f.Flow(0, 40+dst, 5*4096)
+		}
+		f.Lose = fabrictest.LoseNth(1, func(h fabrictest.Hop) bool { return loses && h.To == "h79" && h.Payload > 0 && h.EndsMessage() })
+		return f.Finish(units.Second)
+	}
+	// Each queue pair hears every 134 us, and so would wait twice that and four round trips of 15 us.
+	if took, alone := run(true), run(false); took <= alone || took > alone+120*us {
+		t.Errorf("%v against %v", took, alone)
 	}
 }
 

@@ -39,7 +39,7 @@ func (n *NIC) answerRead(now units.Time, r *receiver, request *frame.Frame) {
 		return
 	}
 	if q == nil {
-		q = &sender{peer: r.peer, peerQP: r.peerQP, recovery: recovery.GoBackN.NewSender(), limit: maxUnacknowledged}
+		q = &sender{peer: r.peer, peerQP: r.peerQP, recovery: n.mechanisms.Recovery.NewSender(), limit: maxUnacknowledged}
 		r.answer, n.readResponders = q, append(n.readResponders, q)
 	}
 	first := uint64(max(0, unwrap(request.PSN, q.window.Highest)))
@@ -60,6 +60,21 @@ func (n *NIC) answerRead(now units.Time, r *receiver, request *frame.Frame) {
 	n.schedule(now, q)
 }
 
+// readsSelectively reports whether a reader names each missing packet, in place of asking again for all from the gap.
+func (n *NIC) readsSelectively() bool { return n.mechanisms.Recovery.Selective && n.booker == nil }
+
+// answerAgain resends the packet of an answer that its reader names.
+func (n *NIC) answerAgain(now units.Time, q *sender, nak *frame.Frame) {
+	if q == nil {
+		return
+	}
+	n.stats.NAKsReceived++
+	if packet := unwrap(nak.Arg&psnMask, q.window.Highest); packet >= int64(q.window.Acked) && packet < int64(q.window.End) {
+		q.recovery.Missing(&q.window, uint64(packet))
+		n.schedule(now, q)
+	}
+}
+
 // takeResponse takes in a packet of a READ's answer, which is also its acknowledgement.
 func (n *NIC) takeResponse(now units.Time, in *chassis.Port, q *sender, f *frame.Frame) {
 	r := q.responses
@@ -77,7 +92,7 @@ func (n *NIC) takeResponse(now units.Time, in *chassis.Port, q *sender, f *frame
 }
 
 func (n *NIC) readAgain(now units.Time, q *sender, packet uint64) {
-	if packet == q.window.Acked && len(q.transfers) > 0 && n.heeds(now, q, packet, q.responses.probed) {
+	if packet == q.window.Acked && len(q.transfers) > 0 && n.heeds(now, q, packet, q.responses.probed, false) {
 		n.stats.ImpliedNAKs++
 		if n.booker != nil && !q.key.persistent {
 			n.booker.Release(now, q.peer, q.priority)

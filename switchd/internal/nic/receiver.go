@@ -34,6 +34,8 @@ type receiver struct {
 	notifyAt units.Time
 	// lifeAt is when a packet after a gap is next answered as a probe would be.
 	lifeAt units.Time
+	// quiet is how long nothing must come for its NIC to count as drained.
+	quiet units.Time
 	// notices are the immediate data of messages that still lack a packet.
 	notices []notice
 	// reader is the queue pair whose READs it takes in; answer sends what the peer reads.
@@ -55,8 +57,7 @@ type receivers struct {
 	byQP           map[uint64]*receiver
 	recent         *receiver
 	readResponders []*sender
-	withGaps       []*receiver
-	gapTimer       *chassis.Timer
+	gaps
 	// lateness is by how much packets have lately been overtaken.
 	lateness recovery.Peak
 	// peersController is one like those of its peers.
@@ -69,7 +70,7 @@ type receivers struct {
 func peerKey(peer, number uint32) uint64 { return uint64(peer)<<32 | uint64(number) }
 
 func (n *NIC) newReceiver(peer, peerQP uint32, t recovery.Terms) *receiver {
-	return &receiver{peer: peer, peerQP: peerQP, recovery: n.mechanisms.Recovery.NewReceiver(t, &n.lateness)}
+	return &receiver{peer: peer, peerQP: peerQP, quiet: quietTrips * t.RoundTrip, recovery: n.mechanisms.Recovery.NewReceiver(t, &n.lateness)}
 }
 
 func (n *NIC) receiverFor(f *frame.Frame) *receiver {
@@ -90,6 +91,10 @@ func (n *NIC) respond(now units.Time, in *chassis.Port, f *frame.Frame) {
 	r := n.receiverFor(f)
 	if f.Opcode == frame.OpCNP {
 		n.slowDown(now, r.answer, f)
+		return
+	}
+	if f.Opcode == frame.OpAck && f.Syndrome() == frame.SyndromeSequenceNAK {
+		n.answerAgain(now, r.answer, f)
 		return
 	}
 	if f.IsProbe() {
@@ -153,6 +158,7 @@ func (n *NIC) heard(now units.Time, in *chassis.Port, r *receiver, f *frame.Fram
 // take reports whether a packet's bytes are new and kept.
 func (n *NIC) take(now units.Time, r *receiver, f *frame.Frame, number uint64) bool {
 	expected := r.recovery.Expected()
+	n.takenAt = now
 	if number > expected {
 		n.stats.OutOfOrderPackets++
 		n.stats.OutOfSequence++

@@ -1,8 +1,6 @@
 package nic
 
 import (
-	"slices"
-
 	"gselab/switchd/frame"
 	"gselab/switchd/units"
 )
@@ -28,49 +26,10 @@ func (n *NIC) acknowledge(now units.Time, r *receiver, packet uint64, syndrome u
 	if r.probed {
 		ack.Flags |= probedFlag
 	}
+	if syndrome == frame.SyndromeSequenceNAK && n.mechanisms.Recovery.Selective && now >= n.drainedAt(r) {
+		ack.Flags |= drainedFlag
+	}
 	r.port.Send(now, ack)
-}
-
-// watchGaps asks for what is missing, now or when it is overdue.
-func (n *NIC) watchGaps(now units.Time, r *receiver) {
-	at := r.recovery.ReportAt()
-	if at == units.Never || r.refused {
-		return
-	}
-	if at <= now {
-		r.recovery.Report(now, func(packet uint64) { n.askAgain(now, r, packet) })
-		if at = r.recovery.ReportAt(); at == units.Never {
-			return
-		}
-	}
-	if n.gapTimer == nil {
-		n.gapTimer = n.NewTimer(n.reportGaps)
-	}
-	n.gapTimer.NoLaterThan(at)
-	if !r.listed {
-		r.listed = true
-		n.withGaps = append(n.withGaps, r)
-	}
-}
-
-func (n *NIC) reportGaps(now units.Time) {
-	n.withGaps = slices.DeleteFunc(n.withGaps, func(r *receiver) bool {
-		n.watchGaps(now, r)
-		r.listed = r.recovery.ReportAt() != units.Never
-		return !r.listed
-	})
-}
-
-func (n *NIC) askAgain(now units.Time, r *receiver, packet uint64) {
-	if r.reader != nil {
-		n.readAgain(now, r.reader, packet)
-		return
-	}
-	msn := r.messages
-	if n.mechanisms.Recovery.Selective {
-		msn = uint32(packet)
-	}
-	n.sendNAK(now, r, r.recovery.Expected(), msn)
 }
 
 func (n *NIC) sendNAK(now units.Time, r *receiver, expected uint64, msn uint32) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"gselab/switchd/device"
-	"gselab/switchd/internal/congestion"
 	"gselab/switchd/internal/recovery"
 	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
@@ -67,23 +66,13 @@ func MinTimeout(c *device.Config, peer uint32) units.Time {
 	return cmp.Or(c.Settings.TCP.MinTimeout, max(path.Rate.TimeFor(timeoutQueue), probeTrips*path.RoundTrip))
 }
 
-// openingFor has a first timeout that outlasts the path's queues.
-func (n *NIC) openingFor(peer uint32) congestion.Opening {
-	path, least := wiring.ToHost(n.Config, peer), MinTimeout(n.Config, peer)
-	first := path.RoundTrip + max(least, path.Drain(n.Settings, path.Links-1))
-	return congestion.Opening{Packets: InitialWindow(n.Config, peer), FirstTimeout: first, MinTimeout: least}
-}
-
 func (n *NIC) termsFor(peer uint32) recovery.Terms {
 	return TermsFor(n.Config, peer, n.mechanisms.Reorders)
 }
 
-// ReaderTerms are those of the answer to a READ. Each ask has all from the gap sent
-// again, and no sender can tell that a packet is only queued, so asks wait for the queues.
-func ReaderTerms(t recovery.Terms) recovery.Terms {
-	if t.Learns {
-		t.Tolerance = max(t.Tolerance, t.AckTimeout/4)
-	}
-	t.Repeat = max(t.Repeat, t.Tolerance, t.AckTimeout/8)
+// readerTerms are those of the answer to a READ. Its sender hears no ACK, and
+// so cannot tell that a resend is only queued. The reader therefore repeats itself rarely.
+func readerTerms(t recovery.Terms) recovery.Terms {
+	t.Repeat = max(t.Repeat, t.AckTimeout/8)
 	return t
 }

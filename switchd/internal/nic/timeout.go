@@ -11,7 +11,7 @@ func (n *NIC) timeoutOf(now units.Time, q *sender) units.Time {
 	switch {
 	case q.window.Acked == q.window.Highest:
 		return longest
-	case q.flight != nil:
+	case n.timesItself(q):
 		return q.flight.Timeout(longest)
 	case n.probes && q.askedUpTo > q.window.Acked:
 		return n.probeWait(now, q)
@@ -19,6 +19,9 @@ func (n *NIC) timeoutOf(now units.Time, q *sender) units.Time {
 		return longest
 	}
 }
+
+// timesItself reports whether a queue pair goes by the timeout of its congestion window.
+func (n *NIC) timesItself(q *sender) bool { return q.flight != nil && (q.flight.measured || !n.probes) }
 
 // await restarts a queue pair's ACK timer, or stops it if no answer is due.
 func (n *NIC) await(now units.Time, q *sender) {
@@ -36,7 +39,7 @@ func (n *NIC) await(now units.Time, q *sender) {
 // awaitAnswer sees to it that the timer runs once a packet has left. The wait
 // for a probe starts with the first that asks for an ACK, as none is due before.
 func (n *NIC) awaitAnswer(now units.Time, q *sender, asks bool) {
-	first := asks && q.askedUpTo <= q.window.Acked && n.probes && q.flight == nil
+	first := asks && q.askedUpTo <= q.window.Acked && n.probes && !n.timesItself(q)
 	if asks {
 		q.askedUpTo = q.window.Highest
 	}
@@ -66,7 +69,7 @@ func (n *NIC) Progressed(now units.Time, peerQP uint32) {
 // timeOut probes or resends, or past the retry limit fails the queue pair's messages.
 func (n *NIC) timeOut(now units.Time, q *sender) {
 	outstanding := q.window.Acked < q.window.Highest
-	if outstanding && (q.fullWait || q.flight != nil) {
+	if outstanding && (q.fullWait || n.timesItself(q)) {
 		n.stats.AckTimeouts++
 	}
 	if q.fullWait { // a shorter timeout must not make a flow give up sooner
@@ -80,7 +83,7 @@ func (n *NIC) timeOut(now units.Time, q *sender) {
 	switch {
 	case !outstanding:
 		q.credits.askDue = true
-	case q.flight != nil:
+	case n.timesItself(q):
 		q.flight.collapse(&q.window)
 		q.probe.due = n.probes && q.fullWait // to learn whether the peer is still there
 	case n.probes:

@@ -24,6 +24,8 @@ type flight struct {
 	episodeEnd, endBeforeTimeout uint64
 	// halved says that the episode began with a halving, and so the window stays.
 	halved bool
+	// measured says that the window has a timeout of its own. Until then the sender probes.
+	measured bool
 	// urgent lets the first resend of an episode go without waiting for room.
 	urgent bool
 }
@@ -60,6 +62,12 @@ func (n *NIC) score(now units.Time, q *sender, ack *frame.Frame, expected uint64
 	news := fl.board.Acknowledge(now, &q.window, expected, first, end, q.terms.Tolerance)
 	if news.RoundTrip > 0 {
 		fl.Measured(news.RoundTrip)
+		fl.measured = true
+	}
+	if ack.Flags&probedFlag != 0 && q.probe.out && !fl.measured && expected == q.window.Acked && expected < q.window.Highest {
+		n.stats.AckTimeouts++
+		q.probe.out = false
+		fl.collapse(&q.window)
 	}
 	if news.Delivered > 0 {
 		if fl.halved && expected < fl.episodeEnd {

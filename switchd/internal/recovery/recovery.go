@@ -57,6 +57,8 @@ type Receiver interface {
 
 // Holder is a Receiver that keeps packets after a gap.
 type Holder interface {
+	// Hurry has the next Report name all that has been named before.
+	Hurry(now units.Time)
 	// Run counts the packets held in a row after a gap, up to and with this one.
 	Run(packet uint64) uint64
 }

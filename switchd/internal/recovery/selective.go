@@ -138,13 +138,20 @@ func (r *selectiveReceiver) missUpTo(now units.Time, packet uint64) bool {
 	return reached
 }
 
-// Probed also has those holes named again that were named before.
-func (r *selectiveReceiver) Probed(now units.Time, frontier uint64) {
+// Hurry implements Holder.
+func (r *selectiveReceiver) Hurry(now units.Time) { r.nameAgain(now, r.unseen) }
+
+func (r *selectiveReceiver) nameAgain(now units.Time, end uint64) {
 	for i := range r.holes {
-		if h := &r.holes[i]; h.asks > 0 && h.packet < frontier {
+		if h := &r.holes[i]; h.asks > 0 && h.packet < end {
 			h.asks, h.askAt, r.reportAt = min(h.asks, maxAsks-1), now, now
 		}
 	}
+}
+
+// Probed also has those holes named again that were named before.
+func (r *selectiveReceiver) Probed(now units.Time, frontier uint64) {
+	r.nameAgain(now, frontier)
 	if frontier > r.unseen {
 		r.missUpTo(now, min(frontier, r.Expected()+uint64(r.terms.Reach)-1))
 	}

@@ -3,7 +3,7 @@ package recovery
 import "gselab/switchd/units"
 
 // queueMargin is how many times the recent queueing delay a packet may be held up on its own path.
-const queueMargin = 4
+const queueMargin = 2
 
 // SendLog has the time at which each unacknowledged packet last left. With it a sender
 // passes over a NAK for a packet that may only be queued, which the receiver cannot know.
@@ -48,11 +48,14 @@ func (l *SendLog) Acknowledged(now units.Time, first, end uint64, t *Terms) {
 	l.measured = true
 }
 
-// Lost reports whether a packet that the receiver misses has had time to arrive.
-func (l *SendLog) Lost(now units.Time, packet uint64, t *Terms) bool {
+// Lost reports whether a packet that the receiver misses has had time to arrive. Drained says that nothing is queued for the receiver.
+func (l *SendLog) Lost(now units.Time, packet uint64, drained bool, t *Terms) bool {
 	left := l.of(packet)
 	if !left.again && !t.Learns { // the fabric keeps order, or the user has said how late is lost
 		return true
+	}
+	if drained {
+		return now-left.at >= t.RoundTrip
 	}
 	if !l.measured { // the NAK is the first news of the path
 		l.queueing.Note(now, max(0, now-left.at-t.RoundTrip-t.Tolerance))
