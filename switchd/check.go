@@ -77,9 +77,10 @@ func Check(s *device.Settings) []Problem {
 
 // CheckNode finds what settings that pass Check get wrong for one node's ports.
 func CheckNode(c *device.Config) []Problem {
-	p, alone := checkParts(c), *c
-	alone.ID = 0
-	if canSize(c.Settings) {
+	p := checkParts(c)
+	if c.Role == device.Switch && canSize(c.Settings) {
+		alone := *c
+		alone.ID = 0
 		(&Survey{nodes: []*device.Config{&alone}}).under(c.Settings).checkMemory(&p)
 	}
 	return p

@@ -93,6 +93,9 @@ func (f fabric) sustains(flow *loneFlow, trips float64) bool {
 }
 
 func (f fabric) withIngressLimit(limit units.Bytes) fabric {
+	if limit == f.settings.GSE.IngressLimit {
+		return f
+	}
 	return f.with(func(s *device.Settings) { s.GSE.IngressLimit = limit })
 }
 

@@ -183,6 +183,9 @@ func (f fabric) with(change func(*device.Settings)) fabric {
 }
 
 func (f fabric) withBuffer(size units.Bytes) fabric {
+	if size == f.settings.Switch.Buffer { // every switch is checked as it is built
+		return f
+	}
 	return f.with(func(s *device.Settings) { s.Switch.Buffer = size })
 }
 
