@@ -52,7 +52,17 @@ const (
 
 func inSet(set uint32, opcode uint8) bool { return set>>opcode&1 != 0 }
 
-func extensionSize(opcode uint8) int {
+// extensionSizes is indexed by opcode.
+var extensionSizes = func() (sizes [256]uint8) {
+	for opcode := range sizes {
+		sizes[opcode] = uint8(sumOfExtensions(uint8(opcode)))
+	}
+	return sizes
+}()
+
+func extensionSize(opcode uint8) int { return int(extensionSizes[opcode]) }
+
+func sumOfExtensions(opcode uint8) int {
 	size := 0
 	if inSet(withRETH, opcode) {
 		size += rethSize

@@ -47,6 +47,10 @@ func (w *Watch) findLinkSilence() units.Time {
 func (w *Watch) notePauses(step span, after []node.Status) {
 	stuck, faulty := w.stillFor(w.linkSilence), w.passed(step.from) > 0
 	w.paused = nil
+	// Reading every port takes long, and is of use only with faults, or in the steps that may end in a stall.
+	if len(w.Faults) == 0 && !stuck && w.now-w.motion.movedAt+4*step.length() < w.linkSilence {
+		return
+	}
 	if stuck {
 		w.paused = map[engine.End]bool{}
 	}

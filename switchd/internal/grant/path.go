@@ -19,6 +19,9 @@ type path struct {
 	timeout             units.Time
 	// busy counts its claims that await a grant or its data.
 	busy int
+	// push is the extra push while the link has so many sources.
+	sources int
+	push    uint16
 }
 
 func (i *Issuer) pathOf(f *frame.Frame) *path {
@@ -56,7 +59,11 @@ func (i *Issuer) extraPush(c *claim) uint16 {
 	if i.busy > 1 {
 		return 0
 	}
-	return ExtraPush(&i.chassis.Settings.GSE, i.quantum, c.path.inRoundTrip, i.Memory, len(i.all))
+	p := c.path
+	if p.sources != len(i.all) {
+		p.sources, p.push = len(i.all), ExtraPush(&i.chassis.Settings.GSE, i.quantum, p.inRoundTrip, i.Memory, len(i.all))
+	}
+	return p.push
 }
 
 // InRoundTrip returns what a link carries while a grant crosses the span and its data comes back.

@@ -185,7 +185,7 @@ func (s *stage) request(now units.Time, q *dgsq) {
 // call for a DGSQ to be made.
 func (s *stage) takeGrant(now units.Time, f *frame.Frame) {
 	key := dgsqKey{src: uint16(f.Dst), dst: uint16(f.Src), gsp: f.GSE.SrcGSP, class: uint16(f.Opcode)}
-	if q := s.dgsqs[key]; q != nil {
+	if q := s.find(s.portOfHost(f.Dst), key); q != nil {
 		more := q.account.Grant(now, f)
 		s.serve(now, q, false)
 		s.drained(now, q, more)

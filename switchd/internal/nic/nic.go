@@ -94,7 +94,6 @@ func New(c *chassis.Chassis, m Mechanisms, app device.Application) *NIC {
 	n.striping = n.settings.Striping && !c.V1
 	n.paceTimer = c.NewTimer(n.releasePaced)
 	n.ackTimer = c.NewTimer(n.checkTimeouts)
-	n.quiet.timer = c.NewTimer(n.checkQuiet)
 	n.connections = connections{parked: sender{peer: c.ID}, idle: map[uint32]uint32{}, lasting: map[connectionKey]*sender{}, split: map[int]split{}, plans: map[uint32][]stripe{}}
 	n.receivers = receivers{byQP: map[uint64]*receiver{}, partsSeen: map[uint64]uint32{}}
 	c.OnImpair((&intake{nic: n, flow: m.FlowControl(c, nil)}).impaired)

@@ -1,7 +1,6 @@
 package nic
 
 import (
-	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/recovery"
 	"gselab/switchd/units"
 )
@@ -15,7 +14,6 @@ type quiet struct {
 	doublings      uint8
 	// delay is what the queues have lately added to the time between two ACKs.
 	delay recovery.Peak
-	timer *chassis.Timer
 }
 
 func (w *quiet) dueAt(now units.Time) units.Time {
@@ -29,7 +27,7 @@ func (n *NIC) noteNews(now units.Time, q *sender) {
 	w.heardAt, w.least, w.doublings = now, ProbeWait(&q.terms), 0
 	if restarts && n.probes {
 		w.armed = true
-		w.timer.Set(w.dueAt(now))
+		n.ackTimer.NoLaterThan(w.dueAt(now))
 	}
 }
 
@@ -57,6 +55,6 @@ func (n *NIC) checkQuiet(now units.Time) {
 	}
 	w.armed = w.armed && w.dueAt(now) > now
 	if w.armed {
-		w.timer.Set(w.dueAt(now))
+		n.ackTimer.NoLaterThan(w.dueAt(now))
 	}
 }

@@ -56,6 +56,9 @@ func (n *NIC) checkTimeouts(now units.Time) {
 	for q := n.awaiting.overdue(now); q != nil; q = n.awaiting.overdue(now) {
 		n.timeOut(now, q)
 	}
+	if n.quiet.armed {
+		n.checkQuiet(now)
+	}
 	n.ackTimer.NoLaterThan(n.awaiting.next())
 }
 
