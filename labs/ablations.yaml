@@ -1,6 +1,6 @@
 # GSE with one of its two halves taken away. Spraying is what speeds up the
 # permutation. Grants are what keeps the later incast at its senders. Without
-# them ECN and DCQCN have to, and by then it has nearly filled the last switch.
+# them ECN and DCQCN have to, and by then it has filled most of the last switch.
 name: ablations
 description: Spraying without grants, and grants without spraying
 topology: {leaves: 8, spines: 8, hosts_per_leaf: 8}

@@ -1,7 +1,7 @@
 # One uplink loses frames at random and keeps its carrier. GSE sprays every flow
 # of that leaf over it, and its NICs go back N for each loss; hashing exposes only
-# a few flows, and roce-spray resends only what was lost. gse-selective is GSE
-# with that NIC.
+# a few flows, and roce-spray resends only what was lost. gse-selective is gse-sr,
+# which is GSE with that NIC.
 description: A lossy uplink by its loss rate
 lab:
   topology: {leaves: 4, spines: 4, hosts_per_leaf: 4}
