@@ -73,7 +73,7 @@ var (
 		func(c contest) bool {
 			return c.duel("roce-spray", c.objective).outcome == loss && !c.never(selective, "counters.gse.reorder_timeouts")
 		},
-		"The egress of `gse-sr` holds all that follows a missing packet until it knows of the loss, and its grants wait too. " +
+		"The egress of `gse-sr` holds all that follows a missing packet until it gives that up, and its grants wait too. " +
 			"Under `roce-spray` the packets go on to the NIC.",
 	}
 	capacity = reason{
