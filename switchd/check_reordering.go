@@ -29,7 +29,8 @@ func (f fabric) bufferForOrder() (needed units.Bytes, gsp string) {
 
 func (f fabric) checkBufferForOrder(p *problems, enough units.Bytes) {
 	if needed, gsp := f.bufferForOrder(); needed > f.settings.Switch.Buffer {
-		p.warn("switch.buffer", "%v leaves %s little memory to restore order with, so it may stop the spraying or deliver out of order; raise it to %v",
+		p.warn("switch.buffer", "%v leaves %s little memory to restore order with, "+
+			"so it may stop the spraying or deliver out of order; raise it to %v",
 			f.settings.Switch.Buffer, gsp, enough)
 	}
 }

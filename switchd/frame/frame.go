@@ -26,7 +26,8 @@ const (
 	Request
 	// Grant answers a Request: the DGSQ from Dst to Src may send up to
 	// GSE.Offset. Arg is the newly granted part, which switches on the way meter,
-	// and GSE.Seq the nanoseconds that it has waited in them. With BECN it
+	// and GSE.Seq the nanoseconds that it has waited in them. GSE.PKTC is the
+	// extra push, in full grants. With BECN it
 	// grants nothing, and calls for that DGSQ to be made.
 	Grant
 	// Notice tells a neighbour that the way to GSE.DstGSP is congested for

@@ -199,6 +199,7 @@ func (i *Issuer) grant(now units.Time, c *claim, amount units.Bytes) {
 	i.stats.GrantedBytes += amount
 	f := i.chassis.Control(frame.Grant, c.src, nil)
 	f.Src, f.Opcode, f.Arg = c.dst, c.priority, uint32(amount)
-	f.GSE = frame.GSEHeader{SrcGSP: c.dstGSP, DstGSP: c.srcGSP, Offset: uint32(c.granted), PKTC: i.extraPush(c), Generation: c.generation}
+	f.GSE = frame.GSEHeader{SrcGSP: c.dstGSP, DstGSP: c.srcGSP, Offset: uint32(c.granted), Generation: c.generation}
+	f.GSE.PKTC = i.extraPush(c)
 	i.Send(now, f)
 }

@@ -94,7 +94,8 @@ func (n *NIC) takeAck(now units.Time, q *sender, f *frame.Frame) {
 		if n.mechanisms.Recovery.Selective {
 			expected = unwrap(f.Arg&psnMask, w.Acked)
 		}
-		if expected >= int64(w.Acked) && expected < int64(w.Highest) && n.heeds(now, q, uint64(expected), f.Flags&probedFlag != 0, f.Flags&drainedFlag != 0) {
+		outstanding := expected >= int64(w.Acked) && expected < int64(w.Highest)
+		if outstanding && n.heeds(now, q, uint64(expected), f.Flags&probedFlag != 0, f.Flags&drainedFlag != 0) {
 			q.recovery.Missing(w, uint64(expected))
 			if q.flight != nil {
 				n.lose(q)
