@@ -10,7 +10,7 @@ type StatusSettings struct {
 // ManagerSettings describe the fabric manager that hands out source routes.
 type ManagerSettings struct {
 	Host      int        `yaml:"host" min:"0" max:"65000" help:"Number of the host that runs the fabric manager."`
-	Idle      units.Time `yaml:"idle" min:"0ns" max:"10s" auto:"true" help:"Time without traffic after which a NIC gives a route back; auto is two round trips to the manager."`
+	Idle      units.Time `yaml:"idle" min:"0ns" max:"10s" auto:"true" help:"Time without traffic after which a NIC gives a route back; auto is eight round trips to the manager, or two with admission."`
 	Admission bool       `yaml:"admission" help:"Whether a flow waits until a path has room for its rate."`
 	Rate      units.Rate `yaml:"rate" min:"0" max:"100Tbps" auto:"true" help:"What an admitted flow reserves on each link of its path; auto is the rate of its host's link."`
 }

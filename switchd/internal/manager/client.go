@@ -62,8 +62,14 @@ type client struct {
 	idle, tick, patience, round units.Time
 }
 
-// Idle returns manager.idle, or two round trips from a host to the manager.
-func Idle(c *device.Config) units.Time { return cmp.Or(c.Settings.Manager.Idle, 2*roundTrip(c)) }
+// Idle returns manager.idle, or some round trips from a host to the manager. They outlast the wait between
+// the steps of a collective, except with admission, where others wait for the route.
+func Idle(c *device.Config) units.Time {
+	if c.Settings.Manager.Admission {
+		return cmp.Or(c.Settings.Manager.Idle, 2*roundTrip(c))
+	}
+	return cmp.Or(c.Settings.Manager.Idle, 8*roundTrip(c))
+}
 
 // NewGate returns a NIC's part in source routing, and in one host the fabric manager too.
 func NewGate(n *nic.NIC) nic.Gate {

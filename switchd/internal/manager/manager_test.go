@@ -189,6 +189,16 @@ func TestARestartedManagerLearnsItsBookingsAgain(t *testing.T) {
 	requireQuiet(t, f)
 }
 
+func TestAHostBesideTheManagerKeepsItsRouteBetweenStepsAcrossTheFabric(t *testing.T) {
+	f := fabrictest.New(t, fabrictest.LeafSpine(2, 2, 2), scheme(false), 1)
+	for step := range 10 {
+		f.Flow(1, 2, 4096).Start = units.Time(step) * 30 * us
+	}
+	if f.Finish(units.Second); f.Counters("h0").Manager.Routes != 1 {
+		t.Errorf("%d routes were granted", f.Counters("h0").Manager.Routes)
+	}
+}
+
 func TestTheBookingOfADeadNICRunsOut(t *testing.T) {
 	topology := fabrictest.Star(4)
 	topology.Inject("h1", node.Fault{Kind: node.NodeDown, At: 20 * us, Until: units.Never})
