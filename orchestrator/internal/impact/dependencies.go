@@ -129,7 +129,6 @@ func (d *dependencies) lostSignal(from, to uint32, f *traffic.Flow, since units.
 	if from == to {
 		return ""
 	}
-	r := d.retriesBetween(from, to)
-	middle := since + r.least/2 - r.least/units.Time(2*r.tries)
+	middle := since + d.retriesBetween(from, to).halfway()
 	return d.during(span{min(middle, d.now), d.now}, false).obstacle(d.write(from, to, f.Priority))
 }

@@ -151,7 +151,7 @@ func (j *judge) gaveUp(x exchange, start, end units.Time) string {
 	if last.obstacle(x) == "" {
 		return ""
 	}
-	early := j.during(span{min(start, end-r.most), end - r.least/2 + r.least/units.Time(2*r.tries)}, false)
+	early := j.during(span{min(start, end-r.most), end - r.halfway()}, false)
 	return early.obstacle(x)
 }
 

@@ -2,6 +2,7 @@ package impact
 
 import (
 	"iter"
+	"slices"
 
 	"gselab/orchestrator/internal/engine"
 )
@@ -28,13 +29,7 @@ func (p *period) spreadPauses() {
 	free := p.posted()
 	for before := -1; len(free) != before; {
 		before = len(free)
-		kept := free[:0]
-		for _, x := range free {
-			if !p.holdBehind(x, paused) {
-				kept = append(kept, x)
-			}
-		}
-		free = kept
+		free = slices.DeleteFunc(free, func(x exchange) bool { return p.holdBehind(x, paused) })
 	}
 }
 

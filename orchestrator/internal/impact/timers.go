@@ -23,6 +23,9 @@ type retries struct {
 	lastWait units.Time
 }
 
+// halfway is the least time from the first try to the middle one, and from that to the last.
+func (r retries) halfway() units.Time { return r.least/2 - r.least/units.Time(2*r.tries) }
+
 // retriesBetween returns those of a flow that poster has with peer.
 func (f *fabric) retriesBetween(poster, peer uint32) retries {
 	timers := switchd.TimersBetween(&f.Nodes[poster].Config, peer)

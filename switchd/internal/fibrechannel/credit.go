@@ -86,7 +86,7 @@ func (c *credit) Pass(now units.Time, f *frame.Frame) {
 	a := c.find(f.Dst, f.Priority)
 	if a == nil {
 		trip := roundTrip(c.Chassis, f.Dst)
-		a = &account{dst: f.Dst, priority: f.Priority, limit: CreditTo(c.Config, c.Hardware, f.Dst), interval: max(leastSilence, 4*trip)}
+		a = &account{dst: f.Dst, priority: f.Priority, limit: creditFor(c.Config, c.Hardware, trip), interval: max(leastSilence, 4*trip)}
 		a.patience = nic.AckTimeout(c.Config, f.Dst) / 2
 		c.accounts[pair{dst: f.Dst, priority: f.Priority}.number()], c.inOrder = a, append(c.inOrder, a)
 	}

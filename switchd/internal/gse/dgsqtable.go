@@ -60,7 +60,8 @@ func (s *stage) create(now units.Time, key dgsqKey) *dgsq {
 	host, span := s.portOfHost(uint32(key.src)), grant.Between(s.Config, key.gsp)
 	*q = dgsq{
 		key: key, account: s.terms.NewAccount(now, host.Rate, span),
-		host: host, limit: grant.IngressLimit(s.Settings, s.Hardware, host.Rate, span), throttle: throttle{horizon: s.horizon(host, span)},
+		host: host, limit: grant.IngressLimit(s.Settings, s.Hardware, host.Rate, span),
+		throttle: throttle{horizon: Horizon(host.Port, span, s.terms.Quantum)},
 	}
 	s.Buffer.RaiseCap(host.Index, q.limit)
 	s.dgsqs[key] = q

@@ -35,13 +35,8 @@ type throttle struct {
 	announced units.Bytes
 }
 
-// horizon is half as long again as it takes to hear from the NIC and then get a
-// grant, which lets a throttled flow regain its rate.
-func (s *stage) horizon(host *chassis.Port, span wiring.Span) units.Time {
-	return Horizon(host.Port, span, s.terms.Quantum)
-}
-
-// Horizon returns the time over which a DGSQ's grants count towards its waterline.
+// Horizon returns the time over which a DGSQ's grants count towards its waterline. It is half as long
+// again as it takes to hear from the NIC and then get a grant, which lets a throttled flow regain its rate.
 func Horizon(host device.Port, span wiring.Span, quantum units.Bytes) units.Time {
 	return 3 * (span.RoundTrip + 2*host.LongestDelay() + host.Rate.TimeFor(2*quantum)) / 2
 }
