@@ -64,7 +64,7 @@ $(BIN)/gselab:
 	$(MAKE) build
 
 test:
-	@set -o pipefail; go test -json -timeout 20m ./... | go run ./orchestrator/internal/testlog
+	@set -o pipefail; go test -json -timeout 20m ./... | go run ./orchestrator/internal/tools/testlog
 
 # A Node.js that is not Debian's does not look there for the modules of Debian's eslint.
 lint: export NODE_PATH := /usr/share/nodejs
@@ -87,7 +87,7 @@ build-libpcap: build
 	CGO_ENABLED=1 go build -tags libpcap -ldflags="-s -w" -o bin/ ./switchd/cmd/switchd
 
 test-libpcap:
-	@set -o pipefail; CGO_ENABLED=1 go test -tags libpcap -json ./switchd/internal/packetio | go run ./orchestrator/internal/testlog
+	@set -o pipefail; CGO_ENABLED=1 go test -tags libpcap -json ./switchd/internal/packetio | go run ./orchestrator/internal/tools/testlog
 
 lint-libpcap:
 	CGO_ENABLED=1 golangci-lint run --build-tags libpcap ./switchd/internal/packetio
@@ -95,7 +95,7 @@ lint-libpcap:
 
 # HTSIM is the folder of htsim's programs, and INPUTS one with perm128.cm, perm1024.cm and perm8192.cm. Both are optional.
 bench: build
-	go run ./orchestrator/internal/bench -gselab bin/gselab -htsim "$(HTSIM)" -inputs "$(INPUTS)"
+	go run ./orchestrator/internal/tools/bench -gselab bin/gselab -htsim "$(HTSIM)" -inputs "$(INPUTS)"
 
 # Rewrites the profile that the compiler optimises gselab by. It is worth doing after the devices have changed much.
 profile:
@@ -104,14 +104,14 @@ profile:
 	cp "$$scratch/cpu" orchestrator/cmd/gselab/default.pgo
 
 answer: build
-	go run ./orchestrator/internal/answer -gselab bin/gselab
+	go run ./orchestrator/internal/tools/answer -gselab bin/gselab
 
 validation:
-	go run ./orchestrator/internal/validation docs/validation.md
+	go run ./orchestrator/internal/tools/validation docs/validation.md
 
 # SOAK has flags for the program, such as SOAK='-seed 5000 -chaos 0'.
 soak:
-	go run ./orchestrator/internal/soak $(SOAK)
+	go run ./orchestrator/internal/tools/soak $(SOAK)
 
 clean:
 	rm -rf bin dist

@@ -4,11 +4,11 @@ import (
 	"context"
 
 	"gselab/orchestrator/internal/cli"
-	"gselab/orchestrator/internal/containers"
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/gnmi"
-	"gselab/orchestrator/internal/grafana"
+	"gselab/orchestrator/internal/engine/containers"
 	"gselab/orchestrator/internal/live"
+	"gselab/orchestrator/internal/live/gnmi"
+	"gselab/orchestrator/internal/live/grafana"
 )
 
 func containerLabs() cli.Containers {

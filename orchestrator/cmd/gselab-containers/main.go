@@ -10,9 +10,9 @@ import (
 	"gselab/dashboards"
 	"gselab/orchestrator/cmd/gselab-containers/internal/quietstart"
 	"gselab/orchestrator/internal/cli"
-	"gselab/orchestrator/internal/grafana"
 	"gselab/orchestrator/internal/live"
-	"gselab/orchestrator/internal/serve"
+	"gselab/orchestrator/internal/live/grafana"
+	"gselab/orchestrator/internal/live/serve"
 )
 
 func main() {

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
 )
 
 // asProgram makes the test binary act as gselab.

@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"testing"
 
-	"gselab/orchestrator/internal/results"
-	"gselab/orchestrator/internal/testkit"
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/tools/testkit"
 )
 
 // congested queues two million frames, which take 125 MiB.

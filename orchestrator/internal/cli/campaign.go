@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/orchestrator/internal/campaign"
-	"gselab/orchestrator/internal/campaignreport"
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/results"
-	"gselab/orchestrator/internal/slurm"
-	"gselab/orchestrator/internal/tune"
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/study/campaign"
+	"gselab/orchestrator/internal/study/slurm"
+	"gselab/orchestrator/internal/study/tune"
+	"gselab/orchestrator/internal/view/campaignreport"
 )
 
 const mostWorkers = 4096

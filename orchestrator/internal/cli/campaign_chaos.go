@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"gselab/orchestrator/internal/campaign"
+	"gselab/orchestrator/internal/study/campaign"
 )
 
 // concludeChaos says what the faults did, and shrinks the failures.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"gselab/orchestrator/internal/campaign"
+	"gselab/orchestrator/internal/study/campaign"
 )
 
 func TestCampaignsRankTheBestFirstInUnitsThatPeopleRead(t *testing.T) {

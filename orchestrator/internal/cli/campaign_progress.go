@@ -5,7 +5,7 @@ import (
 	"io"
 	"time"
 
-	"gselab/orchestrator/internal/campaign"
+	"gselab/orchestrator/internal/study/campaign"
 )
 
 // campaignProgress counts finished runs, and tells the time remaining from their pace.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/orchestrator/internal/campaign"
-	"gselab/orchestrator/internal/slurm"
+	"gselab/orchestrator/internal/study/campaign"
+	"gselab/orchestrator/internal/study/slurm"
 )
 
 const slurmTaskName = "slurm-task"

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"gselab/orchestrator/internal/campaign"
-	"gselab/orchestrator/internal/campaign/stats"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/study/campaign"
+	"gselab/orchestrator/internal/study/campaign/stats"
 )
 
 // The terminal gets the beginning, and the files all.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"gselab/orchestrator/internal/campaign"
-	"gselab/orchestrator/internal/tune"
+	"gselab/orchestrator/internal/study/campaign"
+	"gselab/orchestrator/internal/study/tune"
 )
 
 func describeTuning(c *campaign.Campaign, plan *tune.Plan, f *campaignFlags) (string, error) {

@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/lab"
 	"gselab/orchestrator/internal/live"
-	"gselab/orchestrator/internal/results"
 	"gselab/orchestrator/internal/run"
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/lab"
 )
 
 var errEnoughFrames = errors.New("enough frames")

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/live"
-	"gselab/orchestrator/internal/virtual"
 )
 
 // The exit statuses.

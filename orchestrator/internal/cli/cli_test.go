@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/results"
-	"gselab/orchestrator/internal/virtual"
+	"gselab/orchestrator/internal/engine/virtual"
+	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/units"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/units"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
 )
 
 // column returns one column of the rows that gselab collective printed.

@@ -11,12 +11,12 @@ import (
 	"sync"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/expect"
-	"gselab/orchestrator/internal/lab"
-	"gselab/orchestrator/internal/memory"
-	"gselab/orchestrator/internal/report"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/engine/memory"
 	"gselab/orchestrator/internal/run"
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/expect"
+	"gselab/orchestrator/internal/spec/lab"
+	"gselab/orchestrator/internal/view/report"
 	"gselab/switchd/units"
 )
 

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"gselab/labs"
-	"gselab/orchestrator/internal/lab"
-	"gselab/orchestrator/internal/show"
+	"gselab/orchestrator/internal/spec/lab"
+	"gselab/orchestrator/internal/view/show"
 )
 
 // A completer returns the words that may follow args. It need not heed what is

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/lab"
 	"gselab/orchestrator/internal/live"
+	"gselab/orchestrator/internal/spec/lab"
 )
 
 // deployedLabs has no names for a user who may not read them.

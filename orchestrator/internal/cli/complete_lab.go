@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"gselab/labs"
-	"gselab/orchestrator/internal/document"
-	"gselab/orchestrator/internal/lab"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/document"
+	"gselab/orchestrator/internal/spec/lab"
 	"gselab/switchd"
 )
 

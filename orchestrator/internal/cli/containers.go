@@ -6,8 +6,8 @@ import (
 	"os/exec"
 
 	"gselab/dashboards"
-	"gselab/orchestrator/internal/doctor"
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/doctor"
 	"gselab/orchestrator/internal/live"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"gselab/orchestrator/internal/live"
-	"gselab/orchestrator/internal/loopback"
-	"gselab/orchestrator/internal/report"
+	"gselab/orchestrator/internal/live/loopback"
+	"gselab/orchestrator/internal/view/report"
 )
 
 // pageService serves the report of a deployed lab.

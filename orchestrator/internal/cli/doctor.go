@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/orchestrator/internal/doctor"
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/doctor"
 )
 
 func (a *App) doctorCommand() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/orchestrator/internal/dissector"
+	"gselab/orchestrator/internal/view/dissector"
 )
 
 // exportFlags say where any format goes.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/orchestrator/internal/clabfile"
+	"gselab/orchestrator/internal/engine/clabfile"
 )
 
 func (a *App) exportClabCommand(f *exportFlags) *cobra.Command {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/orchestrator/internal/lab"
-	"gselab/orchestrator/internal/results"
-	"gselab/orchestrator/internal/spelling"
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/lab"
+	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/units"
 )
 

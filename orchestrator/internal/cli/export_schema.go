@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/orchestrator/internal/schema"
-	"gselab/orchestrator/internal/spelling"
+	"gselab/orchestrator/internal/spec/schema"
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
 var schemaKinds = []string{"lab", "campaign"}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"gselab/orchestrator/internal/dissector"
+	"gselab/orchestrator/internal/view/dissector"
 )
 
 func TestExportOverwritesNothingUnasked(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/orchestrator/internal/lab"
 	"gselab/orchestrator/internal/live"
+	"gselab/orchestrator/internal/spec/lab"
 	"gselab/switchd/units"
 )
 

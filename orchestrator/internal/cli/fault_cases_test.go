@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
 )
 
 const twoSpines = `

@@ -3,7 +3,7 @@ package cli
 import (
 	"fmt"
 
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
 )
 
 // describeFaults gives a line for each of the first faults.

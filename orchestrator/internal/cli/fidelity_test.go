@@ -9,8 +9,8 @@ import (
 
 	"gselab/labs"
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/lab"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/lab"
 )
 
 // loneFlowNs is the time of a flow over equal links: all its bytes over one of

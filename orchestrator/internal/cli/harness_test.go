@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
 )
 
 // busyLab has pauses, marks and a link failure within a few milliseconds.

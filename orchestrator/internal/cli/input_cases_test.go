@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"gselab/labs"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gselab/orchestrator/internal/live"
-	"gselab/orchestrator/internal/show"
+	"gselab/orchestrator/internal/view/show"
 )
 
 // inspectTimeout keeps one lab whose process hangs from hiding the others.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"gselab/orchestrator/internal/memory"
+	"gselab/orchestrator/internal/engine/memory"
 )
 
 func TestALabBeyondTheMemoryIsRefusedBeforeItsFlowsAreMade(t *testing.T) {

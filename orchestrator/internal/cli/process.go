@@ -6,7 +6,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"gselab/orchestrator/internal/memory"
+	"gselab/orchestrator/internal/engine/memory"
 )
 
 // Main runs this process's command line, and returns its exit status.

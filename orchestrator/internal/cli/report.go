@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/orchestrator/internal/campaign"
-	"gselab/orchestrator/internal/campaignreport"
-	"gselab/orchestrator/internal/report"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/study/campaign"
+	"gselab/orchestrator/internal/view/campaignreport"
+	"gselab/orchestrator/internal/view/report"
 )
 
 func (a *App) reportCommand() *cobra.Command {

@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/heap"
-	"gselab/orchestrator/internal/lab"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/engine/heap"
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/lab"
 )
 
 // The values of --engine.

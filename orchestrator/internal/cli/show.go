@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"gselab/orchestrator/internal/live"
-	"gselab/orchestrator/internal/show"
-	"gselab/orchestrator/internal/spelling"
+	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/orchestrator/internal/view/show"
 )
 
 // formatFlag is the value of --format.

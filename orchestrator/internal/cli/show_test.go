@@ -14,8 +14,8 @@ import (
 	"github.com/gopacket/gopacket/pcapgo"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/lab"
 	"gselab/orchestrator/internal/live"
+	"gselab/orchestrator/internal/spec/lab"
 )
 
 const watchedLab = `

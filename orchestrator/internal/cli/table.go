@@ -12,7 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/rivo/uniseg"
 
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
 )
 
 const (

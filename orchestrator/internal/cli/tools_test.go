@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"gselab/orchestrator/internal/doctor"
+	"gselab/orchestrator/internal/engine/doctor"
 )
 
 func TestTheStarterLabRunsAndOverwritesNothing(t *testing.T) {

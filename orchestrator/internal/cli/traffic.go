@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/orchestrator/internal/lab"
 	"gselab/orchestrator/internal/live"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/lab"
 )
 
 func (a *App) trafficCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 
 	"gselab/labs"
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/lab"
+	"gselab/orchestrator/internal/spec/lab"
 	"gselab/switchd/device"
 )
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
 )
 
 func oneSwitch(hosts int) string {

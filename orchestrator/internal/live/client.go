@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
 )

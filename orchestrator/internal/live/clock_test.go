@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/lab"
-	"gselab/orchestrator/internal/virtual"
+	"gselab/orchestrator/internal/engine/virtual"
+	"gselab/orchestrator/internal/spec/lab"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 )

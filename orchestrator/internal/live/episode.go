@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/results"
 	"gselab/orchestrator/internal/run"
+	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
 )

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/lab"
+	"gselab/orchestrator/internal/spec/lab"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
 	"gselab/traffic"

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/lab"
+	"gselab/orchestrator/internal/spec/lab"
 	"gselab/switchd/units"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
 )
 
 // deploySmall returns a lab that has played its own traffic, and the way to end it.

@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/results"
-	"gselab/orchestrator/internal/spelling"
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 )

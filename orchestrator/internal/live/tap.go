@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/spelling"
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
 // tapBacklog is the number of steps by which a reader may lag.

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/ideal"
-	"gselab/orchestrator/internal/impact"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/ideal"
+	"gselab/orchestrator/internal/run/impact"
+	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
 )

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/units"
 )
 

@@ -2,7 +2,7 @@ package run
 
 import (
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 	"gselab/traffic"

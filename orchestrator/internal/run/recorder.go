@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/ideal"
-	"gselab/orchestrator/internal/impact"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/ideal"
+	"gselab/orchestrator/internal/run/impact"
+	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/device"
 	"gselab/switchd/node"
 	"gselab/switchd/units"

@@ -13,9 +13,9 @@ import (
 	"os"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/heap"
-	"gselab/orchestrator/internal/memory"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/engine/heap"
+	"gselab/orchestrator/internal/engine/memory"
+	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/units"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/device"
 	"gselab/switchd/node"
 	"gselab/switchd/units"

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/device"
 	"gselab/switchd/node"
 	"gselab/switchd/units"

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/results"
+	"gselab/orchestrator/internal/run/results"
 )
 
 // settle runs the fabric on until it is empty or has stopped emptying, and returns

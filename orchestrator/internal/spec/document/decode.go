@@ -1,0 +1,143 @@
+package document
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"gselab/orchestrator/internal/spec/spelling"
+)
+
+// Decode sets the fields of *into that n has a readable value for, and leaves
+// the others as they are. A list gets an element for each entry, readable or
+// not, so that elements and Items go by the same index.
+func (n *Node) Decode(into any) {
+	if n != nil {
+		n.decode(reflect.ValueOf(into).Elem(), "")
+	}
+}
+
+// Overlay is Decode for a struct that has only some of n's keys.
+func (n *Node) Overlay(into any) {
+	v := reflect.ValueOf(into).Elem()
+	for _, f := range fieldsOf(v.Type()) {
+		if child := n.Child(f.key); child != nil {
+			child.decode(v.FieldByIndex(f.index), f.tag)
+		}
+	}
+}
+
+func (n *Node) decode(v reflect.Value, tag reflect.StructTag) {
+	switch t := v.Type(); {
+	case n.unreadable:
+	case n.kind == null && n.parent != nil && n.parent.kind == list:
+		n.refuse("the entry is empty; fill it in or remove its dash")
+	case t == rawType:
+		v.Set(reflect.ValueOf(Raw{n}))
+	case t.Kind() == reflect.Pointer:
+		// A copy, because the old value may be shared with a preset.
+		fresh := reflect.New(t.Elem())
+		if !v.IsNil() {
+			fresh.Elem().Set(v.Elem())
+		}
+		if n.decode(fresh.Elem(), tag); !n.unreadable {
+			v.Set(fresh)
+		}
+	case isSection(t):
+		n.decodeSection(v)
+	case t.Kind() == reflect.Slice && !isText(t):
+		n.decodeList(v, tag)
+	default:
+		n.decodeScalar(v, tag)
+	}
+}
+
+func (n *Node) decodeList(v reflect.Value, tag reflect.StructTag) {
+	if n.kind != list && n.kind != null {
+		n.refuse("this must be a list; start each entry with \"- \", or write [a, b]")
+		return
+	}
+	v.SetZero()
+	for i, item := range n.children {
+		v.Set(reflect.Append(v, reflect.Zero(v.Type().Elem())))
+		item.decode(v.Index(i), tag)
+	}
+}
+
+func (n *Node) decodeSection(v reflect.Value) {
+	fields := fieldsOf(v.Type())
+	keys := keysOf(fields)
+	short := slices.IndexFunc(fields, func(f field) bool { return f.short })
+	if short >= 0 && n.kind == scalar {
+		n.decodeScalar(v.FieldByIndex(fields[short].index), fields[short].tag)
+		return
+	}
+	if n.kind != mapping && n.kind != null {
+		n.refuse("this must hold keys, as in {%s: ...}, with a space after each colon; they are %s", keys[0], spelling.List(keys))
+		return
+	}
+	for _, child := range n.children {
+		if child.unreadable {
+			continue
+		}
+		if child.wasPlain && short >= 0 {
+			child.key = keys[short]
+		}
+		key, known := spelling.Match(child.key, keys)
+		if !known && n.problems.tooMany {
+			continue
+		}
+		if !known {
+			if key = child.reportUnknown(v.Type(), keys); key == "" {
+				continue
+			}
+		}
+		child.key = key
+		f := fields[slices.Index(keys, key)]
+		value := v.FieldByIndex(f.index)
+		if child.decode(value, f.tag); value.IsZero() && !child.unreadable {
+			noteZeroed(v, key)
+		}
+	}
+}
+
+func noteZeroed(section reflect.Value, key string) {
+	if index := zeroedField(section.Type()); index != nil {
+		keys := section.FieldByIndex(index)
+		keys.Set(reflect.Append(keys, reflect.ValueOf(key)))
+	}
+}
+
+// reportUnknown notes that n's key is none of section's. If it is a slip for a
+// key that is not given, it returns that key, so that the value is checked too
+// and the key is not reported as missing.
+func (n *Node) reportUnknown(section reflect.Type, keys []string) (meant string) {
+	unknown := spelling.Unknown("key", n.key, keys)
+	nearest := spelling.Nearest(n.key, keys)
+	switch home := homeOf(n.key, section); {
+	case n.kind == null && strings.Contains(n.key, ":"):
+		n.Problemf("unknown key %s; put a space after the colon", spelling.Quote(n.key))
+	case home != "":
+		n.Problemf("the key %s does not belong here; move it to %s", spelling.Quote(n.key), home)
+	case n.kind == null && nearest == "":
+		n.Problemf("unknown key %s; if it is part of the value before the comma, put that value in quotes; the keys are %s", spelling.Quote(n.key), spelling.List(keys))
+	case nearest != "" && n.parent.Child(nearest) == nil:
+		n.Problemf("%v", unknown)
+		return nearest
+	default:
+		n.Problemf("%v", unknown)
+	}
+	n.unreadable = true
+	return ""
+}
+
+// homeOf returns the shortest path below section that ends in key, or "".
+func homeOf(key string, section reflect.Type) (home string) {
+	suffix := "." + spelling.Fold(key)
+	for _, k := range Keys(section) {
+		if strings.HasSuffix("."+k.Path, suffix) && (home == "" || strings.Count(k.Path, ".") < strings.Count(home, ".")) {
+			home = k.Path
+		}
+	}
+	return home
+}

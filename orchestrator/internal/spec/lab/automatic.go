@@ -1,0 +1,85 @@
+package lab
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gselab/orchestrator/internal/spec/document"
+	"gselab/switchd"
+	"gselab/switchd/units"
+)
+
+// CommentedYAML is ResolvedYAML with a comment after each auto, which says what that comes to.
+func (l *Lab) CommentedYAML() []byte {
+	if l.survey == nil {
+		return l.ResolvedYAML()
+	}
+	values := make([]map[string]string, len(l.Schemes))
+	for i := range l.Schemes {
+		values[i] = map[string]string{}
+		for _, a := range l.survey.Automatic(&l.Schemes[i].Settings) {
+			values[i][a.Key] = describeRange(a)
+		}
+	}
+	return document.EncodeWithComments(l.resolved(), func(path string) string {
+		key, heirs := l.heirsOf(path)
+		var texts []string
+		users := map[string][]string{}
+		for _, i := range heirs {
+			if text, used := values[i][key]; used {
+				if users[text] == nil {
+					texts = append(texts, text)
+				}
+				users[text] = append(users[text], l.Schemes[i].Name)
+			}
+		}
+		switch {
+		case texts == nil:
+			return "not used"
+		case len(users[texts[0]]) == len(heirs):
+			return texts[0]
+		}
+		for i, text := range texts {
+			texts[i] = strings.Join(users[text], ", ") + ": " + text
+		}
+		return strings.Join(texts, "; ")
+	})
+}
+
+// heirsOf returns the setting at a path of the resolved lab, and the indices of the schemes that may take it from there.
+func (l *Lab) heirsOf(path string) (key string, heirs []int) {
+	inEntry, isInEntry := strings.CutPrefix(path, "schemes.")
+	if !isInEntry {
+		for i := range l.Schemes {
+			heirs = append(heirs, i)
+		}
+		return path, heirs
+	}
+	index, key, _ := strings.Cut(inEntry, ".")
+	own, _ := strconv.Atoi(index)
+	heirs = []int{own}
+	for i := own + 1; i < len(l.Schemes); i++ {
+		if l.Schemes[i].preset == l.Schemes[own].Name {
+			heirs = append(heirs, i)
+		}
+	}
+	return key, heirs
+}
+
+func describeRange(a switchd.Automatic) string {
+	return strings.Join(slices.Compact([]string{rounded(a.Least), rounded(a.Most)}), " to ")
+}
+
+func rounded(quantity any) string {
+	switch q := quantity.(type) {
+	case units.Time:
+		quantity = units.Round(q)
+	case units.Bytes:
+		quantity = units.Round(q)
+	case units.Rate:
+		quantity = units.Round(q)
+	}
+	return fmt.Sprint(quantity)
+}

@@ -1,0 +1,84 @@
+package lab
+
+import (
+	"fmt"
+
+	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/switchd"
+	"gselab/switchd/device"
+	"gselab/switchd/node"
+)
+
+// Plan returns one of the lab's Schemes, ready to run. Plans share their
+// ports, routes, links and flows, which engines only read.
+func (l *Lab) Plan(scheme string) (*engine.Plan, error) {
+	s, ok := findScheme(l.Schemes, scheme)
+	if !ok {
+		return nil, spelling.Unknown("scheme", scheme, namesOf(l.Schemes))
+	}
+	if l.tooLarge != nil {
+		return nil, l.tooLarge
+	}
+	plan := &engine.Plan{
+		Lab: l.Name, Scheme: s.Name,
+		Nodes: make([]node.Spec, len(l.routed)), Scripts: l.scripts, Links: l.graph.Links, Linux: l.linux,
+		Flows: l.flows, Groups: l.Groups(), Collectives: l.collectives, Seed: l.Seed, Stop: l.file.Stop, Audit: l.file.Audit,
+	}
+	for id := range plan.Nodes {
+		plan.Nodes[id].Config = l.config(id, &s)
+	}
+	for _, f := range l.faults {
+		f.inject(plan)
+	}
+	for _, link := range plan.Links {
+		if link.Captured {
+			for _, end := range []engine.End{link.A, link.B} {
+				plan.Nodes[end.Node].Capture = append(plan.Nodes[end.Node].Capture, end.Port)
+			}
+		}
+	}
+	return plan, nil
+}
+
+func (l *Lab) config(id int, s *Scheme) device.Config {
+	config := *l.routed[id]
+	config.Settings = &s.Settings
+	return config
+}
+
+// checkFabric converges the routes, once for all schemes, and checks what needs them.
+func (l *loader) checkFabric() {
+	for id, n := range l.graph.Nodes {
+		_, isLinux := l.linux[id]
+		l.routed = append(l.routed, &device.Config{Name: n.Name, Role: n.Role, ID: uint32(id), Seed: l.Seed, Ports: n.Ports, Linux: isLinux})
+	}
+	if err := switchd.Converge(l.routed); err != nil {
+		l.root.At("topology").Problemf("%v", err)
+		return
+	}
+	l.resolveMirror()
+	l.checkPairs()
+	if !l.root.Child("topology").Readable() {
+		return
+	}
+	l.survey = engine.Survey(l.routed, l.flows)
+	for i := range l.Schemes {
+		s := &l.Schemes[i]
+		for _, p := range l.survey.Check(&s.Settings) {
+			l.report(s, p.Key, fmt.Sprintf("%s (scheme %s)", p.Message, s.Name), p.Warning)
+		}
+	}
+}
+
+// checkPairs reports the first flow of each group that has no path.
+func (l *loader) checkPairs() {
+	entries := l.root.Child("traffic").Items()
+	reported := make([]bool, len(entries))
+	for _, f := range l.flows {
+		if !reported[f.Group] && !switchd.Reaches(l.routed, f.Src, f.Dst) {
+			reported[f.Group] = true
+			entries[f.Group].Problemf("no path leads from %s to %s; link them in the topology, or choose other hosts", l.routed[f.Src].Name, l.routed[f.Dst].Name)
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package lab
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/document"
+	"gselab/orchestrator/internal/spec/expect"
+	"gselab/switchd/device"
+)
+
+// inputPrefix keeps the copy of an input apart from result files and, by its
+// dot, from the folders of schemes.
+const inputPrefix = "input."
+
+var unsafeInFileName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+
+// keepInputs gives each file that the lab names a name beside lab.yaml.
+func (l *loader) keepInputs() {
+	var names []*string
+	if l.file.Topology.File != "" {
+		names = append(names, &l.file.Topology.File)
+	}
+	for i := range l.file.Traffic {
+		names = append(names, l.file.Traffic[i].Files()...)
+	}
+	l.inputs = map[string][]byte{}
+	copyOf, taken := map[string]string{}, nameSet{}
+	for _, name := range names {
+		if copyOf[*name] == "" {
+			base := strings.TrimPrefix(path.Base(forwardSlashes(*name)), inputPrefix)
+			base = fmt.Sprintf("%.100s", unsafeInFileName.ReplaceAllString(base, "_"))
+			unique := base
+			for n := 2; taken.has(unique); n++ {
+				unique = fmt.Sprintf("%d.%s", n, base)
+			}
+			taken.add(unique)
+			copyOf[*name] = inputPrefix + unique
+			l.inputs[copyOf[*name]] = l.source.inputs[*name]
+		}
+		*name = copyOf[*name]
+	}
+}
+
+// Inherited implements document.Inheritor.
+func (e schemeEntry) Inherited() any { return schemeEntry{Settings: e.inherited} }
+
+// ResolvedYAML returns the lab with its overrides applied and every default
+// written out, which loads to the same plans. It has only the schemes to run
+// and the expectations about them. Settings stand at the top level, and a
+// scheme lists its mechanisms and where it differs.
+func (l *Lab) ResolvedYAML() []byte { return document.Encode(l.resolved()) }
+
+func (l *Lab) resolved() file {
+	resolved := l.file
+	resolved.Schemes, resolved.Expect = nil, nil
+	for i, s := range l.Schemes {
+		inherited := resolved.Shared
+		if earlier, ok := findScheme(l.Schemes[:i], s.preset); ok {
+			inherited = earlier.Settings
+		}
+		resolved.Schemes = append(resolved.Schemes, schemeEntry{s.Name, s.preset, s.Settings, withoutAxes(inherited)})
+	}
+	for _, e := range l.Expectations {
+		if l.runsAllOf(e) {
+			resolved.Expect = append(resolved.Expect, e.Text)
+		}
+	}
+	return resolved
+}
+
+func withoutAxes(settings device.Settings) device.Settings {
+	for _, value := range reflect.ValueOf(&settings).Elem().Fields() {
+		if value.Kind() != reflect.Struct {
+			value.SetZero()
+		}
+	}
+	return settings
+}
+
+func (l *Lab) runsAllOf(e expect.Expectation) bool {
+	running := namesOf(l.Schemes)
+	return !slices.ContainsFunc(e.Schemes(), func(scheme string) bool { return !slices.Contains(running, scheme) })
+}
+
+// WriteResolved writes lab.yaml into a folder that exists, with the files that it names.
+func (l *Lab) WriteResolved(dir string) error {
+	for name, data := range l.inputs {
+		if err := os.WriteFile(filepath.Join(dir, name), data, 0o644); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(filepath.Join(dir, results.LabFile), l.CommentedYAML(), 0o644)
+}

@@ -1,0 +1,68 @@
+package lab
+
+import (
+	"fmt"
+	"slices"
+
+	"gselab/orchestrator/internal/engine/memory"
+	"gselab/switchd/device"
+	"gselab/traffic"
+)
+
+// Need returns the estimate of the lab's memory in virtual time.
+func (l *Lab) Need() memory.Need {
+	need, load := l.size.Need(), memory.Load{Nodes: l.routed, Flows: l.flows, Stop: l.file.Stop}
+	for i := range l.Schemes {
+		need.Queued = max(need.Queued, load.Queued(&l.Schemes[i].Settings))
+	}
+	return need
+}
+
+// NodeCount returns how many hosts and switches the lab has, even if it is TooLarge.
+func (l *Lab) NodeCount() int { return len(l.graph.Nodes) }
+
+// TooLarge returns an *engine.MissingError if one run does not fit in memory.
+// Such a lab has no flows, routes or plans, and what needs them is not checked.
+func (l *Lab) TooLarge() error { return l.tooLarge }
+
+// weigh counts what the lab will make, before its flows and routes are made.
+func (l *loader) weigh(env traffic.Environment) {
+	size := memory.Size{
+		Links: len(l.graph.Links), Routes: l.countRoutes(),
+		Entries: len(l.file.Traffic), Faults: len(l.file.Faults) + len(l.graph.Losses), Schemes: len(l.Schemes),
+	}
+	for i := range l.file.Traffic {
+		extent := traffic.Measure(&l.file.Traffic[i], env)
+		size.Flows, size.Waiting, size.Pairs = size.Flows+extent.Flows, size.Waiting+extent.Waiting, size.Pairs+extent.Pairs
+	}
+	if size.Flows > traffic.MaxFlows {
+		return // traffic says so, and no machine would help
+	}
+	l.size = size
+	available, err := memory.Available()
+	if err != nil {
+		l.root.Flag("environment").Problemf("%v", err)
+		return
+	}
+	l.tooLarge = size.Need().Check(1, available, fmt.Sprintf(
+		"it has %d links and about %.0f flows (traffic entries: %d, faults: %d): "+
+			"make it smaller, or use a larger machine; to try all the same, set %s to more",
+		size.Links, size.Flows, size.Entries, size.Faults, memory.Variable))
+}
+
+// countRoutes follows device.Directory: leaves, multi-homed hosts and their links are destinations.
+func (l *loader) countRoutes() int {
+	routers, destinations := 0, 0
+	for _, n := range l.graph.Nodes {
+		switch {
+		case n.Role == device.Host && len(n.Ports) > 1:
+			routers, destinations = routers+1, destinations+1+len(n.Ports)
+		case n.Role == device.Switch:
+			routers++
+			if slices.ContainsFunc(n.Ports, func(p device.Port) bool { return p.PeerRole == device.Host }) {
+				destinations++
+			}
+		}
+	}
+	return routers * destinations
+}

@@ -1,0 +1,110 @@
+package lab
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"gselab/labs"
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/document"
+	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/switchd/units"
+)
+
+// maxInput is the size of the largest file that a lab may name.
+const maxInput = 64 * units.MiB
+
+// source is a lab file's content, and the way to the files beside it.
+type source struct {
+	name    string
+	data    []byte
+	builtIn bool
+	// inputs keeps what was read, so that the copy in the results is what was run.
+	inputs map[string][]byte
+}
+
+func open(nameOrPath string) (*source, error) {
+	info, err := os.Stat(nameOrPath)
+	if err == nil && !info.IsDir() {
+		data, err := readAtMost(nameOrPath, document.MaxSize+1)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the lab: %w", err)
+		}
+		return &source{name: nameOrPath, data: data}, nil
+	}
+	names := labs.Names()
+	if name, ok := spelling.Match(nameOrPath, names); ok {
+		data, err := fs.ReadFile(labs.FS, name+".yaml")
+		return &source{name: name + ".yaml", data: data, builtIn: true}, err
+	}
+	switch nearest := spelling.Nearest(strings.TrimSuffix(nameOrPath, ".yaml"), names); {
+	case err == nil:
+		return nil, fmt.Errorf("%s is a folder; give a lab file, such as %s", nameOrPath, filepath.Join(nameOrPath, results.LabFile))
+	case !errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("cannot read the lab: %w", err)
+	case nearest != "":
+		return nil, fmt.Errorf("%q is neither a file nor a built-in lab; the nearest built-in one is %q", nameOrPath, nearest)
+	}
+	return nil, fmt.Errorf("%q is neither a file nor a built-in lab; those are %s", nameOrPath, spelling.List(names))
+}
+
+func readAtMost(path string, limit units.Bytes) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	var data bytes.Buffer
+	if info, err := f.Stat(); err == nil {
+		data.Grow(int(min(info.Size(), int64(limit))) + bytes.MinRead)
+	}
+	_, err = data.ReadFrom(io.LimitReader(f, int64(limit)))
+	return data.Bytes(), errors.Join(err, f.Close())
+}
+
+// title names a lab that does not name itself.
+func (s *source) title() string {
+	base := strings.ToValidUTF8(filepath.Base(s.name), "?")
+	if title := strings.TrimSpace(strings.TrimSuffix(base, filepath.Ext(base))); title != "" {
+		return title
+	}
+	return "lab"
+}
+
+// readInput reads a file that the lab names, relative to the lab file. For a
+// built-in lab, the name came from --set and is relative to the current folder.
+func (s *source) readInput(name string) ([]byte, error) {
+	if data, ok := s.inputs[name]; ok {
+		return data, nil
+	}
+	path := forwardSlashes(name)
+	if !filepath.IsAbs(path) && !s.builtIn {
+		path = filepath.Join(filepath.Dir(s.name), path)
+	}
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("this is a folder, pipe or device; name a plain file")
+	case units.Bytes(info.Size()) > maxInput:
+		return nil, fmt.Errorf("the file is larger than %s; name a shorter one", maxInput)
+	}
+	data, err := readAtMost(path, maxInput)
+	if err != nil {
+		return nil, err
+	}
+	if s.inputs == nil {
+		s.inputs = map[string][]byte{}
+	}
+	s.inputs[name] = data
+	return data, nil
+}
+
+// forwardSlashes reads a path that was written on Windows.
+func forwardSlashes(path string) string { return strings.ReplaceAll(path, `\`, "/") }

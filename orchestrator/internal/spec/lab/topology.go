@@ -1,0 +1,79 @@
+package lab
+
+import (
+	"fmt"
+	"slices"
+
+	"gselab/orchestrator/internal/spec/document"
+	"gselab/orchestrator/internal/spec/topology"
+	"gselab/switchd/units"
+)
+
+// shapeKeys are those without which the graph would be another than the user means.
+var shapeKeys = []string{"fat_tree", "pods", "leaves", "spines", "cores", "hosts_per_leaf", "tiers", "rails", "leaves_per_host", "file"}
+
+func (l *loader) resolveTopology() {
+	node := l.root.Child("topology")
+	if node == nil {
+		l.root.Problemf("the topology is missing; add one, such as topology: {leaves: 4, spines: 2, hosts_per_leaf: 2}")
+		return
+	}
+	unreadable := func(key string) bool { return !node.Child(key).Readable() }
+	if slices.ContainsFunc(shapeKeys, unreadable) || unreadable("links") && l.file.Topology.Links == nil {
+		return
+	}
+	var file []byte
+	if name := l.file.Topology.File; name != "" {
+		var err error
+		if file, err = l.source.readInput(name); err != nil {
+			node.At("file").Problemf("cannot read %s: %v", name, err)
+			return
+		}
+	}
+	var problems []topology.Problem
+	l.graph, problems = topology.Build(&l.file.Topology, file)
+	for _, p := range problems {
+		if p.Warning {
+			l.warn(node.At(p.Key), p.Message)
+		} else {
+			node.At(p.Key).Problemf("%s", p.Message)
+		}
+	}
+}
+
+// warnOfLatency says where the lab replaces the switch latency of a topology file.
+func (l *loader) warnOfLatency() {
+	for i := range l.Schemes {
+		if s, own := &l.Schemes[i], l.graph.SwitchLatency; own > 0 && s.Settings.Switch.Latency != own {
+			l.report(s, "switch.latency", fmt.Sprintf("this replaces the %s of %s", own, l.file.Topology.File), true)
+		}
+	}
+}
+
+// HostNumbers returns each host's node number: that in the lab's ns-3 topology file, or else its own.
+func (l *Lab) HostNumbers() []int {
+	if l.graph.HostNumbers != nil {
+		return l.graph.HostNumbers
+	}
+	numbers := make([]int, l.graph.Hosts)
+	for host := range numbers {
+		numbers[host] = host
+	}
+	return numbers
+}
+
+// checkResolvedSize refuses a list of links that fits its file, but not lab.yaml.
+func (l *loader) checkResolvedSize() {
+	// Fewer entries fit however long each is, and encoding takes time.
+	const surelyFit = 5000
+	spec := &l.file.Topology
+	if len(spec.Links)+len(spec.Overrides) > surelyFit && units.Bytes(len(l.CommentedYAML())) > document.MaxSize {
+		l.root.At("topology").Problemf("written out in full the lab is larger than %s, so its results could not repeat it; move what the links share to link and uplink", document.MaxSize)
+	}
+}
+
+// DescribeTiers returns a line on each tier of switches.
+func (l *Lab) DescribeTiers() []string { return l.graph.Summary() }
+
+// FindLink returns the index in Plan.Links of a link, whose ends may come in either order.
+func (l *Lab) FindLink(name string) (int, error) { return l.graph.FindLink(name) }

@@ -1,0 +1,181 @@
+package tune
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gselab/orchestrator/internal/spec/document"
+	"gselab/orchestrator/internal/spec/lab"
+	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/orchestrator/internal/study/campaign"
+)
+
+const (
+	defaultTrials, defaultSeeds = 16, 2
+	mostSeeds                   = 100
+	// firstSeed is far above a campaign's own, so that those can be added to.
+	firstSeed = 1_000_001
+)
+
+// section is the key tune of a campaign file.
+type section struct {
+	Trials   int          `yaml:"trials" min:"1" max:"1000"`
+	Minimise string       `yaml:"minimise"`
+	Maximise string       `yaml:"maximise"`
+	Seeds    document.Raw `yaml:"seeds"`
+	Schemes  document.Raw `yaml:"schemes"`
+}
+
+// Plan is a campaign's checked tuning.
+type Plan struct {
+	// Trials is each scheme's budget at each point.
+	Trials    int
+	Objective string
+	Maximise  bool
+	// Seeds are those of every trial. The campaign's own are none of them.
+	Seeds []uint64
+
+	campaign *campaign.Campaign
+	// contestants is indexed by point and scheme.
+	contestants [][]contestant
+}
+
+// contestant is a scheme at a point.
+type contestant struct {
+	lab.Scheme
+	space Space
+}
+
+// Read returns a campaign's tuning, or nil if it has none.
+func Read(c *campaign.Campaign) (*Plan, error) {
+	node := c.File.Tune.Node
+	if node == nil {
+		return nil, nil
+	}
+	if c.File.Chaos != nil {
+		node.Problemf("a campaign either tunes or draws faults; tune first, and give chaos the settings in %s", ChosenFile)
+	}
+	s := section{Trials: defaultTrials}
+	node.Decode(&s)
+	p := &Plan{Trials: s.Trials, campaign: c}
+	p.readObjective(&s, node)
+	p.readSeeds(s.Seeds.Node)
+	spaces := p.readSpaces(s.Schemes.Node)
+	if runs := len(c.Points) * len(c.Schemes) * p.Trials * len(p.Seeds); runs > campaign.MaxRuns {
+		node.Problemf("the trials come to %d runs; take fewer points, trials or seeds, for at most %d", runs, campaign.MaxRuns)
+	}
+	if err := c.Root.Err(); err != nil {
+		return nil, err
+	}
+	for _, point := range c.Points {
+		l, err := c.Lab(point.Settings, p.Seeds[0])
+		if err != nil {
+			return nil, err
+		}
+		var all []contestant
+		for _, scheme := range l.Schemes {
+			space, given := spaces[scheme.Name]
+			if !given {
+				space = slices.DeleteFunc(DefaultSpace(&scheme.Settings), func(q Parameter) bool { return p.isSwept(scheme.Name, q.Key) })
+			}
+			all = append(all, contestant{scheme, space})
+		}
+		p.contestants = append(p.contestants, all)
+	}
+	return p, nil
+}
+
+func (p *Plan) readObjective(s *section, node *document.Node) {
+	key, name := "minimise", s.Minimise
+	if p.Maximise = s.Maximise != ""; p.Maximise {
+		key, name = "maximise", s.Maximise
+	}
+	if p.Maximise == (s.Minimise != "") {
+		node.Problemf("give either minimise or maximise, as in \"minimise: job_time_ns\"")
+		return
+	}
+	var known bool
+	if p.Objective, known = spelling.Match(name, p.campaign.FigureNames()); !known {
+		node.At(key).Problemf("%v", spelling.Unknown("figure", name, p.campaign.FigureNames()))
+	}
+}
+
+func (p *Plan) readSeeds(node *document.Node) {
+	count := len(node.Items())
+	isList := count > 0
+	if !isList {
+		count = defaultSeeds
+		node.Decode(&count)
+	}
+	switch {
+	case count < 1 || count > mostSeeds:
+		node.Problemf("give a count from 1 to %d, or a list of seeds such as [101, 102]", mostSeeds)
+	case isList:
+		node.Decode(&p.Seeds)
+		for i, seed := range p.Seeds {
+			if slices.Contains(p.campaign.Seeds, seed) || slices.Contains(p.Seeds[:i], seed) {
+				node.Items()[i].Problemf("the seed is in use already; a trial's seeds must differ from each other and from the campaign's")
+			}
+		}
+	default:
+		for seed := uint64(firstSeed); len(p.Seeds) < count; seed++ {
+			if !slices.Contains(p.campaign.Seeds, seed) {
+				p.Seeds = append(p.Seeds, seed)
+			}
+		}
+	}
+}
+
+func (p *Plan) readSpaces(node *document.Node) map[string]Space {
+	const example = "{nic.window: 16KB..1MB, nic.queue_pairs: [1, 4]}"
+	if !node.IsEmpty() && !node.IsMapping() {
+		node.Problemf("this must hold schemes with their settings, as in {roce: %s}", example)
+	}
+	spaces := map[string]Space{}
+	for _, entry := range node.Entries() {
+		scheme, known := spelling.Match(entry.Key(), p.campaign.Schemes)
+		if !known {
+			entry.Problemf("%v", spelling.Unknown("scheme", entry.Key(), p.campaign.Schemes))
+		}
+		if !entry.IsMapping() {
+			entry.Problemf("this must hold settings with their values, as in %s, or be {} to keep the scheme as it is", example)
+		}
+		spaces[scheme] = nil
+		for _, setting := range entry.Entries() {
+			if parameter, err := p.readParameter(scheme, setting); err != nil {
+				setting.Problemf("%v", err)
+			} else {
+				spaces[scheme] = append(spaces[scheme], parameter)
+			}
+		}
+	}
+	return spaces
+}
+
+func (p *Plan) readParameter(scheme string, node *document.Node) (Parameter, error) {
+	if inner := node.Entries(); len(inner) > 0 {
+		return Parameter{}, errors.New("write a setting's key with dots, as in nic.window, and its values as a list or as LOW..HIGH")
+	}
+	var values []string
+	if node.IsPlain() {
+		values = append(values, node.Text())
+	}
+	for _, item := range node.Items() {
+		values = append(values, item.Text())
+	}
+	parameter, err := NewParameter(node.Key(), values...)
+	if err == nil && p.isSwept(scheme, parameter.Key) {
+		err = fmt.Errorf("the sweep sets %s too; either sweep it or tune it", parameter.Key)
+	}
+	return parameter, err
+}
+
+// isSwept says that tuning a key would override the sweep, and so flatten it.
+func (p *Plan) isSwept(scheme, key string) bool {
+	return slices.ContainsFunc(p.campaign.Axes, func(axis campaign.Axis) bool {
+		swept := strings.TrimPrefix(spelling.Fold(axis.Key), spelling.Fold("schemes."+scheme+"."))
+		return strings.HasPrefix(spelling.Fold(key)+".", swept+".")
+	})
+}

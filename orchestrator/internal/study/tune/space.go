@@ -1,0 +1,157 @@
+package tune
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gselab/orchestrator/internal/spec/document"
+	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/switchd"
+	"gselab/switchd/device"
+)
+
+// rangeSteps is how many values a range stands for.
+const rangeSteps = 9
+
+// Space is the settings that a search may change.
+type Space []Parameter
+
+// Parameter is a setting and the values to try.
+type Parameter struct {
+	Key    string
+	Values []string
+}
+
+// Size returns how many different trials the space has, or limit if that is less.
+func (s Space) Size(limit int) int {
+	size := 1
+	for _, p := range s {
+		size = min(size*(len(p.Values)+1), limit)
+	}
+	return size
+}
+
+// NewParameter checks a setting's values. Each is one as a lab file has it, or
+// a range LOW..HIGH.
+func NewParameter(key string, entries ...string) (Parameter, error) {
+	var keys []string
+	for _, k := range document.Keys(reflect.TypeFor[device.Settings]()) {
+		if kind := k.Type.Kind(); kind != reflect.Struct && kind != reflect.Slice {
+			keys = append(keys, k.Path)
+		}
+	}
+	path, ok := spelling.Match(key, keys)
+	if !ok {
+		return Parameter{}, spelling.Unknown("setting with a single value", key, keys)
+	}
+	if len(entries) == 0 {
+		return Parameter{}, errors.New("there is nothing to try; give a list such as [1, 4, 16] or a range such as 1..16")
+	}
+	p := Parameter{Key: path}
+	for _, entry := range entries {
+		values, err := expand(path, entry)
+		if err != nil {
+			return Parameter{}, err
+		}
+		for _, value := range values {
+			if !slices.Contains(p.Values, value) {
+				p.Values = append(p.Values, value)
+			}
+		}
+	}
+	return p, nil
+}
+
+// expand spaces a range's values by equal ratios, or from zero by equal steps.
+func expand(key, entry string) ([]string, error) {
+	lowText, highText, isRange := strings.Cut(entry, "..")
+	low, err := parseValue(key, lowText)
+	if err != nil {
+		return nil, err
+	}
+	if !isRange {
+		return []string{format(key, low)}, nil
+	}
+	if strings.Contains(strings.ToLower(entry), document.Auto) {
+		return nil, errors.New("auto is no end of a range; list it beside one, as in [auto, 1..16]")
+	}
+	high, err := parseValue(key, highText)
+	if err != nil {
+		return nil, err
+	}
+	if !low.CanInt() && !low.CanFloat() {
+		return nil, errors.New("only numbers have ranges; list the values, as in [a, b]")
+	}
+	float := reflect.TypeFor[float64]()
+	from, to := low.Convert(float).Float(), high.Convert(float).Float()
+	if from >= to {
+		return nil, fmt.Errorf("the range %s does not rise; put the lower end first", spelling.Quote(entry))
+	}
+	values := []string{format(key, low)}
+	for step := 1; step < rangeSteps-1; step++ {
+		share := float64(step) / (rangeSteps - 1)
+		x := to * share
+		if from > 0 {
+			x = from * math.Pow(to/from, share)
+		}
+		// Two digits are as many as a reader wants to copy.
+		x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 2, 64), 64)
+		if low.CanInt() {
+			x = math.Round(x)
+		}
+		if from < x && x < to {
+			values = append(values, format(key, reflect.ValueOf(x).Convert(low.Type())))
+		}
+	}
+	return append(values, format(key, high)), nil
+}
+
+func format(key string, value reflect.Value) string {
+	isAutomatic := func(k document.Key) bool { return k.Path == key && k.TakesAuto() }
+	if value.IsZero() && slices.ContainsFunc(document.Keys(reflect.TypeFor[device.Settings]()), isAutomatic) {
+		return document.Auto
+	}
+	return fmt.Sprint(value.Interface())
+}
+
+// parseValue reads a value as a lab file's reader does, bounds included.
+func parseValue(key, text string) (reflect.Value, error) {
+	root, err := document.Parse("", []byte("switch: {}"))
+	if err != nil {
+		return reflect.Value{}, err
+	}
+	root.Set(key + "=" + strconv.Quote(strings.TrimSpace(text)))
+	var settings device.Settings
+	if root.Decode(&settings); root.Err() != nil {
+		// The message opens with the assignment, which the user did not write.
+		_, message, _ := strings.Cut(root.Err().Error(), ": ")
+		return reflect.Value{}, errors.New(message)
+	}
+	value := field(&settings, key)
+	if choices := switchd.Choices(key); choices != nil {
+		choice, ok := spelling.Match(value.String(), choices)
+		if !ok {
+			return reflect.Value{}, spelling.Unknown("mechanism", value.String(), choices)
+		}
+		value.SetString(choice)
+	}
+	return value, nil
+}
+
+func field(settings *device.Settings, key string) reflect.Value {
+	value := reflect.ValueOf(settings).Elem()
+	for step := range strings.SplitSeq(key, ".") {
+		for f, inner := range value.Fields() {
+			if name, _, _ := strings.Cut(f.Tag.Get("yaml"), ","); name == step {
+				value = inner
+				break
+			}
+		}
+	}
+	return value
+}

@@ -1,0 +1,44 @@
+package report
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"gselab/dashboards"
+	"gselab/orchestrator/internal/run/results"
+)
+
+// automatic returns a row for each automatic setting that some scheme used.
+func automatic(schemes []*results.Scheme) (rows []dashboards.Counter) {
+	used := map[string]results.Range{}
+	for _, scheme := range schemes {
+		maps.Copy(used, scheme.Summary.Automatic)
+	}
+	for _, key := range slices.Sorted(maps.Keys(used)) {
+		setting, format := splitUnit(key)
+		row := dashboards.Counter{Label: setting}
+		for _, scheme := range schemes {
+			text := "–"
+			if r, ok := scheme.Summary.Automatic[key]; ok {
+				text = between(r.Least, r.Most, format)
+			}
+			row.Values = append(row.Values, text)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func splitUnit(key string) (setting string, format func(float64) string) {
+	if setting, found := strings.CutSuffix(key, "_ns"); found {
+		return setting, duration
+	}
+	if setting, found := strings.CutSuffix(key, "_bytes"); found {
+		return setting, func(bytes float64) string { return size(int64(bytes)) }
+	}
+	if setting, found := strings.CutSuffix(key, "_bps"); found {
+		return setting, func(bps float64) string { return rate(int64(bps)) }
+	}
+	return key, func(packets float64) string { return counted(int(packets), "packet", "packets") }
+}

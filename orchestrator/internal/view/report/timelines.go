@@ -1,0 +1,75 @@
+package report
+
+import (
+	"gselab/dashboards"
+	"gselab/orchestrator/internal/run/results"
+)
+
+// maxSamples bounds the points of one curve over time.
+const maxSamples = 2048
+
+// measure is one chart over time.
+type measure struct {
+	title, help, unit string
+	samples           func(*results.Series) []int64
+	// perNs turns a count per nanosecond into the unit. It is zero for a level.
+	// Counts are shown as rates because schemes may be sampled at different intervals.
+	perNs float64
+}
+
+const (
+	bitsPerSecond  = 8e9
+	perMicrosecond = 1e3
+)
+
+var measures = []measure{
+	{"Throughput", "Goodput of all hosts together: message bytes received, each counted once.", "b/s",
+		func(s *results.Series) []int64 { return s.GoodputBytes }, bitsPerSecond},
+	{"Deepest port queue", "The longest egress queue of any switch.", "B",
+		func(s *results.Series) []int64 { return s.PeakQueueBytes }, 0},
+	{"Fullest switch buffer", "Counts ingress queues too, which is where GSE holds traffic.", "B",
+		func(s *results.Series) []int64 { return s.PeakBufferBytes }, 0},
+	{"Pauses", "Pause frames to hosts and switches, XON included.", "frames/µs",
+		func(s *results.Series) []int64 { return s.PauseFrames }, perMicrosecond},
+	{"ECN marks", "Packets marked as having met congestion.", "packets/µs",
+		func(s *results.Series) []int64 { return s.ECNMarks }, perMicrosecond},
+	{"Drops", "Frames lost, for any reason.", "frames/µs",
+		func(s *results.Series) []int64 { return s.Drops }, perMicrosecond},
+	{"Retransmissions", "Packets that NICs sent again.", "packets/µs",
+		func(s *results.Series) []int64 { return s.RetransmittedPackets }, perMicrosecond},
+}
+
+func timelines(schemes []*results.Scheme) []dashboards.Timeline {
+	var all []dashboards.Timeline
+	for _, m := range measures {
+		timeline := dashboards.Timeline{Title: m.title, Help: m.help, Unit: m.unit}
+		for _, scheme := range schemes {
+			timeline.Curves = append(timeline.Curves, m.curve(&scheme.Series))
+		}
+		all = append(all, timeline)
+	}
+	return all
+}
+
+// curve joins neighbouring samples if there are too many, keeping a level's
+// peaks and a count's total.
+func (m measure) curve(series *results.Series) dashboards.Curve {
+	samples := m.samples(series)
+	stride := (len(samples) + maxSamples - 1) / maxSamples
+	var curve dashboards.Curve
+	var start, total, peak float64
+	for i, sample := range samples {
+		total, peak = total+float64(sample), max(peak, float64(sample))
+		end := series.EndNs[i]
+		if closes := (i+1)%stride == 0 || i == len(samples)-1; !closes || end <= start {
+			continue
+		}
+		value := peak
+		if m.perNs != 0 {
+			value = significant(total/(end-start)*m.perNs, 6)
+		}
+		curve.X, curve.Y = append(curve.X, end), append(curve.Y, value)
+		start, total, peak = end, 0, 0
+	}
+	return curve
+}
