@@ -4,17 +4,17 @@ import (
 	"cmp"
 
 	"gselab/switchd/device"
-	"gselab/switchd/internal/fibrechannel"
 	"gselab/switchd/internal/flowcontrol"
 	"gselab/switchd/internal/gate"
 	"gselab/switchd/internal/grant"
 	"gselab/switchd/internal/gse"
 	"gselab/switchd/internal/link"
-	"gselab/switchd/internal/manager"
 	"gselab/switchd/internal/marking"
+	"gselab/switchd/internal/mechanisms/fibrechannel"
+	"gselab/switchd/internal/mechanisms/sourceroute"
+	"gselab/switchd/internal/mechanisms/st"
+	"gselab/switchd/internal/mechanisms/status"
 	"gselab/switchd/internal/nic"
-	"gselab/switchd/internal/st"
-	"gselab/switchd/internal/status"
 	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
 )
@@ -151,14 +151,14 @@ func (r resolver) resolvePacing(t Transfer) {
 		note(r, "injection.burst", nic.BucketBurst(s, r.hardware))
 	}
 	if hasManager && s.Manager.Idle == 0 {
-		note(r, "manager.idle", manager.Idle(src))
+		note(r, "manager.idle", sourceroute.Idle(src))
 	}
 	r.eachCrossing(t, func(c crossing) {
 		if s.Injection.StaticRate && s.Injection.Rate == 0 {
 			note(r, "injection.rate", nic.StaticRate(src, c.in, t.Dst))
 		}
 		if hasManager && s.Manager.Admission && s.Manager.Rate == 0 {
-			note(r, "manager.rate", manager.Reservation(&s.Manager, c.in))
+			note(r, "manager.rate", sourceroute.Reservation(&s.Manager, c.in))
 		}
 	})
 }

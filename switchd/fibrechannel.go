@@ -5,7 +5,7 @@ import (
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/congestion"
-	fc "gselab/switchd/internal/fibrechannel"
+	fc "gselab/switchd/internal/mechanisms/fibrechannel"
 )
 
 var (

@@ -5,12 +5,12 @@ import (
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/balance"
 	"gselab/switchd/internal/chassis"
-	"gselab/switchd/internal/manager"
+	"gselab/switchd/internal/mechanisms/sourceroute"
 )
 
 // sourceRoutes hashes what has no route, or has left it.
 var sourceRoutes = balancer{build: balance.NewECMP, parts: parts{
-	stage: manager.NewStage, gate: manager.NewGate, check: checkSourceRoutes, checkNode: checkManager,
+	stage: sourceroute.NewStage, gate: sourceroute.NewGate, check: checkSourceRoutes, checkNode: checkManager,
 	fit: func(_ *device.Settings, h *chassis.Hardware) { h.Header = frame.AfterMAC },
 }}
 

@@ -3,7 +3,7 @@ package switchd
 import (
 	"gselab/switchd/device"
 	"gselab/switchd/internal/congestion"
-	"gselab/switchd/internal/st"
+	"gselab/switchd/internal/mechanisms/st"
 	"gselab/switchd/units"
 )
 

@@ -3,7 +3,7 @@ package switchd
 import (
 	"gselab/switchd/device"
 	"gselab/switchd/internal/gse"
-	"gselab/switchd/internal/status"
+	"gselab/switchd/internal/mechanisms/status"
 )
 
 var statusBased = withStatus(laneCredits)

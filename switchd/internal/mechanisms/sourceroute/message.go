@@ -1,4 +1,4 @@
-// Package manager is ASI's centrally managed fabric: source routes, and
+// Package sourceroute is ASI's centrally managed fabric: source routes, and
 // admission, from a fabric manager in one of the hosts.
 //
 //	client.go  a NIC asks for a route, and puts it into its packets
@@ -8,7 +8,7 @@
 //	follow.go  a switch follows the turns
 //
 // A booking is a lease, so whatever either side forgets is put right in time.
-package manager
+package sourceroute
 
 import (
 	"gselab/switchd/device"

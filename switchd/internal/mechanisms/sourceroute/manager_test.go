@@ -1,4 +1,4 @@
-package manager_test
+package sourceroute_test
 
 import (
 	"fmt"
