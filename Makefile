@@ -107,7 +107,7 @@ answer: build
 	go run ./orchestrator/internal/tools/answer -gselab bin/gselab
 
 validation:
-	go run ./orchestrator/internal/tools/validation docs/validation.md
+	go run ./orchestrator/internal/tools/validation docs/reference/validation.md
 
 # SOAK has flags for the program, such as SOAK='-seed 5000 -chaos 0'.
 soak:

@@ -2,7 +2,7 @@
 # receiver's link among the ports of t4, not among flows: h4 has a port to
 # itself, while h1 to h3 share two. So h4 gets half of the link if ECMP puts all
 # three on one port (one seed in four), and else a third. DCQCN evens them out.
-# docs/validation.md says what is inferred.
+# docs/reference/validation.md says what is inferred.
 name: dcqcn-unfairness
 description: "PFC favours the nearest of four senders, and DCQCN does not: the DCQCN paper's test"
 topology:

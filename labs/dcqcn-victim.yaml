@@ -3,7 +3,7 @@
 # from h5 to h6, which goes nowhere near h0. DCQCN keeps the pauses away.
 # The size of the effect depends on how many of h1 to h4 ECMP puts on the
 # victim's uplink, so the first expectation may fail with another seed.
-# docs/validation.md has the medians, and says what is inferred.
+# docs/reference/validation.md has the medians, and says what is inferred.
 name: dcqcn-victim
 description: "Pauses reach a flow that avoids the congested port: the DCQCN paper's test"
 topology:

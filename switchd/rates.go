@@ -20,7 +20,7 @@ var (
 	tokenBucket      = controller{build: congestion.NewNone, parts: parts{gate: nic.NewTokenBuckets, checkNode: (*problems).checkBurst}}
 )
 
-// rateDefaults has the figures of fecn and cct from the measurements in docs/rates.md.
+// rateDefaults has the figures of fecn and cct from the measurements in docs/reference/other-fabrics.md.
 func rateDefaults(s *device.Settings) {
 	a := &s.Arbitration
 	for priority := range frame.Priorities {

@@ -21,7 +21,7 @@ const (
 	batch    = 64
 	lineRate = 100 * units.Gbps
 
-	// The trailer, as docs/containers.md gives it.
+	// The trailer, as docs/reference/live-labs.md gives it.
 	trailerSize, flagsAt, flagSync = 24, 20, 1
 )
 

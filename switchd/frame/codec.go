@@ -8,7 +8,7 @@ import (
 	"gselab/switchd/frame/internal/rocev2"
 )
 
-// The codec. docs/wire-format.md gives every layout.
+// The codec. docs/reference/wire-format.md gives every layout.
 
 const (
 	etherTypeIPv4       = 0x0800

@@ -56,7 +56,7 @@ const (
 	// Pause is an 802.3x frame. Arg is its quanta, and Src the sending node.
 	Pause
 
-	// The fields of the following are described in docs/wire-format.md.
+	// The fields of the following are described in docs/reference/wire-format.md.
 
 	// Credit tells a neighbour how much it may send on a lane, or how much was sent.
 	Credit

@@ -13,7 +13,7 @@ import (
 )
 
 // The controllers have no timers. The models here have the rules of
-// docs/dcqcn.md, with timers that count down one microsecond at a time.
+// docs/reference/roce.md, with timers that count down one microsecond at a time.
 type model interface {
 	tick()
 	notify()

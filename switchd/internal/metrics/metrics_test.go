@@ -18,7 +18,7 @@ import (
 	"gselab/switchd/units"
 )
 
-var update = flag.Bool("update", false, "rewrite the table of docs/metrics.md")
+var update = flag.Bool("update", false, "rewrite the table of docs/reference/metrics.md")
 
 func registryOf(role device.Role) (*prometheus.Registry, *Collector) {
 	counters := device.Counters{Ports: []device.PortCounters{{}, {TxBytes: 84, PausedTime: 3 * units.Microsecond, QueueBytes: 7}}}
@@ -81,7 +81,7 @@ func TestPromtoolFindsNoFault(t *testing.T) {
 }
 
 func TestTheManualListsEveryMetric(t *testing.T) {
-	const path, heading = "../../../docs/metrics.md", "| Metric | Further labels | Meaning |\n|---|---|---|\n"
+	const path, heading = "../../../docs/reference/metrics.md", "| Metric | Further labels | Meaning |\n|---|---|---|\n"
 	registry, _ := registryOf(device.Host)
 	families, err := registry.Gather()
 	if err != nil {
@@ -107,6 +107,6 @@ func TestTheManualListsEveryMetric(t *testing.T) {
 			t.Fatal(err)
 		}
 	} else if listed != table.String() {
-		t.Error("docs/metrics.md is out of date: run `go test ./switchd/internal/metrics -update`")
+		t.Error("docs/reference/metrics.md is out of date: run `go test ./switchd/internal/metrics -update`")
 	}
 }

@@ -20,7 +20,7 @@ type Size struct {
 }
 
 // What each takes of the process's peak, with the garbage that awaits collection.
-// They are fitted to the peaks in docs/scale.md.
+// They are fitted to the peaks in docs/reference/performance.md.
 const (
 	perProcess = 64 * units.MiB
 

@@ -1,6 +1,6 @@
 // Package impact judges a run from the counters that both engines report: what
 // each fault cost, whether the fabric is stuck and why, and whether the
-// invariants hold. docs/impact.md has the definitions.
+// invariants hold. docs/reference/faults.md has the definitions.
 package impact
 
 import (

@@ -8,7 +8,7 @@ import (
 // NothingCanStart is the diagnosis of a run in which every unfinished flow waits for what will never come.
 const NothingCanStart = "stall: no more flows can start"
 
-// FaultImpact is what one fault cost. docs/impact.md has the definitions.
+// FaultImpact is what one fault cost. docs/reference/faults.md has the definitions.
 type FaultImpact struct {
 	Fault
 	FramesLost int64 `json:"frames_lost"`

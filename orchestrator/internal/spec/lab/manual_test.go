@@ -16,7 +16,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the table of keys in the manual")
 
 const (
-	manualPath = "../../../../docs/lab-file.md"
+	manualPath = "../../../../docs/reference/lab-file.md"
 	tableHead  = "| Key | Values | Meaning |\n|---|---|---|\n"
 )
 
@@ -64,7 +64,7 @@ func TestManualListsEveryKey(t *testing.T) {
 			t.Fatal(err)
 		}
 	} else if table != keyTable() {
-		t.Error("docs/lab-file.md is out of date; run: go test ./orchestrator/internal/spec/lab -run TestManual -update")
+		t.Error("docs/reference/lab-file.md is out of date; run: go test ./orchestrator/internal/spec/lab -run TestManual -update")
 	}
 }
 

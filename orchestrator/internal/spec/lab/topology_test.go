@@ -15,7 +15,7 @@ import (
 const anyTraffic = "\nschemes: [ecmp]\ntraffic: [{pattern: permutation, size: 1}]\n"
 
 func TestTheManualsTopologiesLoadAndRepeat(t *testing.T) {
-	text, err := os.ReadFile("../../../../docs/topologies.md")
+	text, err := os.ReadFile("../../../../docs/reference/topologies.md")
 	if err != nil {
 		t.Fatal(err)
 	}

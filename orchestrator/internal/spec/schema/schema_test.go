@@ -73,7 +73,7 @@ func TestBuiltInFilesPass(t *testing.T) {
 
 func TestTheManualsLabPassesAsWrittenAndResolved(t *testing.T) {
 	check := checker(t, Lab())
-	manual, err := os.ReadFile("../../../../docs/lab-file.md")
+	manual, err := os.ReadFile("../../../../docs/reference/lab-file.md")
 	must(t, err)
 	_, rest, _ := strings.Cut(string(manual), "```yaml\n")
 	example, _, _ := strings.Cut(rest, "```")

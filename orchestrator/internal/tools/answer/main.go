@@ -17,8 +17,8 @@ import (
 
 // The files that are written, from the root of the repository.
 const (
-	pageFile   = "docs/answer.md"
-	figureFile = "docs/answer.svg"
+	pageFile   = "docs/reference/answer.md"
+	figureFile = "docs/reference/answer.svg"
 	readmeFile = "README.md"
 )
 

@@ -34,7 +34,7 @@ func read(t *testing.T, root, file string) string {
 func repository(t *testing.T, readme string) string {
 	t.Helper()
 	root := t.TempDir()
-	if err := os.Mkdir(filepath.Join(root, "docs"), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(filepath.Join(root, pageFile)), 0o777); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.WriteFile(filepath.Join(root, readmeFile), []byte(readme), 0o666); err != nil {
@@ -111,7 +111,7 @@ func TestNothingIsWrittenAfterAFailure(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v; want an error with %q", err, c.want)
 		}
-		if pages, _ := os.ReadDir(filepath.Join(root, "docs")); len(pages) > 0 || read(t, root, readmeFile) != c.readme {
+		if pages, _ := os.ReadDir(filepath.Dir(filepath.Join(root, pageFile))); len(pages) > 0 || read(t, root, readmeFile) != c.readme {
 			t.Errorf("files were written after %v", err)
 		}
 	}

@@ -48,12 +48,12 @@ func TestEveryLinkResolves(t *testing.T) {
 	}
 }
 
-func TestTheREADMEListsEveryPage(t *testing.T) {
-	all := pages(t)
-	_, table, _ := strings.Cut(all[0].prose, "\n## Manual\n")
-	for _, p := range all[1:] {
-		if !strings.Contains(table, "]("+p.path+")") {
-			t.Errorf("the README's table lacks %s", p.path)
+func TestTheContentsListEveryPage(t *testing.T) {
+	contents := read(t, checkout(t, guideFolder, "README.md"))
+	for _, p := range slices.Concat(pagesIn(t, guideFolder), pagesIn(t, referenceFolder)) {
+		name := strings.TrimPrefix(p.path, guideFolder+"/")
+		if name != "README.md" && !strings.Contains(contents, "]("+name+")") {
+			t.Errorf("docs/README.md does not list %s", name)
 		}
 	}
 }

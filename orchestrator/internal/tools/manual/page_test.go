@@ -1,13 +1,20 @@
 package manual
 
 import (
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"gselab/orchestrator/internal/tools/testkit"
+)
+
+const (
+	guideFolder     = "docs"
+	referenceFolder = "docs/reference"
 )
 
 // A page is a Markdown file, cut into its prose and its code blocks.
@@ -40,15 +47,24 @@ func read(t testing.TB, path string) string {
 	return string(text)
 }
 
-// pages returns the README, and then the others.
-func pages(t testing.TB) []page {
-	others, err := filepath.Glob(checkout(t, "docs", "*.md"))
-	testkit.Must(t, err)
-	all := []page{parse("README.md", read(t, checkout(t, "README.md")))}
-	for _, path := range others {
-		all = append(all, parse("docs/"+filepath.Base(path), read(t, path)))
+// pages returns the pages of the checkout's top folder, the guide and the reference.
+func pages(t testing.TB) (all []page) {
+	for _, folder := range []string{".", guideFolder, referenceFolder} {
+		all = append(all, pagesIn(t, folder)...)
 	}
 	return all
+}
+
+func pagesIn(t testing.TB, folder string) (found []page) {
+	names, err := fs.Glob(os.DirFS(checkout(t)), path.Join(folder, "*.md"))
+	testkit.Must(t, err)
+	if len(names) == 0 {
+		t.Fatalf("%s has no pages", folder)
+	}
+	for _, name := range names {
+		found = append(found, parse(name, read(t, checkout(t, name))))
+	}
+	return found
 }
 
 func parse(path, text string) page {

@@ -22,7 +22,7 @@ func TestFollowingEveryPage(t *testing.T) {
 	m := newMachine(t)
 	t.Run("wrong names", m.noticesWrongNames)
 	for _, p := range pages(t) {
-		t.Run(filepath.Base(p.path), func(t *testing.T) {
+		t.Run(strings.ReplaceAll(p.path, "/", "-"), func(t *testing.T) {
 			t.Parallel()
 			r := &reader{machine: m, dir: t.TempDir(), source: map[string]string{}}
 			testkit.Must(t, os.Symlink(m.bin, filepath.Join(r.dir, "bin")))

@@ -13,16 +13,16 @@ import (
 	"gselab/switchd/device"
 )
 
-var update = flag.Bool("update", false, "rewrite the tables of docs/schemes.md")
+var update = flag.Bool("update", false, "rewrite the tables of docs/reference/schemes.md")
 
 func TestSchemesPageListsEveryPresetAndAxis(t *testing.T) {
-	path := checkout(t, "docs", "schemes.md")
+	path := checkout(t, "docs", "reference", "schemes.md")
 	text := read(t, path)
 	want := fill(t, fill(t, text, "presets", presetTable()), "axes", axisTable())
 	if *update {
 		testkit.Must(t, os.WriteFile(path, []byte(want), 0o644))
 	} else if text != want {
-		t.Error("docs/schemes.md is out of date; run: go test ./orchestrator/internal/tools/manual -run TestSchemes -update")
+		t.Error("docs/reference/schemes.md is out of date; run: go test ./orchestrator/internal/tools/manual -run TestSchemes -update")
 	}
 }
 

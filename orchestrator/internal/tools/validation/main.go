@@ -20,7 +20,7 @@ var tables = map[string]func() (table, error){
 
 func main() {
 	if len(os.Args) != 2 {
-		fmt.Fprintln(os.Stderr, "usage: validation docs/validation.md")
+		fmt.Fprintln(os.Stderr, "usage: validation docs/reference/validation.md")
 		os.Exit(2)
 	}
 	if err := rewrite(os.Args[1]); err != nil {

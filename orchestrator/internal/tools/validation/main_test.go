@@ -32,7 +32,7 @@ func TestPFCMakesAVictimAndDCQCNSparesItAsInNS3(t *testing.T) {
 }
 
 func TestThePageIsUpToDate(t *testing.T) {
-	page, err := os.ReadFile("../../../../docs/validation.md")
+	page, err := os.ReadFile("../../../../docs/reference/validation.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,7 +46,7 @@ func TestThePageIsUpToDate(t *testing.T) {
 		}
 	}
 	if fresh != strings.ReplaceAll(string(page), "\r\n", "\n") {
-		t.Error("docs/validation.md is out of date; run `make validation`, and check that its text still holds")
+		t.Error("docs/reference/validation.md is out of date; run `make validation`, and check that its text still holds")
 	}
 }
 

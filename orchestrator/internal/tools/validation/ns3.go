@@ -7,7 +7,7 @@ import (
 	"gselab/switchd/units"
 )
 
-// The ns-3 figures here were measured with HPCC's model, as docs/validation.md describes.
+// The ns-3 figures here were measured with HPCC's model, as docs/reference/validation.md describes.
 
 const (
 	ns3Seeds    = 5

@@ -1,4 +1,4 @@
-// Package dissector holds the Wireshark plug-in for the frames of docs/wire-format.md.
+// Package dissector holds the Wireshark plug-in for the frames of docs/reference/wire-format.md.
 package dissector
 
 import _ "embed" // for Lua

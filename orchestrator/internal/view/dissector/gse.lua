@@ -1,5 +1,5 @@
 -- Wireshark dissector for gselab's frames: the GSE header in its four placements, the control messages, and the
--- lock-step trailers of a live link. docs/wire-format.md gives the layouts, which are gselab's own.
+-- lock-step trailers of a live link. docs/reference/wire-format.md gives the layouts, which are gselab's own.
 --
 --     tshark -X lua_script:gse.lua -r leaf0-spine0.pcapng
 

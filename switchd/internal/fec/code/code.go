@@ -25,7 +25,7 @@ type Code struct {
 	// carries is the link time of a codeword, in bytes at the MAC's rate. The
 	// parity rides on transcoding and a faster lane, and costs no bandwidth.
 	carries units.Bytes
-	// decoding is assumed, to fit reported totals: see docs/fec.md.
+	// decoding is assumed, to fit reported totals: see docs/reference/gse.md.
 	decoding units.Time
 }
 
