@@ -1,0 +1,145 @@
+package guards
+
+import (
+	"crypto/sha256"
+	"flag"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"gselab/orchestrator/internal/engine/virtual"
+	"gselab/orchestrator/internal/run"
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/lab"
+	"gselab/orchestrator/internal/tools/testkit"
+	"gselab/switchd"
+)
+
+var update = flag.Bool("update", false, "rewrite "+digestsFile+", after a deliberate change to the model")
+
+const (
+	digestsFile = "testdata/digests.txt"
+	// digestBytes is how much of a SHA-256 is kept, which is ample against accidents.
+	digestBytes = 8
+	// capturedLink is in every lab. Its capture holds the wire format still.
+	capturedLink = "leaf0-spine0"
+)
+
+// digests maps LAB/FILE and LAB/SCHEME/FILE to the digest of that file.
+type digests map[string]string
+
+// TestDigests runs the labs in testdata/presets under every preset, and those in testdata/variants under their own
+// schemes. Every file of the results but the wall time must be the same, to the byte, as when the digests were made.
+//
+// To see what differs, run the lab with gselab from both commits, and compare the folders.
+func TestDigests(t *testing.T) {
+	if runtime.GOARCH != "amd64" || fuses(1+0x1p-30, 1-0x1p-30, -1) {
+		t.Skip("needs amd64 with GOAMD64 below v3: elsewhere Go fuses x*y+z, which changes the last bit of some results")
+	}
+	var presets []string
+	for _, p := range switchd.Presets() {
+		presets = append(presets, p.Name)
+	}
+	got := digests{}
+	for folder, schemes := range map[string][]string{"presets": presets, "variants": nil} {
+		paths, err := filepath.Glob(filepath.Join("testdata", folder, "*.yaml"))
+		testkit.Must(t, err)
+		for _, path := range paths {
+			got.addLab(t, path, schemes)
+		}
+	}
+	if *update {
+		got.write(t)
+	}
+	if changes := got.changesFrom(readDigests(t)); len(changes) > 0 {
+		t.Errorf("the results of %d labs and schemes have changed; if the model was meant to, run this test with -update\n%s",
+			len(changes), strings.Join(changes, "\n"))
+	}
+}
+
+// fuses says whether x*y+z is rounded once, given numbers whose product rounds to -z.
+//
+//go:noinline
+func fuses(x, y, z float64) bool { return x*y+z != 0 }
+
+func (d digests) addLab(t *testing.T, path string, schemes []string) {
+	l, err := lab.Load(path, lab.Overrides{Schemes: schemes, Capture: []string{capturedLink}})
+	testkit.Must(t, err)
+	d.add(l.Name+"/"+results.LabFile, l.CommentedYAML())
+	d.add(l.Name+"/warnings", []byte(strings.Join(slices.Sorted(slices.Values(l.Warnings)), "\n")))
+
+	dir := t.TempDir()
+	for _, scheme := range l.Schemes {
+		plan, err := l.Plan(scheme.Name)
+		testkit.Must(t, err)
+		summary, err := run.Plan(t.Context(), virtual.Engine{}, plan, run.Options{EngineName: "virtual", Dir: filepath.Join(dir, scheme.Name)})
+		testkit.Must(t, err)
+		if !summary.Valid {
+			t.Errorf("%s/%s is invalid: %s", l.Name, scheme.Name, summary.InvalidReason)
+		}
+	}
+	folder := os.DirFS(dir)
+	names, err := fs.Glob(folder, "*/*")
+	testkit.Must(t, err)
+	for _, name := range names {
+		if filepath.Base(name) != results.TimingFile {
+			data, err := fs.ReadFile(folder, name)
+			testkit.Must(t, err)
+			d.add(l.Name+"/"+name, data)
+		}
+	}
+	testkit.Must(t, os.RemoveAll(dir)) // the captures are large
+}
+
+func (d digests) add(name string, data []byte) {
+	sum := sha256.Sum256(data)
+	d[name] = fmt.Sprintf("%x", sum[:digestBytes])
+}
+
+// changesFrom returns a line for each folder whose files differ.
+func (d digests) changesFrom(want digests) (lines []string) {
+	both := maps.Clone(want)
+	maps.Copy(both, d)
+	changed := map[string][]string{}
+	for _, name := range slices.Sorted(maps.Keys(both)) {
+		folder, file := filepath.Split(name)
+		switch {
+		case d[name] == want[name]:
+			continue
+		case d[name] == "":
+			file += " (gone)"
+		case want[name] == "":
+			file += " (new)"
+		}
+		changed[folder] = append(changed[folder], file)
+	}
+	for _, folder := range slices.Sorted(maps.Keys(changed)) {
+		lines = append(lines, folder+" "+strings.Join(changed[folder], ", "))
+	}
+	return lines
+}
+
+func (d digests) write(t *testing.T) {
+	var text []byte
+	for _, name := range slices.Sorted(maps.Keys(d)) {
+		text = fmt.Appendln(text, d[name], name)
+	}
+	testkit.Must(t, os.WriteFile(digestsFile, text, 0o666))
+}
+
+func readDigests(t *testing.T) digests {
+	text, err := os.ReadFile(digestsFile)
+	testkit.Must(t, err)
+	d := digests{}
+	for line := range strings.Lines(string(text)) {
+		digest, name, _ := strings.Cut(strings.TrimSpace(line), " ")
+		d[name] = digest
+	}
+	return d
+}
