@@ -3,13 +3,6 @@
 // gselab-containers.
 package main
 
-import (
-	"os"
+import "gselab/orchestrator/command"
 
-	"gselab/orchestrator/internal/cli"
-)
-
-func main() {
-	app := cli.App{Stdout: os.Stdout, Stderr: os.Stderr, HandOver: cli.HandOver}
-	os.Exit(app.Main())
-}
+func main() { command.Main() }

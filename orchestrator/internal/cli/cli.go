@@ -49,7 +49,7 @@ func (a *App) rootCommand() *cobra.Command {
 		Short: "Compare Global Scheduling Ethernet with ECMP, PFC and ECN, in containers or in virtual time",
 		Example: `  gselab labs
   gselab run demo`,
-		Version:       version(),
+		Version:       programVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -110,7 +110,7 @@ func (c *comparison) runScheme(ctx context.Context, index int) (_ *results.Summa
 func (c *comparison) save() error {
 	var fabric results.Fabric
 	c.run, fabric = results.Describe(c.first)
-	c.run.Version, c.run.Engine = version(), c.engineName
+	c.run.Version, c.run.Engine = programVersion(), c.engineName
 	byName := map[string]*results.Summary{}
 	for _, s := range c.summaries {
 		c.run.Schemes, byName[s.Scheme] = append(c.run.Schemes, s.Scheme), s

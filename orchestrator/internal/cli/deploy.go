@@ -73,7 +73,7 @@ func (a *App) own(command *cobra.Command, file string, f *deployFlags) error {
 	}
 	ground.Services = append(append(ground.Services, pageService()), a.Containers.Services...)
 	err = live.Own(ctx, ground, live.Options{
-		Lab: l, Slowdown: f.slowdown, Loop: f.loop, Version: version(),
+		Lab: l, Slowdown: f.slowdown, Loop: f.loop, Version: programVersion(),
 		Ready: func(lab *live.Record, absent map[string]error) {
 			_ = os.Chdir("/") // so that the user's folder can be unmounted
 			var text strings.Builder

@@ -1,29 +1,23 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"gselab/orchestrator/internal/run/version"
 )
 
 // release is set by the Makefile, through the linker.
 var release string
 
-// version is the release or, after a plain go build, what Go knows of the checkout.
-func version() string {
-	if release != "" {
-		return release
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
+// programVersion is the release or, after a plain go build, what Go knows of the source.
+func programVersion() string { return cmp.Or(release, version.OfBuild()) }
 
 func versionLine() string {
-	return fmt.Sprintf("gselab %s (%s, %s/%s)", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("gselab %s (%s, %s/%s)", programVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 func (a *App) versionCommand() *cobra.Command {

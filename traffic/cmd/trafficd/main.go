@@ -1,51 +1,6 @@
 // Command trafficd is one host of a container lab: a NIC, and the player that drives it.
 package main
 
-import (
-	"bytes"
-	"encoding/gob"
-	"fmt"
+import "gselab/traffic/trafficd"
 
-	"gselab/switchd/daemon"
-	"gselab/traffic"
-)
-
-func main() { daemon.Main(newPlayer) }
-
-// player takes a traffic.Script and makes traffic.Reports, both gob-encoded.
-type player struct {
-	*traffic.Player
-	// told says that a report has gone, and idle what the last one said.
-	told, idle bool
-}
-
-func newPlayer(encoded []byte) (daemon.Application, error) {
-	script, err := decode(encoded)
-	return &player{Player: traffic.NewPlayer(script)}, err
-}
-
-func decode(encoded []byte) (script traffic.Script, err error) {
-	if err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&script); err != nil {
-		return script, fmt.Errorf("reading the script: %w", err)
-	}
-	return script, nil
-}
-
-func (p *player) Extend(encoded []byte) error {
-	sequel, err := decode(encoded)
-	if err == nil {
-		p.Player.Extend(sequel)
-	}
-	return err
-}
-
-func (p *player) Report() ([]byte, error) {
-	news := p.Player.Report()
-	if len(news.Ended)+len(news.Posted) == 0 && p.told && news.Idle == p.idle {
-		return nil, nil
-	}
-	p.told, p.idle = true, news.Idle
-	var report bytes.Buffer
-	err := gob.NewEncoder(&report).Encode(news)
-	return report.Bytes(), err
-}
+func main() { trafficd.Main() }

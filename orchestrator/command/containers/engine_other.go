@@ -1,6 +1,6 @@
 //go:build !linux
 
-package main
+package containers
 
 import "gselab/orchestrator/internal/cli"
 
