@@ -10,10 +10,10 @@ import (
 
 var (
 	circuits = scheduler{parts: parts{
-		gate: fc.NewCaller, stage: fc.NewExchange, between: fc.NewMulticast,
+		admission: fc.NewCaller, stage: fc.NewExchange, between: fc.NewMulticast,
 		fit: fitCircuits, check: checkCircuits, checkNode: checkCircuitHost,
 	}}
-	endToEndCredit = controller{build: congestion.NewNone, parts: parts{gate: fc.NewCredit, check: checkEndToEndCredit}}
+	endToEndCredit = controller{build: congestion.NewNone, parts: parts{admission: fc.NewCredit, check: checkEndToEndCredit}}
 )
 
 func fibreChannelDefaults(s *device.Settings) {

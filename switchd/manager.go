@@ -10,7 +10,7 @@ import (
 
 // sourceRoutes hashes what has no route, or has left it.
 var sourceRoutes = balancer{build: balance.NewECMP, parts: parts{
-	stage: sourceroute.NewStage, gate: sourceroute.NewGate, check: checkSourceRoutes, checkNode: checkManager,
+	stage: sourceroute.NewStage, admission: sourceroute.NewAdmission, check: checkSourceRoutes, checkNode: checkManager,
 	fit: func(_ *device.Settings, h *chassis.Hardware) { h.Header = frame.AfterMAC },
 }}
 

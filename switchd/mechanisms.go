@@ -32,8 +32,8 @@ var (
 	fabricScheduling = map[string]scheduler{
 		"none":         {},
 		"gsp":          {inSwitch: gse.InGSP},
-		"gsp-feedback": {inSwitch: gse.InGSPWithFeedback, parts: parts{gate: gate.NewFeedback}},
-		"nic":          {inSwitch: gse.InNIC, parts: parts{gate: gate.NewGrants}},
+		"gsp-feedback": {inSwitch: gse.InGSPWithFeedback, parts: parts{admission: gate.NewFeedback}},
+		"nic":          {inSwitch: gse.InNIC, parts: parts{admission: gate.NewGrants}},
 		"circuits":     circuits,
 	}
 	flowControl = map[string]linkControl{
@@ -78,9 +78,9 @@ var (
 // parts are what a mechanism of any axis may bring beside its axis's own interface. Each may be nil.
 type parts struct {
 	// link is plugged into every node, before all else.
-	link  func(*chassis.Chassis)
-	stage func(*datapath.Switch) datapath.Stage
-	gate  func(*nic.NIC) nic.Gate
+	link      func(*chassis.Chassis)
+	stage     func(*datapath.Switch) datapath.Stage
+	admission func(*nic.NIC) nic.Admission
 	// between stands between a host's application and its NIC.
 	between func(*chassis.Chassis, device.Application) device.Application
 	// fit notes what the other mechanisms have to know.

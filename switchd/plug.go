@@ -53,8 +53,8 @@ func plugNIC(c *chassis.Chassis, app device.Application) {
 		Reorders:    loadBalancing[s.LoadBalancing].reorders,
 	}
 	for _, p := range chosenParts(s) {
-		if p.gate != nil {
-			m.Gates = append(m.Gates, p.gate)
+		if p.admission != nil {
+			m.Admissions = append(m.Admissions, p.admission)
 		}
 		if p.between != nil && app != nil {
 			app = p.between(c, app)

@@ -17,7 +17,7 @@ var (
 	twoTables        = portScheduler{build: arbiter.NewTwoTable, parts: parts{check: (*problems).checkTables}}
 	minimumBandwidth = portScheduler{build: arbiter.NewMinBandwidth, parts: parts{check: (*problems).checkShares}}
 	controlTable     = controller{build: congestion.NewControlTable, parts: parts{check: (*problems).checkControlTable}}
-	tokenBucket      = controller{build: congestion.NewNone, parts: parts{gate: nic.NewTokenBuckets, checkNode: (*problems).checkBurst}}
+	tokenBucket      = controller{build: congestion.NewNone, parts: parts{admission: nic.NewTokenBuckets, checkNode: (*problems).checkBurst}}
 )
 
 // rateDefaults has the figures of fecn and cct from the measurements in docs/reference/other-fabrics.md.

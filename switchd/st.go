@@ -7,7 +7,7 @@ import (
 	"gselab/switchd/units"
 )
 
-var scheduledTransfer = controller{build: congestion.NewNone, parts: parts{gate: st.NewGate, check: (*problems).checkST}}
+var scheduledTransfer = controller{build: congestion.NewNone, parts: parts{admission: st.NewAdmission, check: (*problems).checkST}}
 
 func stDefaults(s *device.Settings) { s.ST.Block = 16 * units.KiB }
 

@@ -10,7 +10,7 @@ var statusBased = withStatus(laneCredits)
 
 func withStatus(credits linkControl) linkControl {
 	with := credits
-	with.stage, with.gate = status.NewStage, status.NewGate
+	with.stage, with.admission = status.NewStage, status.NewAdmission
 	with.check = func(p *problems, s *device.Settings) {
 		credits.check(p, s)
 		if gseMode(s) != (gse.Mode{}) {

@@ -32,8 +32,8 @@ type limit struct {
 	until units.Time
 }
 
-// NewFeedback returns a gate that obeys Feedback frames.
-func NewFeedback(n *nic.NIC) nic.Gate { return newFeedback(n) }
+// NewFeedback returns an admission that obeys Feedback frames.
+func NewFeedback(n *nic.NIC) nic.Admission { return newFeedback(n) }
 
 func newFeedback(n *nic.NIC) *feedback {
 	g := &feedback{nic: n}
@@ -56,12 +56,12 @@ func (g *feedback) limitOf(l lane) *limit {
 
 func (g *feedback) Demand(units.Time, uint32, uint8, units.Bytes) {}
 
-func (g *feedback) Open(dst uint32, priority uint8, _ units.Bytes) bool {
+func (g *feedback) Admits(dst uint32, priority uint8, _ units.Bytes) bool {
 	l := g.limitOf(g.laneOf(dst, priority))
 	return l == nil || l.left > 0
 }
 
-func (g *feedback) Pass(_ units.Time, f *frame.Frame) {
+func (g *feedback) Sent(_ units.Time, f *frame.Frame) {
 	if l := g.limitOf(g.laneOf(f.Dst, f.Priority)); l != nil {
 		l.left -= f.Wire()
 	}
@@ -78,7 +78,7 @@ func (g *feedback) Receive(now units.Time, f *frame.Frame) {
 		g.limits = append(g.limits, told)
 	}
 	g.expiry.NoLaterThan(told.until)
-	g.nic.Reopen(now, f.Src)
+	g.nic.Resume(now, f.Src)
 }
 
 func (g *feedback) expire(now units.Time) {
@@ -87,7 +87,7 @@ func (g *feedback) expire(now units.Time) {
 			g.expiry.NoLaterThan(l.until)
 			return false
 		}
-		g.nic.Reopen(now, l.dst)
+		g.nic.Resume(now, l.dst)
 		return true
 	})
 }

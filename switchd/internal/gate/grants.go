@@ -35,8 +35,8 @@ type dgsq struct {
 // EgressMemory returns the memory that a NIC takes its switch to have for it.
 func EgressMemory(s *device.Settings) units.Bytes { return s.Switch.Buffer / 8 }
 
-// NewGrants returns a gate that sends what is granted, and grants the NIC's own links.
-func NewGrants(n *nic.NIC) nic.Gate {
+// NewGrants returns an admission that sends what is granted, and grants the NIC's own links.
+func NewGrants(n *nic.NIC) nic.Admission {
 	g := &grants{feedback: newFeedback(n), stats: &n.Counters.GSE, dgsqs: map[lane]*dgsq{}}
 	if len(n.Ports) == 0 {
 		return g
@@ -79,12 +79,12 @@ func (g *grants) request(now units.Time, q *dgsq) {
 	g.nic.SendControl(now, f)
 }
 
-func (g *grants) Open(dst uint32, priority uint8, wire units.Bytes) bool {
-	return g.dgsqs[g.laneOf(dst, priority)].Open(wire) && g.feedback.Open(dst, priority, wire)
+func (g *grants) Admits(dst uint32, priority uint8, wire units.Bytes) bool {
+	return g.dgsqs[g.laneOf(dst, priority)].Open(wire) && g.feedback.Admits(dst, priority, wire)
 }
 
-func (g *grants) Pass(now units.Time, f *frame.Frame) {
-	g.feedback.Pass(now, f)
+func (g *grants) Sent(now units.Time, f *frame.Frame) {
+	g.feedback.Sent(now, f)
 	if g.dgsqs[g.laneOf(f.Dst, f.Priority)].Spend(now, f, f.Wire()) {
 		g.stats.PushedPackets++
 	}
@@ -106,7 +106,7 @@ func (g *grants) Receive(now units.Time, f *frame.Frame) {
 		if q := g.dgsqs[lane{f.Src, f.Opcode}]; q != nil {
 			q.Grant(now, f)
 			g.ask(now, q, false)
-			g.nic.Reopen(now, f.Src)
+			g.nic.Resume(now, f.Src)
 		}
 	default:
 		g.feedback.Receive(now, f)

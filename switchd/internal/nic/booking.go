@@ -7,11 +7,11 @@ import (
 	"gselab/switchd/units"
 )
 
-// Booker is a Gate that tells scheduled data, which the receiver must clear,
+// ScheduledAdmission is a Admission that tells scheduled data, which the receiver must clear,
 // from what goes to persistent memory. It counts the former in packets.
-type Booker interface {
-	// Book announces scheduled packets, or takes them back if negative. Pass uses them up.
-	Book(now units.Time, dst uint32, priority uint8, packets int64)
+type ScheduledAdmission interface {
+	// Request announces scheduled packets, or takes them back if negative. Pass uses them up.
+	Request(now units.Time, dst uint32, priority uint8, packets int64)
 	// Cleared reports whether a booked packet may go.
 	Cleared(dst uint32, priority uint8) bool
 	// Release says that a scheduled packet from src is no longer under way.
@@ -26,40 +26,40 @@ type Booker interface {
 // That tells both ends, as a real NIC's connection state would.
 const scheduledBit = 2
 
-// IsScheduled reports whether f needs a Booker's leave, in a fabric that has one.
+// IsScheduled reports whether f needs a ScheduledAdmission's leave, in a fabric that has one.
 func IsScheduled(f *frame.Frame) bool {
 	return f.Kind == frame.RoCE && f.Payload > 0 && f.QP&scheduledBit != 0
 }
 
-// bookings are a NIC's dealings with its Booker. All is nil without one.
+// bookings are a NIC's dealings with its ScheduledAdmission. All is nil without one.
 type bookings struct {
-	booker Booker
+	booker ScheduledAdmission
 	booked map[*sender]*booking
 }
 
-// booking is what the Booker knows of a sender.
+// booking is what the ScheduledAdmission knows of a sender.
 type booking struct {
 	// packets have not been let through yet. They were counted when its window ended at end.
 	packets int64
 	end     uint64
 }
 
-func (n *NIC) startBookings(b Booker) {
+func (n *NIC) startBookings(b ScheduledAdmission) {
 	n.bookings = bookings{booker: b, booked: map[*sender]*booking{}}
 	n.OnDepart(n.watchNAKs)
 }
 
-// bookedGate is a Booker in the row of gates, where it keeps booked in step.
+// bookedGate is a ScheduledAdmission in the row of gates, where it keeps booked in step.
 type bookedGate struct {
-	Gate
+	Admission
 	nic *NIC
 }
 
-func (g bookedGate) Pass(now units.Time, f *frame.Frame) {
+func (g bookedGate) Sent(now units.Time, f *frame.Frame) {
 	if IsScheduled(f) {
 		g.nic.booked[g.nic.sending].packets--
 	}
-	g.Gate.Pass(now, f)
+	g.Admission.Sent(now, f)
 }
 
 func (q *sender) scheduled() bool { return q.peerQP&scheduledBit != 0 && !q.key.reads }
@@ -76,12 +76,12 @@ func (n *NIC) isBooked(q *sender) bool { return n.booked[q] != nil && n.booked[q
 func (n *NIC) unbook(now units.Time, q *sender) {
 	if n.isBooked(q) {
 		b := n.booked[q]
-		n.booker.Book(now, q.peer, q.priority, -b.packets)
+		n.booker.Request(now, q.peer, q.priority, -b.packets)
 		b.packets = 0
 	}
 }
 
-// cleared reports whether the Booker lets a queue pair send this packet.
+// cleared reports whether the ScheduledAdmission lets a queue pair send this packet.
 func (n *NIC) cleared(now units.Time, q *sender, next uint64) bool {
 	if !q.scheduled() {
 		return !q.key.persistent || n.booker.Acquire(now, q.peer)
@@ -96,7 +96,7 @@ func (n *NIC) cleared(now units.Time, q *sender, next uint64) bool {
 	}
 	if more := int64(q.window.End - b.end); more > 0 {
 		b.packets, b.end = b.packets+more, q.window.End
-		n.booker.Book(now, q.peer, q.priority, more)
+		n.booker.Request(now, q.peer, q.priority, more)
 	}
 	return n.booker.Cleared(q.peer, q.priority)
 }
@@ -111,8 +111,8 @@ func (n *NIC) watchNAKs(now units.Time, _ *chassis.Port, f *frame.Frame) {
 	}
 }
 
-// FailBooked gives up the scheduled data for a peer at one priority.
-func (n *NIC) FailBooked(now units.Time, peer uint32, priority uint8, reason string) {
+// FailScheduled gives up the scheduled data for a peer at one priority.
+func (n *NIC) FailScheduled(now units.Time, peer uint32, priority uint8, reason string) {
 	booked := func(q *sender) bool { return q.peer == peer && q.priority == priority && n.isBooked(q) }
 	for _, q := range n.readResponders {
 		if booked(q) {

@@ -30,7 +30,7 @@ type connectionQueue struct {
 }
 
 // NewTokenBuckets returns a gate with a token bucket per destination and priority.
-func NewTokenBuckets(n *NIC) Gate {
+func NewTokenBuckets(n *NIC) Admission {
 	b := &buckets{nic: n, queues: map[uint32]*connectionQueue{}}
 	b.timer = n.NewTimer(b.reopen)
 	return b
@@ -41,7 +41,7 @@ func queueKey(dst uint32, priority uint8) uint32 { return dst*frame.Priorities +
 func (b *buckets) Demand(units.Time, uint32, uint8, units.Bytes) {}
 func (b *buckets) Receive(units.Time, *frame.Frame)              {}
 
-func (b *buckets) Open(dst uint32, priority uint8, _ units.Bytes) bool {
+func (b *buckets) Admits(dst uint32, priority uint8, _ units.Bytes) bool {
 	if len(b.empty) == 0 {
 		return true
 	}
@@ -49,7 +49,7 @@ func (b *buckets) Open(dst uint32, priority uint8, _ units.Bytes) bool {
 	return q == nil || q.opensAt == 0
 }
 
-func (b *buckets) Pass(now units.Time, f *frame.Frame) {
+func (b *buckets) Sent(now units.Time, f *frame.Frame) {
 	key := queueKey(f.Dst, f.Priority)
 	q, known := b.queues[key]
 	if !known {
@@ -72,7 +72,7 @@ func (b *buckets) reopen(now units.Time) {
 			return false
 		}
 		q.opensAt = 0
-		b.nic.Reopen(now, q.dst)
+		b.nic.Resume(now, q.dst)
 		return true
 	})
 }

@@ -38,7 +38,7 @@ type connectionKey struct {
 	peer           uint32
 	links          linkPair
 	part, priority uint8
-	// persistent says that it works on memory that the Booker has acquired.
+	// persistent says that it works on memory that the ScheduledAdmission has acquired.
 	reads, atomics, persistent bool
 }
 

@@ -6,23 +6,23 @@ import (
 	"gselab/switchd/units"
 )
 
-// Gate decides, per destination, when a NIC's packets may go. A mechanism of
-// any axis may bring one. It calls Reopen when a closed way may have opened.
-type Gate interface {
+// Admission decides, per destination, when a NIC's packets may go. A mechanism of
+// any axis may bring one. It calls Resume when a closed way may have opened.
+type Admission interface {
 	// Demand announces wire bytes that want to go, or takes them back if negative.
 	// Every packet is announced before Open is asked about it.
 	Demand(now units.Time, dst uint32, priority uint8, more units.Bytes)
-	Open(dst uint32, priority uint8, wire units.Bytes) bool
+	Admits(dst uint32, priority uint8, wire units.Bytes) bool
 	// Pass is told of a packet that goes, and may add a header.
-	Pass(now units.Time, f *frame.Frame)
+	Sent(now units.Time, f *frame.Frame)
 	// Receive sees every frame for this NIC first. The frame stays the NIC's.
 	Receive(now units.Time, f *frame.Frame)
 }
 
 // passes reports whether the gate lets the queue pair's next packet go, and
-// otherwise makes it wait for Reopen.
+// otherwise makes it wait for Resume.
 func (n *NIC) passes(now units.Time, q *sender) bool {
-	if wire, cleared := n.demand(now, q); cleared && n.gate.Open(q.peer, q.priority, wire) {
+	if wire, cleared := n.demand(now, q); cleared && n.gate.Admits(q.peer, q.priority, wire) {
 		q.announced -= wire
 		return true
 	}
@@ -39,7 +39,7 @@ func (n *NIC) passes(now units.Time, q *sender) bool {
 	return false
 }
 
-// demand sees to it that the gate knows of the next packet. It returns its size, and whether a Booker lets it go.
+// demand sees to it that the gate knows of the next packet. It returns its size, and whether a ScheduledAdmission lets it go.
 func (n *NIC) demand(now units.Time, q *sender) (wire units.Bytes, cleared bool) {
 	if q.probe.due {
 		wire = n.probeWire()
@@ -65,8 +65,8 @@ func (n *NIC) announce(now units.Time, q *sender, wire units.Bytes) {
 	}
 }
 
-// Reopen lets the queue pairs to a destination try the gate again.
-func (n *NIC) Reopen(now units.Time, dst uint32) {
+// Resume lets the queue pairs to a destination try the gate again.
+func (n *NIC) Resume(now units.Time, dst uint32) {
 	for waiting := n.gated[dst]; waiting != nil && !waiting.Empty(); {
 		q := waiting.Pop()
 		q.waiting = nothing
@@ -80,13 +80,13 @@ func (n *NIC) SendControl(now units.Time, f *frame.Frame) {
 }
 
 // gates are several in a row, each of which is told everything.
-type gates []Gate
+type gates []Admission
 
-func (n *NIC) newGate(builders []func(*NIC) Gate) Gate {
+func (n *NIC) newGate(builders []func(*NIC) Admission) Admission {
 	var row gates
 	for _, build := range builders {
 		g := build(n)
-		if b, books := g.(Booker); books {
+		if b, books := g.(ScheduledAdmission); books {
 			n.startBookings(b)
 			g = bookedGate{g, n}
 		}
@@ -104,18 +104,18 @@ func (row gates) Demand(now units.Time, dst uint32, priority uint8, more units.B
 	}
 }
 
-func (row gates) Open(dst uint32, priority uint8, wire units.Bytes) bool {
+func (row gates) Admits(dst uint32, priority uint8, wire units.Bytes) bool {
 	for _, g := range row {
-		if !g.Open(dst, priority, wire) {
+		if !g.Admits(dst, priority, wire) {
 			return false
 		}
 	}
 	return true
 }
 
-func (row gates) Pass(now units.Time, f *frame.Frame) {
+func (row gates) Sent(now units.Time, f *frame.Frame) {
 	for _, g := range row {
-		g.Pass(now, f)
+		g.Sent(now, f)
 	}
 }
 

@@ -47,8 +47,8 @@ type Mechanisms struct {
 	Recovery    recovery.Mechanism
 	// Reorders says that a healthy fabric delivers packets out of order.
 	Reorders bool
-	// Gates must all be open for a packet to go.
-	Gates []func(*NIC) Gate
+	// Admissions must all be open for a packet to go.
+	Admissions []func(*NIC) Admission
 }
 
 // NIC sends and receives messages on the ports of a chassis.
@@ -58,7 +58,7 @@ type NIC struct {
 	settings   *device.NICSettings
 	mechanisms Mechanisms
 
-	gate Gate
+	gate Admission
 	bookings
 	scheduler
 	connections
@@ -108,8 +108,8 @@ func New(c *chassis.Chassis, m Mechanisms, app device.Application) *NIC {
 			c.Consume(f)
 		})
 	}
-	if len(m.Gates) > 0 {
-		n.gate, n.gated = n.newGate(m.Gates), map[uint32]*chassis.Turns[*sender]{}
+	if len(m.Admissions) > 0 {
+		n.gate, n.gated = n.newGate(m.Admissions), map[uint32]*chassis.Turns[*sender]{}
 	}
 	if app != nil {
 		n.appTimer = c.NewTimer(app.Wake)

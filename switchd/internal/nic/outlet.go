@@ -9,9 +9,9 @@ import (
 	"gselab/switchd/units"
 )
 
-// Outlet tells the gates that care about paths which way a packet would go.
+// Departure tells the gates that care about paths which way a packet would go.
 // It stands in for the NIC as the ports' owner, so other schemes pay nothing.
-type Outlet struct {
+type Departure struct {
 	chassis.Owner
 	// Port is the one that asks for a packet, at Now. Both hold during Open and Pass.
 	Port *chassis.Port
@@ -20,18 +20,18 @@ type Outlet struct {
 	Turns balance.Turns
 }
 
-// Outlet returns the NIC's one Outlet.
-func (n *NIC) Outlet() *Outlet {
-	o, made := n.Owner.(*Outlet)
+// Departure returns the NIC's one Departure.
+func DepartureOf(n *NIC) *Departure {
+	o, made := n.Owner.(*Departure)
 	if !made {
-		o = &Outlet{Owner: n.Owner}
+		o = &Departure{Owner: n.Owner}
 		n.Owner = o
 	}
 	return o
 }
 
 // Produce implements chassis.Owner.
-func (o *Outlet) Produce(now units.Time, out *chassis.Port, priority uint8) *frame.Frame {
+func (o *Departure) Produce(now units.Time, out *chassis.Port, priority uint8) *frame.Frame {
 	o.Port, o.Now = out, now
 	return o.Owner.Produce(now, out, priority)
 }
@@ -50,9 +50,9 @@ func (n *NIC) EachBusy(visit func(dst uint32, priority uint8, port uint16)) {
 	}
 }
 
-// Excuse restarts the ACK timers that run only because a gate is shut: of what
+// RestartTimeouts restarts the ACK timers that run only because a gate is shut: of what
 // waits at this NIC's gate to a peer, and of the READs that wait at the peer's.
-func (n *NIC) Excuse(now units.Time, peer uint32, atPeer bool) {
+func (n *NIC) RestartTimeouts(now units.Time, peer uint32, atPeer bool) {
 	for _, q := range n.requesters {
 		if q.peer == peer && q.awaited && (atPeer && q.key.reads || !atPeer && q.waiting == itsGate) {
 			n.await(now, q)
@@ -64,3 +64,16 @@ func (n *NIC) Excuse(now units.Time, peer uint32, atPeer bool) {
 func (n *NIC) HoldsAnswer(peer uint32) bool {
 	return slices.ContainsFunc(n.readResponders, func(q *sender) bool { return q.peer == peer && q.waiting == itsGate })
 }
+
+// Connections is what an Admission may ask of the transport about its connections.
+type Connections interface {
+	EachBusy(visit func(dst uint32, priority uint8, port uint16))
+	RestartTimeouts(now units.Time, peer uint32, atPeer bool)
+	HoldsAnswer(peer uint32) bool
+	Progressed(now units.Time, peerQP uint32)
+	FailScheduled(now units.Time, peer uint32, priority uint8, reason string)
+	FailPersistent(now units.Time, peer uint32, reason string)
+}
+
+// ConnectionsOf returns those of a NIC.
+func ConnectionsOf(n *NIC) Connections { return n }

@@ -77,7 +77,7 @@ func (n *NIC) nextProbe(now units.Time, q *sender) *frame.Frame {
 	f := n.packet(shape{opcode: frame.OpWriteOnlyImm, arg: uint32(q.recovery.Frontier(&q.window)) & psnMask}, q.peer, q.peerQP)
 	f.PSN, f.SrcPort, f.Priority = uint32(q.window.Acked-1)&psnMask, q.sourcePort, q.priority
 	if n.gate != nil {
-		n.gate.Pass(now, f)
+		n.gate.Sent(now, f)
 	}
 	f.Flags &^= frame.AckRequest
 	if !q.key.reads {

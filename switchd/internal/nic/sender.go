@@ -107,7 +107,7 @@ func (n *NIC) nextPacket(now units.Time, q *sender) *frame.Frame {
 	}
 	if n.gate != nil {
 		asks := f.Flags & frame.AckRequest
-		n.gate.Pass(now, f)
+		n.gate.Sent(now, f)
 		if q.flight != nil || q.slow.size > 0 { // a window needs its ACKs, whatever the gate thinks
 			f.Flags |= asks
 		}

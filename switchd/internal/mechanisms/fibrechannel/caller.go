@@ -52,8 +52,8 @@ type call struct {
 	paced           bool
 }
 
-// NewCaller returns the gate of connections.
-func NewCaller(n *nic.NIC) nic.Gate {
+// NewCaller returns the admission by connections.
+func NewCaller(n *nic.NIC) nic.Admission {
 	g := &caller{NIC: n, ledger: newLedger(n.Chassis), calls: map[uint64]*call{}}
 	g.timer = n.NewTimer(g.wake)
 	n.OnCarrier(func(now units.Time, _ *chassis.Port) {
@@ -100,12 +100,12 @@ func (c *call) due() units.Time {
 	return min(c.askAt, c.endAt)
 }
 
-func (g *caller) Open(dst uint32, priority uint8, _ units.Bytes) bool {
+func (g *caller) Admits(dst uint32, priority uint8, _ units.Bytes) bool {
 	c := g.find(dst, priority)
 	return c == nil || c.stranded || c.state == connected && !c.paced
 }
 
-func (g *caller) Pass(now units.Time, f *frame.Frame) {
+func (g *caller) Sent(now units.Time, f *frame.Frame) {
 	c := g.find(f.Dst, f.Priority)
 	if c == nil {
 		return
@@ -127,7 +127,7 @@ func (g *caller) wake(now units.Time) {
 		}
 		if c.paced && c.sendAt <= now {
 			c.paced = false
-			g.Reopen(now, c.dst)
+			g.Resume(now, c.dst)
 		}
 		if c.askAt <= now {
 			g.ask(now, c)

@@ -48,8 +48,8 @@ type stamp struct {
 	sourcePort uint16
 }
 
-// NewCredit returns the gate of end-to-end credit.
-func NewCredit(n *nic.NIC) nic.Gate {
+// NewCredit returns the admission by end-to-end credit.
+func NewCredit(n *nic.NIC) nic.Admission {
 	c := &credit{
 		NIC: n, status: status{config: n.Config}, credited: ^Priorities(n.Settings, Datagram),
 		accounts: map[uint64]*account{}, latest: map[uint64]stamp{},
@@ -73,12 +73,12 @@ func (c *credit) find(dst uint32, priority uint8) *account {
 
 func (*credit) Demand(units.Time, uint32, uint8, units.Bytes) {}
 
-func (c *credit) Open(dst uint32, priority uint8, _ units.Bytes) bool {
+func (c *credit) Admits(dst uint32, priority uint8, _ units.Bytes) bool {
 	a := c.find(dst, priority)
 	return a == nil || !a.spent()
 }
 
-func (c *credit) Pass(now units.Time, f *frame.Frame) {
+func (c *credit) Sent(now units.Time, f *frame.Frame) {
 	c.status.thin(now, f)
 	if !has(c.credited, f.Priority) || !isPacket(f) {
 		return
@@ -112,8 +112,8 @@ func (c *credit) Receive(now units.Time, f *frame.Frame) {
 		if a := c.find(f.Src, uint8(f.GSE.PKTC)); a != nil {
 			if qp, found := a.acknowledge(f.Arg, f.SrcPort); found {
 				a.heardAt = now
-				c.Progressed(now, qp)
-				c.Reopen(now, a.dst)
+				nic.ConnectionsOf(c.NIC).Progressed(now, qp)
+				c.Resume(now, a.dst)
 			}
 		}
 	}
@@ -180,7 +180,7 @@ func (c *credit) recoverAll(now units.Time) {
 		spent := a.spent()
 		c.recover(now, a)
 		if spent {
-			c.Reopen(now, a.dst)
+			c.Resume(now, a.dst)
 		}
 	}
 }

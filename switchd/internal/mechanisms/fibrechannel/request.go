@@ -72,14 +72,14 @@ func (g *caller) answered(now units.Time, c *call, f *frame.Frame) {
 		g.Counters.FibreChannel.Connections++
 		c.state, c.sendAt, c.askAt = connected, now, now+renewTrips*c.trip
 		g.ledger.confirm(now, &g.Ports[0], c.priority)
-		g.Reopen(now, c.dst)
+		g.Resume(now, c.dst)
 	}
 }
 
 func (g *caller) strandIfLong(now units.Time, c *call, since units.Time) {
 	if now > since+max(nic.AckTimeout(g.Config, c.dst), leaseTrips*c.trip) {
 		c.stranded = true
-		g.Reopen(now, c.dst)
+		g.Resume(now, c.dst)
 	}
 }
 

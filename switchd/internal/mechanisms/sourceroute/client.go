@@ -37,11 +37,11 @@ type route struct {
 	usedAt, excusedAt units.Time
 }
 
-// client is the gate that keeps packets back until they have a route.
+// client is the admission that keeps packets back until they have a route.
 type client struct {
 	*nic.NIC
-	outlet  *nic.Outlet
-	manager uint32
+	departure *nic.Departure
+	manager   uint32
 	// server is nil but in the manager's host, which talks to it through local.
 	server     *server
 	local      chassis.Turns[message]
@@ -71,10 +71,10 @@ func Idle(c *device.Config) units.Time {
 	return cmp.Or(c.Settings.Manager.Idle, 8*roundTrip(c))
 }
 
-// NewGate returns a NIC's part in source routing, and in one host the fabric manager too.
-func NewGate(n *nic.NIC) nic.Gate {
+// NewAdmission returns a NIC's part in source routing, and in one host the fabric manager too.
+func NewAdmission(n *nic.NIC) nic.Admission {
 	s, trip := n.Settings, roundTrip(n.Config)
-	c := &client{NIC: n, outlet: n.Outlet(), manager: uint32(s.Manager.Host), byWay: map[way]*route{}, round: roundOfAsks(n.Config)}
+	c := &client{NIC: n, departure: nic.DepartureOf(n), manager: uint32(s.Manager.Host), byWay: map[way]*route{}, round: roundOfAsks(n.Config)}
 	c.idle = Idle(n.Config)
 	c.tick = min(trip, nic.AckTimeout(n.Config, c.manager)/excusesPerTimeout)
 	c.patience = 2 * (trip + window*c.round)
@@ -92,18 +92,18 @@ func NewGate(n *nic.NIC) nic.Gate {
 
 func (c *client) Demand(units.Time, uint32, uint8, units.Bytes) {}
 
-func (c *client) Open(dst uint32, priority uint8, _ units.Bytes) bool {
-	w := way{uint16(dst), c.outlet.Port.Index, uint16(priority)}
+func (c *client) Admits(dst uint32, priority uint8, _ units.Bytes) bool {
+	w := way{uint16(dst), c.departure.Port.Index, uint16(priority)}
 	if c.recent == nil || c.recent.way != w {
 		if c.recent = c.byWay[w]; c.recent == nil {
-			c.recent = c.want(c.outlet.Now, w)
+			c.recent = c.want(c.departure.Now, w)
 		}
 	}
-	c.outlet.Turns = c.recent.turns
+	c.departure.Turns = c.recent.turns
 	return c.recent.state >= routed
 }
 
-func (c *client) Pass(now units.Time, f *frame.Frame) {
+func (c *client) Sent(now units.Time, f *frame.Frame) {
 	r := c.recent
 	r.usedAt = now
 	// What took a new route could overtake it. With admission the route must go back at once, as others wait for it.
@@ -161,7 +161,7 @@ func (c *client) settle(now units.Time, r *route, turns balance.Turns) {
 		r.state = unrouted
 		c.Counters.Manager.Unrouted++
 	}
-	c.Reopen(now, uint32(r.dst))
+	c.Resume(now, uint32(r.dst))
 }
 
 func (c *client) send(now units.Time, m message) {
@@ -184,7 +184,7 @@ func (c *client) Receive(now units.Time, f *frame.Frame) {
 func (c *client) hear(now units.Time, m message) {
 	switch {
 	case m.opcode == readWaits:
-		c.Excuse(now, m.from, true)
+		nic.ConnectionsOf(c.NIC).RestartTimeouts(now, m.from, true)
 	case m.opcode == granted || m.opcode == deferred:
 		c.takeAnswer(now, m)
 	case c.server != nil:

@@ -32,7 +32,7 @@ func (c *client) renewal() units.Time {
 func (c *client) keepUp(now units.Time) {
 	isIdle := func(r *route) bool { return r.state >= routed && now-r.usedAt >= c.idle && now >= r.keptUntil }
 	if slices.ContainsFunc(c.routes, isIdle) {
-		c.EachBusy(func(dst uint32, priority uint8, link uint16) {
+		nic.ConnectionsOf(c.NIC).EachBusy(func(dst uint32, priority uint8, link uint16) {
 			if r := c.byWay[way{uint16(dst), link, uint16(priority)}]; r != nil {
 				r.usedAt = now
 			}
@@ -86,7 +86,9 @@ func (c *client) tend(now units.Time, r *route) {
 func (c *client) excuse(now units.Time, r *route) {
 	r.excusedAt = now
 	peer := uint32(r.dst)
-	if c.Excuse(now, peer, false); c.HoldsAnswer(peer) {
+	connections := nic.ConnectionsOf(c.NIC)
+	connections.RestartTimeouts(now, peer, false)
+	if connections.HoldsAnswer(peer) {
 		c.send(now, message{opcode: readWaits, to: peer, way: r.way})
 	}
 }

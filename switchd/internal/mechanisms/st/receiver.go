@@ -124,7 +124,7 @@ func (g *scheduledTransfer) arrived(now units.Time, f *frame.Frame) {
 	g.Release(now, f.Src, f.Priority)
 }
 
-// Release implements nic.Booker.
+// Release implements nic.ScheduledAdmission.
 func (g *scheduledTransfer) Release(now units.Time, src uint32, priority uint8) {
 	if r := g.reservationOf[lane{src, priority}]; r != nil {
 		g.touch(now, r)

@@ -3,6 +3,7 @@ package st
 import (
 	"slices"
 
+	"gselab/switchd/internal/nic"
 	"gselab/switchd/units"
 )
 
@@ -27,7 +28,7 @@ type regions struct {
 	acquiring []*region
 }
 
-// Acquire implements nic.Booker.
+// Acquire implements nic.ScheduledAdmission.
 func (g *scheduledTransfer) Acquire(now units.Time, peer uint32) bool {
 	r := g.regionAt[peer]
 	if r == nil {
@@ -43,7 +44,7 @@ func (g *scheduledTransfer) Acquire(now units.Time, peer uint32) bool {
 	return r.state == available
 }
 
-// Forget implements nic.Booker.
+// Forget implements nic.ScheduledAdmission.
 func (g *scheduledTransfer) Forget(peer uint32) {
 	if r := g.regionAt[peer]; r != nil && r.state == available {
 		r.state = unasked
@@ -58,7 +59,7 @@ func (g *scheduledTransfer) takeRegion(now units.Time, peer uint32) {
 	if r := g.regionAt[peer]; r != nil && r.state == requested {
 		g.settle(r, available)
 		g.stats.Regions++
-		g.nic.Reopen(now, peer)
+		g.nic.Resume(now, peer)
 	}
 }
 
@@ -73,7 +74,7 @@ func (g *scheduledTransfer) sweepRegions(now units.Time) {
 		case !r.due(now):
 		case r.hopeless(now, g.nic, r.peer):
 			g.settle(r, unasked)
-			g.nic.FailPersistent(now, r.peer, "retry limit exceeded: no answer to Request_Memory_Region")
+			nic.ConnectionsOf(g.nic).FailPersistent(now, r.peer, "retry limit exceeded: no answer to Request_Memory_Region")
 		default:
 			g.askForRegion(now, r)
 		}

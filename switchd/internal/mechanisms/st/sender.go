@@ -19,7 +19,7 @@ func ahead(a, b uint32) int32 { return int32(a - b) }
 type request struct {
 	lane
 	retry
-	// waiting counts the packets booked and not sent.
+	// waiting counts the packets requested and not sent.
 	waiting int64
 	// The totals: asked for, cleared, used up, and of those given back unsent.
 	asked, cleared, used, waived uint32
@@ -34,8 +34,8 @@ type requests struct {
 	asking []*request
 }
 
-// Book implements nic.Booker.
-func (g *scheduledTransfer) Book(now units.Time, dst uint32, priority uint8, packets int64) {
+// Request implements nic.ScheduledAdmission.
+func (g *scheduledTransfer) Request(now units.Time, dst uint32, priority uint8, packets int64) {
 	l := lane{dst, priority}
 	r := g.requestOf[l]
 	if r == nil {
@@ -73,13 +73,13 @@ func (g *scheduledTransfer) ask(now units.Time, r *request) {
 	g.nic.SendControl(now, f)
 }
 
-// Cleared implements nic.Booker.
+// Cleared implements nic.ScheduledAdmission.
 func (g *scheduledTransfer) Cleared(dst uint32, priority uint8) bool {
 	r := g.requestOf[lane{dst, priority}]
 	return ahead(r.cleared, r.used) > 0
 }
 
-func (g *scheduledTransfer) Pass(now units.Time, f *frame.Frame) {
+func (g *scheduledTransfer) Sent(now units.Time, f *frame.Frame) {
 	if nic.IsScheduled(f) {
 		r := g.requestOf[lane{f.Dst, f.Priority}]
 		r.used++
@@ -97,7 +97,7 @@ func (g *scheduledTransfer) takeAnswer(now units.Time, f *frame.Frame) {
 	if f.Opcode == opClearToSend && ahead(f.GSE.Offset, r.cleared) > 0 {
 		r.cleared = f.GSE.Offset
 		r.progress(now)
-		g.nic.Reopen(now, f.Src)
+		g.nic.Resume(now, f.Src)
 	}
 }
 
@@ -108,7 +108,7 @@ func (g *scheduledTransfer) sweepRequests(now units.Time) {
 		switch {
 		case r.waiting == 0 || !r.due(now):
 		case r.hopeless(now, g.nic, r.dst):
-			g.nic.FailBooked(now, r.dst, r.priority, "retry limit exceeded: no answer to Request_To_Send")
+			nic.ConnectionsOf(g.nic).FailScheduled(now, r.dst, r.priority, "retry limit exceeded: no answer to Request_To_Send")
 		default:
 			r.waive(max(0, ahead(r.cleared, r.used)))
 			g.ask(now, r)

@@ -1,4 +1,4 @@
-// Package st is Scheduled Transfer (INCITS 337), as a gate in the NIC.
+// Package st is Scheduled Transfer (INCITS 337), as an admission in the NIC.
 //
 //	sender.go    a sender asks with Request_To_Send, and sends what is cleared
 //	receiver.go  the receiver reserves memory for a block, and says Clear_To_Send
@@ -46,8 +46,8 @@ type scheduledTransfer struct {
 	regions
 }
 
-// NewGate returns a gate that sends only what its receiver has reserved memory for.
-func NewGate(n *nic.NIC) nic.Gate {
+// NewAdmission returns an admission that sends only what its receiver has reserved memory for.
+func NewAdmission(n *nic.NIC) nic.Admission {
 	g := &scheduledTransfer{nic: n, stats: &n.Counters.ST}
 	g.sweeper = n.NewTimer(g.sweep)
 	g.requestOf, g.reservationOf, g.regionAt = map[lane]*request{}, map[lane]*reservation{}, map[uint32]*region{}
@@ -56,9 +56,9 @@ func NewGate(n *nic.NIC) nic.Gate {
 	return g
 }
 
-// Demand and Open have nothing to say: Book and Cleared stand in for them.
+// Demand and Admits have nothing to say: Request and Cleared stand in for them.
 func (g *scheduledTransfer) Demand(units.Time, uint32, uint8, units.Bytes) {}
-func (g *scheduledTransfer) Open(uint32, uint8, units.Bytes) bool          { return true }
+func (g *scheduledTransfer) Admits(uint32, uint8, units.Bytes) bool        { return true }
 
 func (g *scheduledTransfer) Receive(now units.Time, f *frame.Frame) {
 	if nic.IsScheduled(f) {

@@ -1,7 +1,7 @@
 // Package status is ASI's status-based flow control. A switch reports its
 // congested ports to the neighbours that feed them (report.go). A neighbour
 // holds what is bound for such a port, and lets all else pass (holds.go): a
-// switch in a siding (siding.go), a NIC at a gate (gate.go).
+// switch in a siding (siding.go), a NIC by admission (admission.go).
 package status
 
 import (
