@@ -13,8 +13,8 @@ import (
 
 // Device code may compute, and nothing else.
 var computing = []string{
-	"bytes", "cmp", "container/heap", "encoding/binary", "errors", "fmt", "hash/fnv", "maps",
-	"math", "math/bits", "math/rand/v2", "reflect", "slices", "strings",
+	"bytes", "cmp", "container/heap", "encoding", "encoding/binary", "encoding/gob", "errors", "fmt", "hash/fnv", "maps",
+	"math", "math/bits", "math/rand/v2", "reflect", "slices", "strconv", "strings",
 }
 
 func TestDeviceCodeHasNoClockGoroutineIOOrSharedRandomness(t *testing.T) {

@@ -4,7 +4,8 @@ import "gselab/switchd/units"
 
 // Counters are what a node reports. Every number here is exported under its
 // json name, as a metric and in the result files, with the help of its tag. It
-// only ever grows unless it is tagged as a gauge.
+// only ever grows unless it is tagged as a gauge. An assignment shares Ports
+// and Added; CopyCounters does not.
 type Counters struct {
 	// Originated, Delivered and Drops are the books: over a whole fabric, what
 	// was originated is delivered, dropped, or still held by a device or a link.
@@ -33,6 +34,9 @@ type Counters struct {
 	Manager      ManagerCounters      `json:"manager"`
 	FibreChannel FibreChannelCounters `json:"fibre_channel"`
 	ST           STCounters           `json:"st"`
+
+	// Added has the other groups that NewCounterGroup has registered.
+	Added AddedCounters `json:"-"`
 
 	Ports []PortCounters `json:"port"`
 }

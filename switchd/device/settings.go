@@ -39,6 +39,9 @@ type Settings struct {
 	Manager      ManagerSettings      `yaml:"manager"`
 	FibreChannel FibreChannelSettings `yaml:"fibre_channel"`
 	ST           STSettings           `yaml:"st"`
+
+	// Added has the other sections that NewSection has registered.
+	Added AddedSettings `yaml:"-" json:"-"`
 }
 
 // SwitchSettings describe the switch's hardware.

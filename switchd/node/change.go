@@ -68,7 +68,7 @@ func (m *Mesh) Change(now units.Time, changes []Change) error {
 
 // Since returns the counters with their totals counted from an earlier Status.
 func (s *Status) Since(earlier *Status) (since device.Counters) {
-	copyCounters(&since, &s.Counters)
+	device.CopyCounters(&since, &s.Counters)
 	subtractCounts(&since, &earlier.Counters)
 	return since
 }

@@ -30,6 +30,7 @@ func meaningOf(tag reflect.StructTag) meaning {
 }
 
 // combine sets each number of into to the result of op on it and its like in from.
+// It passes over the ports and groups that from lacks.
 func combine(into, from *device.Counters, op func(m meaning, a, b int64) int64) {
 	var walk func(m meaning, a, b reflect.Value)
 	walk = func(m meaning, a, b reflect.Value) {
@@ -47,6 +48,11 @@ func combine(into, from *device.Counters, op func(m meaning, a, b int64) int64) 
 		}
 	}
 	walk(total, reflect.ValueOf(into).Elem(), reflect.ValueOf(from).Elem())
+	for _, key := range from.Added.Keys() {
+		if group := from.Added.Find(key); group != nil {
+			walk(total, reflect.ValueOf(into.Added.Make(key)).Elem(), reflect.ValueOf(group).Elem())
+		}
+	}
 }
 
 func addPast(into, past *device.Counters) {
@@ -77,9 +83,4 @@ func clearAll(c *device.Counters, which meaning) {
 		}
 		return a
 	})
-}
-
-func copyCounters(into, from *device.Counters) {
-	*into = *from
-	into.Ports = append([]device.PortCounters(nil), from.Ports...)
 }

@@ -28,7 +28,7 @@ func Revive(spec *Spec, pool *frame.Pool, app device.Application, wires Wires, n
 	}
 	n.device, n.past, n.captured = absent{n}, &device.Counters{}, last.Captured
 	n.paths = last.Paths
-	copyCounters(n.past, &last.Counters)
+	device.CopyCounters(n.past, &last.Counters)
 	if n.host != nil {
 		n.host.replay(n.lastAwake(over), over[len(over)-1].At)
 	}

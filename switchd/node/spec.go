@@ -27,7 +27,7 @@ type Status struct {
 // Later returns the next Status of a node that is down, and stays so.
 func (s *Status) Later() Status {
 	var later Status
-	copyCounters(&later.Counters, &s.Counters)
+	device.CopyCounters(&later.Counters, &s.Counters)
 	clearRecentPeaks(&later.Counters)
 	return later
 }

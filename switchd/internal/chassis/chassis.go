@@ -205,12 +205,8 @@ func (c *Chassis) Snapshot(now units.Time, into *device.Counters) {
 	for _, set := range c.gauges {
 		set(now)
 	}
-	ports := into.Ports[:0]
-	live, gse := &c.Counters, &c.Counters.GSE
-	live.PeakBufferBytes = max(live.PeakBufferBytes, live.RecentPeakBufferBytes)
-	gse.PeakDGSQBytes = max(gse.PeakDGSQBytes, gse.RecentPeakDGSQBytes)
-	*into = *live
-	live.RecentPeakBufferBytes, gse.RecentPeakDGSQBytes = live.BufferBytes, gse.DGSQBytes
+	device.SampleCounters(into, &c.Counters)
+	ports := into.Ports
 	for i := range c.Ports {
 		ports = append(ports, c.Ports[i].sample(now))
 	}

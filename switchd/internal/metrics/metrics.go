@@ -3,6 +3,7 @@
 package metrics
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -54,8 +55,8 @@ func (c *Collector) Publish(now units.Time, counters *device.Counters) {
 
 // PublishAt is Publish at a given time on Prometheus's clock.
 func (c *Collector) PublishAt(wall time.Time, now units.Time, counters *device.Counters) {
-	latest := &sample{now, *counters}
-	latest.Ports = slices.Clone(counters.Ports)
+	latest := &sample{LabTime: now}
+	device.CopyCounters(&latest.Counters, counters)
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.latest = latest
@@ -103,6 +104,10 @@ func (s scope) walk(v reflect.Value) {
 		}
 		for i := range v.NumField() {
 			field, inner := v.Type().Field(i), s
+			if added, ok := v.Field(i).Interface().(device.AddedCounters); ok {
+				s.walkAdded(added)
+				continue
+			}
 			if !field.Anonymous {
 				name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 				inner.name, inner.tag = s.name+"_"+name, field.Tag
@@ -118,13 +123,22 @@ func (s scope) walk(v reflect.Value) {
 	}
 }
 
+// walkAdded exports zeros for a group that the node does not use, as for any other.
+func (s scope) walkAdded(added device.AddedCounters) {
+	for _, key := range added.Keys() {
+		inner := s
+		inner.name += "_" + key
+		inner.walk(reflect.ValueOf(cmp.Or(added.Find(key), new(device.AddedCounters).Make(key))).Elem())
+	}
+}
+
 func (s scope) element(list reflect.Type, i int) scope {
 	switch {
 	case list.Elem() == reflect.TypeFor[device.PortCounters]():
 		return s.port(i)
-	case strings.HasSuffix(s.name, "_pauses"):
+	case s.name == "gselab_pfc_tx_pauses", s.name == "gselab_pfc_rx_pauses":
 		return s.with("priority", strconv.Itoa(i))
-	case strings.HasSuffix(s.name, "_drops"):
+	case s.name == "gselab_drops":
 		return s.with("reason", device.DropReason(i).String())
 	}
 	return s.with("index", strconv.Itoa(i))

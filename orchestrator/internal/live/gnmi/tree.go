@@ -1,6 +1,7 @@
 package gnmi
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strconv"
@@ -55,6 +56,12 @@ func (b branch) field(name string, v reflect.Value) {
 		if b.reading.Role != device.Host {
 			return
 		}
+	case device.AddedCounters:
+		for _, key := range value.Keys() {
+			group := cmp.Or(value.Find(key), new(device.AddedCounters).Make(key))
+			b.at(hyphenated(key)).fields(reflect.ValueOf(group).Elem())
+		}
+		return
 	case []device.PortCounters:
 		for i := range value {
 			b.entry(name, "name", b.reading.Ports[i].Name).fields(v.Index(i))
@@ -66,11 +73,7 @@ func (b branch) field(name string, v reflect.Value) {
 		b.at(name).fields(v)
 	case reflect.Array:
 		for i := range v.Len() {
-			key, value := "priority", strconv.Itoa(i)
-			if name == "drops" {
-				key, value = "reason", device.DropReason(i).String()
-			}
-			b.entry(name, key, value).field("count", v.Index(i))
+			b.element(name, i).field("count", v.Index(i))
 		}
 	default:
 		b.at(name).number(v.Int())
@@ -80,8 +83,21 @@ func (b branch) field(name string, v reflect.Value) {
 func (b branch) fields(v reflect.Value) {
 	for field, value := range v.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		b.field(strings.ReplaceAll(name, "_", "-"), value)
+		b.field(hyphenated(name), value)
 	}
+}
+
+func hyphenated(name string) string { return strings.ReplaceAll(name, "_", "-") }
+
+// element is the entry for a number of an array.
+func (b branch) element(array string, i int) branch {
+	switch {
+	case len(b.path) == 1:
+		return b.entry(array, "reason", device.DropReason(i).String())
+	case b.path[1].GetName() == "pfc":
+		return b.entry(array, "priority", strconv.Itoa(i))
+	}
+	return b.entry(array, "index", strconv.Itoa(i))
 }
 
 func (b branch) at(names ...string) branch {

@@ -56,6 +56,12 @@ func (f *fabric) longestPathWait() (longest units.Time) {
 
 // sumOfTimes finds the timers by reflection, so that a new one counts by being declared.
 func sumOfTimes(v reflect.Value) (sum units.Time) {
+	if added, ok := reflect.TypeAssert[device.AddedSettings](v); ok {
+		for _, key := range added.Keys() {
+			sum += sumOfTimes(reflect.ValueOf(added.Get(key)))
+		}
+		return sum
+	}
 	if t, isTime := reflect.TypeAssert[units.Time](v); isTime {
 		return max(0, t)
 	}

@@ -36,7 +36,7 @@ func findNumbers[T any](t reflect.Type, prefix string, offset uintptr) (found []
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		n := number[T]{offset: offset + field.Offset, path: prefix + name, name: name, element: -1}
 		switch kind := field.Type.Kind(); {
-		case field.Type == reflect.TypeFor[[]device.PortCounters]():
+		case field.Type == reflect.TypeFor[[]device.PortCounters](), field.Type == reflect.TypeFor[device.AddedCounters]():
 		case kind == reflect.Struct:
 			found = append(found, findNumbers[T](field.Type, n.path+".", n.offset)...)
 		case kind == reflect.Array && field.Type.Elem().Kind() == reflect.Int64:
