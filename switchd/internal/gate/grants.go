@@ -43,7 +43,7 @@ func NewGrants(n *nic.NIC) nic.Admission {
 	}
 	g.rate = wiring.Rate(n.Config.Ports)
 	g.terms, g.sweeper = grant.NewTerms(n.Chassis), n.NewTimer(g.sweep)
-	g.issuer = grant.NewIssuer(n.Chassis, grant.Outlet{
+	g.issuer = grant.NewIssuer(n.Chassis, grant.Link{
 		Port: &n.Ports[0], Rate: g.rate, SpanOf: func(f *frame.Frame) wiring.Span { return wiring.ToHost(n.Config, f.Src) },
 		Memory: EgressMemory(n.Settings), Arbiter: n.NewArbiter(n.Chassis), Send: n.SendControl,
 	})
@@ -117,6 +117,7 @@ func (g *grants) Receive(now units.Time, f *frame.Frame) {
 func (g *grants) sweep(now units.Time) {
 	g.all = slices.DeleteFunc(g.all, func(q *dgsq) bool {
 		if q.Overdue(now) {
+			q.Repeat(now)
 			g.stats.RepeatedRequests++
 			g.request(now, q)
 		}

@@ -21,8 +21,8 @@ const (
 	maxBatch = 6
 	// maxBackoff bounds the doubling of the wait between repeated requests.
 	maxBackoff = 3
-	// patience is how often an empty DGSQ repeats its request.
-	patience = 8
+	// maxRepeats is how often an empty DGSQ repeats its request.
+	maxRepeats = 8
 	// idleTimeouts is how long an idle DGSQ is kept. By then its issuer has forgotten it.
 	idleTimeouts = 3
 )
@@ -110,7 +110,7 @@ func (a *Account) Settled() bool { return a.Offered <= a.sent && a.sent <= a.lim
 // or is empty and has given up on the grant for what it pushed.
 func (a *Account) Idle(now units.Time) bool {
 	return a.Settled() && now >= max(a.usedAt, a.quietSince)+idleTimeouts*a.Timeout ||
-		a.Offered <= a.sent && a.repeats > patience
+		a.Offered <= a.sent && a.repeats > maxRepeats
 }
 
 func (a *Account) wanted() units.Bytes {
@@ -137,14 +137,15 @@ func (a *Account) Request(now units.Time, f *frame.Frame) {
 }
 
 // Overdue reports whether a request has gone unanswered for so long that it
-// must be repeated now. The wait doubles, since it may only be a long queue.
+// must be repeated now.
 func (a *Account) Overdue(now units.Time) bool {
-	if a.requested == a.limit || a.Settled() || now < a.quietSince+backoff(a.Timeout, a.repeats) {
-		return false
-	}
+	return a.requested != a.limit && !a.Settled() && now >= a.quietSince+backoff(a.Timeout, a.repeats)
+}
+
+// Repeat makes the next request a repetition. The wait doubles, since the silence may only be a long queue.
+func (a *Account) Repeat(now units.Time) {
 	a.repeats++
 	a.quietSince = now
-	return true
 }
 
 func backoff(timeout units.Time, repeats uint32) units.Time {

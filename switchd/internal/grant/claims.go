@@ -20,8 +20,8 @@ type claim struct {
 	priority       uint8
 	generation     uint8
 	queued         bool
-	// deaf says that the source keeps asking and hears no grant.
-	deaf bool
+	// unreachable says that the source keeps asking and receives no grant.
+	unreachable bool
 }
 
 // pending is what was granted and has not arrived. Pushed bytes arrive before their grant.

@@ -14,8 +14,8 @@ import (
 // ride out the jitter of a loaded fabric.
 const targetBacklog = 4 * units.Microsecond
 
-// Outlet is the link that an Issuer grants, and what surrounds it.
-type Outlet struct {
+// Link is the link that an Issuer grants, and what surrounds it.
+type Link struct {
 	Port *chassis.Port
 	Rate units.Rate
 	// Queued is the queue for the link. It is nil in a NIC, which cannot see it.
@@ -35,7 +35,7 @@ type Outlet struct {
 // below or above its target. A window bounds what is granted and not yet sent
 // on, so the queue is bounded however many sources there are.
 type Issuer struct {
-	Outlet
+	Link
 	chassis *chassis.Chassis
 	stats   *device.GSECounters
 
@@ -59,11 +59,12 @@ type Issuer struct {
 }
 
 // NewIssuer returns the issuer of a link.
-func NewIssuer(c *chassis.Chassis, o Outlet) *Issuer {
-	i := &Issuer{Outlet: o, chassis: c, stats: &c.Counters.GSE, quantum: Quantum(c.Settings, c.Hardware), byteTime: 8 * float64(units.Second) / float64(o.Rate)}
-	i.backlog = min(max(2*i.quantum, o.Rate.BytesIn(targetBacklog)), o.Memory/2)
+func NewIssuer(c *chassis.Chassis, l Link) *Issuer {
+	i := &Issuer{Link: l, chassis: c, stats: &c.Counters.GSE, quantum: Quantum(c.Settings, c.Hardware)}
+	i.byteTime = 8 * float64(units.Second) / float64(l.Rate)
+	i.backlog = min(max(2*i.quantum, l.Rate.BytesIn(targetBacklog)), l.Memory/2)
 	i.target = i.backlog
-	if o.Queued == nil {
+	if l.Queued == nil {
 		i.Queued, i.target = new(units.Bytes), 0
 	}
 	i.timer = c.NewTimer(i.issue)
@@ -81,14 +82,15 @@ func (i *Issuer) Request(now units.Time, f *frame.Frame) {
 	}
 	i.update(c, func() {
 		c.want, c.granted = max(c.want, want), max(c.granted, has)
-		// A deaf source would hold the window for good. Its grants are written off, and it gets no new ones.
-		if c.deaf = f.Arg > maxBackoff && has < c.granted; c.deaf {
+		// A source that no grant reaches would hold the window for good. Its grants are written off, and it gets no new ones.
+		c.unreachable = f.Arg > maxBackoff && has < c.granted
+		if c.unreachable {
 			i.stats.ReclaimedBytes += c.pending()
 			c.arrived = max(c.arrived, c.granted)
 		}
 	})
 	if repeated && has < c.granted {
-		// The source lives, and its grants are lost or slow: keep them until its next word.
+		// The source lives, and its grants are lost or slow: keep them until its next request.
 		c.activeAt = max(c.activeAt, now+2*(backoff(c.path.timeout, f.Arg)-c.path.timeout))
 		i.grant(now, c, 0)
 	}
@@ -106,7 +108,7 @@ func (i *Issuer) Arrived(now units.Time, f *frame.Frame, class uint8) {
 		}
 		i.restart(c, f, unwrap(start, c.granted))
 	}
-	c.activeAt, c.deaf = now, false
+	c.activeAt, c.unreachable = now, false
 	i.update(c, func() { c.arrived = max(c.arrived, unwrap(f.GSE.Offset, c.arrived)) })
 	i.issue(now)
 }
@@ -147,7 +149,7 @@ func (i *Issuer) update(c *claim, change func()) {
 // grantable holds a claim to its share of the window, so that a source whose
 // grants are slow to reach it cannot starve the others.
 func (i *Issuer) grantable(c *claim) bool {
-	return !c.deaf && c.want > c.granted && c.pending()*units.Bytes(i.busy) < c.path.window
+	return !c.unreachable && c.want > c.granted && c.pending()*units.Bytes(i.busy) < c.path.window
 }
 
 func (i *Issuer) issue(now units.Time) {

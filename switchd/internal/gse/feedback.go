@@ -7,24 +7,28 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
+	"gselab/switchd/internal/datapath"
+	"gselab/switchd/internal/grant"
 	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
 )
 
-// feedbackShare multiplies a host's dynamic PFC threshold. Feedback keeps slow
-// DGSQs short, so a small buffer can go to the few that need it.
-const feedbackShare = 4
-
-// throttle feeds a DGSQ's depth back to its NIC (4). Past the waterline the NIC
-// is told to stop sending to that one destination, and then, as the DGSQ
-// drains, how much more it may send. Each word expires, so any may be lost.
+// feedback tells a NIC of a DGSQ's depth (4). Past the waterline the NIC is
+// told to stop sending to that one destination, and then, as the DGSQ drains,
+// how much more it may send. Each message expires, so any may be lost.
 //
 // A DGSQ needs to hold about a round trip of whatever rate it is granted, so
 // the waterline follows its recent grants: a slow one takes little of the
 // host's ingress memory, and leaves the rest to the host's other flows.
+type feedback struct {
+	sw      *datapath.Switch
+	quantum units.Bytes
+}
+
+// throttle is what feedback keeps for each DGSQ.
 type throttle struct {
 	horizon units.Time
-	// watched says that a packet has come, under a scheme with feedback.
+	// watched says that a packet has come.
 	watched bool
 	// recent sums the grants up to recentAt, fading with the horizon.
 	recent   float64
@@ -33,6 +37,16 @@ type throttle struct {
 	toldAt units.Time
 	// announced is what the account will have been offered when the WRITEs under way end.
 	announced units.Bytes
+}
+
+// fade brings the sum of recent grants up to now.
+func (t *throttle) fade(now units.Time) {
+	t.recent *= math.Exp(float64(t.recentAt-now) / float64(t.horizon))
+	t.recentAt = now
+}
+
+func newFeedback(sw *datapath.Switch) *feedback {
+	return &feedback{sw: sw, quantum: grant.Quantum(sw.Settings, sw.Hardware)}
 }
 
 // Horizon returns the time over which a DGSQ's grants count towards its waterline. It is half as long
@@ -46,80 +60,81 @@ func Waterline(s *device.GSESettings, quantum, recent, room units.Bytes) units.B
 	return cmp.Or(s.Waterline, quantum+min(recent, room*2/3))
 }
 
-func (s *stage) waterline(now units.Time, q *dgsq) units.Bytes {
-	q.recent *= math.Exp(float64(q.recentAt-now) / float64(q.horizon))
-	q.recentAt = now
-	return Waterline(s.settings, s.terms.Quantum, units.Bytes(q.recent), s.room(q.host))
+func (b *feedback) waterline(q *dgsq) units.Bytes {
+	return Waterline(&b.sw.Settings.GSE, b.quantum, units.Bytes(q.recent), b.room(q.host))
 }
 
 // room returns the memory that a host may use before it is paused.
-func (s *stage) room(host *chassis.Port) units.Bytes {
-	return s.Buffer.PortThreshold(host.Index, s.Settings.PFC.Alpha)
+func (b *feedback) room(host *chassis.Port) units.Bytes {
+	return b.sw.Buffer.PortThreshold(host.Index, b.sw.Settings.PFC.Alpha)
 }
 
-// foresee makes up for an ingress too small to hold a round trip of packets: it
-// asks that far ahead for the rest of a WRITE, whose first packet gives its length.
-func (s *stage) foresee(q *dgsq, f *frame.Frame) {
+// requestAhead makes up for an ingress too small to hold a round trip of packets: the
+// DGSQ asks that far ahead for the rest of a WRITE, whose first packet gives its length.
+func (b *feedback) requestAhead(q *dgsq, f *frame.Frame) {
 	if f.Opcode == frame.OpWriteFirst {
-		q.announced = max(q.announced, q.account.Offered) + units.Bytes(f.Arg)/s.Settings.NIC.Payload*s.FullFrame(s.Settings)
+		packets := units.Bytes(f.Arg) / b.sw.Settings.NIC.Payload
+		q.announced = max(q.announced, q.account.Offered) + packets*b.sw.FullFrame(b.sw.Settings)
 	}
-	if needed := q.host.Rate.BytesIn(q.horizon); s.room(q.host) < needed {
+	if needed := q.host.Rate.BytesIn(q.horizon); b.room(q.host) < needed {
 		q.account.Foreseen = min(q.announced, q.account.Offered+needed*2/3)
 	}
 }
 
-// watchDepth follows the arrival of a packet.
-func (s *stage) watchDepth(now units.Time, q *dgsq) {
+// afterArrival stops the NIC if a packet has taken its DGSQ over the waterline.
+func (b *feedback) afterArrival(now units.Time, q *dgsq) {
 	if !q.watched || q.toldAt == 0 && now > q.recentAt+q.horizon { // a new burst is taken to be served at line rate
 		q.recent, q.recentAt = float64(q.host.Rate.BytesIn(q.horizon)), now
 	}
 	q.watched = true
-	if q.bytes > s.waterline(now, q) && q.toldAt == 0 {
-		s.allow(now, q, 0)
+	q.fade(now)
+	if q.toldAt == 0 && q.bytes > b.waterline(q) {
+		b.allow(now, q, 0)
 	}
 }
 
-// drained follows a grant of this much credit.
-func (s *stage) drained(now units.Time, q *dgsq, granted units.Bytes) {
+// afterGrant lets a stopped NIC fill the room that a grant of this much credit has made.
+func (b *feedback) afterGrant(now units.Time, q *dgsq, granted units.Bytes) {
 	if !q.watched {
 		return
 	}
-	room := s.waterline(now, q) - q.bytes
+	q.fade(now)
+	room := b.waterline(q) - q.bytes
 	q.recent += float64(granted)
 	switch {
 	case q.toldAt == 0 || room <= 0:
-	case room > q.host.Rate.BytesIn(q.horizon)/2 || q.bytes == 0 && q.account.Open(s.terms.Quantum):
-		s.unthrottle(now, q)
+	case room > q.host.Rate.BytesIn(q.horizon)/2 || q.bytes == 0 && q.account.Open(b.quantum):
+		b.unthrottle(now, q)
 	default:
-		s.allow(now, q, room)
+		b.allow(now, q, room)
 	}
 }
 
-// renewThrottle keeps the NIC stopped while its DGSQ waits, and frees it after.
-func (s *stage) renewThrottle(now units.Time, q *dgsq) {
+// renew keeps the NIC stopped while its DGSQ waits, and frees it after.
+func (b *feedback) renew(now units.Time, q *dgsq) {
 	switch {
 	case q.toldAt == 0 || now < q.toldAt+q.account.Timeout:
 	case q.account.Settled():
-		s.unthrottle(now, q)
+		b.unthrottle(now, q)
 	default:
-		s.allow(now, q, 0)
+		b.allow(now, q, 0)
 	}
 }
 
-func (s *stage) allow(now units.Time, q *dgsq, bytes units.Bytes) {
+func (b *feedback) allow(now units.Time, q *dgsq, bytes units.Bytes) {
 	q.toldAt = now
-	s.feedBack(now, q.host, uint32(q.key.dst), uint8(q.key.class), bytes, 2*q.account.Timeout)
+	sendFeedback(now, b.sw, q.host, uint32(q.key.dst), uint8(q.key.class), bytes, 2*q.account.Timeout)
 }
 
-func (s *stage) unthrottle(now units.Time, q *dgsq) {
+func (b *feedback) unthrottle(now units.Time, q *dgsq) {
 	q.toldAt = 0
-	s.feedBack(now, q.host, uint32(q.key.dst), uint8(q.key.class), 0, 0)
+	sendFeedback(now, b.sw, q.host, uint32(q.key.dst), uint8(q.key.class), 0, 0)
 }
 
-// feedBack limits what a host sends to dst for a time.
-func (s *stage) feedBack(now units.Time, host *chassis.Port, dst uint32, class uint8, bytes units.Bytes, within units.Time) {
-	f := s.Control(frame.Feedback, host.Peer, nil)
+// sendFeedback limits what a host sends to dst for a time.
+func sendFeedback(now units.Time, sw *datapath.Switch, host *chassis.Port, dst uint32, class uint8, bytes units.Bytes, within units.Time) {
+	f := sw.Control(frame.Feedback, host.Peer, nil)
 	f.Src, f.Opcode, f.GSE.Offset, f.Arg = dst, class, uint32(bytes), nanoseconds(within)
-	s.stats.Feedbacks++
-	s.Enqueue(now, host, f)
+	sw.Counters.GSE.Feedbacks++
+	sw.Enqueue(now, host, f)
 }

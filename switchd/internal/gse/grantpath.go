@@ -1,19 +1,16 @@
 package gse
 
 import (
-	"math/rand/v2"
-
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/grant"
 	"gselab/switchd/units"
 )
 
-// In times of one full grant on the link: how much longer than on the best
-// path a grant will wait to keep its turn, and the wait that is reported back.
+// The slack and the long wait of grantPaths, in times of one full grant on the switch's fastest link.
 const (
-	turnSlack    = 1
-	reportedWait = 6
+	slackGrants    = 1
+	longWaitGrants = 6
 )
 
 // grantPaths chooses a grant's way, and so its data's. Grants take the ways to
@@ -21,58 +18,65 @@ const (
 // carry the same load. A way is passed over while its wait, here or further
 // on, is clearly longer than another's.
 type grantPaths struct {
-	// turns is indexed by GSP.
-	turns []uint16
-	// grantsHeld has the waits that neighbours have reported, and grantsTold those reported to them.
-	grantsHeld, grantsTold holds
-	// grantTime is a full grant's time on the switch's fastest link.
-	grantTime units.Time
+	// turns is indexed by GSP, and meters by port.
+	turns  []uint16
+	meters []meter
+	// slack is how much longer than on the best way a grant will wait to keep its turn. A wait over longWait is reported back.
+	slack, longWait units.Time
+	backpressure    *backpressure
+	notices         notices
 }
 
-func newGrantPaths(c *chassis.Chassis, random *rand.Rand) grantPaths {
-	g := grantPaths{turns: make([]uint16, len(c.Directory.Prefixes)), grantTime: units.Never}
-	for i := range g.turns {
-		g.turns[i] = uint16(random.Uint32())
+func newGrantPaths(c *chassis.Chassis, meters []meter, b *backpressure) grantPaths {
+	turns, random := make([]uint16, len(c.Directory.Prefixes)), c.Random("grant paths")
+	for i := range turns {
+		turns[i] = uint16(random.Uint32())
 	}
+	grantTime := units.Never
 	for i := range c.Ports {
-		g.grantTime = min(g.grantTime, c.Ports[i].TimeFor(grant.Quantum(c.Settings, c.Hardware)))
+		grantTime = min(grantTime, c.Ports[i].TimeFor(grant.Quantum(c.Settings, c.Hardware)))
 	}
-	return g
+	return grantPaths{
+		turns: turns, meters: meters, slack: slackGrants * grantTime, longWait: longWaitGrants * grantTime, backpressure: b,
+		notices: notices{chassis: c, about: aboutGrants, count: &c.Counters.GSE.Notices},
+	}
 }
 
-// chooseGrantPath returns the port for a grant, and the least wait of any, or one too short to report.
-func (s *stage) chooseGrantPath(now units.Time, gsp uint16, live []uint16) (out *chassis.Port, least units.Time) {
-	turn, slack := &s.turns[gsp], turnSlack*s.grantTime
+// choose returns the port for a grant, and the least wait of any, or one too short to report.
+func (p *grantPaths) choose(now units.Time, gsp uint16, live []uint16) (port uint16, least units.Time) {
+	turn := &p.turns[gsp]
 	*turn = uint16((uint32(*turn) + 1) % uint32(len(live)))
-	wait := s.grantWait(now, gsp, live[*turn])
-	if least = wait; wait <= slack || len(live) == 1 {
-		return &s.Ports[live[*turn]], least
+	wait := p.wait(now, gsp, live[*turn])
+	if wait <= p.slack || len(live) == 1 {
+		return live[*turn], wait
 	}
+	least = wait
 	for _, port := range live {
-		least = min(least, s.grantWait(now, gsp, port))
+		least = min(least, p.wait(now, gsp, port))
 	}
-	for wait > least+slack {
-		if *turn++; int(*turn) == len(live) {
+	for wait > least+p.slack {
+		*turn++
+		if int(*turn) == len(live) {
 			*turn = 0
 		}
-		wait = s.grantWait(now, gsp, live[*turn])
+		wait = p.wait(now, gsp, live[*turn])
 	}
-	return &s.Ports[live[*turn]], least
+	return live[*turn], least
 }
 
-func (s *stage) grantWait(now units.Time, gsp, port uint16) units.Time {
-	m := &s.meterOf[port]
-	return max(max(m.freeAt, now)+m.waiting, s.grantsHeld.until(now, gsp, port)) - now
+func (p *grantPaths) wait(now units.Time, gsp, port uint16) units.Time {
+	return max(p.meters[port].nextTurn(now), p.notices.received.until(now, gsp, port)) - now
 }
 
-// reportWait tells the switch that sent a grant how long grants for that GSP
+// report tells the switch that sent a grant how long grants for that GSP
 // wait here, or how long their data would (3.4), so that it sends fewer this way.
-func (s *stage) reportWait(now units.Time, f *frame.Frame, wait units.Time) {
+func (p *grantPaths) report(now units.Time, f *frame.Frame, wait units.Time) {
 	if f.In == chassis.NoPort {
 		return
 	}
-	in := &s.Ports[f.In]
-	if wait = max(wait, s.congestion(in)); wait > reportedWait*s.grantTime {
-		s.notify(now, &s.grantsTold, in, aboutGrants, f.GSE.DstGSP, wait)
+	in := &p.backpressure.ports[f.In]
+	wait = max(wait, p.backpressure.congestion(in))
+	if wait > p.longWait {
+		p.notices.send(now, in, f.GSE.DstGSP, wait)
 	}
 }

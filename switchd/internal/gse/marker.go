@@ -15,91 +15,88 @@ import (
 // all, what left before its request and has not come is lost. A marker carries the time of the
 // request, and so makes up for any earlier one.
 type markers struct {
+	router *router
 	// stamps has the latest time that came by each port, for the streams that lack a marker.
 	stamps map[streamKey][]units.Time
+	// pktcs and reorderer are the two ends of streams, and nil in a switch without hosts.
+	pktcs     *pktcMaker
+	reorderer *reorderer
 }
 
-// streamKey names what one GSP sends to another at one priority.
-type streamKey struct {
-	src, dst uint16
-	// priority is wide, so that a key is compared as one word.
-	priority uint32
-}
+func newMarkers(r *router) *markers { return &markers{router: r, stamps: map[streamKey][]units.Time{}} }
 
-func streamKeyOf(f *frame.Frame) streamKey {
-	return streamKey{f.GSE.SrcGSP, f.GSE.DstGSP, uint32(f.Priority)}
-}
-
-func (s *stage) newMarker(kind frame.Kind, key streamKey, stamp units.Time) *frame.Frame {
-	f := s.Control(kind, s.prefixes[key.dst].Node, nil)
+func newMarker(r *router, kind frame.Kind, key streamKey, stamp units.Time) *frame.Frame {
+	f := r.sw.Control(kind, r.prefixes[key.dst].Node, nil)
 	f.Priority = uint8(key.priority)
 	f.GSE = frame.GSEHeader{SrcGSP: key.src, DstGSP: key.dst, Seq: uint32(stamp >> 32), Offset: uint32(stamp)}
 	return f
 }
 
-// askForMarkers also tells the source if this GSP has no memory left to restore order with.
-func (s *stage) askForMarkers(now units.Time, key streamKey, full bool) {
-	f := s.newMarker(frame.MarkerRequest, key, now)
+// requestMarkers also tells the source if this GSP has no memory left to restore order with.
+func requestMarkers(now units.Time, r *router, key streamKey, full bool) {
+	f := newMarker(r, frame.MarkerRequest, key, now)
 	if full {
 		f.Flags = frame.BECN
 	}
-	f.Dst = s.prefixes[key.src].Node
-	s.stats.MarkerRequests++
-	s.Pass(now, s.Route(now, f, key.src), f)
+	f.Dst = r.prefixes[key.src].Node
+	r.sw.Counters.GSE.MarkerRequests++
+	r.sw.Pass(now, r.sw.Route(now, f, key.src), f)
 }
 
-func (s *stage) takeMarker(now units.Time, in *chassis.Port, f *frame.Frame) {
+// take receives a marker, or a request for them.
+func (m *markers) take(now units.Time, in *chassis.Port, f *frame.Frame) {
+	sw := m.router.sw
 	key, stamp := streamKeyOf(f), units.Time(f.GSE.Seq)<<32|units.Time(f.GSE.Offset)
 	switch {
-	case int(max(key.src, key.dst)) >= len(s.prefixes):
-		s.Drop(f, nil, device.DropNoRoute)
+	case !m.router.knowsGSPs(f):
+		sw.Drop(f, nil, device.DropNoRoute)
 	case f.Kind == frame.Marker:
-		s.Consume(f)
-		s.gatherMarker(now, in, key, stamp)
-	case s.isLocal(key.src):
+		sw.Consume(f)
+		m.gather(now, in, key, stamp)
+	case m.router.isLocal(key.src):
 		if f.Flags&frame.BECN != 0 {
-			s.stopSpraying(now, key)
+			m.pktcs.stopSpraying(now, key)
 		}
-		s.Consume(f)
-		s.sendMarkers(now, key, stamp)
+		sw.Consume(f)
+		m.send(now, key, stamp)
 	default:
-		s.Pass(now, s.Route(now, f, key.src), f)
+		sw.Pass(now, sw.Route(now, f, key.src), f)
 	}
 }
 
-func (s *stage) sendMarkers(now units.Time, key streamKey, stamp units.Time) {
-	for _, port := range s.Table.Live(key.dst) {
-		s.Ports[port].Send(now, s.newMarker(frame.Marker, key, stamp))
+// send queues a marker on every way of a stream.
+func (m *markers) send(now units.Time, key streamKey, stamp units.Time) {
+	sw := m.router.sw
+	for _, port := range sw.Table.Live(key.dst) {
+		sw.Ports[port].Send(now, newMarker(m.router, frame.Marker, key, stamp))
 	}
 }
 
-func (s *stage) gatherMarker(now units.Time, in *chassis.Port, key streamKey, stamp units.Time) {
-	if s.stamps == nil {
-		s.stamps = map[streamKey][]units.Time{}
+// gather notes a marker, and acts once every way has brought one.
+func (m *markers) gather(now units.Time, in *chassis.Port, key streamKey, stamp units.Time) {
+	if m.stamps[key] == nil {
+		m.stamps[key] = make([]units.Time, len(m.router.sw.Ports))
 	}
-	if s.stamps[key] == nil {
-		s.stamps[key] = make([]units.Time, len(s.Ports))
-	}
-	stamps := s.stamps[key]
-	before, _ := s.stampRange(key)
+	stamps := m.stamps[key]
+	before, _ := m.stampRange(key)
 	stamps[in.Index] = max(stamps[in.Index], stamp)
-	earliest, latest := s.stampRange(key)
+	earliest, latest := m.stampRange(key)
 	if earliest == latest {
-		delete(s.stamps, key)
+		delete(m.stamps, key)
 	}
 	switch {
 	case earliest <= before:
-	case s.isLocal(key.dst):
-		s.giveUpBefore(now, key, earliest)
+	case m.router.isLocal(key.dst):
+		m.reorderer.markedAt(now, key, earliest)
 	default:
-		s.sendMarkers(now, key, earliest)
+		m.send(now, key, earliest)
 	}
 }
 
 // stampRange looks at the ways that the stream can come by.
-func (s *stage) stampRange(key streamKey) (earliest, latest units.Time) {
-	stamps := s.stamps[key]
-	for i, port := range s.Table.Live(key.src) {
+func (m *markers) stampRange(key streamKey) (earliest, latest units.Time) {
+	stamps := m.stamps[key]
+	for i, port := range m.router.sw.Table.Live(key.src) {
 		if i == 0 || stamps[port] < earliest {
 			earliest = stamps[port]
 		}

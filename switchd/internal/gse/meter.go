@@ -25,109 +25,110 @@ type meter struct {
 	// waiting is the link time of the queued grants.
 	waiting units.Time
 	burst   units.Time
-	timer   *chassis.Timer
+	// timer is made on demand.
+	timer *chassis.Timer
 }
 
 func (m *meter) charge(now, cost units.Time) { m.freeAt = max(m.freeAt, now-m.burst) + cost }
 
+// nextTurn returns when a grant that came now would go.
+func (m *meter) nextTurn(now units.Time) units.Time { return max(m.freeAt, now) + m.waiting }
+
+// meters passes grants on through the meters of a switch's links.
 type meters struct {
-	// meterOf is indexed by port, and nil if the switch does not meter.
-	meterOf []meter
+	byPort []meter
+	router *router
 	// headerShare is the GSE header's part of a full frame, which grants do not count.
 	headerShare float64
-	grantPaths
+	paths       grantPaths
 }
 
-func (s *stage) startMeters() {
-	s.meters = meters{
-		meterOf:     make([]meter, len(s.Ports)),
-		headerShare: float64(s.Header.Overhead()) / float64(s.FullFrame(s.Settings)),
-		grantPaths:  newGrantPaths(s.Chassis, s.Random("grant paths")),
+func newMeters(r *router, b *backpressure) *meters {
+	sw := r.sw
+	s := &meters{
+		byPort: make([]meter, len(sw.Ports)), router: r,
+		headerShare: float64(sw.Header.Overhead()) / float64(sw.FullFrame(sw.Settings)),
 	}
-	for i := range s.Ports {
-		s.meterOf[i].burst = s.Ports[i].TimeFor(meterBurst * grant.Quantum(s.Settings, s.Hardware))
+	s.paths = newGrantPaths(sw.Chassis, s.byPort, b)
+	for i := range sw.Ports {
+		s.byPort[i].burst = sw.Ports[i].TimeFor(meterBurst * grant.Quantum(sw.Settings, sw.Hardware))
 	}
-	s.KeepsWarm(prefetch.Slice(s.meterOf))
-	s.KeepsWarm(prefetch.Slice(s.turns))
-	s.OnCarrier(s.reclaimGrants)
-	s.Holds(func() (held int) {
-		for i := range s.meterOf {
-			held += s.meterOf[i].grants.Count()
-		}
-		return held
-	})
+	sw.KeepsWarm(prefetch.Slice(s.byPort))
+	sw.KeepsWarm(prefetch.Slice(s.paths.turns))
+	sw.OnCarrier(s.reroute)
+	sw.Holds(s.countGrants)
+	return s
 }
 
-// routeGrant queues a grant at the meter of its next link, or ends its way.
-func (s *stage) routeGrant(now units.Time, f *frame.Frame) {
-	gsp := f.GSE.DstGSP
+// take queues a grant at the meter of its next link.
+func (s *meters) take(now units.Time, f *frame.Frame) {
+	sw, gsp := s.router.sw, f.GSE.DstGSP
 	var out *chassis.Port
-	switch live := s.Table.Live(gsp); {
-	case s.isLocal(gsp) && s.Scheduling != InNIC:
-		s.takeGrant(now, f)
-		return
-	case s.meterOf == nil:
-		s.Pass(now, s.towards(now, f), f)
-		return
-	case s.isLocal(gsp):
-		out = s.towards(now, f)
-	case len(live) > 0:
-		var wait units.Time
-		out, wait = s.chooseGrantPath(now, gsp, live)
-		s.reportWait(now, f, wait)
+	if s.router.isLocal(gsp) {
+		out = s.router.towards(now, f)
+	} else if live := sw.Table.Live(gsp); len(live) > 0 {
+		port, wait := s.paths.choose(now, gsp, live)
+		s.paths.report(now, f, wait)
+		out = &sw.Ports[port]
 	}
 	if out == nil {
-		s.Drop(f, nil, device.DropNoRoute)
+		sw.Drop(f, nil, device.DropNoRoute)
 		return
 	}
-	m := &s.meterOf[out.Index]
+	m := &s.byPort[out.Index]
 	f.At = now - duration(f.GSE.Seq)
 	m.grants.PushInOrder(f)
 	m.waiting += s.linkTime(out, f)
-	s.passGrants(now, out)
+	s.pass(now, out)
 }
 
-func (s *stage) linkTime(port *chassis.Port, grant *frame.Frame) units.Time {
+func (s *meters) linkTime(port *chassis.Port, grant *frame.Frame) units.Time {
 	return port.TimeFor(units.Bytes(float64(grant.Arg) * (1 + s.headerShare)))
 }
 
-func (s *stage) passGrants(now units.Time, out *chassis.Port) {
-	m := &s.meterOf[out.Index]
+// pass sends the grants whose turn has come.
+func (s *meters) pass(now units.Time, out *chassis.Port) {
+	m := &s.byPort[out.Index]
 	for m.grants.Head() != nil && m.freeAt <= now {
 		f := m.grants.Pop()
 		cost := s.linkTime(out, f)
 		m.waiting -= cost
 		m.charge(now, cost)
 		f.GSE.Seq = nanoseconds(now - f.At)
-		if now-f.At > reportedWait*s.grantTime { // the way is full, so its source gets no extra push
+		if now-f.At > s.paths.longWait { // the way is full, so its source gets no extra push
 			f.GSE.PKTC = 0
 		}
-		s.Pass(now, out, f)
+		s.router.sw.Pass(now, out, f)
 	}
 	if m.grants.Head() == nil {
 		return
 	}
 	if m.timer == nil {
-		m.timer = s.NewTimer(func(now units.Time) { s.passGrants(now, out) })
-		s.KeepsWarm(prefetch.Value(m.timer))
+		m.timer = s.router.sw.NewTimer(func(now units.Time) { s.pass(now, out) })
+		s.router.sw.KeepsWarm(prefetch.Value(m.timer))
 	}
 	m.timer.NoLaterThan(m.freeAt)
 }
 
-// meterUngranted charges a link for a frame that used it without a grant.
-func (s *stage) meterUngranted(now units.Time, in *chassis.Port, f *frame.Frame) {
-	if s.meterOf != nil {
-		s.meterOf[in.Index].charge(now, in.TimeFor(f.Wire()))
-	}
+// chargeUngranted charges a link for a frame that used it without a grant.
+func (s *meters) chargeUngranted(now units.Time, in *chassis.Port, f *frame.Frame) {
+	s.byPort[in.Index].charge(now, in.TimeFor(f.Wire()))
 }
 
-// reclaimGrants gives the grants that waited for a failed link to the others (3.5).
-func (s *stage) reclaimGrants(now units.Time, port *chassis.Port) {
-	m := &s.meterOf[port.Index]
+// reroute gives the grants that waited for a failed link to the others (3.5).
+func (s *meters) reroute(now units.Time, port *chassis.Port) {
+	m := &s.byPort[port.Index]
 	stranded := m.grants
 	m.grants, m.waiting = frame.Queue{}, 0
 	for stranded.Head() != nil {
-		s.stats.ReroutedGrants++
-		s.routeGrant(now, stranded.Pop())
+		s.router.sw.Counters.GSE.ReroutedGrants++
+		s.take(now, stranded.Pop())
 	}
+}
+
+func (s *meters) countGrants() (count int) {
+	for i := range s.byPort {
+		count += s.byPort[i].grants.Count()
+	}
+	return count
 }

@@ -1,14 +1,25 @@
 package gse
 
 import (
+	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/balance"
+	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/grant"
 	"gselab/switchd/units"
 )
 
-// outStream numbers what this GSP sends to one other at one priority. A PKTC is
-// only a number that packets share (3.1.1): none waits for it to fill.
+// pktcMaker numbers the packets that a GSP sends, and groups them into PKTCs. A
+// PKTC is only a number that packets share (3.1.1): none waits for it to fill.
+type pktcMaker struct {
+	size units.Bytes
+	// streams is indexed by GSP and priority, and filled on demand.
+	streams []*[frame.Priorities]outStream
+	stats   *device.GSECounters
+	config  *device.Config
+}
+
+// outStream is what this GSP sends to one other at one priority.
 type outStream struct {
 	seq    uint32
 	pktc   uint16
@@ -17,41 +28,41 @@ type outStream struct {
 	hashedUntil units.Time
 }
 
-type containers struct {
-	// outStreams is indexed by GSP and priority, and filled on demand.
-	outStreams []*[frame.Priorities]outStream
+func newPKTCMaker(c *chassis.Chassis) *pktcMaker {
+	return &pktcMaker{
+		size: c.Settings.GSE.PKTCSize, streams: make([]*[frame.Priorities]outStream, len(c.Directory.Prefixes)),
+		stats: &c.Counters.GSE, config: c.Config,
+	}
 }
 
-func (s *stage) startPKTCs() { s.outStreams = make([]*[frame.Priorities]outStream, len(s.prefixes)) }
-
-func (s *stage) outStream(gsp uint16, priority uint8) *outStream {
-	if s.outStreams[gsp] == nil {
-		s.outStreams[gsp] = new([frame.Priorities]outStream)
+func (m *pktcMaker) stream(gsp uint16, priority uint8) *outStream {
+	if m.streams[gsp] == nil {
+		m.streams[gsp] = new([frame.Priorities]outStream)
 	}
-	return &s.outStreams[gsp][priority]
+	return &m.streams[gsp][priority]
 }
 
 // number puts f into the open PKTC, or into the next if it does not fit.
-func (s *stage) number(now units.Time, f *frame.Frame) {
-	stream := s.outStream(f.GSE.DstGSP, f.Priority)
+func (m *pktcMaker) number(now units.Time, f *frame.Frame) {
+	stream := m.stream(f.GSE.DstGSP, f.Priority)
 	f.GSE.Seq = stream.seq
 	stream.seq++
 	if now < stream.hashedUntil {
 		f.GSE.PKTC = balance.NoPKTC
-		s.stats.HashedPackets++
+		m.stats.HashedPackets++
 		return
 	}
-	if stream.filled == 0 || stream.filled+f.Wire() > s.settings.PKTCSize {
+	if stream.filled == 0 || stream.filled+f.Wire() > m.size {
 		stream.pktc = max(stream.pktc+1, balance.NoPKTC+1)
 		stream.filled = 0
-		s.stats.PKTCs++
+		m.stats.PKTCs++
 	}
 	stream.filled += f.Wire()
 	f.GSE.PKTC = stream.pktc
 }
 
 // stopSpraying keeps each queue pair of a stream to one path for a while. Its egress
-// has too little memory for the skew between the paths, and then needs none (overtake.go).
-func (s *stage) stopSpraying(now units.Time, key streamKey) {
-	s.outStream(key.dst, uint8(key.priority)).hashedUntil = now + longestGap(s.Settings, grant.Between(s.Config, key.dst))
+// has too little memory for the skew between the paths, and then needs none (release.go).
+func (m *pktcMaker) stopSpraying(now units.Time, key streamKey) {
+	m.stream(key.dst, uint8(key.priority)).hashedUntil = now + longestGap(m.config.Settings, grant.Between(m.config, key.dst))
 }
