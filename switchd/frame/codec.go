@@ -3,6 +3,7 @@ package frame
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 	"slices"
 
 	"gselab/switchd/frame/internal/rocev2"
@@ -31,19 +32,26 @@ var network = binary.BigEndian
 // the caller's. A frame whose Size does not fit its other fields is a broken
 // invariant, and panics.
 func (p *Pool) Encode(buf []byte, f *Frame) []byte {
-	if f.Flags&Sequenced != 0 {
-		return p.encodeSequenced(buf, f)
-	}
-	if size := p.sizeOf(f); f.Size != size {
+	s := p.shimsOf(f)
+	if size := p.bareSize(f) + s.size(); f.Size != size {
 		panic(fmt.Sprintf("frame: the size of %+v should be %d", *f, size))
 	}
 	start, length := len(buf), int(f.Size)-fcsSize
 	buf = slices.Grow(buf, length)[:start+length]
 	b := buf[start:]
 	clear(b)
-	if f.Kind == RoCE || f.Kind == Opaque {
+	p.putBare(b[s.size():], f)
+	if s.size() > 0 {
+		s.put(b)
+	}
+	return buf
+}
+
+// putBare writes f without its shims, into zeros.
+func (p *Pool) putBare(b []byte, f *Frame) {
+	if f.Kind.IsTransport() || f.Kind == Opaque {
 		p.putPacket(b, f)
-		return buf
+		return
 	}
 	putAddresses(b, f)
 	switch f.Kind {
@@ -56,19 +64,40 @@ func (p *Pool) Encode(buf []byte, f *Frame) []byte {
 	default:
 		putControl(b[addressesSize:], f, p.Body(f))
 	}
-	return buf
 }
 
 // Decode reads an Ethernet frame without its FCS, after checking its lengths and
 // checksums. The caller owns the result, which does not refer to b. Fields that
 // the frame's kind and opcode do not carry are zero, but LLDP has ControlPriority.
-func (p *Pool) Decode(b []byte) (*Frame, error) {
-	if len(b) < MinSize-fcsSize {
+func (p *Pool) Decode(b []byte) (*Frame, error) { return p.decode(b, (*Pool).decodeBare) }
+
+// decode reads the shims of b, and has decodeBare read the rest.
+func (p *Pool) decode(b []byte, decodeBare func(*Pool, []byte) (*Frame, error)) (*Frame, error) {
+	if len(b) < MinSize-fcsSize || len(b) > math.MaxUint16-fcsSize {
 		return nil, rocev2.ErrLength
 	}
-	if network.Uint16(b[addressesSize:]) == etherTypeSequence {
-		return p.decodeSequenced(b, (*Pool).Decode)
+	var s shims
+	if err := s.read(b); err != nil {
+		return nil, err
 	}
+	if s.size() > 0 {
+		p.bare = append(append(p.bare[:0], b[:addressesSize]...), b[addressesSize+s.size():]...)
+		b = p.bare
+	}
+	f, err := decodeBare(p, b)
+	if err != nil {
+		return nil, err
+	}
+	if s.extension != nil {
+		copy(p.Extend(f, len(s.extension)), s.extension)
+	}
+	if s.sequenced {
+		f.Sequence(s.number)
+	}
+	return f, nil
+}
+
+func (p *Pool) decodeBare(b []byte) (*Frame, error) {
 	f := p.New()
 	var err error
 	switch rest := b[addressesSize:]; {
@@ -84,7 +113,8 @@ func (p *Pool) Decode(b []byte) (*Frame, error) {
 		err = p.readPacket(b, f)
 	}
 	if err == nil {
-		if f.Size = p.sizeOf(f); int(f.Size) != len(b)+fcsSize {
+		f.Size = p.bareSize(f)
+		if int(f.Size) != len(b)+fcsSize {
 			err = rocev2.ErrLength
 		}
 	}
@@ -95,8 +125,14 @@ func (p *Pool) Decode(b []byte) (*Frame, error) {
 	return f, nil
 }
 
-// sizeOf returns the Size that goes with the other fields of f.
-func (p *Pool) sizeOf(f *Frame) uint16 {
+// SizeOf returns the Size that goes with the other fields of f, its body and its extension.
+func (p *Pool) SizeOf(f *Frame) uint16 {
+	s := p.shimsOf(f)
+	return p.bareSize(f) + s.size()
+}
+
+// bareSize is SizeOf without the shims.
+func (p *Pool) bareSize(f *Frame) uint16 {
 	switch {
 	case f.Kind == RoCE:
 		return RoCESize(f.Opcode, int(f.Payload)) + f.Flags.Size() + f.GSE.Placement.Overhead()
@@ -110,8 +146,10 @@ func (p *Pool) sizeOf(f *Frame) uint16 {
 		return LLDPSize(len(p.Body(f)))
 	case f.Kind.IsControl():
 		return ControlSize(len(p.Body(f)))
+	case f.Kind.IsTransport():
+		return UDPSize(entries[f.Kind].codec.Size(f, p.Body(f))) + f.tagSize() + f.GSE.Placement.Overhead()
 	}
-	panic(fmt.Sprintf("frame: kind %d has no wire layout", f.Kind))
+	panic(unknownKind(f.Kind))
 }
 
 func putAddresses(b []byte, f *Frame) {

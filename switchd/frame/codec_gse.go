@@ -73,17 +73,21 @@ func isControl(b []byte) bool {
 	return network.Uint16(b) == etherTypeGSE && b[versionAt]&inMACMark == 0 && Kind(b[kindAt]) > carriesFrame
 }
 
-func putControl(b []byte, f *Frame, body []byte) {
-	arg := f.Arg
+// argOnWire returns f.Arg, or the length of the body where that is its handle.
+func argOnWire(f *Frame, body []byte) uint32 {
 	if f.Kind.HasBody() {
-		arg = uint32(len(body))
+		return uint32(len(body))
 	}
+	return f.Arg
+}
+
+func putControl(b []byte, f *Frame, body []byte) {
 	putGSE(b, f.Kind, f)
 	network.PutUint32(b[srcAt:], f.Src)
 	network.PutUint32(b[dstAt:], f.Dst)
-	network.PutUint32(b[argAt:], arg)
+	network.PutUint32(b[argAt:], argOnWire(f, body))
 	network.PutUint16(b[srcPortAt:], f.SrcPort)
-	b[opcodeAt], b[flagsAt], b[placementAt] = f.Opcode, uint8(f.Flags), uint8(f.GSE.Placement)
+	b[opcodeAt], b[flagsAt], b[placementAt] = f.Opcode, uint8(f.Flags&^Sequenced), uint8(f.GSE.Placement)
 	copy(b[bodyAt:], body)
 }
 
@@ -91,7 +95,11 @@ func (p *Pool) readControl(b []byte, f *Frame) error {
 	if err := readGSE(b, f); err != nil {
 		return err
 	}
-	if f.Kind = Kind(b[kindAt]); !f.Kind.IsControl() {
+	f.Kind = Kind(b[kindAt])
+	if f.Kind.Name() == "" {
+		return unknownKind(f.Kind)
+	}
+	if !f.Kind.IsControl() {
 		return fmt.Errorf("there is no control message of kind %d", f.Kind)
 	}
 	if Placement(b[placementAt]) >= placementCount {

@@ -33,7 +33,7 @@ func OpaqueSize(packet int) int { return max(MinSize, ethernetSize+packet+fcsSiz
 
 // Wrap makes an Opaque frame of a copy of b, an Ethernet frame without its FCS.
 // It returns nil unless b is ARP or IPv4 from one node's address to another's,
-// and cannot be taken for RoCEv2, for ERSPAN or for a packet with a GSE header.
+// and cannot be taken for RoCEv2, ERSPAN, a kind with a Codec or a packet with a GSE header.
 func (p *Pool) Wrap(b []byte) *Frame {
 	if len(b) < MinSize-fcsSize {
 		var padded [MinSize - fcsSize]byte
@@ -45,19 +45,18 @@ func (p *Pool) Wrap(b []byte) *Frame {
 		p.Free(f)
 		return nil
 	}
-	f.Size = p.sizeOf(f)
+	f.Size = p.bareSize(f)
 	return f
 }
 
 // DecodeAny is Decode for a link that may also carry opaque frames. They are
 // tried last, so they cost RoCE nothing.
-func (p *Pool) DecodeAny(b []byte) (*Frame, error) {
-	f, err := p.Decode(b)
-	if err == nil || len(b) < MinSize-fcsSize {
-		return f, err
-	}
-	if network.Uint16(b[addressesSize:]) == etherTypeSequence {
-		return p.decodeSequenced(b, (*Pool).DecodeAny)
+func (p *Pool) DecodeAny(b []byte) (*Frame, error) { return p.decode(b, (*Pool).decodeBareOrOpaque) }
+
+func (p *Pool) decodeBareOrOpaque(b []byte) (*Frame, error) {
+	f, err := p.decodeBare(b)
+	if err == nil {
+		return f, nil
 	}
 	f = p.New()
 	f.GSE.Placement = placementOf(b)
@@ -75,7 +74,7 @@ func (p *Pool) DecodeAny(b []byte) (*Frame, error) {
 		p.Free(f)
 		return nil, err
 	}
-	f.Size = p.sizeOf(f)
+	f.Size = p.bareSize(f)
 	return f, nil
 }
 
@@ -119,7 +118,7 @@ func inspectIPv4(plain []byte) (entropy uint16, ordinary bool) {
 		return 0, false
 	}
 	src, dst, fragment := network.Uint16(plain[portsAt:]), network.Uint16(plain[portsAt+2:]), network.Uint16(plain[ipFragmentAt:])
-	if protocol == protocolUDP && dst == rocev2.Port && fragment&fragmentOffsetMask == 0 {
+	if protocol == protocolUDP && (dst == rocev2.Port || hasCodec(dst)) && fragment&fragmentOffsetMask == 0 {
 		return 0, false
 	}
 	// Only the first fragment has ports, and all must take one path.

@@ -35,16 +35,19 @@ const (
 	afterIPOpening = protocolUDP<<8 | gseSize
 )
 
-// putPacket writes a RoCE or opaque frame, with its GSE header if it has one, into zeros.
+// putPacket writes a transport's packet or an opaque frame, with its GSE header if it has one, into zeros.
 func (p *Pool) putPacket(b []byte, f *Frame) {
 	plain := b[f.GSE.Placement.Overhead():]
 	if f.Kind == Opaque {
 		copy(plain, p.Body(f))
 	} else {
 		putAddresses(plain, f)
-		if packet := putTag(plain[addressesSize:], f); f.Flags&V1 != 0 {
+		switch packet := putTag(plain[addressesSize:], f); {
+		case f.Kind != RoCE:
+			p.putUDP(packet, f)
+		case f.Flags&V1 != 0:
 			p.putRoCEv1(packet, f)
-		} else {
+		default:
 			p.putRoCE(packet, f)
 		}
 	}
@@ -104,9 +107,12 @@ func (p *Pool) readPacket(b []byte, f *Frame) (err error) {
 	if err != nil {
 		return err
 	}
-	if etherType == rocev2.EtherTypeV1 && f.GSE.Placement != InMAC {
+	switch {
+	case etherType == rocev2.EtherTypeV1 && f.GSE.Placement != InMAC:
 		err = p.readRoCEv1(packet, f)
-	} else {
+	case isForCodec(etherType, packet):
+		err = p.readUDP(packet, f)
+	default:
 		err = p.readRoCE(etherType, packet, f)
 	}
 	if tagged {

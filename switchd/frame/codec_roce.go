@@ -30,22 +30,8 @@ const (
 
 // putRoCE writes f from its EtherType on, into zeros.
 func (p *Pool) putRoCE(b []byte, f *Frame) {
-	length := ipv4Size + udpSize + transportSize(f)
-	network.PutUint16(b, etherTypeIPv4)
-
-	ip := b[etherTypeSize:][:length]
-	ip[0], ip[1] = ipv4NoOptions, trafficClass(f)
-	network.PutUint16(ip[2:], uint16(length))
-	network.PutUint16(ip[6:], dontFragment)
-	ip[8], ip[9] = timeToLive, protocolUDP
-	network.PutUint32(ip[12:], firstAddress+f.Src)
-	network.PutUint32(ip[16:], firstAddress+f.Dst)
-
-	udp := ip[ipv4Size:]
-	network.PutUint16(udp, f.SrcPort)
-	network.PutUint16(udp[2:], rocev2.Port)
-	network.PutUint16(udp[4:], uint16(len(udp)))
-	putTransport(udp[udpSize:], f)
+	ip := putUDPHeaders(b, f, rocev2.Port, transportSize(f))
+	putTransport(ip[ipv4Size+udpSize:], f)
 	p.roce.Seal(ip)
 }
 
@@ -91,9 +77,8 @@ func (p *Pool) readRoCE(etherType uint16, b []byte, f *Frame) error {
 	}
 	src, dst := packet.Src.As4(), packet.Dst.As4()
 	f.Src, f.Dst = network.Uint32(src[:])-firstAddress, network.Uint32(dst[:])-firstAddress
-	f.SrcPort, f.Priority = packet.SrcPort, packet.TrafficClass>>5
-	ecn := packet.TrafficClass & ecnMask
-	f.Flags |= ECT.when(ecn != 0) | CE.when(ecn == ecnCE)
+	f.SrcPort = packet.SrcPort
+	readTrafficClass(packet.TrafficClass, f)
 	return nil
 }
 
@@ -136,6 +121,12 @@ func trafficClass(f *Frame) uint8 {
 		return dscp<<2 | ecnECT0
 	}
 	return dscp << 2
+}
+
+func readTrafficClass(class uint8, f *Frame) {
+	ecn := class & ecnMask
+	f.Priority = class >> 5
+	f.Flags |= ECT.when(ecn != 0) | CE.when(ecn == ecnCE)
 }
 
 func (flags Flags) when(set bool) Flags {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -57,6 +58,10 @@ func drawFrame(t *rapid.T, pool *Pool, kind Kind) *Frame {
 		drawRoCE(t, f)
 		return f
 	}
+	if kind.IsTransport() {
+		drawUDP(t, pool, f)
+		return f
+	}
 	f.Opcode, f.GSE = rapid.Uint8().Draw(t, "opcode"), drawGSE(t)
 	if kind.HasBody() {
 		pool.SetBody(f, rapid.SliceOfN(rapid.Byte(), 0, 2000).Draw(t, "body"))
@@ -90,7 +95,7 @@ func describe(pool *Pool, f *Frame) string {
 	if f.Kind.HasBody() {
 		shown.Arg = 0
 	}
-	return fmt.Sprintf("%+v body %x", shown, pool.Body(f))
+	return fmt.Sprintf("%+v body %x extension %x", shown, pool.Body(f), pool.Extension(f))
 }
 
 func TestDecodeGivesBackWhatWasEncoded(t *testing.T) {
@@ -163,7 +168,7 @@ func TestATagDecidesThePriorityWhateverTheDSCPAndVLAN(t *testing.T) {
 func withBody(pool *Pool, kind Kind, body []byte) *Frame {
 	f := &Frame{Kind: kind, Src: 9, Priority: ControlPriority}
 	pool.SetBody(f, body)
-	f.Size = pool.sizeOf(f)
+	f.Size = pool.SizeOf(f)
 	return f
 }
 
@@ -259,10 +264,19 @@ func everyLayout(pool *Pool) []*Frame {
 	}
 }
 
+// addedLayouts returns frames of new kinds, and frames with an extension.
+func addedLayouts(pool *Pool) []*Frame {
+	return []*Frame{
+		{Kind: hint, Size: MinSize}, {Kind: cell, Size: MinSize}, withBody(pool, letter, []byte("dear")),
+		{Kind: segment, Payload: 100, Size: UDPSize(105)}, tagged(&Frame{Kind: selective, Size: MinSize}),
+		extended(pool, dataFrame(5), "hops"), sequenced(extended(pool, encapsulated(InMAC, 64), "hops"), 7),
+	}
+}
+
 func TestCodecDoesNotAllocate(t *testing.T) {
 	var pool Pool
 	var buf []byte
-	for _, f := range everyLayout(&pool) {
+	for _, f := range append(everyLayout(&pool), addedLayouts(&pool)...) {
 		allocations := testing.AllocsPerRun(100, func() {
 			buf = pool.Encode(buf[:0], f)
 			decoded, err := pool.Decode(buf)
@@ -279,7 +293,7 @@ func TestCodecDoesNotAllocate(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	var seeds Pool
-	for _, seed := range append(everyLayout(&seeds), mirrored(&seeds, tagged(dataFrame(5)))) {
+	for _, seed := range slices.Concat(everyLayout(&seeds), addedLayouts(&seeds), []*Frame{mirrored(&seeds, tagged(dataFrame(5)))}) {
 		f.Add(seeds.Encode(nil, seed), false)
 	}
 	f.Fuzz(func(t *testing.T, b []byte, reseal bool) {
@@ -290,6 +304,8 @@ func FuzzDecode(f *testing.F) {
 			clear(b[ethernetSize+10:][:2])
 			if placementOf(b) == AfterIP {
 				rocev2.Relabel(b[ethernetSize:afterIPAt], protocolGSE, 0)
+			} else if isForCodec(etherTypeIPv4, b[ethernetSize:]) {
+				rocev2.Relabel(b[ethernetSize:afterIPAt], protocolUDP, 0)
 			} else {
 				pool.roce.Seal(b[ethernetSize:])
 			}

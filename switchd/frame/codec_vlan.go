@@ -7,7 +7,7 @@ const (
 	pcpShift = 13
 )
 
-// tagSize returns the bytes of a RoCE packet's VLAN tag, if it has one.
+// tagSize returns the bytes of a packet's VLAN tag, if it has one.
 func (f *Frame) tagSize() uint16 {
 	if f.Flags&Tagged != 0 {
 		return TagSize

@@ -7,8 +7,8 @@ import "gselab/switchd/units"
 // Kind says which protocol a frame belongs to, and so which fields it uses.
 type Kind uint8
 
-// The kinds. Those from Routes to Management, and from Credit on, are control
-// messages: all of those share one wire layout, which carries Src, Dst, Priority, Opcode, Arg and GSE.
+// The built-in kinds; NewKind adds others. Those from Routes to Management, and from Credit on,
+// are control messages, and share the layout that KindSpec describes.
 const (
 	// RoCE is a RoCEv2 packet: data, ACK, NAK or CNP.
 	RoCE Kind = iota + 1
@@ -75,17 +75,7 @@ const (
 	MarkerRequest
 	// Marker answers with the same fields, in the queues of the data. It shows that nothing older is left on its way.
 	Marker
-
-	kindsEnd
 )
-
-// IsControl reports whether k uses the control message layout.
-func (k Kind) IsControl() bool { return k >= Routes && k <= Management || k >= Credit && k < kindsEnd }
-
-// HasBody reports whether frames of this kind carry opaque bytes; see Pool.Body.
-func (k Kind) HasBody() bool {
-	return k == Routes || k == Management || k == LLDP || k == Opaque || k == Mirror
-}
 
 // Flags are the single bits of a frame's headers.
 type Flags uint8

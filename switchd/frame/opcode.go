@@ -84,17 +84,25 @@ func sumOfExtensions(opcode uint8) int {
 	return size
 }
 
-// IsData reports whether f is a RoCE packet that is part of a message, or is opaque.
+// IsData reports whether f is a RoCE packet that is part of a message, is opaque, or is of a new kind that is data.
 func (f *Frame) IsData() bool {
-	return f.Kind == RoCE && (f.Opcode < OpAck || inSet(atomic, f.Opcode)) || f.Kind == Opaque
+	if f.Kind == RoCE {
+		return f.Opcode < OpAck || inSet(atomic, f.Opcode)
+	}
+	return traits[f.Kind].data
 }
 
 // IsProbe reports whether f is a NIC's probe: a WRITE of no bytes that travels as data, and whose
 // Arg is the PSN before which its sender has sent everything.
 func (f *Frame) IsProbe() bool { return f.Payload == 0 && f.Opcode == OpWriteOnlyImm && f.Kind == RoCE }
 
-// EndsMessage reports whether f, a RoCE packet, is the last of its message.
-func (f *Frame) EndsMessage() bool { return inSet(ending, f.Opcode) }
+// EndsMessage reports whether f, which is data, is the last of its message.
+func (f *Frame) EndsMessage() bool {
+	if f.Kind < firstNewKind {
+		return inSet(ending, f.Opcode)
+	}
+	return entries[f.Kind].ending[f.Opcode/8]>>(f.Opcode%8)&1 != 0
+}
 
 // HasImmediate reports whether Arg of f, a RoCE packet, is immediate data.
 func (f *Frame) HasImmediate() bool { return inSet(withImm, f.Opcode) }

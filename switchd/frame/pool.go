@@ -4,8 +4,8 @@ import "gselab/switchd/frame/internal/rocev2"
 
 const slabFrames = 512
 
-// Pool is a free list of frames, and the store of their bodies. The zero value
-// is ready. It serves one goroutine.
+// Pool is a free list of frames, and the store of their bodies and extensions.
+// The zero value is ready. It serves one goroutine.
 type Pool struct {
 	free       *Frame
 	bodies     [][]byte
@@ -13,8 +13,11 @@ type Pool struct {
 	roce       rocev2.Codec
 	// restored is where Decode takes a GSE header out of an IP packet.
 	restored []byte
-	// unsequenced is where it takes a link's sequence number out.
-	unsequenced []byte
+	// bare is where it takes a frame's shims out.
+	bare []byte
+
+	extensions     map[*Frame]attached
+	freeExtensions []*[MaxExtension]byte
 }
 
 // New returns a zeroed frame.
@@ -28,12 +31,15 @@ func (p *Pool) New() *Frame {
 	return f
 }
 
-// Copy returns a new frame like f, with a body of its own.
+// Copy returns a new frame like f, with a body and an extension of its own.
 func (p *Pool) Copy(f *Frame) *Frame {
 	twin := p.New()
 	*twin = *f
 	if body := p.Body(f); body != nil {
 		p.SetBody(twin, body)
+	}
+	if extension := p.Extension(f); extension != nil {
+		copy(p.attach(twin, len(extension)), extension)
 	}
 	return twin
 }
@@ -46,10 +52,13 @@ func (p *Pool) grow() {
 	p.free = &slab[0]
 }
 
-// Free takes back a frame and its body.
+// Free takes back a frame, its body and its extension.
 func (p *Pool) Free(f *Frame) {
 	if f.Kind.HasBody() && f.Arg != 0 {
 		p.freeBodies = append(p.freeBodies, f.Arg)
+	}
+	if len(p.extensions) > 0 {
+		p.RemoveExtension(f)
 	}
 	f.next, p.free = p.free, f
 }

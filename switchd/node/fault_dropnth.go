@@ -14,37 +14,38 @@ import (
 // starts to send. The count starts at Fault.At, and again if the node restarts.
 const DropNth FaultKind = "drop-nth"
 
+// frameTypes are those that are not one whole kind. Every other is the name of a kind.
 var frameTypes = map[string]func(*frame.Frame) bool{
-	"any":            func(*frame.Frame) bool { return true },
-	"data":           isData,
-	"last-data":      func(f *frame.Frame) bool { return isData(f) && f.EndsMessage() },
-	"ack":            func(f *frame.Frame) bool { return isReply(f) && f.Syndrome() <= frame.SyndromeAck },
-	"nak":            func(f *frame.Frame) bool { return isReply(f) && f.Syndrome() > frame.SyndromeAck },
-	"cnp":            func(f *frame.Frame) bool { return f.Kind == frame.RoCE && f.Opcode == frame.OpCNP },
-	"pause":          func(f *frame.Frame) bool { return isPause(f) && f.Arg > 0 },
-	"xon":            func(f *frame.Frame) bool { return isPause(f) && f.Arg == 0 },
-	"request":        ofKind(frame.Request),
-	"grant":          ofKind(frame.Grant),
-	"route":          ofKind(frame.Routes),
-	"route-ack":      ofKind(frame.RoutesAck),
-	"marker":         ofKind(frame.Marker),
-	"marker-request": ofKind(frame.MarkerRequest),
-	"notice":         ofKind(frame.Notice),
-	"feedback":       ofKind(frame.Feedback),
-	"probe":          ofKind(frame.Probe),
-	"fec-choice":     ofKind(frame.FECChoice),
-	"management":     ofKind(frame.Management),
-	"lldp":           ofKind(frame.LLDP),
-	"credit":         ofKind(frame.Credit),
-	"port-status":    ofKind(frame.PortStatus),
-	"link-ack":       ofKind(frame.LinkAck),
-	"path":           ofKind(frame.Path),
-	"circuit":        ofKind(frame.Circuit),
-	"schedule":       ofKind(frame.Schedule),
+	"any":       func(*frame.Frame) bool { return true },
+	"data":      isData,
+	"last-data": func(f *frame.Frame) bool { return isData(f) && f.EndsMessage() },
+	"ack":       func(f *frame.Frame) bool { return isReply(f) && f.Syndrome() <= frame.SyndromeAck },
+	"nak":       func(f *frame.Frame) bool { return isReply(f) && f.Syndrome() > frame.SyndromeAck },
+	"cnp":       func(f *frame.Frame) bool { return f.Kind == frame.RoCE && f.Opcode == frame.OpCNP },
+	"pause":     func(f *frame.Frame) bool { return isPause(f) && f.Arg > 0 },
+	"xon":       func(f *frame.Frame) bool { return isPause(f) && f.Arg == 0 },
 }
 
-// FrameTypes lists the values of Fault.Frame.
-func FrameTypes() []string { return slices.Sorted(maps.Keys(frameTypes)) }
+// unnamedKinds are not types of frame themselves: frameTypes has their parts, or only "any" takes them.
+var unnamedKinds = []frame.Kind{frame.RoCE, frame.Opaque, frame.PFC, frame.Pause, frame.Mirror}
+
+// FrameTypes lists the values of Fault.Frame, among them the name of each kind that frame.NewKind has added.
+func FrameTypes() []string {
+	names := slices.Collect(maps.Keys(frameTypes))
+	for _, kind := range frame.Kinds() {
+		if !slices.Contains(unnamedKinds, kind) {
+			names = append(names, kind.Name())
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// isOfType reports whether f is of one of FrameTypes. A new kind with a name such as "ack" joins that type.
+func isOfType(f *frame.Frame, name string) bool {
+	matches := frameTypes[name]
+	return f.Kind.Name() == name || matches != nil && matches(f)
+}
 
 func isPause(f *frame.Frame) bool { return f.Kind == frame.PFC || f.Kind == frame.Pause }
 
@@ -52,19 +53,14 @@ func isData(f *frame.Frame) bool { return f.IsData() && !f.IsProbe() }
 
 func isReply(f *frame.Frame) bool { return f.Kind == frame.RoCE && f.Opcode == frame.OpAck }
 
-func ofKind(kind frame.Kind) func(*frame.Frame) bool {
-	return func(f *frame.Frame) bool { return f.Kind == kind }
-}
-
 func installDropNth(n *Node, fault Fault) error {
-	matches, known := frameTypes[fault.Frame]
-	if !known {
+	if !slices.Contains(FrameTypes(), fault.Frame) {
 		return fmt.Errorf("unknown type of frame %q", fault.Frame)
 	}
 	own := len(n.sightings)
 	n.sightings = append(n.sightings, 0)
 	n.addHazard(fault, device.DropNth, func(_ units.Time, f *frame.Frame) bool {
-		if !matches(f) {
+		if !isOfType(f, fault.Frame) {
 			return false
 		}
 		n.sightings[own]++

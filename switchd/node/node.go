@@ -35,8 +35,8 @@ type Node struct {
 	device     device.Device
 	cables     []cable
 	firstTimer int
-	// ringing is the slot of the timer that last woke the device, until it is set again.
-	ringing int
+	// firedSlot is the slot of the timer that last woke the device, until it is set again.
+	firedSlot int
 	// thawAt is the end of the latest freeze to have begun.
 	thawAt units.Time
 	// events counts those of the last RunBefore.
@@ -169,9 +169,9 @@ func (n *Node) RunBefore(limit units.Time) {
 
 // wake clears a timer only afterwards, as most are set again.
 func (n *Node) wake(slot int) {
-	n.ringing = slot
+	n.firedSlot = slot
 	n.device.Wake(n.now, device.Timer(slot-n.firstTimer))
-	if n.ringing == slot {
+	if n.firedSlot == slot {
 		n.agenda.Set(slot, units.Never)
 	}
 }
@@ -213,8 +213,8 @@ func (w *world) Send(port int, f *frame.Frame, doneAt units.Time) {
 
 func (w *world) WakeAt(timer device.Timer, at units.Time) {
 	slot := w.firstTimer + int(timer)
-	if slot == w.ringing {
-		w.ringing = faultSlot
+	if slot == w.firedSlot {
+		w.firedSlot = faultSlot
 	}
 	w.agenda.Set(slot, max(at, w.now))
 }

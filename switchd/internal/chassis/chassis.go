@@ -83,8 +83,9 @@ func (c *Chassis) Holds(count func() int) { c.holders = append(c.holders, count)
 // OnSnapshot asks for a call before the counters are read, to set a gauge at no cost per frame.
 func (c *Chassis) OnSnapshot(set func(now units.Time)) { c.gauges = append(c.gauges, set) }
 
-// Originate returns a new frame from this node.
+// Originate returns a new frame from this node. It panics if the kind is unknown.
 func (c *Chassis) Originate(kind frame.Kind) *frame.Frame {
+	_ = kind.Lane() // fails here, where the stack shows who made the frame
 	c.Counters.Originated++
 	f := c.pool.New()
 	f.Kind, f.Src, f.In = kind, c.ID, NoPort
@@ -110,6 +111,22 @@ func (c *Chassis) Copy(f *frame.Frame) *frame.Frame {
 // Body returns the opaque bytes of f.
 func (c *Chassis) Body(f *frame.Frame) []byte { return c.pool.Body(f) }
 
+// SetBody gives a copy of body to a new frame whose kind has one. Resize then counts it.
+func (c *Chassis) SetBody(f *frame.Frame, body []byte) { c.pool.SetBody(f, body) }
+
+// Resize sets f.Size from the other fields of f, its body and its extension.
+func (c *Chassis) Resize(f *frame.Frame) { f.Size = c.pool.SizeOf(f) }
+
+// Extend gives f an extension of Hardware.ExtensionBytes zeros, adds it to f.Size, and returns it.
+// Queues and buffers count a frame's size, so f must not yet be admitted or queued.
+func (c *Chassis) Extend(f *frame.Frame) []byte { return c.pool.Extend(f, c.ExtensionBytes) }
+
+// Extension returns the extension of f, or nil. It may be written in place until f is sent.
+func (c *Chassis) Extension(f *frame.Frame) []byte { return c.pool.Extension(f) }
+
+// RemoveExtension undoes Extend, if f has an extension. Again f must not be admitted or queued.
+func (c *Chassis) RemoveExtension(f *frame.Frame) { c.pool.RemoveExtension(f) }
+
 // Encode appends f to buf as it is on the wire, without its FCS.
 func (c *Chassis) Encode(buf []byte, f *frame.Frame) []byte { return c.pool.Encode(buf, f) }
 
@@ -122,6 +139,7 @@ func (c *Chassis) Consume(f *frame.Frame) {
 // ToKernel is Consume for a frame that is for a Linux host's network stack.
 func (c *Chassis) ToKernel(now units.Time, f *frame.Frame) {
 	c.Counters.Delivered++
+	c.pool.RemoveExtension(f)
 	c.world.Send(len(c.Ports), f, now)
 }
 

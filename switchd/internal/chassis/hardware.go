@@ -22,6 +22,8 @@ type Hardware struct {
 	Tagged bool
 	// V1 says that they are RoCEv1's.
 	V1 bool
+	// ExtensionBytes is the length of the extension that packets may have, up to frame.MaxExtension, or zero.
+	ExtensionBytes int
 	// Reserved has the priorities that travel on connections, and need no link flow control.
 	Reserved uint8
 	// Retries says that links resend what they lose, and Interleaves that several frames may share a wire.
@@ -46,11 +48,16 @@ func (h Hardware) FramingSize() uint16 { return h.Framing().Size() }
 
 // FullFrame returns the wire bytes of a full packet from the middle of a message, as a host sends it.
 func (h Hardware) FullFrame(s *device.Settings) units.Bytes {
-	return units.Bytes(frame.RoCESize(frame.OpWriteMiddle, int(s.NIC.Payload))+h.FramingSize()) + frame.PreambleAndGap
+	return h.wire(frame.OpWriteMiddle, s)
 }
 
 // LargestFrame returns the wire bytes of the scheme's largest data frame.
 func (h Hardware) LargestFrame(s *device.Settings) units.Bytes {
-	size := frame.RoCESize(frame.OpWriteOnlyImm, int(s.NIC.Payload)) + h.FramingSize() + h.Header.Overhead()
+	return h.wire(frame.OpWriteOnlyImm, s) + units.Bytes(h.Header.Overhead())
+}
+
+// wire returns the wire bytes of a full packet with this opcode, as a host sends it.
+func (h Hardware) wire(opcode uint8, s *device.Settings) units.Bytes {
+	size := frame.RoCESize(opcode, int(s.NIC.Payload)) + h.FramingSize() + frame.ExtensionSize(h.ExtensionBytes)
 	return units.Bytes(size) + frame.PreambleAndGap
 }

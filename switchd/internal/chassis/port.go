@@ -20,13 +20,12 @@ const (
 	LinkLane
 )
 
-// Lane returns the queue of a port that f waits in: its priority, unless it is a message of the fabric.
+// Lane returns the queue of a port that f waits in. It panics if the kind of f is unknown.
 func Lane(f *frame.Frame) uint8 {
-	const queuedByPriority uint64 = 1<<frame.RoCE | 1<<frame.Opaque | 1<<frame.Mirror | 1<<frame.Marker
-	if queuedByPriority>>(f.Kind%64)&1 != 0 {
-		return f.Priority
+	if lane := f.Kind.Lane(); lane != frame.PriorityLane {
+		return uint8(lane)
 	}
-	return ControlLane
+	return f.Priority
 }
 
 // byteTimeShift is the fixed point of Port.byteTime.

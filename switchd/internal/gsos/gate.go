@@ -1,6 +1,8 @@
 package gsos
 
 import (
+	"slices"
+
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
@@ -57,6 +59,9 @@ func (g *gate) held() int {
 	return count
 }
 
+// routedKinds are kept beside the transports' packets.
+var routedKinds = []frame.Kind{frame.Opaque, frame.Mirror, frame.Request, frame.Grant, frame.Path, frame.Circuit, frame.Schedule}
+
 func (g *gate) take(now units.Time, in *chassis.Port, f *frame.Frame) {
 	if in.PeerRole == device.Switch && f.Kind != frame.Routes {
 		if g.neighbourRuns(now); g.isOpen {
@@ -64,10 +69,10 @@ func (g *gate) take(now units.Time, in *chassis.Port, f *frame.Frame) {
 			return
 		}
 	}
-	switch f.Kind {
-	case frame.Routes:
+	switch {
+	case f.Kind == frame.Routes:
 		g.keepUpdate(in, f)
-	case frame.RoCE, frame.Opaque, frame.Mirror, frame.Request, frame.Grant, frame.Path, frame.Circuit, frame.Schedule:
+	case f.Kind.IsTransport() || slices.Contains(routedKinds, f.Kind):
 		g.keep(now, in, f)
 	default:
 		g.Consume(f)
@@ -84,7 +89,7 @@ func (g *gate) keepUpdate(port *chassis.Port, f *frame.Frame) {
 func (g *gate) keep(now units.Time, in *chassis.Port, f *frame.Frame) {
 	// A packet that comes well after a pause shows that the pause was lost.
 	takesEffect := 2*in.LongestDelay() + in.TimeFor(3*g.LargestFrame(g.Settings))
-	if at := g.pausedAt[in.Index]; g.pauseKind != 0 && in.PeerRole == device.Host && f.Kind == frame.RoCE && (at == 0 || now > at+takesEffect) {
+	if at := g.pausedAt[in.Index]; g.pauseKind != 0 && in.PeerRole == device.Host && f.Kind.IsTransport() && (at == 0 || now > at+takesEffect) {
 		g.pause(now, in)
 	}
 	if g.bytes+units.Bytes(f.Size) > g.Settings.Switch.Buffer {

@@ -62,7 +62,7 @@ func FullScale(c *device.Config, rate units.Rate) units.Bytes {
 // noteVictims looks at a port just before the credit or XON that may release it.
 func (m *fecn) noteVictims(_ units.Time, port *chassis.Port, f *frame.Frame) {
 	p := &m.ports[port.Index]
-	if f.Kind == frame.RoCE || p.masked || port.Counters.QueueBytes == 0 {
+	if f.Kind.IsTransport() || p.masked || port.Counters.QueueBytes == 0 {
 		return
 	}
 	for priority := range uint8(frame.Priorities) {
@@ -73,7 +73,7 @@ func (m *fecn) noteVictims(_ units.Time, port *chassis.Port, f *frame.Frame) {
 }
 
 func (m *fecn) Mark(out *chassis.Port, f *frame.Frame) {
-	if f.Kind != frame.RoCE {
+	if !f.Kind.IsTransport() {
 		return
 	}
 	p, queued, size := &m.ports[out.Index], out.Queued(f.Priority), units.Bytes(f.Size)
