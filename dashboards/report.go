@@ -1,7 +1,6 @@
 package dashboards
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -11,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/tsenart/vegeta/v12/lib/plot"
@@ -33,7 +33,7 @@ type frame struct {
 	ScriptHash string
 }
 
-// charts is what the scripts see: Charts in report/scripts/types.d.ts.
+// charts is what the scripts see: Charts in report/scripts/data.d.ts.
 type charts struct {
 	Schemes   []look       `json:"schemes"`
 	Faults    []Fault      `json:"faults,omitempty"`
@@ -72,11 +72,11 @@ func (r *Report) write(w io.Writer, live bool) error {
 }
 
 func newFrame(title string, data charts) (frame, error) {
-	style, err := bundle("uPlot.min.css", "report/styles/*.css")
+	style, err := joinStyles()
 	if err != nil {
 		return frame{}, err
 	}
-	script, err := bundle("uPlot.min.js", "report/scripts/*.js")
+	script, err := pageScript()
 	if err != nil {
 		return frame{}, err
 	}
@@ -85,7 +85,7 @@ func newFrame(title string, data charts) (frame, error) {
 	if err != nil {
 		return frame{}, err
 	}
-	hash := sha256.Sum256(script)
+	hash := sha256.Sum256([]byte(script))
 	return frame{
 		Title:      title,
 		Live:       data.Live,
@@ -121,33 +121,35 @@ func groupCharts(groups []Group) []groupChart {
 	return all
 }
 
-// bundle joins one of uPlot's files and our own, in the order of their names.
-func bundle(library, pattern string) ([]byte, error) {
-	const usualSize = 128 << 10
-	joined := bytes.NewBuffer(make([]byte, 0, usualSize))
-	if err := appendFile(joined, plot.Assets, library); err != nil {
-		return nil, err
-	}
-	names, err := fs.Glob(reportFiles, pattern)
+// joinStyles joins uPlot's style sheet and our own, in the order of their names.
+func joinStyles() (string, error) {
+	library, err := readAsset(plot.Assets, "uPlot.min.css")
 	if err != nil {
-		return nil, err
+		return "", err
 	}
+	names, err := fs.Glob(reportFiles, "report/styles/*.css")
+	if err != nil {
+		return "", err
+	}
+	sheets := []string{library}
 	for _, name := range names {
-		if err := appendFile(joined, http.FS(reportFiles), name); err != nil {
-			return nil, err
+		sheet, err := readAsset(http.FS(reportFiles), name)
+		if err != nil {
+			return "", err
 		}
+		sheets = append(sheets, sheet)
 	}
-	// A browser hashes a script after it has turned CRLF into LF.
-	return bytes.ReplaceAll(joined.Bytes(), []byte("\r\n"), []byte("\n")), nil
+	return strings.Join(sheets, "\n"), nil
 }
 
-func appendFile(to *bytes.Buffer, from http.FileSystem, name string) error {
+func readAsset(from http.FileSystem, name string) (string, error) {
 	file, err := from.Open(name)
 	if err != nil {
-		return fmt.Errorf("report asset %s: %w", name, err)
+		return "", fmt.Errorf("report asset %s: %w", name, err)
 	}
 	defer file.Close()
-	_, err = to.ReadFrom(file)
-	to.WriteByte('\n')
-	return err
+	var text strings.Builder
+	_, err = io.Copy(&text, file)
+	// A browser hashes a script after it has turned CRLF into LF.
+	return strings.ReplaceAll(text.String(), "\r\n", "\n"), err
 }

@@ -187,6 +187,10 @@ func TestReportInBrowser(t *testing.T) {
 		}
 	})
 
+	step("declares no globals", func(p tab) {
+		p.expect(`[typeof uPlot, typeof Chart, typeof element, typeof module$dom]`, "undefined,undefined,undefined,undefined")
+	})
+
 	step("toggles a scheme", func(p tab) {
 		p.click(".toggle")
 		p.expectReadout(throughput, "Peak", other+"80 Gb/s")

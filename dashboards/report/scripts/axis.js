@@ -1,4 +1,13 @@
-'use strict';
+import { themeColour } from './dom.js';
+import { formatNumber, formatQuantity, suitableUnit } from './units.js';
+
+/**
+ * @typedef {import('./types.js').Axis} Axis
+ * @typedef {import('./types.js').ChartSpec} ChartSpec
+ * @typedef {import('./types.js').Span} Span
+ * @typedef {import('./types.js').Tick} Tick
+ * @typedef {import('./uplot.js').uPlot} uPlot
+ */
 
 const axisFont = '12px system-ui, sans-serif';
 
@@ -8,7 +17,7 @@ const axisFont = '12px system-ui, sans-serif';
  * @param {Axis} axis
  * @param {'x' | 'y'} scale
  */
-function axisOptions(axis, scale) {
+export function axisOptions(axis, scale) {
   const unitOf = (/** @type {uPlot} */ plot) => suitableUnit(axis.unit, plot.scales[scale].max);
   return {
     font: axisFont,
@@ -87,7 +96,7 @@ function logTicks({ min, max }, most) {
  * @param {{factor?: number, shift?: number, about?: number}} change shift is in widths of the view
  * @returns {Span}
  */
-function movedView({ whole, x }, view, { factor = 1, shift = 0, about }) {
+export function movedView({ whole, x }, view, { factor = 1, shift = 0, about }) {
   const flat = x.log ? Math.log : Number;
   const back = x.log ? Math.exp : Number;
   const [low, high, first, last] = [view.min, view.max, whole.min, whole.max].map((value) => flat(value));

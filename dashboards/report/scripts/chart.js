@@ -1,10 +1,30 @@
-'use strict';
+import { axisOptions, movedView } from './axis.js';
+import { element, lineSample, textSpan, themeColour } from './dom.js';
+import { chartRows, offerExports } from './export.js';
+import { sketchChart } from './paper.js';
+import { peakIn } from './table.js';
+import { formatQuantity } from './units.js';
+import { uPlot } from './uplot.js';
+
+/**
+ * @typedef {import('./data.js').Scheme} Scheme
+ * @typedef {import('./types.js').ChartSpec} ChartSpec
+ * @typedef {import('./types.js').Span} Span
+ */
 
 /** @type {Map<HTMLElement, Chart>} the chart in each figure */
 const chartIn = new Map();
 
+/**
+ * The charts that share a cursor.
+ * @param {string} link
+ */
+export function linkedCharts(link) {
+  return [...chartIn.values()].filter(({ spec }) => spec.link === link);
+}
+
 /** One zoomable plot with a line per scheme, and the readout beneath it. */
-class Chart {
+export class Chart {
   /**
    * If the figure has a chart, this one takes over its zoom and its cursor.
    * @param {HTMLElement} figure

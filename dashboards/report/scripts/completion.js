@@ -1,4 +1,16 @@
-'use strict';
+import { Chart } from './chart.js';
+import { element } from './dom.js';
+import { sweepChart, sweptAxis } from './sweep.js';
+import { alignCurves } from './table.js';
+import { formatNumber, formatQuantity } from './units.js';
+
+/**
+ * @typedef {import('./data.js').Charts} Charts
+ * @typedef {import('./data.js').Curve} Curve
+ * @typedef {import('./data.js').GroupChart} GroupChart
+ * @typedef {import('./data.js').Scheme} Scheme
+ * @typedef {import('./types.js').ChartSpec} ChartSpec
+ */
 
 /**
  * Draws the distribution of completion times for the chosen group.
@@ -6,7 +18,7 @@
  * @param {boolean[]} shown
  * @returns {() => void} draws it again
  */
-function startCompletion({ schemes, groups = [] }, shown) {
+export function startCompletion({ schemes, groups = [] }, shown) {
   element('#completion').hidden = groups.length === 0;
   if (groups.length === 0) {
     return () => {};
@@ -72,8 +84,9 @@ function slowdownChart({ bySize }, rank, schemes, shown) {
     return { mean: found ? found[rank] : null, low: null, high: null };
   }));
   const axis = sweptAxis({ name: 'Flow size, up to', labels: sizes.map((size) => formatQuantity(size, 'B')), numbers: sizes });
+  const y = { title: `Slowdown, ${rank}`, unit: '×', log: true };
   /** @type {Chart} */
-  const chart = sweepChart(figure, rows, { title: `Slowdown, ${rank}`, unit: '×', log: true }, { schemes, shown, axis, onZoom: (view) => chart.show(view) });
+  const chart = sweepChart(figure, rows, y, { schemes, shown, axis, onZoom: (view) => chart.show(view) });
   return [chart];
 }
 

@@ -1,4 +1,7 @@
-'use strict';
+/**
+ * @typedef {import('./data.js').Charts} Charts
+ * @typedef {import('./data.js').Scheme} Scheme
+ */
 
 /**
  * Finds an element that the templates always provide.
@@ -6,7 +9,7 @@
  * @param {ParentNode} [within]
  * @returns {HTMLElement}
  */
-function element(selector, within = document) {
+export function element(selector, within = document) {
   const found = within.querySelector(selector);
   if (!(found instanceof HTMLElement)) {
     throw new Error(`the page has no ${selector}`);
@@ -18,7 +21,7 @@ function element(selector, within = document) {
  * @param {string} text
  * @param {string} [className]
  */
-function textSpan(text, className = '') {
+export function textSpan(text, className = '') {
   const span = document.createElement('span');
   span.className = className;
   span.textContent = text;
@@ -29,7 +32,7 @@ function textSpan(text, className = '') {
  * A colour of the current theme, for drawing on a canvas.
  * @param {string} name
  */
-function themeColour(name) {
+export function themeColour(name) {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 }
 
@@ -37,7 +40,7 @@ function themeColour(name) {
  * A short piece of a scheme's line.
  * @param {Scheme} scheme
  */
-function lineSample(scheme) {
+export function lineSample(scheme) {
   const namespace = 'http://www.w3.org/2000/svg';
   const svg = document.createElementNS(namespace, 'svg');
   const line = document.createElementNS(namespace, 'path');
@@ -46,4 +49,13 @@ function lineSample(scheme) {
   line.setAttribute('stroke-dasharray', scheme.dash.join(' ') || 'none');
   svg.append(line);
   return svg;
+}
+
+/**
+ * The figures that a page holds for its charts.
+ * @param {Document} page
+ * @returns {Charts}
+ */
+export function chartData(page) {
+  return JSON.parse(element('#chart-data', page).textContent || '');
 }

@@ -1,13 +1,22 @@
-'use strict';
+import { themeColour } from './dom.js';
+import { formatQuantity } from './units.js';
+import { uPlot } from './uplot.js';
+
+/**
+ * @typedef {import('./data.js').Estimate} Estimate
+ * @typedef {import('./data.js').Scheme} Scheme
+ * @typedef {import('./types.js').Span} Span
+ */
 
 /**
  * @param {Estimate} estimate
  * @param {string} unit
  */
-function formatEstimate({ mean, low, high, note }, unit) {
+export function formatEstimate({ mean, low, high, note }, unit) {
   const digits = unit === '×' ? 3 : 4;
   const format = (/** @type {number} */ value) => formatQuantity(value, unit, digits);
-  const remarks = [low !== null && high !== null && format(low) !== format(high) && `${format(low)} to ${format(high)}`, note].filter(Boolean);
+  const interval = low !== null && high !== null && format(low) !== format(high) && `${format(low)} to ${format(high)}`;
+  const remarks = [interval, note].filter(Boolean);
   return (mean === null ? '–' : format(mean)) + (remarks.length ? ` (${remarks.join('; ')})` : '');
 }
 
@@ -17,7 +26,7 @@ function formatEstimate({ mean, low, high, note }, unit) {
  * @param {boolean} log
  * @returns {Span}
  */
-function heightFor(estimates, log) {
+export function heightFor(estimates, log) {
   const values = estimates.flatMap(({ mean, low, high }) => [mean, low, high]).map(Number).filter((value) => value > 0);
   if (values.length === 0) {
     return log ? { min: 0.5, max: 2 } : { min: 0, max: 1 };
@@ -34,7 +43,7 @@ function heightFor(estimates, log) {
  * @param {{at: number, estimate: Estimate}[]} points
  * @param {{joined: boolean, offset: number}} style offset, in pixels, keeps equal schemes from hiding each other
  */
-function drawEstimates(plot, scheme, points, { joined, offset }) {
+export function drawEstimates(plot, scheme, points, { joined, offset }) {
   const { ctx, bbox } = plot;
   const pixel = uPlot.pxRatio;
   const radius = 3.5 * pixel;
@@ -89,7 +98,7 @@ function drawEstimates(plot, scheme, points, { joined, offset }) {
  * Draws the line on which a ratio is 1.
  * @param {uPlot} plot
  */
-function drawParity(plot) {
+export function drawParity(plot) {
   const { ctx, bbox } = plot;
   ctx.save();
   ctx.fillStyle = themeColour('muted');

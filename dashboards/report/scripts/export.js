@@ -1,11 +1,23 @@
-'use strict';
+import { element, textSpan } from './dom.js';
+import { Sketch } from './sketch.js';
+import { uPlot } from './uplot.js';
+import { toPDF, toSVG } from './vector.js';
+
+/**
+ * @typedef {import('./chart.js').Chart} Chart
+ * @typedef {import('./data.js').Estimate} Estimate
+ * @typedef {import('./types.js').Axis} Axis
+ * @typedef {import('./types.js').Cell} Cell
+ * @typedef {import('./types.js').Exportable} Exportable
+ * @typedef {import('./types.js').Tick} Tick
+ */
 
 /**
  * Gives a figure its buttons to save it. They stay when its chart is replaced, and so keep the focus.
  * @param {HTMLElement} figure
  * @param {Exportable} source
  */
-function offerExports(figure, source) {
+export function offerExports(figure, source) {
   const formats = [
     { name: 'SVG', type: 'image/svg+xml', text: () => toSVG(onPaper(source)) },
     { name: 'PDF', type: 'application/pdf', text: () => toPDF(onPaper(source)) },
@@ -64,7 +76,7 @@ function columnName({ title, unit }) {
  * @param {Chart} chart
  * @returns {Cell[][]}
  */
-function chartRows({ spec: { rows, table, x, y }, schemes, shown }) {
+export function chartRows({ spec: { rows, table, x, y }, schemes, shown }) {
   const kept = schemes.flatMap((_, i) => shown[i] ? [i] : []);
   return rows ? rows() : [
     [columnName(x), ...kept.map((i) => columnName({ title: schemes[i].name, unit: y.unit }))],
@@ -79,8 +91,9 @@ function chartRows({ spec: { rows, table, x, y }, schemes, shown }) {
  * @param {{column: number, name: string}[]} schemes
  * @returns {Cell[][]}
  */
-function estimateRows(estimates, x, y, schemes) {
-  return [[x.title, 'scheme', columnName(y), 'low', 'high', 'note'], ...x.ticks.flatMap(({ label }, t) => schemes.map(({ column, name }) => {
+export function estimateRows(estimates, x, y, schemes) {
+  const header = [x.title, 'scheme', columnName(y), 'low', 'high', 'note'];
+  return [header, ...x.ticks.flatMap(({ label }, t) => schemes.map(({ column, name }) => {
     const { mean, low, high, note } = estimates[t][column];
     return [label, name, mean, low, high, note || null];
   }))];

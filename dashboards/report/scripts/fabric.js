@@ -1,4 +1,10 @@
-'use strict';
+import { element } from './dom.js';
+import { Panel } from './panel.js';
+import { Replay, Topology } from './replay.js';
+import { followTime, timeChart, timeCharts, timeInView } from './timelines.js';
+import { formatQuantity } from './units.js';
+
+/** @typedef {import('./data.js').Charts} Charts */
 
 /** What the user chose in the fabric. It outlives the data of a live page. */
 const player = {
@@ -16,7 +22,7 @@ const player = {
  * @param {boolean[]} shown
  * @returns {() => void} draws them again
  */
-function startFabric(data, shown) {
+export function startFabric(data, shown) {
   const { schemes, fabrics = [], replays: recorded = [], live } = data;
   if (recorded.length === 0) {
     return () => {};
@@ -55,6 +61,12 @@ function startFabric(data, shown) {
     draw();
   }
 
+  function fitStops() {
+    const { min, max } = timeInView();
+    stops = moments.filter((end, i) => end > min && (moments[i - 1] || 0) < max);
+    draw();
+  }
+
   function drawPort() {
     const what = /** @type {'queue' | 'load' | 'paused'} */ (measure.value);
     element('#port h3').textContent = `Port ${portName()}`;
@@ -90,13 +102,8 @@ function startFabric(data, shown) {
   slider.oninput = () => seek(stops[slider.valueAsNumber] || 0);
   measure.onchange = () => choose(player.portName);
   window.onresize = draw;
-  labTime.onPick = seek;
-  labTime.onZoom = () => {
-    const { min, max } = timeInView();
-    stops = moments.filter((end, i) => end > min && (moments[i - 1] || 0) < max);
-    draw();
-  };
-  labTime.onZoom();
+  followTime({ onZoom: fitStops, onPick: seek });
+  fitStops();
   return () => {
     chart.refresh();
     draw();

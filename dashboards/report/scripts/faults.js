@@ -1,11 +1,14 @@
-'use strict';
+import { themeColour } from './dom.js';
+import { uPlot } from './uplot.js';
+
+/** @typedef {import('./data.js').Fault} Fault */
 
 /**
  * Shades each fault's span, and names it above the plot where there is room.
  * @param {uPlot} plot
  * @param {Fault[]} faults in order of their start
  */
-function drawFaults(plot, faults) {
+export function drawFaults(plot, faults) {
   const { ctx, bbox } = plot;
   const { min, max } = plot.scales.x;
   const pixel = uPlot.pxRatio;

@@ -1,4 +1,12 @@
-'use strict';
+import { themeColour } from './dom.js';
+import { drawCross, loadColours } from './pen.js';
+import { formatNumber } from './units.js';
+
+/**
+ * @typedef {import('./replay.js').Topology} Topology
+ * @typedef {import('./types.js').Box} Box
+ * @typedef {import('./types.js').Layout} Layout
+ */
 
 /**
  * A cell for each port, in a band for each hop of the way up and down. Cells
@@ -7,7 +15,7 @@
  * @param {number} width
  * @returns {Layout}
  */
-function heatMap({ tiers, owners }, width) {
+export function heatMap({ tiers, owners }, width) {
   const [captionHeight, leastCell, mostCell] = [20, 3, 14];
   const tierName = (/** @type {number} */ tier) => ['hosts', 'leaves', 'spines', 'cores'][tier] || `tier ${tier}`;
   /** @type {Map<string, number[]>} */
@@ -19,7 +27,8 @@ function heatMap({ tiers, owners }, width) {
     hops.set(hop, ports);
   });
   const climb = (/** @type {number} */ port) => tiers[owners[port ^ 1]] - tiers[owners[port]];
-  const stage = (/** @type {number} */ port) => climb(port) > 0 ? tiers[owners[port]] : 2 * tiers.length - tiers[owners[port]] - Number(!climb(port)) / 2;
+  const stage = (/** @type {number} */ port) =>
+    climb(port) > 0 ? tiers[owners[port]] : 2 * tiers.length - tiers[owners[port]] - Number(!climb(port)) / 2;
   // A host has few ports, so its switch gathers them.
   const gatherer = (/** @type {number} */ port) => tiers[owners[port]] ? owners[port] : owners[port ^ 1];
 
@@ -45,7 +54,8 @@ function heatMap({ tiers, owners }, width) {
     height: height + 3,
     distance(port, from) {
       const { x, y } = centre(port);
-      return Math.hypot(Math.max(Math.abs(from.x - x) - cells[port].width / 2, 0), Math.max(Math.abs(from.y - y) - cells[port].height / 2, 0));
+      const cell = cells[port];
+      return Math.hypot(Math.max(Math.abs(from.x - x) - cell.width / 2, 0), Math.max(Math.abs(from.y - y) - cell.height / 2, 0));
     },
     draw(pen, { load, paused, faults }, chosen) {
       const [colours, pause] = [loadColours(), themeColour('pause')];

@@ -1,4 +1,12 @@
-'use strict';
+import { themeColour } from './dom.js';
+import { heatMap } from './heatmap.js';
+import { drawCross, loadColours, strokeLine } from './pen.js';
+
+/**
+ * @typedef {import('./replay.js').Topology} Topology
+ * @typedef {import('./types.js').Layout} Layout
+ * @typedef {import('./types.js').Point} Point
+ */
 
 /** Beyond these, lines run together and a heat map says more. */
 const drawable = { nodesInTier: 64, links: 200 };
@@ -8,7 +16,7 @@ const drawable = { nodesInTier: 64, links: 200 };
  * @param {number} width
  * @returns {Layout}
  */
-function layOut(topology, width) {
+export function layOut(topology, width) {
   const { tiers, owners } = topology;
   /** @type {number[][]} */
   const rows = [];
@@ -17,43 +25,6 @@ function layOut(topology, width) {
   const layered = owners.every((owner, port) => tiers[owner] !== tiers[owners[port ^ 1]]);
   const small = owners.length <= 2 * drawable.links && rows.every((row) => row.length <= drawable.nodesInTier);
   return layered && small ? tieredDrawing(topology, rows, width) : heatMap(topology, width);
-}
-
-/** The theme's colour for each load from 0 to 100%. */
-function loadColours() {
-  const stops = [0, 1, 2, 3].map((stop) => channels(themeColour(`load-${stop}`)));
-  return [themeColour('idle'), ...Array.from({ length: 100 }, (_, i) => {
-    const along = i / 100 * (stops.length - 1);
-    const [low, high, share] = [stops[Math.floor(along)], stops[Math.floor(along) + 1], along % 1];
-    return `#${[0, 1, 2].map((c) => Math.round(low[c] + (high[c] - low[c]) * share).toString(16).padStart(2, '0')).join('')}`;
-  })];
-}
-
-/**
- * @param {Pen} pen
- * @param {Point[]} points
- * @param {string} colour
- * @param {number} width
- */
-function strokeLine(pen, points, colour, width) {
-  pen.strokeStyle = colour;
-  pen.lineWidth = width;
-  pen.beginPath();
-  points.forEach(({ x, y }, i) => pen[i ? 'lineTo' : 'moveTo'](x, y));
-  pen.stroke();
-}
-
-/**
- * @param {Pen} pen
- * @param {Point} at
- * @param {number} arm
- */
-function drawCross(pen, { x, y }, arm) {
-  for (const [colour, width] of /** @type {[string, number][]} */ ([[themeColour('card'), arm], [themeColour('bad'), arm / 2]])) {
-    for (const slope of [arm, -arm]) {
-      strokeLine(pen, [{ x: x - arm, y: y - slope }, { x: x + arm, y: y + slope }], colour, width);
-    }
-  }
 }
 
 /**

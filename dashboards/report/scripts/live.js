@@ -1,10 +1,12 @@
-'use strict';
+import { chartData, element } from './dom.js';
+
+/** @typedef {import('./data.js').Charts} Charts */
 
 /**
  * Keeps fetching the page, and takes over its tables and its charts' data.
  * @param {(data: Charts) => void} draw
  */
-function followLab(draw) {
+export function followLab(draw) {
   const restMs = 1000;
   const [status, hold] = [element('#status'), element('#hold')];
   const held = () => hold.getAttribute('aria-pressed') === 'true';

@@ -1,4 +1,11 @@
-'use strict';
+import { startCompletion } from './completion.js';
+import { chartData, element } from './dom.js';
+import { startFabric } from './fabric.js';
+import { followLab } from './live.js';
+import { startSweep } from './sweep.js';
+import { startTimelines } from './timelines.js';
+
+/** @typedef {import('./data.js').Charts} Charts */
 
 /**
  * Follows the system's theme until the user chooses one.
@@ -18,14 +25,6 @@ function startTheme(onChange) {
     apply(button.getAttribute('aria-pressed') !== 'true');
   };
   apply(system.matches);
-}
-
-/**
- * @param {Document} page
- * @returns {Charts}
- */
-function chartData(page) {
-  return JSON.parse(element('#chart-data', page).textContent || '');
 }
 
 function startReport() {
@@ -51,5 +50,4 @@ function startReport() {
   }));
 }
 
-// The scripts are joined in the order of their names, so nothing runs until all are loaded.
-document.addEventListener('DOMContentLoaded', startReport);
+startReport();

@@ -1,7 +1,18 @@
-'use strict';
+import { element, themeColour } from './dom.js';
+import { offerExports } from './export.js';
+import { layOut } from './layout.js';
+import { drawCross, loadColours } from './pen.js';
+import { formatNumber, formatQuantity } from './units.js';
+
+/**
+ * @typedef {import('./data.js').Scheme} Scheme
+ * @typedef {import('./replay.js').Replay} Replay
+ * @typedef {import('./sketch.js').Sketch} Sketch
+ * @typedef {import('./types.js').Cell} Cell
+ */
 
 /** One scheme's fabric at one moment. */
-class Panel {
+export class Panel {
   /**
    * @param {HTMLElement} figure
    * @param {Scheme} scheme
@@ -119,7 +130,8 @@ class Panel {
     const { ended, from, to, load, paused, queue } = this.sample;
     return [
       ['from', 'to', 'start_ns', 'end_ns', 'load_percent', 'paused_percent', 'peak_queue_bytes'],
-      ...(ended ? [] : owners).map((owner, port) => [names[owner], names[owners[port ^ 1]], from, to, load[port], paused[port], queue[port]]),
+      ...(ended ? [] : owners).map((owner, port) =>
+        [names[owner], names[owners[port ^ 1]], from, to, load[port], paused[port], queue[port]]),
     ];
   }
 }

@@ -1,4 +1,14 @@
-'use strict';
+import { axisOptions } from './axis.js';
+import { themeColour } from './dom.js';
+import { strokeLine } from './pen.js';
+
+/**
+ * @typedef {import('./chart.js').Chart} Chart
+ * @typedef {import('./sketch.js').Sketch} Sketch
+ * @typedef {import('./types.js').ChartSpec} ChartSpec
+ * @typedef {import('./types.js').Span} Span
+ * @typedef {import('./uplot.js').uPlot} uPlot
+ */
 
 /**
  * Round ticks for a linear axis.
@@ -17,11 +27,11 @@ function linearTicks({ min, max }, most) {
  * @param {Sketch} sketch
  * @param {Chart} chart
  */
-function sketchChart(sketch, chart) {
+export function sketchChart(sketch, chart) {
   const { spec, schemes, shown, view } = chart;
   const [min, max] = chart.heightInView();
   const bbox = { left: 62, top: 16, width: sketch.width - 80, height: 220 };
-  const bottom = bbox.top + bbox.height;
+  const [right, bottom] = [bbox.left + bbox.width, bbox.top + bbox.height];
   const scales = { x: view, y: { min, max } };
   const valToPos = (/** @type {number} */ value, /** @type {'x' | 'y'} */ scale) => {
     // Zero lies far below a logarithmic axis, but a file needs a finite number.
@@ -41,13 +51,15 @@ function sketchChart(sketch, chart) {
     [sketch.textAlign, sketch.textBaseline] = across ? ['center', 'top'] : ['right', 'middle'];
     axis.values(plot, ticks).forEach((label, i) => {
       const at = valToPos(ticks[i], scale);
-      strokeLine(sketch, across ? [{ x: at, y: bbox.top }, { x: at, y: bottom }] : [{ x: bbox.left, y: at }, { x: bbox.left + bbox.width, y: at }], grid, 0.5);
+      const line = across ? [{ x: at, y: bbox.top }, { x: at, y: bottom }] : [{ x: bbox.left, y: at }, { x: right, y: at }];
+      strokeLine(sketch, line, grid, 0.5);
       sketch.fillText(label, across ? at : bbox.left - 5, across ? bottom + 6 : at);
     });
     [sketch.textAlign, sketch.textBaseline] = ['center', 'alphabetic'];
-    sketch.write(axis.label(plot), across ? { x: bbox.left + bbox.width / 2, y: bottom + 34 } : { x: 9, y: bbox.top + bbox.height / 2 }, !across);
+    const labelAt = across ? { x: bbox.left + bbox.width / 2, y: bottom + 34 } : { x: 9, y: bbox.top + bbox.height / 2 };
+    sketch.write(axis.label(plot), labelAt, !across);
   }
-  strokeLine(sketch, [{ x: bbox.left, y: bbox.top }, { x: bbox.left, y: bottom }, { x: bbox.left + bbox.width, y: bottom }], ink, 0.75);
+  strokeLine(sketch, [{ x: bbox.left, y: bbox.top }, { x: bbox.left, y: bottom }, { x: right, y: bottom }], ink, 0.75);
   if (spec.underlay) {
     spec.underlay(plot);
   }

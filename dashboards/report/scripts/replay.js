@@ -1,7 +1,11 @@
-'use strict';
+/**
+ * @typedef {import('./data.js').Curve} Curve
+ * @typedef {import('./data.js').Fabric} Fabric
+ * @typedef {import('./data.js').ReplayData} ReplayData
+ */
 
 /** The nodes and ports of a fabric. Port p is at one end of a link, and p ^ 1 at the other. */
-class Topology {
+export class Topology {
   /** @param {Fabric} fabric */
   constructor({ names = [], tiers = [], owners = [] }) {
     this.names = names;
@@ -35,7 +39,7 @@ class Topology {
 }
 
 /** What every port did in one run. */
-class Replay {
+export class Replay {
   /**
    * @param {ReplayData} data
    * @param {Topology} topology

@@ -1,18 +1,23 @@
-'use strict';
+/**
+ * @typedef {import('./types.js').Box} Box
+ * @typedef {import('./types.js').PathShape} PathShape
+ * @typedef {import('./types.js').Point} Point
+ * @typedef {import('./types.js').TextShape} TextShape
+ */
 
-const paperFont = 'Helvetica, Arial, \'Liberation Sans\', sans-serif';
+export const paperFont = 'Helvetica, Arial, \'Liberation Sans\', sans-serif';
 
 /**
  * Red, green, blue and alpha, from 0 to 255, of a colour in hexadecimal.
  * @param {string} colour
  */
-function channels(colour) {
+export function channels(colour) {
   const digits = colour.length === 4 ? colour.slice(1).replace(/./g, '$&$&') : colour.slice(1);
   return [0, 2, 4, 6].map((i) => parseInt(digits.slice(i, i + 2) || 'ff', 16));
 }
 
 /** Takes the calls that the page makes on a canvas, and keeps them as vector shapes. */
-class Sketch {
+export class Sketch {
   constructor() {
     this.width = 520;
     this.height = 300;
@@ -81,7 +86,8 @@ class Sketch {
   }
 
   stroke() {
-    this.shapes.push({ lines: this.lines, colour: this.strokeStyle, filled: false, width: this.lineWidth, dash: this.dash, clip: this.window });
+    const { lines, dash } = this;
+    this.shapes.push({ lines, colour: this.strokeStyle, filled: false, width: this.lineWidth, dash, clip: this.window });
   }
 
   fill() {

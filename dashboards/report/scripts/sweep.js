@@ -1,4 +1,16 @@
-'use strict';
+import { Chart } from './chart.js';
+import { element } from './dom.js';
+import { drawEstimates, drawParity, formatEstimate, heightFor } from './estimates.js';
+import { estimateRows } from './export.js';
+
+/**
+ * @typedef {import('./data.js').Charts} Charts
+ * @typedef {import('./data.js').Estimate} Estimate
+ * @typedef {import('./data.js').Scheme} Scheme
+ * @typedef {import('./data.js').SweptKey} SweptKey
+ * @typedef {import('./types.js').Axis} Axis
+ * @typedef {import('./types.js').Span} Span
+ */
 
 /** The ratio of greatest to least from which a logarithmic axis suits. */
 const logarithmicFrom = { x: 8, y: 30 };
@@ -9,13 +21,14 @@ const logarithmicFrom = { x: 8, y: 30 };
  * @param {boolean[]} shown
  * @returns {() => void} draws them again
  */
-function startSweep({ schemes, sweep }, shown) {
+export function startSweep({ schemes, sweep }, shown) {
   if (!sweep || !sweep.measures) {
     element('#curves').hidden = true;
     return () => {};
   }
   const { keys = [], points, measures, baseline } = sweep;
-  const selectIn = (/** @type {string} */ selector) => Array.from(document.querySelectorAll(selector), (e) => /** @type {HTMLSelectElement} */ (e));
+  const selectIn = (/** @type {string} */ selector) =>
+    Array.from(document.querySelectorAll(selector), (e) => /** @type {HTMLSelectElement} */ (e));
   const [measureChoice, axisChoice] = selectIn('#measure, #axis');
   const filters = selectIn('.filter select');
   const logarithmic = /** @type {HTMLInputElement} */ (element('#logarithmic'));
@@ -30,7 +43,8 @@ function startSweep({ schemes, sweep }, shown) {
     document.querySelectorAll('.filter').forEach((filter, k) => filter.toggleAttribute('hidden', k === over));
     const chosen = points.flatMap((point, p) => point.every((value, k) => k === over || value === filters[k].selectedIndex) ? [p] : []);
     const axis = sweptAxis(keys[over] || { name: '', labels: ['the only point'] });
-    const along = (/** @type {Estimate[][]} */ all) => axis.order.map((value) => all[Number(chosen.find((p) => over < 0 || points[p][over] === value))] || absent);
+    const along = (/** @type {Estimate[][]} */ all) =>
+      axis.order.map((value) => all[Number(chosen.find((p) => over < 0 || points[p][over] === value))] || absent);
 
     const means = along(measure.values).flat().flatMap(({ mean }) => mean === null ? [] : [mean]);
     logarithmic.disabled = means.some((mean) => mean <= 0);
@@ -39,9 +53,11 @@ function startSweep({ schemes, sweep }, shown) {
     }
     charts.forEach((chart) => chart.destroy());
     const common = { schemes, shown, axis, onZoom: (/** @type {Span} */ view) => charts.forEach((chart) => chart.show(view)) };
-    charts = [sweepChart(element('#means'), along(measure.values), { title: measure.name, unit: measure.unit, log: logarithmic.checked }, common)];
+    const meanAxis = { title: measure.name, unit: measure.unit, log: logarithmic.checked };
+    charts = [sweepChart(element('#means'), along(measure.values), meanAxis, common)];
     if (schemes.length > 1) {
-      charts.push(sweepChart(element('#ratios'), along(measure.ratios), { title: 'Ratio', unit: '×', log: true }, { ...common, baseline }));
+      const ratioAxis = { title: 'Ratio', unit: '×', log: true };
+      charts.push(sweepChart(element('#ratios'), along(measure.ratios), ratioAxis, { ...common, baseline }));
     }
   }
 
@@ -56,7 +72,7 @@ function startSweep({ schemes, sweep }, shown) {
  * there, or else as categories. order lists their indices from left to right.
  * @param {SweptKey} key
  */
-function sweptAxis({ name, labels, numbers = [] }) {
+export function sweptAxis({ name, labels, numbers = [] }) {
   const order = labels.map((_, i) => i);
   const joined = numbers.length > 1;
   if (joined) {
@@ -65,18 +81,20 @@ function sweptAxis({ name, labels, numbers = [] }) {
   const sorted = order.map((i) => numbers[i]);
   const widestGap = (/** @type {number[]} */ at) => Math.max(...at.slice(1).map((x, i) => x - at[i])) / (at[at.length - 1] - at[0]);
   const positive = sorted.filter((value) => value > 0);
-  const suitsLog = joined && positive[positive.length - 1] / positive[0] >= logarithmicFrom.x && widestGap(positive.map(Math.log)) <= widestGap(positive);
+  const wide = positive[positive.length - 1] / positive[0] >= logarithmicFrom.x;
+  const suitsLog = joined && wide && widestGap(positive.map(Math.log)) <= widestGap(positive);
   const log = suitsLog && sorted[0] > 0;
   // Zero has no place on a logarithmic axis, so such values stand evenly spaced.
   const evenly = !joined || (suitsLog && !log);
   const at = evenly ? order.map((_, i) => i) : sorted;
   const [first, last] = [at[0], at[at.length - 1]];
   const margin = log ? (last / first) ** 0.06 : joined ? (last - first) * 0.06 : 0.5;
+  const ticks = order.map((value, i) => ({ at: at[i], label: labels[value] }));
   return {
     order,
     joined,
     whole: log ? { min: first / margin, max: last * margin } : { min: first - margin, max: last + margin },
-    x: { title: name, unit: joined && evenly ? 'not to scale' : '', log, ticks: order.map((value, i) => ({ at: at[i], label: labels[value] })) },
+    x: { title: name, unit: joined && evenly ? 'not to scale' : '', log, ticks },
   };
 }
 
@@ -87,7 +105,7 @@ function sweptAxis({ name, labels, numbers = [] }) {
  * @param {{schemes: Scheme[], shown: boolean[], axis: ReturnType<typeof sweptAxis>, onZoom(view: Span): void, baseline?: number}} setting
  *   baseline is given for a chart of ratios
  */
-function sweepChart(figure, rows, y, { schemes, shown, axis: { x, whole, joined }, onZoom, baseline }) {
+export function sweepChart(figure, rows, y, { schemes, shown, axis: { x, whole, joined }, onZoom, baseline }) {
   const drawn = () => schemes.flatMap((_, i) => shown[i] && i !== baseline ? [i] : []);
   const parity = baseline === undefined ? [] : [{ mean: 1, low: null, high: null }];
   const gaps = schemes.flatMap(({ name }, i) => {

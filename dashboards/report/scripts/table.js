@@ -1,4 +1,8 @@
-'use strict';
+/**
+ * @typedef {import('./data.js').Curve} Curve
+ * @typedef {import('./types.js').Span} Span
+ * @typedef {import('./types.js').Table} Table
+ */
 
 /**
  * Puts curves on the union of their x values, which uPlot needs: runs are
@@ -9,7 +13,7 @@
  *   next is the index of the curve's first x that is not below at
  * @returns {Table}
  */
-function alignCurves(curves, extra, valueAt) {
+export function alignCurves(curves, extra, valueAt) {
   const union = [...new Set(curves.flatMap((curve) => curve.x || []).concat(extra))].sort((a, b) => a - b);
   const columns = curves.map(({ x = [], y = [] }) => {
     let next = 0;
@@ -29,7 +33,7 @@ function alignCurves(curves, extra, valueAt) {
  * @param {number} column
  * @param {Span} view
  */
-function peakIn(table, column, view) {
+export function peakIn(table, column, view) {
   /** @type {number | null} */
   let peak = null;
   for (let i = 1; i < table.x.length && table.x[i - 1] < view.max; i++) {

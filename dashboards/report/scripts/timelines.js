@@ -1,6 +1,18 @@
-'use strict';
+import { Chart, linkedCharts } from './chart.js';
+import { element } from './dom.js';
+import { drawFaults } from './faults.js';
+import { alignCurves, peakIn } from './table.js';
+import { formatQuantity } from './units.js';
 
-/** What the charts over lab time and the fabric share. It outlives the data of a live page. */
+/**
+ * @typedef {import('./data.js').Charts} Charts
+ * @typedef {import('./data.js').Curve} Curve
+ * @typedef {import('./data.js').Scheme} Scheme
+ * @typedef {import('./data.js').Timeline} Timeline
+ * @typedef {import('./types.js').Span} Span
+ */
+
+/** What the charts over lab time share. It outlives the data of a live page. */
 const labTime = {
   whole: { min: 0, max: 1 },
   /** @type {Span | null} the part in view, unless that is the whole */
@@ -11,12 +23,21 @@ const labTime = {
   onPick() {},
 };
 
-function timeInView() {
+/**
+ * Has the fabric told when the user zooms the charts or clicks a moment in one.
+ * @param {{onZoom(): void, onPick(at: number): void}} listener
+ */
+export function followTime({ onZoom, onPick }) {
+  labTime.onZoom = onZoom;
+  labTime.onPick = onPick;
+}
+
+export function timeInView() {
   return labTime.zoomed || labTime.whole;
 }
 
-function timeCharts() {
-  return [...chartIn.values()].filter(({ spec }) => spec.link === 'lab-time');
+export function timeCharts() {
+  return linkedCharts('lab-time');
 }
 
 /** @param {Span} view */
@@ -33,7 +54,7 @@ function zoomTime(view) {
  * @param {Charts} data
  * @param {boolean[]} shown
  */
-function timeChart(figure, { title, unit, curves }, { schemes, faults = [] }, shown) {
+export function timeChart(figure, { title, unit, curves }, { schemes, faults = [] }, shown) {
   const table = alignCurves(curves, [0], (x, y, next) => next < x.length ? y[next] : null);
   return new Chart(figure, schemes, shown, {
     title,
@@ -65,7 +86,7 @@ function timeChart(figure, { title, unit, curves }, { schemes, faults = [] }, sh
  * @param {boolean[]} shown
  * @returns {() => void} draws them again
  */
-function startTimelines(data, shown) {
+export function startTimelines(data, shown) {
   const { schemes, timelines = [] } = data;
   if (timelines.length === 0) {
     element('#timelines').hidden = true;

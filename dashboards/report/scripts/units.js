@@ -1,5 +1,3 @@
-'use strict';
-
 /** @type {Record<string, string[]>} */
 const unitLadders = {
   'ns': ['ns', 'µs', 'ms', 's'],
@@ -12,7 +10,7 @@ const unitLadders = {
  * @param {string} unit
  * @param {number} largest
  */
-function suitableUnit(unit, largest) {
+export function suitableUnit(unit, largest) {
   const ladder = unitLadders[unit] || [unit];
   let rung = 0;
   while (rung < ladder.length - 1 && largest >= 1000 ** (rung + 1)) {
@@ -25,7 +23,7 @@ function suitableUnit(unit, largest) {
  * @param {number} value
  * @param {number} digits significant digits, at most
  */
-function formatNumber(value, digits) {
+export function formatNumber(value, digits) {
   return value.toLocaleString('en', { maximumSignificantDigits: digits });
 }
 
@@ -34,7 +32,7 @@ function formatNumber(value, digits) {
  * @param {string} unit
  * @param {number} [digits]
  */
-function formatQuantity(value, unit, digits = 4) {
+export function formatQuantity(value, unit, digits = 4) {
   const { name, size } = suitableUnit(unit, Math.abs(value));
   return formatNumber(value / size, digits) + (['%', '×', ''].includes(unit) ? '' : ' ') + name;
 }

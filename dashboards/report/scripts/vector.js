@@ -1,4 +1,11 @@
-'use strict';
+import { channels, paperFont } from './sketch.js';
+
+/**
+ * @typedef {import('./sketch.js').Sketch} Sketch
+ * @typedef {import('./types.js').Box} Box
+ * @typedef {import('./types.js').PathShape} PathShape
+ * @typedef {import('./types.js').TextShape} TextShape
+ */
 
 /** Blank space round an exported figure. */
 const paperMargin = 6;
@@ -9,14 +16,15 @@ function spaced(...numbers) {
 }
 
 /** @param {Sketch} sketch */
-function toSVG({ width, height, shapes }) {
+export function toSVG({ width, height, shapes }) {
   const add = (/** @type {Node} */ parent, /** @type {string} */ tag, /** @type {object} */ attributes) => {
     const node = parent.appendChild(document.createElementNS('http://www.w3.org/2000/svg', tag));
     Object.entries(attributes).forEach(([name, value]) => node.setAttribute(name, value));
     return node;
   };
   const size = { width: width + 2 * paperMargin, height: height + 2 * paperMargin };
-  const svg = add(document.createDocumentFragment(), 'svg', { ...size, 'viewBox': spaced(-paperMargin, -paperMargin, size.width, size.height), 'font-family': paperFont });
+  const viewBox = spaced(-paperMargin, -paperMargin, size.width, size.height);
+  const svg = add(document.createDocumentFragment(), 'svg', { ...size, viewBox, 'font-family': paperFont });
   add(svg, 'rect', { ...size, x: -paperMargin, y: -paperMargin, fill: '#fff' });
   /** @type {Box[]} */
   const clips = [];
@@ -78,9 +86,10 @@ function pdfOperators(shape) {
  * One page, all in ASCII, so that offsets in letters are offsets in bytes.
  * @param {Sketch} sketch
  */
-function toPDF({ width, height, shapes }) {
+export function toPDF({ width, height, shapes }) {
   const content = [`1 0 0 -1 ${spaced(paperMargin, height + paperMargin)} cm`, ...shapes.map(pdfOperators)].join('\n');
-  const alphas = [...new Set(shapes.map(({ colour }) => channels(colour)[3]))].map((alpha) => `/A${alpha} << /ca ${spaced(alpha / 255)} /CA ${spaced(alpha / 255)} >>`);
+  const alphas = [...new Set(shapes.map(({ colour }) => channels(colour)[3]))]
+    .map((alpha) => `/A${alpha} << /ca ${spaced(alpha / 255)} /CA ${spaced(alpha / 255)} >>`);
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
     '<< /Type /Pages /Kids [3 0 R] /Count 1 >>',

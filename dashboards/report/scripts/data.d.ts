@@ -1,0 +1,21 @@
+// What report.go puts in the page.
+
+export interface Scheme { name: string; colour: number; dash: number[] }
+export interface Curve { x?: number[]; y?: number[] }
+export interface Fault { label: string; at: number; until: number | null }
+export interface Timeline { title: string; help: string; unit: string; curves: Curve[] }
+export interface SizeClass { upTo: number; median: number | null; p99: number | null }
+export interface GroupChart { name: string; curves: Curve[]; bySize: SizeClass[][]; missing: number[] }
+export interface Fabric { names?: string[]; tiers?: number[]; owners?: number[] }
+export interface PlacedFault extends Fault { links?: number[]; nodes?: number[] }
+/** load and paused are in base 64. */
+export interface ReplayData { fabric: number; ends?: number[]; load?: string; paused?: string; queue?: number[]; faults?: PlacedFault[] }
+export interface Charts {
+  schemes: Scheme[]; faults?: Fault[]; timelines?: Timeline[]; groups?: GroupChart[]; sweep?: Sweep;
+  fabrics?: Fabric[]; replays?: ReplayData[]; live?: boolean;
+}
+
+export interface SweptKey { name: string; labels: string[]; numbers?: number[] }
+export interface Estimate { mean: number | null; low: number | null; high: number | null; note?: string }
+export interface Measure { name: string; unit: string; values: Estimate[][]; ratios: Estimate[][] }
+export interface Sweep { keys?: SweptKey[]; points: number[][]; measures?: Measure[]; baseline: number }
