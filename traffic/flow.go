@@ -4,7 +4,8 @@
 //	pattern*.go             its pattern says who sends to whom; collective.go has what jobs share
 //	generate.go             the entries become a lab's flows (flow.go)
 //	script.go, compiler.go  the flows become a script for each host; sequel.go adds to one
-//	player.go               a host posts its flows as they fall due
+//	script_stream.go        a script gives its flows as they fall due, as a stream of operations (internal/stream)
+//	player.go               a host plays a stream on its NIC
 package traffic
 
 import (

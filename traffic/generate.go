@@ -38,7 +38,7 @@ func Generate(workloads []Workload, env Environment, seed uint64) ([]Flow, error
 	var triggers Trigger
 	for group, w := range workloads {
 		first, operation := len(flows), w.operation()
-		for f := range sources[group].flows(stream(seed, w.Name)) {
+		for f := range sources[group].flows(randomStream(seed, w.Name)) {
 			if len(flows) == MaxFlows {
 				return nil, fmt.Errorf("the traffic makes more than the %d flows that a lab holds; %s", MaxFlows, fewerFlows)
 			}
@@ -95,8 +95,8 @@ func prepareAll(workloads []Workload, env Environment) (sources []source, expect
 	return sources, expected, errors.Join(errs...)
 }
 
-// stream returns an entry's own random numbers.
-func stream(seed uint64, name string) *rand.Rand {
+// randomStream returns an entry's own random numbers.
+func randomStream(seed uint64, name string) *rand.Rand {
 	return rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Appendf(nil, "traffic %d %s", seed, name))))
 }
 

@@ -123,7 +123,7 @@ func (n networkNIC) Post(now units.Time, m device.Message) {
 		arrives = max(arrives, n.lastOn[connection])
 		n.lastOn[connection] = arrives
 	}
-	if flow := int(n.players[n.host].underWay[m.ID].Flow); flow == noFlow {
+	if flow := int(n.players[n.host].underWay[m.ID].flow); flow == noFlow {
 		n.signals++
 	} else {
 		n.posted[flow], n.arrived[flow] = now, arrives
@@ -138,10 +138,20 @@ func (n networkNIC) Post(now units.Time, m device.Message) {
 }
 
 func play(flows []Flow, hosts int, trip func() units.Time) *network {
-	n := &network{trip: trip, lastOn: map[[3]int]units.Time{}, posted: map[int]units.Time{}, arrived: map[int]units.Time{}}
+	n := newNetwork(trip)
 	for _, script := range Scripts(flows, hosts) {
 		n.players = append(n.players, NewPlayer(script))
 	}
+	n.run(func() {})
+	return n
+}
+
+func newNetwork(trip func() units.Time) *network {
+	return &network{trip: trip, lastOn: map[[3]int]units.Time{}, posted: map[int]units.Time{}, arrived: map[int]units.Time{}}
+}
+
+// run plays until nothing more happens, and calls observe after each event.
+func (n *network) run(observe func()) {
 	for host, player := range n.players {
 		player.Start(networkNIC{n, host})
 	}
@@ -149,8 +159,8 @@ func play(flows []Flow, hosts int, trip func() units.Time) *network {
 		next := n.events[0]
 		n.now, n.events = next.at, n.events[1:]
 		next.do()
+		observe()
 	}
-	return n
 }
 
 // erratic makes some trips far longer than others, so that no order holds by luck.

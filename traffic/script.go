@@ -6,6 +6,7 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/units"
+	"gselab/traffic/internal/stream"
 )
 
 // Script is one host's part of a workload, as Scripts makes it for a Player.
@@ -41,7 +42,7 @@ type step struct {
 	Copies              uint16
 }
 
-const noFlow = -1
+const noFlow = stream.NoFlow
 
 // Scripts splits flows among the hosts that post them. The result is indexed by host.
 //

@@ -15,15 +15,20 @@ func Sequels(earlier []Script, flows []Flow) []Script {
 // Extend adds the next of Sequels to what the player plays. None of its flows
 // may start in the past.
 func (p *Player) Extend(sequel Script) {
-	s := &p.script
-	s.Timed = slices.Concat(s.Timed, sequel.Timed)
-	s.Timed.sort()
-	// A sequel's counters come after all earlier ones, so the order holds.
-	s.Triggered = append(slices.Clip(s.Triggered), sequel.Triggered...)
-	p.counts = append(p.counts, make([]uint32, sequel.Counters-s.Counters)...)
-	s.Arrivals, s.Counters = sequel.Arrivals, sequel.Counters
-	p.firsts = s.firsts()
+	p.stream.(*scriptStream).extend(sequel)
 	if p.nic != nil {
-		p.nic.WakeAt(p.next())
+		p.setTimer()
 	}
+}
+
+func (s *scriptStream) extend(sequel Script) {
+	script := &s.script
+	script.Timed = slices.Concat(script.Timed, sequel.Timed)
+	script.Timed.sort()
+	s.due = script.Timed.start()
+	// A sequel's counters come after all earlier ones, so the order holds.
+	script.Triggered = append(slices.Clip(script.Triggered), sequel.Triggered...)
+	s.counts = append(s.counts, make([]uint32, sequel.Counters-script.Counters)...)
+	script.Arrivals, script.Counters = sequel.Arrivals, sequel.Counters
+	s.firsts = script.firsts()
 }
