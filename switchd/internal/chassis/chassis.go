@@ -1,5 +1,5 @@
 // Package chassis is what a switch and a NIC have in common: ports, timers,
-// counters, and the sockets that mechanisms plug into. A mechanism is built
+// counters, and the hooks that mechanisms plug into. A mechanism is built
 // with the chassis and asks it for the frames and events that it wants.
 package chassis
 
@@ -28,8 +28,8 @@ type Chassis struct {
 	// link, if set, puts the ports' frames on the wire in their place. It is done with each port's at drainAt.
 	link    Link
 	drainAt []units.Time
-	// sockets is nil unless a mechanism watches or sidetracks frames.
-	sockets *sockets
+	// hooks is nil unless a mechanism watches frames or has a hold queue.
+	hooks *hooks
 
 	// onNextSend, if set, is called once, when any port next sends.
 	onNextSend func(now units.Time)
@@ -175,8 +175,8 @@ func (c *Chassis) Accept(now units.Time, in *Port, f *frame.Frame) {
 		return
 	}
 	f.In = in.Index
-	if c.sockets != nil {
-		tell(c.sockets.onArrive, now, in, f)
+	if c.hooks != nil {
+		notify(c.hooks.onArrive, now, in, f)
 	}
 	switch {
 	case f.IsData():

@@ -29,8 +29,8 @@ func (p *Port) handOver(now units.Time, f *frame.Frame, lane uint8) {
 	// The timer waits for the link layer, which alone knows when the port is next free.
 	p.armed = true
 	c.Owner.Departing(now, p, f)
-	if c.sockets != nil {
-		tell(c.sockets.onDepart, now, p, f)
+	if c.hooks != nil {
+		notify(c.hooks.onDepart, now, p, f)
 	}
 	p.freeAt = now
 	c.link.Transmit(now, p, f, lane)

@@ -124,7 +124,7 @@ func (p *Port) SendLinkControl(now units.Time, f *frame.Frame) { p.enqueue(now, 
 func (p *Port) enqueue(now units.Time, f *frame.Frame, index uint8) {
 	bit := uint16(1) << index
 	if now >= p.freeAt && !p.armed && (p.backlog|p.offered)&^p.blocked == 0 && bit&p.blocked == 0 {
-		if !p.sidetracks(now, f, int(index)) {
+		if !p.takenAside(now, f, int(index)) {
 			p.transmit(now, f, index)
 		}
 		return
@@ -189,7 +189,8 @@ func (p *Port) serve(now units.Time, ready uint16) {
 	}
 	var f *frame.Frame
 	if p.backlog>>index&1 != 0 {
-		if f = p.dequeue(index); p.sidetracks(now, f, index) {
+		f = p.dequeue(index)
+		if p.takenAside(now, f, index) {
 			return
 		}
 	} else if index == LinkLane {
@@ -235,8 +236,8 @@ func (p *Port) transmit(now units.Time, f *frame.Frame, lane uint8) {
 	}
 	p.countFrame(wire)
 	c.Owner.Departing(now, p, f)
-	if c.sockets != nil {
-		tell(c.sockets.onDepart, now, p, f)
+	if c.hooks != nil {
+		notify(c.hooks.onDepart, now, p, f)
 	}
 	c.world.Send(int(p.Index), f, p.freeAt)
 }

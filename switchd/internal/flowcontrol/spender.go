@@ -67,7 +67,7 @@ func newSpender(c *chassis.Chassis, l *Lanes) *spender {
 	c.OnDepart(s.spend)
 	c.OnCarrier(s.carrier)
 	if bypass {
-		c.AddSiding(s.stepAside)
+		c.AddHoldQueue(s.stepAside)
 		c.Holds(s.held)
 	}
 	return s

@@ -1,7 +1,7 @@
 // Package status is ASI's status-based flow control. A switch reports its
 // congested ports to the neighbours that feed them (report.go). A neighbour
 // holds what is bound for such a port, and lets all else pass (holds.go): a
-// switch in a siding (siding.go), a NIC by admission (admission.go).
+// switch in a hold queue (holdqueue.go), a NIC by admission (admission.go).
 package status
 
 import (
@@ -34,7 +34,7 @@ type congestion struct {
 
 type reporter struct {
 	*datapath.Switch
-	siding     *siding
+	holdQueue  *holdQueue
 	thresholds []Thresholds
 	hold       units.Time
 	// congested has a mask of priorities for each port.
@@ -57,7 +57,7 @@ func NewStage(s *datapath.Switch) datapath.Stage {
 	r.timer = s.NewTimer(r.renew)
 	s.Joining = r.joining
 	s.OnDepart(r.departing)
-	r.siding = newSiding(s, r.departing)
+	r.holdQueue = newHoldQueue(s, r.departing)
 	return nil
 }
 
@@ -97,7 +97,7 @@ func (r *reporter) joining(now units.Time, out *chassis.Port, f *frame.Frame) {
 	if f.In == chassis.NoPort || chassis.Lane(f) >= frame.Priorities {
 		return
 	}
-	if r.congested[out.Index]>>f.Priority&1 == 0 && r.siding.depth(out, f.Priority) <= r.thresholds[out.Index].XOFF {
+	if r.congested[out.Index]>>f.Priority&1 == 0 && r.holdQueue.depth(out, f.Priority) <= r.thresholds[out.Index].XOFF {
 		return
 	}
 	if out.PeerRole != device.Host && balance.TurnsOf(f).Pointer == 0 {
@@ -125,7 +125,7 @@ func (r *reporter) congestionOf(out *chassis.Port, priority uint8) *congestion {
 }
 
 func (r *reporter) hasEased(out *chassis.Port, priority uint8) bool {
-	return r.siding.depth(out, priority) <= r.thresholds[out.Index].XON
+	return r.holdQueue.depth(out, priority) <= r.thresholds[out.Index].XON
 }
 
 func (r *reporter) departing(now units.Time, out *chassis.Port, f *frame.Frame) {

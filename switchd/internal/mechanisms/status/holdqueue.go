@@ -9,9 +9,9 @@ import (
 	"gselab/switchd/units"
 )
 
-// siding has a switch obey its neighbours. A frame is taken aside at the head of
+// holdQueue has a switch obey its neighbours. A frame is taken aside at the head of
 // its lane and put back there, so its flow keeps its order. It keeps its memory.
-type siding struct {
+type holdQueue struct {
 	sw    *datapath.Switch
 	holds *holds
 	// returned has, by port and priority, the bytes at the head of the lane that were put back.
@@ -20,10 +20,10 @@ type siding struct {
 	taken chassis.Watcher
 }
 
-func newSiding(sw *datapath.Switch, taken chassis.Watcher) *siding {
-	s := &siding{sw: sw, returned: make([][frame.Priorities]units.Bytes, len(sw.Ports)), taken: taken}
+func newHoldQueue(sw *datapath.Switch, taken chassis.Watcher) *holdQueue {
+	s := &holdQueue{sw: sw, returned: make([][frame.Priorities]units.Bytes, len(sw.Ports)), taken: taken}
 	s.holds = newHolds(sw.Chassis, s.release)
-	sw.AddSiding(s.take)
+	sw.AddHoldQueue(s.take)
 	sw.Holds(s.count)
 	sw.OnCarrier(func(_ units.Time, port *chassis.Port) { clear(s.returned[port.Index][:]) })
 	return s
@@ -31,11 +31,11 @@ func newSiding(sw *datapath.Switch, taken chassis.Watcher) *siding {
 
 // depth is a lane's queue without what was put back. That is the next switch's
 // congestion, and reporting it as this port's would stop the traffic that is to be spared.
-func (s *siding) depth(out *chassis.Port, priority uint8) units.Bytes {
+func (s *holdQueue) depth(out *chassis.Port, priority uint8) units.Bytes {
 	return out.Queued(priority) - s.returned[out.Index][priority]
 }
 
-func (s *siding) take(now units.Time, out *chassis.Port, f *frame.Frame) bool {
+func (s *holdQueue) take(now units.Time, out *chassis.Port, f *frame.Frame) bool {
 	returned := &s.returned[out.Index][f.Priority]
 	*returned = min(max(0, *returned-units.Bytes(f.Size)), out.Queued(f.Priority))
 	h := s.holds.against(out, f.Dst, f.Priority, balance.TurnsOf(f))
@@ -48,7 +48,7 @@ func (s *siding) take(now units.Time, out *chassis.Port, f *frame.Frame) bool {
 	return true
 }
 
-func (s *siding) release(now units.Time, out *chassis.Port, h *hold) {
+func (s *holdQueue) release(now units.Time, out *chassis.Port, h *hold) {
 	for !out.Up && h.frames.Head() != nil {
 		s.sw.Discard(now, h.frames.Pop(), out, device.DropLinkDown)
 	}
@@ -59,7 +59,7 @@ func (s *siding) release(now units.Time, out *chassis.Port, h *hold) {
 	}
 }
 
-func (s *siding) count() (frames int) {
+func (s *holdQueue) count() (frames int) {
 	for _, held := range s.holds.at {
 		for _, h := range held {
 			frames += h.frames.Count()

@@ -8,53 +8,53 @@ import (
 // Watcher is told of a frame, which stays its owner's.
 type Watcher func(now units.Time, port *Port, f *frame.Frame)
 
-// Siding is asked about each frame of a priority whose turn at the wire has
+// HoldQueue is asked about each frame of a priority whose turn at the wire has
 // come, and reports whether it takes the frame over so that others may pass.
 // It hands its frames back with PutBack, and registers them with Holds.
-type Siding func(now units.Time, out *Port, f *frame.Frame) bool
+type HoldQueue func(now units.Time, out *Port, f *frame.Frame) bool
 
-// sockets are what few schemes use. The others pay one test for them all.
-type sockets struct {
+// hooks are what few schemes use. The others pay one test for them all.
+type hooks struct {
 	onArrive, onDepart []Watcher
-	sidings            []Siding
+	holdQueues         []HoldQueue
 }
 
-func (c *Chassis) openSockets() *sockets {
-	if c.sockets == nil {
-		c.sockets = new(sockets)
+func (c *Chassis) ensureHooks() *hooks {
+	if c.hooks == nil {
+		c.hooks = new(hooks)
 	}
-	return c.sockets
+	return c.hooks
 }
 
 // OnArrive asks to be told of each frame that has come off a link, before it is handled.
 func (c *Chassis) OnArrive(w Watcher) {
-	open := c.openSockets()
-	open.onArrive = append(open.onArrive, w)
+	h := c.ensureHooks()
+	h.onArrive = append(h.onArrive, w)
 }
 
 // OnDepart asks to be told of each frame that starts to leave, after the Owner.
 func (c *Chassis) OnDepart(w Watcher) {
-	open := c.openSockets()
-	open.onDepart = append(open.onDepart, w)
+	h := c.ensureHooks()
+	h.onDepart = append(h.onDepart, w)
 }
 
-// AddSiding adds a siding to every port. It sees what was queued with Send, not what the Owner produces.
-func (c *Chassis) AddSiding(s Siding) {
-	open := c.openSockets()
-	open.sidings = append(open.sidings, s)
+// AddHoldQueue adds a hold queue to every port. It sees what was queued with Send, not what the Owner produces.
+func (c *Chassis) AddHoldQueue(q HoldQueue) {
+	h := c.ensureHooks()
+	h.holdQueues = append(h.holdQueues, q)
 }
 
-func tell(watchers []Watcher, now units.Time, port *Port, f *frame.Frame) {
+func notify(watchers []Watcher, now units.Time, port *Port, f *frame.Frame) {
 	for _, w := range watchers {
 		w(now, port, f)
 	}
 }
 
-func (p *Port) sidetracks(now units.Time, f *frame.Frame, lane int) bool {
-	if p.chassis.sockets == nil || lane >= frame.Priorities {
+func (p *Port) takenAside(now units.Time, f *frame.Frame, lane int) bool {
+	if p.chassis.hooks == nil || lane >= frame.Priorities {
 		return false
 	}
-	for _, takes := range p.chassis.sockets.sidings {
+	for _, takes := range p.chassis.hooks.holdQueues {
 		if takes(now, p, f) {
 			return true
 		}
@@ -62,7 +62,7 @@ func (p *Port) sidetracks(now units.Time, f *frame.Frame, lane int) bool {
 	return false
 }
 
-// PutBack empties a siding's queue, all of one priority, into the front of their lane.
+// PutBack empties a hold queue, all of one priority, into the front of their lane.
 func (p *Port) PutBack(now units.Time, frames *frame.Queue) {
 	if frames.Head() == nil {
 		return
