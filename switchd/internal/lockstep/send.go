@@ -22,6 +22,10 @@ func (s *Stepper) Carry(index int, f *frame.Frame, doneAt units.Time) {
 	if doneAt < p.promised {
 		s.broken = fmt.Errorf("port %d sends at %d ps, after a promise of %d ps", index, doneAt, p.promised)
 	}
+	if largest := MaxPacket - trailerSize + frame.FCSSize; int(f.Size) > largest {
+		s.broken = fmt.Errorf("port %d sends a %s frame of %d bytes, and a link between containers carries %d at most; "+
+			"split its body or its payload", index, f.Kind.Name(), f.Size, largest)
+	}
 	p.busyUntil, p.promised = doneAt, max(p.promised, min(doneAt, s.now()+p.longest))
 	s.outbox = s.pool.Encode(s.outbox, f)
 	s.pool.Free(f)

@@ -32,7 +32,8 @@ const (
 )
 
 // syncHeader makes a sync a minimal Ethernet frame, to a link-local group
-// address, with the second local experimental EtherType.
+// address, with the second local experimental EtherType. An extension
+// has that too, but never with the length of zero that follows it here.
 var syncHeader = [60 - trailerSize]byte{0x01, 0x80, 0xc2, 0, 0, 0x0e, 0x02, 0, 0, 0, 0, 0, 0x88, 0xb6}
 
 func appendTrailer(packet []byte, departure units.Time, sequence uint32, flags byte) []byte {

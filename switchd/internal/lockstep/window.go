@@ -6,8 +6,8 @@ import (
 	"gselab/switchd/units"
 )
 
-// MaxPacket is the longest packet on a link: a full payload, room for every header, and the trailer.
-const MaxPacket = frame.MaxPayload + 256 + trailerSize
+// MaxPacket is the longest packet on a link: a full payload, room for every header and an extension, and the trailer.
+const MaxPacket = frame.MaxPayload + 256 + frame.MaxExtension + trailerSize
 
 const (
 	minWire = frame.MinSize + frame.PreambleAndGap

@@ -1,10 +1,15 @@
--- Wireshark dissector for gselab's frames: the GSE header in its four placements, the control messages, and the
--- lock-step trailers of a live link. docs/reference/wire-format.md gives the layouts, which are gselab's own.
+-- Wireshark dissector for gselab's frames: the GSE header in its four placements, the control messages, the kinds
+-- that mechanisms add, extensions, and the lock-step trailers of a live link.
+-- docs/reference/wire-format.md gives the layouts, which are gselab's own.
 --
 --     tshark -X lua_script:gse.lua -r leaf0-spine0.pcapng
 
 local VERSION = 1
 local ETHERTYPE_GSE, ETHERTYPE_SYNC, PROTOCOL_GSE = 0x88B5, 0x88B6, 253
+-- An extension shares its EtherType with the syncs, which have a length of zero.
+local ETHERTYPE_SEQUENCE, ETHERTYPE_EXTENSION = 0xF1C1, ETHERTYPE_SYNC
+local SEQUENCE_SIZE, SHIM_SIZE = 6, 4
+local FIRST_ADDED_KIND, DATA_PORT, DATA_HEADER_SIZE = 32, 1021, 16
 -- After IP, the next protocol (UDP) and the header's length stand in the place of the EtherType.
 local AFTER_IP_OPENING = 0x1114
 local HEADER_SIZE, IN_MAC_SIZE, CONTROL_SIZE, TRAILER_SIZE = 18, 18, 36, 24
@@ -12,6 +17,8 @@ local CARRIES_PACKET, CARRIES_FRAME = 0, 1
 local AFTER_MAC, OUTER, IN_MAC, AFTER_IP = "after-mac", "outer", "in-mac", "after-ip"
 
 local gse = Proto("gse", "Global Scheduling Ethernet (gselab)")
+local gse_data = Proto("gse_data", "Data of an added kind (gselab)")
+local extension = Proto("gse_extension", "Frame extension (gselab)")
 local lockstep = Proto("lockstep", "Lock-step trailer (gselab)")
 
 local unreadable = ProtoExpert.new("gse.unreadable", "Unreadable GSE header", expert.group.UNDECODED, expert.severity.WARN)
@@ -121,6 +128,16 @@ local MESSAGES = {
     [23] = { name = "Marker", info = "GSP {src_gsp} → GSP {dst_gsp}", SRC_GSP, DST_GSP, TIME_HIGH, TIME_LOW },
 }
 
+-- What is shown of a control message whose kind a mechanism has added.
+local ADDED = {
+    info = "{src} → {dst} opcode={opcode} arg={arg}",
+    { "opcode", "added.opcode", "Opcode" }, { "arg", "added.arg", "Argument, or length of the body" },
+    { "entropy", "added.entropy", "Source port" },
+    { "seq", "added.word1", "Scratch word 1" }, { "offset", "added.word2", "Scratch word 2" },
+    { "src_gsp", "added.word3", "Scratch word 3" }, { "dst_gsp", "added.word4", "Scratch word 4" },
+    { "pktc", "added.word5", "Scratch word 5" }, { "generation", "added.word6", "Scratch word 6" },
+}
+
 -- Fields
 
 local kind_names = { [CARRIES_PACKET] = "Packet", [CARRIES_FRAME] = "Whole frame" }
@@ -134,6 +151,7 @@ local function declare(rows)
 end
 
 declare(PACKET)
+declare(ADDED)
 declare({ PRIORITY, SRC, DST })
 for kind, message in pairs(MESSAGES) do
     kind_names[kind] = message.name
@@ -198,9 +216,9 @@ function BODIES.prefixes(range, tree)
     return count
 end
 
-local function dissect_control(tvb, pinfo, tree, message)
+local function dissect_control(tvb, pinfo, tree, message, name)
     if tvb:len() < CONTROL_SIZE then
-        return refuse(pinfo, tree, message.name .. ", cut short")
+        return refuse(pinfo, tree, name .. ", cut short")
     end
     tree:set_len(CONTROL_SIZE)
     local values = add_rows(tvb, tree, SLOTS, message, add_rows(tvb, tree, SLOTS, { SRC, DST }))
@@ -208,12 +226,12 @@ local function dissect_control(tvb, pinfo, tree, message)
         local length = tvb(SLOTS.arg[1], SLOTS.arg[2])
         tree:add(fields.length, length)
         if length:uint() > tvb:len() - CONTROL_SIZE then
-            return refuse(pinfo, tree, message.name .. ", cut short")
+            return refuse(pinfo, tree, name .. ", cut short")
         end
         tree:set_len(CONTROL_SIZE + length:uint())
         values.body = length:uint() == 0 and "none" or BODIES[message.body](tvb(CONTROL_SIZE, length:uint()), tree)
     end
-    local info = message.name .. " " .. message.info:gsub("{([%w_]+)}", values)
+    local info = name .. " " .. message.info:gsub("{([%w_]+)}", values)
     tree:append_text(", " .. info)
     pinfo.cols.protocol, pinfo.cols.info = "GSE", info
 end
@@ -257,7 +275,9 @@ local function dissect_common(tvb, pinfo, root, after_ip)
     elseif kind == CARRIES_FRAME then
         packet(OUTER, function() ethernet:call(tvb(HEADER_SIZE):tvb(), pinfo, root) end)
     elseif MESSAGES[kind] then
-        dissect_control(tvb, pinfo, tree, MESSAGES[kind])
+        dissect_control(tvb, pinfo, tree, MESSAGES[kind], MESSAGES[kind].name)
+    elseif kind >= FIRST_ADDED_KIND then
+        dissect_control(tvb, pinfo, tree, ADDED, "Kind " .. kind)
     else
         refuse(pinfo, tree, "Unknown kind " .. kind)
     end
@@ -298,6 +318,63 @@ gse:register_heuristic("eth", claim_frame)
 ethertypes:add(ETHERTYPE_GSE, gse)
 DissectorTable.get("ip.proto"):add(PROTOCOL_GSE, gse)
 
+-- Data of a kind that a mechanism has added, unless it has headers of its own.
+
+local data_fields = {
+    kind = ProtoField.uint8("gse_data.kind", "Kind"),
+    opcode = ProtoField.uint8("gse_data.opcode", "Opcode"),
+    flags = ProtoField.uint8("gse_data.flags", "Flags", base.HEX),
+    qp = ProtoField.uint32("gse_data.qp", "Queue pair"),
+    psn = ProtoField.uint32("gse_data.psn", "PSN"),
+    arg = ProtoField.uint32("gse_data.arg", "Argument, or length of the body"),
+}
+gse_data.fields = data_fields
+
+function gse_data.dissector(tvb, pinfo, root)
+    if tvb:len() < DATA_HEADER_SIZE then
+        return 0
+    end
+    local tree, kind, opcode, psn = root:add(gse_data, tvb(0, DATA_HEADER_SIZE)), tvb(0, 1), tvb(1, 1), tvb(8, 4)
+    tree:add(data_fields.kind, kind)
+    tree:add(data_fields.opcode, opcode)
+    tree:add(data_fields.flags, tvb(2, 1))
+    tree:add(data_fields.qp, tvb(4, 4))
+    tree:add(data_fields.psn, psn)
+    tree:add(data_fields.arg, tvb(12, 4))
+    pinfo.cols.protocol = "GSE data"
+    pinfo.cols.info = string.format("Kind %d opcode=%d PSN=%d", kind:uint(), opcode:uint(), psn:uint())
+    return tvb:len()
+end
+
+DissectorTable.get("udp.port"):add(DATA_PORT, gse_data)
+
+-- Extensions
+
+local extension_bytes = ProtoField.bytes("gse_extension.bytes", "Bytes")
+extension.fields = { extension_bytes }
+
+-- Shows a frame's extension, and then the frame as it is without one.
+local function claim_extended(tvb, pinfo, root)
+    local at = 12
+    if tvb:len() >= at + 2 and tvb(at, 2):uint() == ETHERTYPE_SEQUENCE then
+        at = at + SEQUENCE_SIZE
+    end
+    if tvb:len() < at + SHIM_SIZE or tvb(at, 2):uint() ~= ETHERTYPE_EXTENSION then
+        return false
+    end
+    local length = tvb(at + 2, 2):uint()
+    local rest = at + SHIM_SIZE + length
+    if length == 0 or rest >= tvb:len() then
+        return false
+    end
+    root:add(extension, tvb(at, rest - at)):add(extension_bytes, tvb(at + SHIM_SIZE, length))
+    local without = (tvb(0, at):bytes() .. tvb(rest):bytes()):tvb("Without the extension")
+    pcall(function() ethernet:call(without, pinfo, root) end)
+    return true
+end
+
+extension:register_heuristic("eth", claim_extended)
+
 -- Lock-step. Only a capture taken on a container's interface has these.
 
 local trailer = {
@@ -320,7 +397,7 @@ function lockstep.dissector(tvb, pinfo, root)
     tree:add(trailer.seq, tvb(at + 16, 4))
     tree:add(trailer.sync, flags)
     tree:add(trailer.last, flags)
-    if tvb(12, 2):uint() == ETHERTYPE_SYNC then
+    if tvb(12, 2):uint() == ETHERTYPE_SYNC and flags:bitfield(7, 1) == 1 then
         pinfo.cols.protocol = "Lock-step"
         pinfo.cols.info = "Sync promise=" .. promise:uint64() .. " ps" .. (flags:uint() >= 2 and ", last of its step" or "")
     end
