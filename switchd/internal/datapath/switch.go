@@ -4,7 +4,7 @@
 //
 // A frame passes, in the order of this file:
 //
-//	pipeline delay -> Stage, if it wants the frame -> Route -> Admit -> port queue -> Departing
+//	pipeline delay -> Stage, if it wants the frame -> Route -> Admit, or Overflow -> port queue -> Departing
 package datapath
 
 import (
@@ -32,8 +32,10 @@ type Mechanisms struct {
 	Balancer    balance.Constructor
 	FlowControl flowcontrol.Constructor
 	Marker      func(*chassis.Chassis) marking.Marker
+	// Overflow may be nil, and a full queue then drops.
+	Overflow func(*chassis.Chassis) Overflow
 	// Stages are built last, with the rest of the switch in place, and see frames in this order.
-	// One that only plugs into the switch's sockets returns nil.
+	// One that only plugs into the switch's hooks returns nil.
 	Stages []func(*Switch) Stage
 }
 
@@ -49,6 +51,7 @@ type Switch struct {
 	hosts    []device.HostEntry
 	flow     flowcontrol.Mechanism
 	marker   marking.Marker
+	overflow Overflow
 	stages   []Stage
 	signals  signalMemory
 	alpha    float64
@@ -84,6 +87,9 @@ func New(c *chassis.Chassis, m Mechanisms) *Switch {
 	s.Table = routing.NewTable(c)
 	s.Balancer = m.Balancer(c, s.Table)
 	s.marker = m.Marker(c)
+	if m.Overflow != nil {
+		s.overflow = m.Overflow(c)
+	}
 	for _, build := range m.Stages {
 		if stage := build(s); stage != nil {
 			s.stages = append(s.stages, stage)
@@ -146,11 +152,11 @@ func (s *Switch) Route(now units.Time, f *frame.Frame, prefix uint16) *chassis.P
 }
 
 // Pass admits a frame and queues it at out. It drops the frame if out is nil
-// or there is no memory.
+// or there is no memory, unless the Overflow trims it.
 func (s *Switch) Pass(now units.Time, out *chassis.Port, f *frame.Frame) {
 	if out == nil {
 		s.Drop(f, nil, device.DropNoRoute)
-	} else if s.Admit(now, f, out, out.Queued(chassis.Lane(f))) {
+	} else if s.admit(now, f, out, out.Queued(chassis.Lane(f)), true) {
 		if s.Joining != nil {
 			s.Joining(now, out, f)
 		}
@@ -164,7 +170,10 @@ func (s *Switch) Enqueue(now units.Time, out *chassis.Port, f *frame.Frame) {
 	case out == nil || !out.Up:
 		s.Discard(now, f, nil, device.DropNoRoute)
 	case !s.isLossless(f) && !isSignal(f) && out.Queued(chassis.Lane(f)) > s.Buffer.Threshold(s.alpha):
-		s.Discard(now, f, out, device.DropBufferFull)
+		s.Release(now, f)
+		if s.trimOrDrop(now, out, f) {
+			out.Send(now, f)
+		}
 	default:
 		out.Send(now, f)
 	}
@@ -176,6 +185,11 @@ func (s *Switch) isLossless(f *frame.Frame) bool { return s.lossless>>chassis.La
 // judged by its ingress port; a lossy one by the bytes in the queue it would
 // join, and its loss is put down to the port given.
 func (s *Switch) Admit(now units.Time, f *frame.Frame, at *chassis.Port, queued units.Bytes) bool {
+	return s.admit(now, f, at, queued, false)
+}
+
+// admit is Admit. With mayTrim the queue is that of the port given, and the Overflow has a say.
+func (s *Switch) admit(now units.Time, f *frame.Frame, at *chassis.Port, queued units.Bytes, mayTrim bool) bool {
 	switch {
 	case f.In == chassis.NoPort: // the switch's own frames are not in packet memory
 	case s.isLossless(f):
@@ -187,6 +201,9 @@ func (s *Switch) Admit(now units.Time, f *frame.Frame, at *chassis.Port, queued 
 		cost := s.Buffer.Cost(f)
 		shared := queued <= s.Buffer.Threshold(s.alpha) && s.Buffer.TakeShared(cost)
 		if !shared && !(isSignal(f) && s.signals.take(cost, s.Impairment.BufferLost)) {
+			if mayTrim {
+				return s.trimOrDrop(now, at, f)
+			}
 			s.Drop(f, at, device.DropBufferFull)
 			return false
 		}
