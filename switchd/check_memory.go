@@ -1,80 +1,76 @@
 package switchd
 
 import (
-	"fmt"
+	"slices"
 
 	"gselab/switchd/device"
-	"gselab/switchd/units"
+	"gselab/switchd/internal/advice"
+	"gselab/switchd/mechanism"
 )
 
-// mostBuffer is the most that switch.buffer may be set to.
-const mostBuffer = 1024 * units.GiB
+// canSize reports whether flow control's settings are sound enough for its share of the memory to be worked out.
+func canSize(s mechanism.Scheme) bool {
+	var p mechanism.Problems
+	if check := s.On(mechanism.LinkFlowControl).Check; check != nil {
+		check(s, &p)
+	}
+	return !refuses(p)
+}
 
 // checkMemory finds sizes that are too small. Each message is about the switch or path
 // that needs most, and all advise the same switch.buffer, which leaves nothing to add.
-func (f fabric) checkMemory(p *problems) {
-	headroom := f.headroomAdvice()
-	advised := f.with(func(s *device.Settings) { s.PFC.Headroom = headroom.size })
-	enough := advised.enoughBuffer()
-	before := len(*p)
-	f.checkCreditMemory(p, enough)
-	f.checkPauseMemory(p, enough)
-	if len(*p) == before {
-		f.checkBufferForGrants(p, enough)
-		f.checkBufferForOrder(p, enough)
-	}
-	if headroom.problem != "" {
-		also := ""
-		if enough > f.settings.Switch.Buffer {
-			also = fmt.Sprintf(" with a switch.buffer of %v", enough)
+func checkMemory(f mechanism.Fabric) (p mechanism.Problems) {
+	advised := withAdviceTaken(f)
+	users := memoryUsers(f.Scheme)
+	for _, d := range users {
+		if d.Memory.CheckBuffer != nil {
+			d.Memory.CheckBuffer(f, advised.Switch.Buffer, &p)
 		}
-		p.warn("pfc.headroom", "%s; %s%s%s", headroom.problem, headroom.remedy, also, headroom.otherwise)
+		if d.Axis == mechanism.LinkFlowControl && len(p) > 0 {
+			break
+		}
 	}
-	advised.withBuffer(enough).checkIngressLimit(p)
+	for _, d := range users {
+		if d.Memory.CheckLimits != nil {
+			d.Memory.CheckLimits(f, advised, &p)
+		}
+	}
 	// A refusal hides warnings, so it gives their advice too.
-	if found := (*p)[before:]; len(found) > 1 && !found[0].Warning {
-		for _, warning := range found[1:] {
-			found[0].Message += "; as for " + warning.Key + ", " + warning.Message
+	if len(p) > 1 && !p[0].Warning {
+		for _, warning := range p[1:] {
+			p[0].Message += "; as for " + warning.Key + ", " + warning.Message
 		}
-		*p = (*p)[:before+1]
+		return p[:1]
 	}
+	return p
 }
 
-// enoughBuffer returns a switch.buffer with which no switch and no used path lacks memory: the present one, if that will do.
-func (f fabric) enoughBuffer() units.Bytes {
-	forOrder, _ := f.bufferForOrder()
-	enough := max(f.settings.Switch.Buffer, forOrder)
-	f.each(device.Switch, func(c *device.Config) {
-		if needed := max(f.bufferForCredits(c), f.bufferForPauses(c)); needed > enough {
-			enough = wholeKB(needed)
+// memoryUsers has flow control first, as the others get what it leaves.
+func memoryUsers(s mechanism.Scheme) []*mechanism.Description {
+	users := append(make([]*mechanism.Description, 0, len(s.Mechanisms)), s.On(mechanism.LinkFlowControl))
+	for _, d := range s.Mechanisms {
+		if d.Axis != mechanism.LinkFlowControl {
+			users = append(users, d)
+		}
+	}
+	return users
+}
+
+// withAdviceTaken returns the fabric with sizes at which no switch and no used path lacks memory.
+func withAdviceTaken(f mechanism.Fabric) mechanism.Fabric {
+	advised := f.With(func(s *device.Settings) {
+		for _, d := range f.Mechanisms {
+			if d.Memory.Advise != nil {
+				d.Memory.Advise(f, s)
+			}
 		}
 	})
-	return f.withBuffer(enough).bufferForGrants()
-}
-
-// leastSize returns the least whole number of KB above from that will do, or false if even most does not.
-func leastSize(from, most units.Bytes, willDo func(units.Bytes) bool) (units.Bytes, bool) {
-	low, high := from/units.KB, most/units.KB
-	if !willDo(high * units.KB) {
-		return 0, false
-	}
-	for low+1 < high {
-		if middle := (low + high) / 2; willDo(middle * units.KB) {
-			high = middle
-		} else {
-			low = middle
+	// What fabric scheduling needs depends on the buffer that the others have settled on, so it comes last.
+	enough := f.Switch.Buffer
+	for _, d := range slices.Backward(f.Mechanisms) {
+		if d.Memory.Enough != nil {
+			enough = d.Memory.Enough(advised, enough)
 		}
 	}
-	return high * units.KB, true
-}
-
-// neediest returns the switch with the greatest need, and nil if none has any.
-func (f fabric) neediest(need func(*device.Config) units.Bytes) (worst *device.Config) {
-	var most units.Bytes
-	f.each(device.Switch, func(c *device.Config) {
-		if needed := need(c); needed > most {
-			worst, most = c, needed
-		}
-	})
-	return worst
+	return advice.WithBuffer(advised, enough)
 }

@@ -2,11 +2,12 @@ package switchd
 
 import (
 	"gselab/switchd/device"
+	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
-	"gselab/switchd/internal/datapath"
 	"gselab/switchd/internal/flowcontrol"
 	"gselab/switchd/internal/gsos"
 	"gselab/switchd/internal/routing"
+	"gselab/switchd/mechanism"
 	"gselab/switchd/units"
 )
 
@@ -20,22 +21,19 @@ func discovers(c *device.Config) bool {
 }
 
 // manage is plug for a node of a fabric that has a controller.
-func manage(c *chassis.Chassis, app device.Application) device.Device {
+func manage(c *chassis.Chassis, s mechanism.Scheme, app device.Application) device.Device {
 	switch c.Role {
 	case device.Controller:
 		return gsos.NewController(c)
 	case device.Switch:
-		gsos.NewAgent(c, pauseFrame(c.Settings), func() *routing.Table {
-			plug(c, nil)
-			return c.Owner.(*datapath.Switch).Table
-		})
+		gsos.NewAgent(c, linkControlOf(s).Pause, func() *routing.Table { return plugSwitch(c, s).Table })
 	default:
 		gsos.Announce(c)
-		if gsos.Discovers(c.Settings) && c.Settings.FlowControl == "none" {
+		if gsos.Discovers(c.Settings) && !s.Has(mechanism.Lossless) {
 			// A waiting switch pauses its hosts, even in a lossy fabric.
-			flowcontrol.NewPFC(c, nil)
+			flowcontrol.ObeyPauses(c, frame.PFC, 0)
 		}
-		plug(c, app)
+		plugNIC(c, s, app)
 	}
 	return c
 }

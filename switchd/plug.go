@@ -3,80 +3,68 @@ package switchd
 import (
 	"gselab/switchd/device"
 	"gselab/switchd/internal/chassis"
+	"gselab/switchd/internal/congestion"
 	"gselab/switchd/internal/datapath"
-	"gselab/switchd/internal/gse"
 	"gselab/switchd/internal/nic"
+	"gselab/switchd/mechanism"
 )
 
-func gseMode(s *device.Settings) gse.Mode {
-	return gse.Mode{Scheduling: fabricScheduling[s.FabricScheduling].inSwitch, PKTCs: loadBalancing[s.LoadBalancing].needsPKTCs}
-}
-
-func hardware(s *device.Settings) chassis.Hardware {
-	h := chassis.Hardware{NewArbiter: portScheduling[s.PortScheduling].build, Tagged: s.NIC.Classify == "pcp", V1: s.NIC.Framing == "rocev1"}
-	if gseMode(s) != (gse.Mode{}) {
-		h.Header = placements[s.GSE.Header]
-	}
-	for _, p := range chosenParts(s) {
-		if p.fit != nil {
-			p.fit(s, &h)
-		}
-	}
-	return h
-}
-
 // plugLinks fits a new chassis with what its links need before any frame crosses them.
-func plugLinks(c *chassis.Chassis) {
+func plugLinks(c *chassis.Chassis, s mechanism.Scheme) {
 	plugFEC(c)
-	for _, p := range chosenParts(c.Settings) {
-		if p.link != nil {
-			p.link(c)
+	for _, d := range s.Mechanisms {
+		if d.Link != nil {
+			d.Link(c)
 		}
 	}
 }
 
 // plug fits a chassis that has its directory and routes with the chosen mechanisms.
-func plug(c *chassis.Chassis, app device.Application) {
+func plug(c *chassis.Chassis, s mechanism.Scheme, app device.Application) {
 	if c.Role == device.Host {
-		plugNIC(c, app)
+		plugNIC(c, s, app)
 	} else {
-		plugSwitch(c)
+		plugSwitch(c, s)
 	}
 }
 
-func plugNIC(c *chassis.Chassis, app device.Application) {
-	s := c.Settings
+func plugNIC(c *chassis.Chassis, s mechanism.Scheme, app device.Application) {
 	m := nic.Mechanisms{
-		FlowControl: flowControl[s.FlowControl].build,
-		Controller:  congestionControl[s.CongestionControl].build,
-		Recovery:    lossRecovery[s.LossRecovery],
-		Reorders:    loadBalancing[s.LoadBalancing].reorders,
+		FlowControl: linkControlOf(s).New,
+		Controller:  s.On(mechanism.CongestionControl).Controller,
+		Recovery:    *s.On(mechanism.LossRecovery).Recovery,
+		Reorders:    s.Has(mechanism.Reorders),
 	}
-	for _, p := range chosenParts(s) {
-		if p.admission != nil {
-			m.Admissions = append(m.Admissions, p.admission)
+	if m.Controller == nil {
+		m.Controller = congestion.NewNone
+	}
+	for _, d := range s.Mechanisms {
+		if d.Admission != nil {
+			m.Admissions = append(m.Admissions, d.Admission)
 		}
-		if p.between != nil && app != nil {
-			app = p.between(c, app)
+		if d.Application != nil && app != nil {
+			app = d.Application(c, app)
 		}
 	}
 	nic.New(c, m, app)
 }
 
-func plugSwitch(c *chassis.Chassis) {
-	s := c.Settings
+func plugSwitch(c *chassis.Chassis, s mechanism.Scheme) *datapath.Switch {
 	m := datapath.Mechanisms{
-		Balancer:    loadBalancing[s.LoadBalancing].build,
-		FlowControl: flowControl[s.FlowControl].build,
-		Marker:      markers[s.Marking],
+		Balancer:    s.On(mechanism.LoadBalancing).Balancer,
+		FlowControl: linkControlOf(s).New,
+		Marker:      s.On(mechanism.Marking).Marker,
 	}
-	for _, p := range chosenParts(s) {
-		if p.stage != nil {
-			m.Stages = append(m.Stages, p.stage)
+	if m.Balancer == nil {
+		m.Balancer = mechanism.NewHash
+	}
+	for _, d := range s.Mechanisms {
+		if d.Overflow != nil {
+			m.Overflow = d.Overflow
+		}
+		if d.Stage != nil {
+			m.Stages = append(m.Stages, d.Stage)
 		}
 	}
-	if mode := gseMode(s); mode != (gse.Mode{}) {
-		m.Stages = append(m.Stages, mode.NewStage)
-	}
-	datapath.New(c, m)
+	return datapath.New(c, m)
 }

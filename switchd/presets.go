@@ -68,12 +68,14 @@ func Presets() []Preset {
 		preset("asi", "ASI: credits and port status, token buckets, link retry, and routes from a fabric manager", func(s *device.Settings) {
 			s.LoadBalancing, s.FlowControl, s.PortScheduling, s.LinkRecovery = "source-route", "status", "min-bandwidth", "retry"
 			s.Marking, s.CongestionControl = "none", "token-bucket"
-			asiChannels(s)
+			s.Credits.Bypass = 16 // all eight virtual channels can bypass
 		}),
 		preset("gsn-st", "GSN with Scheduled Transfer: four interleaved channels, link retry, and no data before its CTS", func(s *device.Settings) {
 			s.FlowControl, s.PortScheduling, s.LinkRecovery = "credits", "interleave", "retry"
 			s.Marking, s.CongestionControl, s.NIC.Striping = "none", "rts-cts", true
-			gsnChannels(s)
+			// ACKs and control go on VC0, short messages on VC1, and bulk data on VC2 and VC3.
+			s.Credits.Lanes, s.Credits.Block = []int{1, 2, 2, 2, 3, 1, 0, 0}, 32
+			s.NIC.ShortMessage = 2 * units.KiB
 		}),
 	}
 }
@@ -97,8 +99,7 @@ func paperDCQCN(s *device.Settings) {
 	d.AdditiveIncrease, d.HyperIncrease, d.MinRate = 100*units.Mbps, 500*units.Mbps, 250*units.Mbps
 }
 
-// defaults is the scheme roce. Its PFC, ECN and DCQCN figures are those of the
-// HPCC ns-3 model (Li et al., SIGCOMM 2019), with NVIDIA's default CNP gap.
+// defaults is the scheme roce. Each mechanism brings the defaults of its own settings.
 func defaults() device.Settings {
 	s := device.Settings{
 		LoadBalancing:     "ecmp",
@@ -116,44 +117,12 @@ func defaults() device.Settings {
 			RepostTime: units.Microsecond, RNRWait: 640 * units.Microsecond, RNRRetryLimit: 1000,
 		},
 		PFC: device.PFCSettings{
-			Priorities: []int{frame.DataPriority}, Alpha: 1.0 / 8, ResumeOffset: 8 * units.KiB, Quanta: 0xFFFF,
+			Priorities: []int{frame.DataPriority}, Quanta: 0xFFFF,
 			Watchdog: "off", DetectionTime: 200 * units.Millisecond, RestorationTime: 200 * units.Millisecond,
 		},
-		Queues:  device.QueueSettings{Strict: []int{frame.CNPPriority, frame.ControlPriority}, Weights: []int{1, 1, 1, 1, 1, 1, 1, 1}},
-		Balance: device.BalanceSettings{FlowletGap: 64 * units.Microsecond, FlowletTable: 4096, Spray: "round-robin", AdaptiveStep: 2 * units.Microsecond},
-		ECN:     device.ECNSettings{Kmin: 400 * units.KB, Kmax: 1600 * units.KB, Pmax: 0.2},
-		DCQCN: device.DCQCNSettings{
-			CNPGap:            4 * units.Microsecond,
-			G:                 1.0 / 256,
-			InitialAlpha:      1,
-			AlphaInterval:     units.Microsecond,
-			DecreaseInterval:  4 * units.Microsecond,
-			DecreaseGain:      0.5,
-			MinDecreaseFactor: 0.5,
-			ClampTarget:       "after-increase",
-			IncreaseInterval:  300 * units.Microsecond,
-			FastRecovery:      1,
-			AdditiveIncrease:  20 * units.Mbps,
-			HyperIncrease:     200 * units.Mbps,
-			MinRate:           units.Gbps,
-		},
-		GSOS: gsosDefaults(),
-		GSE: device.GSESettings{
-			Header:       "after-mac",
-			Priorities:   frame.Priorities,
-			DGSQs:        "on-demand",
-			MaxDGSQs:     16384,
-			Push:         4300,
-			ExtraPush:    1.25,
-			MeterGrants:  true,
-			Backpressure: "port",
-			PKTCSize:     8500,
-			LevelStep:    500 * units.Nanosecond,
-			Window:       2.5,
-		},
+		Queues: device.QueueSettings{Strict: []int{frame.CNPPriority, frame.ControlPriority}, Weights: []int{1, 1, 1, 1, 1, 1, 1, 1}},
+		GSOS:   gsosDefaults(),
 	}
-	for _, fill := range []func(*device.Settings){creditDefaults, linkDefaults, rateDefaults, tcpDefaults, fibreChannelDefaults, stDefaults} {
-		fill(&s)
-	}
+	device.SectionDefaults(&s)
 	return s
 }

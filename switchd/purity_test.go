@@ -13,7 +13,7 @@ import (
 
 // Device code may compute, and nothing else.
 var computing = []string{
-	"bytes", "cmp", "container/heap", "encoding", "encoding/binary", "encoding/gob", "errors", "fmt", "hash/fnv", "maps",
+	"bytes", "cmp", "container/heap", "encoding", "encoding/binary", "encoding/gob", "errors", "fmt", "hash/fnv", "iter", "maps",
 	"math", "math/bits", "math/rand/v2", "reflect", "slices", "strconv", "strings",
 }
 

@@ -1,9 +1,12 @@
-// Package switchd builds gselab's devices, a switch, a NIC and GSOS, from a
-// configuration. A scheme is a choice of one mechanism on each axis: see
-// mechanisms.go for the choices and presets.go for the named schemes. plug.go
-// fits a device with them, and check.go finds what cannot work. survey.go finds a fabric's distinct
-// paths, and automatic.go what the automatic settings come to on them. A mechanism with
-// defaults or checks of its own has them in a file of its name, such as credits.go.
+// Package switchd builds gselab's devices, a switch, a NIC and GSOS, from a configuration.
+// A scheme is a choice of one mechanism on each axis, from those that have registered with package mechanism.
+//
+//	builtin.go    the built-in mechanisms
+//	presets.go    the named schemes
+//	plug.go       a device is fitted with a scheme's mechanisms
+//	check.go      what cannot work
+//	survey.go     a fabric's distinct paths, and in automatic.go what the automatic settings come to on them
+//	ask.go        what others ask about a scheme
 package switchd
 
 import (
@@ -13,6 +16,7 @@ import (
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/routing"
+	"gselab/switchd/mechanism"
 )
 
 // New builds the device that config describes. The application is nil on a switch.
@@ -33,12 +37,13 @@ func New(config *device.Config, world device.World, pool *frame.Pool, app device
 		own := *config // GSOS writes a switch's tables into it
 		config = &own
 	}
-	c := chassis.New(config, hardware(s), world, pool)
-	plugLinks(c)
+	scheme := mechanism.Resolve(s)
+	c := chassis.New(config, scheme.Hardware, world, pool)
+	plugLinks(c, scheme)
 	if config.Managed {
-		return manage(c, app), nil
+		return manage(c, scheme, app), nil
 	}
-	plug(c, app)
+	plug(c, scheme, app)
 	return c, nil
 }
 

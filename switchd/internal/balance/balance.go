@@ -1,4 +1,4 @@
-// Package balance holds the load balancing mechanisms.
+// Package balance has what load balancers share: their interface, the hash of a flow, and measures of a port's load.
 package balance
 
 import (

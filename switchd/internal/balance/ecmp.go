@@ -17,15 +17,13 @@ type ECMP struct {
 }
 
 // NewECMP returns per-flow hashing.
-func NewECMP(c *chassis.Chassis, routes *routing.Table) Balancer { return newECMP(c, routes) }
-
-func newECMP(c *chassis.Chassis, routes *routing.Table) *ECMP {
+func NewECMP(c *chassis.Chassis, routes *routing.Table) *ECMP {
 	return &ECMP{routes: routes, salt: c.Random("ecmp").Uint64()}
 }
 
 // Pick implements Balancer.
 func (e *ECMP) Pick(_ units.Time, f *frame.Frame, prefix uint16, live []uint16) uint16 {
-	hash := e.of(f)
+	hash := e.Hash(f)
 	configured := e.routes.Configured(prefix)
 	port := choose(configured, uint32(hash))
 	if len(live) == len(configured) || slices.Contains(live, port) {
@@ -34,8 +32,8 @@ func (e *ECMP) Pick(_ units.Time, f *frame.Frame, prefix uint16, live []uint16) 
 	return choose(live, uint32(hash>>32))
 }
 
-// of hashes f's 5-tuple. Protocol and destination port are the same in every frame.
-func (e *ECMP) of(f *frame.Frame) uint64 {
+// Hash hashes f's 5-tuple. Protocol and destination port are the same in every frame.
+func (e *ECMP) Hash(f *frame.Frame) uint64 {
 	return chassis.Mix(e.salt ^ uint64(f.Src)<<40 ^ uint64(f.Dst)<<16 ^ uint64(f.SrcPort))
 }
 

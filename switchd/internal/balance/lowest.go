@@ -16,7 +16,8 @@ func (l *Lowest) Offer(port uint16, score int64, random *rand.Rand) {
 	case l.ties == 0 || score < l.Score:
 		l.Port, l.Score, l.ties = port, score, 1
 	case score == l.Score:
-		if l.ties++; random.IntN(l.ties) == 0 {
+		l.ties++
+		if random.IntN(l.ties) == 0 {
 			l.Port = port
 		}
 	}

@@ -16,6 +16,8 @@ func Scale[T ~int64](setting T, rate units.Rate) T {
 
 // Hardware is what all of a scheme's mechanisms must agree on.
 type Hardware struct {
+	// Traits are those of all the mechanisms.
+	Traits
 	// Header is the GSE header that data has in the fabric, if any.
 	Header frame.Placement
 	// Tagged says that RoCE packets have a VLAN tag.

@@ -16,7 +16,6 @@ import (
 	"gselab/switchd/internal/buffer"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/flowcontrol"
-	"gselab/switchd/internal/marking"
 	"gselab/switchd/internal/routing"
 	"gselab/switchd/units"
 )
@@ -27,11 +26,16 @@ type Stage interface {
 	Take(now units.Time, in *chassis.Port, f *frame.Frame) bool
 }
 
+// Marker may mark a packet that is leaving a port with others queued behind it.
+type Marker interface {
+	Mark(out *chassis.Port, f *frame.Frame)
+}
+
 // Mechanisms are a switch's choices on each axis.
 type Mechanisms struct {
 	Balancer    balance.Constructor
 	FlowControl flowcontrol.Constructor
-	Marker      func(*chassis.Chassis) marking.Marker
+	Marker      func(*chassis.Chassis) Marker
 	// Overflow may be nil, and a full queue then drops.
 	Overflow func(*chassis.Chassis) Overflow
 	// Stages are built last, with the rest of the switch in place, and see frames in this order.
@@ -50,7 +54,7 @@ type Switch struct {
 
 	hosts    []device.HostEntry
 	flow     flowcontrol.Mechanism
-	marker   marking.Marker
+	marker   Marker
 	overflow Overflow
 	stages   []Stage
 	signals  signalMemory
@@ -86,7 +90,9 @@ func New(c *chassis.Chassis, m Mechanisms) *Switch {
 	c.OnImpair(func(units.Time) { s.Buffer.Lose(units.Bytes(shared * float64(c.Impairment.BufferLost))) })
 	s.Table = routing.NewTable(c)
 	s.Balancer = m.Balancer(c, s.Table)
-	s.marker = m.Marker(c)
+	if m.Marker != nil {
+		s.marker = m.Marker(c)
+	}
 	if m.Overflow != nil {
 		s.overflow = m.Overflow(c)
 	}

@@ -72,3 +72,12 @@ func (h *host) Delivered(now units.Time, src, tag uint32) {
 	}
 	flow.DeliveredAt = now
 }
+
+// Incast returns one switch, at which so many hosts each send 50 packets to h0.
+func Incast(t T, s *device.Settings, senders int) *Fabric {
+	f := New(t, Star(senders+1), s, 1)
+	for src := 1; src <= senders; src++ {
+		f.Flow(src, 0, 50*4096)
+	}
+	return f
+}

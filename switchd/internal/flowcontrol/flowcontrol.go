@@ -1,16 +1,8 @@
-// Package flowcontrol holds the link flow control mechanisms. PFC and 802.3x:
+// Package flowcontrol has the interface of link flow control, and the pauses that any Ethernet node may send or obey.
 //
-//	pfc.go, hostpfc.go  a switch, or a NIC, decides to pause its peer
-//	pauses.go           the pause is sent and obeyed
-//	watchdog.go         a switch deals with a queue that stays paused
-//
-// Credits, per virtual lane or per frame buffer:
-//
-//	lanes.go     priorities map to accounts, which share the memory
-//	credits.go   the receiving end counts what arrives and what it holds
-//	pipeline.go  also of the frames that a switch has not admitted
-//	updates.go   it tells the peer its new limit
-//	spender.go   the peer keeps to it
+//	hostpfc.go   a NIC in trouble pauses its switches
+//	pauses.go    a pause is sent and obeyed
+//	watchdog.go  a switch deals with a queue that stays paused
 package flowcontrol
 
 import (
@@ -49,7 +41,7 @@ type none struct{}
 // still send pauses, which a switch counts and ignores.
 func NewNone(c *chassis.Chassis, b *buffer.Buffer) Mechanism {
 	if b == nil {
-		return &hostPFC{chassis: c, kind: frame.PFC}
+		return NewHostPauses(c, frame.PFC, 0)
 	}
 	c.Handle(frame.PFC, func(_ units.Time, in *chassis.Port, f *frame.Frame) {
 		in.Counters.RxPauseFrames++

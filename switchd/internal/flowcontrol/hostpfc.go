@@ -15,17 +15,22 @@ type hostPFC struct {
 	renewal        *chassis.Timer
 }
 
+// NewHostPauses returns the flow control of a NIC that sends this kind of pause.
+func NewHostPauses(c *chassis.Chassis, kind frame.Kind, lossless uint8) Mechanism {
+	return &hostPFC{chassis: c, kind: kind, lossless: lossless}
+}
+
 func (h *hostPFC) Lossless() uint8 { return h.lossless }
 
 func (h *hostPFC) Hold(now units.Time, priorities uint8) {
 	if h.kind == frame.Pause && priorities != 0 {
-		priorities = allPriorities
+		priorities = AllPriorities
 	}
 	if priorities == h.held {
 		return
 	}
 	for i := range h.chassis.Ports {
-		sendPause(now, h.chassis, &h.chassis.Ports[i], h.kind, h.held&^priorities, 0)
+		SendPause(now, h.chassis, &h.chassis.Ports[i], h.kind, h.held&^priorities, 0)
 	}
 	h.held = priorities
 	if h.renewal == nil {
@@ -38,8 +43,8 @@ func (h *hostPFC) renew(now units.Time) {
 	next, quanta := units.Never, h.chassis.Settings.PFC.Quanta
 	for i := 0; i < len(h.chassis.Ports) && h.held != 0; i++ {
 		port := &h.chassis.Ports[i]
-		sendPause(now, h.chassis, port, h.kind, h.held, quanta)
-		next = min(next, now+pauseTime(port, quanta)/2)
+		SendPause(now, h.chassis, port, h.kind, h.held, quanta)
+		next = min(next, now+PauseTime(port, quanta)/2)
 	}
 	h.renewal.Set(next)
 }

@@ -7,6 +7,12 @@ import (
 	"gselab/switchd/units"
 )
 
+// quantumBytes is the unit of a pause: 512 bit times.
+const quantumBytes = 64
+
+// AllPriorities is the mask of them all.
+const AllPriorities = 1<<frame.Priorities - 1
+
 // pauses holds a node's ports back for as long as their peers ask. A pause
 // ends by its quanta, so a lost XON costs time and nothing else.
 type pauses struct {
@@ -19,7 +25,8 @@ type pauses struct {
 	watchdog *watchdog
 }
 
-func obeyPauses(c *chassis.Chassis, kind frame.Kind, lossless uint8) {
+// ObeyPauses has a node obey this kind of pause. A switch does so only for its lossless priorities.
+func ObeyPauses(c *chassis.Chassis, kind frame.Kind, lossless uint8) {
 	p := &pauses{chassis: c, until: make([][frame.Priorities]units.Time, len(c.Ports)), ignored: c.Reserved}
 	if s := &c.Settings.PFC; s.Watchdog != "off" && c.Role == device.Switch {
 		p.watchdog = &watchdog{settings: s, ports: make([]watchedPort, len(c.Ports))}
@@ -39,13 +46,13 @@ func (p *pauses) receive(now units.Time, in *chassis.Port, f *frame.Frame) {
 	in.Counters.RxPauseFrames++
 	named := f.Opcode
 	if f.Kind == frame.Pause {
-		named = allPriorities
+		named = AllPriorities
 	}
 	for priority := range frame.Priorities {
 		if (named&^p.ignored)>>priority&1 == 0 {
 			continue
 		}
-		p.until[in.Index][priority] = now + pauseTime(in, int(f.Arg))
+		p.until[in.Index][priority] = now + PauseTime(in, int(f.Arg))
 		if f.Arg > 0 {
 			if f.Kind == frame.PFC {
 				p.chassis.Counters.PFC.RxPauses[priority]++
@@ -83,8 +90,8 @@ func (p *pauses) apply(now units.Time, port *chassis.Port) {
 	port.Shed(now, shed)
 }
 
-// sendPause sends XOFF for the priorities in a mask, or XON if quanta is zero. A Pause is for them all.
-func sendPause(now units.Time, c *chassis.Chassis, out *chassis.Port, kind frame.Kind, priorities uint8, quanta int) {
+// SendPause sends XOFF for the priorities in a mask, or XON if quanta is zero. A Pause is for them all.
+func SendPause(now units.Time, c *chassis.Chassis, out *chassis.Port, kind frame.Kind, priorities uint8, quanta int) {
 	if !out.Up || priorities == 0 {
 		return
 	}
@@ -102,6 +109,7 @@ func sendPause(now units.Time, c *chassis.Chassis, out *chassis.Port, kind frame
 	out.SendLinkControl(now, f)
 }
 
-func pauseTime(port *chassis.Port, quanta int) units.Time {
+// PauseTime returns how long so many quanta last.
+func PauseTime(port *chassis.Port, quanta int) units.Time {
 	return port.Rate.TimeFor(units.Bytes(quanta) * quantumBytes)
 }

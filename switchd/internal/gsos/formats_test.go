@@ -11,8 +11,8 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
-	"gselab/switchd/internal/arbiter"
 	"gselab/switchd/internal/chassis"
+	"gselab/switchd/internal/drr"
 	"gselab/switchd/internal/routing"
 	"gselab/switchd/units"
 )
@@ -117,7 +117,7 @@ func FuzzBodies(f *testing.F) {
 		for _, config := range smallFabric(t)[1:] {
 			decodeTables(second, config)
 			b := &bench{}
-			c := chassis.New(config, chassis.Hardware{NewArbiter: arbiter.NewStrictDRR}, b, &b.pool)
+			c := chassis.New(config, chassis.Hardware{NewArbiter: drr.New}, b, &b.pool)
 			if config.Role == device.Switch {
 				NewAgent(c, frame.PFC, func() *routing.Table { return routing.NewTable(c) })
 			} else {

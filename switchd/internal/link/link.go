@@ -32,10 +32,16 @@ type end struct {
 }
 
 // Plug gives c the link layer that its Hardware calls for, unless it has it.
-// channelOf has each priority's virtual channel.
-func Plug(c *chassis.Chassis, channelOf [frame.Priorities]uint8) {
+// Its virtual channels are the lanes that credits are given for.
+func Plug(c *chassis.Chassis) {
 	if c.HasLink() {
 		return
+	}
+	var channelOf [frame.Priorities]uint8
+	if c.Interleaves {
+		for priority, lane := range c.Settings.Credits.Lanes {
+			channelOf[priority] = uint8(lane % Channels)
+		}
 	}
 	l, lanes := make(layer, len(c.Ports)), newChannelMap(channelOf)
 	for i := range l {

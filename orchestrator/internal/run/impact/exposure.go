@@ -2,12 +2,12 @@ package impact
 
 import (
 	"math"
-	"slices"
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/switchd"
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
+	"gselab/switchd/mechanism"
 )
 
 // exposure says which faults can stop a plan's traffic, where that depends on
@@ -38,16 +38,10 @@ func (e exposure) toStorm(held uint8) bool {
 // toEmptyBuffer reports whether any of the traffic needs a switch's shared memory. What travels on link credits has its own.
 func (e exposure) toEmptyBuffer() bool {
 	s := e.settings
-	if slices.Contains([]string{"none", "pfc", "pause"}, s.FlowControl) || waitsForControlFrames(s) {
+	// Requests, grants and routes travel outside the lanes, in shared memory.
+	if scheme := mechanism.Resolve(s); !scheme.Has(mechanism.Credits) || scheme.Has(mechanism.WaitsForControl) {
 		return true
 	}
 	onCredits := switchd.Stopped(s, math.MaxUint8)
 	return e.priorities&^onCredits != 0
-}
-
-// waitsForControlFrames reports whether data may need a request, a grant or a route to cross the switches first.
-// Such frames travel outside the lanes, in shared memory.
-func waitsForControlFrames(s *device.Settings) bool {
-	return s.FabricScheduling != "none" || s.LoadBalancing == "source-route" ||
-		s.CongestionControl == "rts-cts" || s.CongestionControl == "end-to-end-credit"
 }

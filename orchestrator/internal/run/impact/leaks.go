@@ -7,6 +7,7 @@ import (
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd"
 	"gselab/switchd/device"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
@@ -92,7 +93,7 @@ func (a *Audit) findLeaks(step span, nodes []node.Status) (leaks []results.Viola
 		if port := a.stoppedPort(step, id, c); port >= 0 {
 			credit = fmt.Sprintf("credit leaked: after the last flow, %s port %d stays paused or without credit", name, port)
 		}
-		if kept := keptCredit(c); kept != "" {
+		if kept := switchd.Leak(a.settings, c); kept != "" {
 			credit = fmt.Sprintf("credit leaked: after the last flow, %s %s", name, kept)
 		}
 		if c.BufferBytes != 0 || c.GSE.DGSQBytes != 0 || c.GSE.ReorderBytes != 0 {
@@ -107,23 +108,6 @@ func (a *Audit) findLeaks(step span, nodes []node.Status) (leaks []results.Viola
 		leaks = append(leaks, results.Violation{Name: results.BufferLeak, Reason: memory})
 	}
 	return leaks
-}
-
-// keptCredit describes the first kind of credit that a node has not given back or got back.
-func keptCredit(c *device.Counters) string {
-	switch {
-	case c.GSE.PendingBytes != 0 || c.GSE.DGSQs != 0:
-		return fmt.Sprintf("keeps %d DGSQs and awaits %d granted bytes", c.GSE.DGSQs, c.GSE.PendingBytes)
-	case c.Credits.Held != 0:
-		return fmt.Sprintf("holds %d link credits", c.Credits.Held)
-	case c.FibreChannel.CreditsOut != 0:
-		return fmt.Sprintf("awaits %d end-to-end credits", c.FibreChannel.CreditsOut)
-	case c.ST.ReservedBytes != 0:
-		return fmt.Sprintf("keeps %d bytes reserved for scheduled transfers", c.ST.ReservedBytes)
-	case c.NIC.PromisedBuffers != 0:
-		return fmt.Sprintf("has promised %d receive buffers as message credits", c.NIC.PromisedBuffers)
-	}
-	return ""
 }
 
 // stoppedPort returns a port with a sound link that was paused or without credit for the whole step, or -1.

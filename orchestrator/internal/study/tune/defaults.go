@@ -1,42 +1,54 @@
 package tune
 
 import (
+	"fmt"
+	"reflect"
+	"slices"
 	"strings"
 
+	"gselab/orchestrator/internal/spec/document"
 	"gselab/switchd/device"
+	"gselab/switchd/mechanism"
 )
 
-// DefaultSpace returns the main levers of a scheme's mechanisms. It changes
+// DefaultSpace returns the main levers of a scheme, as its mechanisms name them. It changes
 // neither a mechanism nor the hardware, so the scheme stays what its name says.
-func DefaultSpace(s *device.Settings) Space {
-	scheduled := s.FabricScheduling != "none"
-	usesDCQCN := s.Marking == "ecn" && strings.HasPrefix(s.CongestionControl, "dcqcn")
+func DefaultSpace(s *device.Settings) (Space, error) {
 	var space Space
-	for _, lever := range []struct {
-		applies     bool
-		key, values string
-	}{
-		{true, "nic.window", "16KB..1MB"},
-		{s.NIC.QueuePairs > 1, "nic.queue_pairs", "2 4 8 16 32 64"},
-		{s.LoadBalancing == "flowlet", "balance.flowlet_gap", "4us..256us"},
-		{s.LoadBalancing == "adaptive", "balance.adaptive_step", "500ns..8us"},
-		{s.FlowControl == "pfc" && !scheduled && !usesDCQCN, "pfc.alpha", "0.004..1"},
-		{usesDCQCN, "ecn.kmin", "12KB..800KB"},
-		{usesDCQCN, "ecn.kmax", "200KB..6400KB"},
-		{usesDCQCN, "dcqcn.increase_interval", "10us..900us"},
-		{usesDCQCN, "dcqcn.additive_increase", "10Mbps..2Gbps"},
-		{scheduled, "gse.window", "1..8"},
-		{scheduled, "gse.push", "0 4300..128KB"},
-		{s.LoadBalancing == "pktc", "gse.pktc_size", "4300..64KB"},
-	} {
-		if !lever.applies {
-			continue
-		}
-		p, err := NewParameter(lever.key, strings.Fields(lever.values)...)
+	for _, r := range rangesOf(mechanism.Resolve(s)) {
+		p, err := NewParameter(r.Key, strings.Fields(r.Values)...)
 		if err != nil {
-			panic("tune: the default values of " + lever.key + ": " + err.Error())
+			return nil, fmt.Errorf("a mechanism's own tuning range for %s, %q, cannot be used: %w", r.Key, r.Values, err)
 		}
-		space = append(space, p)
+		if !slices.ContainsFunc(space, func(known Parameter) bool { return known.Key == p.Key }) {
+			space = append(space, p)
+		}
 	}
-	return space
+	return space, nil
+}
+
+func rangesOf(s mechanism.Scheme) []mechanism.Range {
+	ranges := []mechanism.Range{{Key: "nic.window", Values: "16KB..1MB"}}
+	if s.NIC.QueuePairs > 1 {
+		ranges = append(ranges, mechanism.Range{Key: "nic.queue_pairs", Values: "2 4 8 16 32 64"})
+	}
+	for _, d := range s.Mechanisms {
+		if d.Settings != nil {
+			ranges = append(ranges, taggedRanges(d.Settings.Key())...)
+		}
+		if d.Tuning != nil {
+			ranges = append(ranges, d.Tuning(s)...)
+		}
+	}
+	return ranges
+}
+
+// taggedRanges returns those that a section's tune tags give.
+func taggedRanges(section string) (ranges []mechanism.Range) {
+	for _, key := range document.Keys(reflect.TypeFor[device.Settings]()) {
+		if values := key.Tag.Get("tune"); values != "" && strings.HasPrefix(key.Path, section+".") {
+			ranges = append(ranges, mechanism.Range{Key: key.Path, Values: values})
+		}
+	}
+	return ranges
 }

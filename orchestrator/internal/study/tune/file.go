@@ -78,7 +78,10 @@ func Read(c *campaign.Campaign) (*Plan, error) {
 		for _, scheme := range l.Schemes {
 			space, given := spaces[scheme.Name]
 			if !given {
-				space = slices.DeleteFunc(DefaultSpace(&scheme.Settings), func(q Parameter) bool { return p.isSwept(scheme.Name, q.Key) })
+				if space, err = DefaultSpace(&scheme.Settings); err != nil {
+					return nil, err
+				}
+				space = slices.DeleteFunc(space, func(q Parameter) bool { return p.isSwept(scheme.Name, q.Key) })
 			}
 			all = append(all, contestant{scheme, space})
 		}

@@ -48,7 +48,10 @@ func TestAPlantedOptimumIsFoundMoreOftenThanByChance(t *testing.T) {
 
 func TestEveryPresetSpendsTheSameBudgetOnDifferentTrials(t *testing.T) {
 	for _, preset := range switchd.Presets() {
-		space := DefaultSpace(&preset.Settings)
+		space, err := DefaultSpace(&preset.Settings)
+		if err != nil {
+			t.Fatal(err)
+		}
 		for _, budget := range []int{1, 2, 7, 10, 40} {
 			s := finish(NewSearch(space, budget, 1, anything), func(*Trial) float64 { return 1 })
 			distinct := map[string]bool{}

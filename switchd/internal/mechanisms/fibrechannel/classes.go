@@ -8,7 +8,7 @@
 //	multicast.go, group.go      class 6 at its source
 //	tree.go, member.go          class 6 in a switch, and at a receiver
 //
-// Buffer-to-buffer credit is in package flowcontrol.
+// Buffer-to-buffer credit is in package lanes.
 package fibrechannel
 
 import (

@@ -12,7 +12,7 @@ import (
 	"gselab/switchd/internal/balance"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/datapath"
-	"gselab/switchd/internal/flowcontrol"
+	"gselab/switchd/internal/lanes"
 	"gselab/switchd/units"
 )
 
@@ -71,11 +71,11 @@ type Thresholds struct{ XOFF, XON units.Bytes }
 // ThresholdsOf returns those of each of a switch's ports.
 func ThresholdsOf(c *device.Config, h chassis.Hardware) (all []Thresholds) {
 	var trip units.Time
-	lanes, lane := flowcontrol.VirtualLanes(c.Settings, h).Allot(c.Role, c.Ports), c.Settings.Switch.Buffer
+	allotted, lane := lanes.VirtualLanes(c.Settings, h).Allot(c.Role, c.Ports), c.Settings.Switch.Buffer
 	for _, port := range c.Ports {
 		trip = max(trip, linkTrip(c.Settings, h, port))
 		if port.PeerRole != device.Controller {
-			lane = min(lane, lanes.DataLane(port))
+			lane = min(lane, allotted.DataLane(port))
 		}
 	}
 	for _, port := range c.Ports {

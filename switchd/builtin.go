@@ -1,0 +1,30 @@
+package switchd
+
+// The built-in mechanisms. Each registers itself, as a researcher's own does.
+import (
+	_ "gselab/switchd/internal/mechanisms/adaptive"
+	_ "gselab/switchd/internal/mechanisms/cct"
+	_ "gselab/switchd/internal/mechanisms/credits"
+	_ "gselab/switchd/internal/mechanisms/dcqcn"
+	_ "gselab/switchd/internal/mechanisms/ecmp"
+	_ "gselab/switchd/internal/mechanisms/ecn"
+	_ "gselab/switchd/internal/mechanisms/fecn"
+	_ "gselab/switchd/internal/mechanisms/fibrechannel"
+	_ "gselab/switchd/internal/mechanisms/flowlet"
+	_ "gselab/switchd/internal/mechanisms/gobackn"
+	_ "gselab/switchd/internal/mechanisms/gse"
+	_ "gselab/switchd/internal/mechanisms/interleave"
+	_ "gselab/switchd/internal/mechanisms/minbandwidth"
+	_ "gselab/switchd/internal/mechanisms/none"
+	_ "gselab/switchd/internal/mechanisms/pfc"
+	_ "gselab/switchd/internal/mechanisms/retry"
+	_ "gselab/switchd/internal/mechanisms/selective"
+	_ "gselab/switchd/internal/mechanisms/sourceroute"
+	_ "gselab/switchd/internal/mechanisms/spray"
+	_ "gselab/switchd/internal/mechanisms/st"
+	_ "gselab/switchd/internal/mechanisms/status"
+	_ "gselab/switchd/internal/mechanisms/strictdrr"
+	_ "gselab/switchd/internal/mechanisms/tcp"
+	_ "gselab/switchd/internal/mechanisms/tokenbucket"
+	_ "gselab/switchd/internal/mechanisms/twotable"
+)

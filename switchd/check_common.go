@@ -1,0 +1,77 @@
+package switchd
+
+import (
+	"slices"
+
+	"gselab/switchd/device"
+	"gselab/switchd/frame"
+	"gselab/switchd/internal/advice"
+	"gselab/switchd/mechanism"
+	"gselab/switchd/units"
+)
+
+// The checks of the settings that every scheme has, whatever its mechanisms.
+
+func checkNIC(s mechanism.Scheme, p *mechanism.Problems) {
+	if s.NIC.Payload%4 != 0 {
+		p.Refuse("nic.payload", "%d is not a multiple of 4; use %d", s.NIC.Payload, s.NIC.Payload&^3)
+	}
+	if t := s.NIC.AckTimeout; t > 0 && t < units.Microsecond {
+		p.Refuse("nic.ack_timeout", "%v is shorter than any round trip; use at least 1us, or auto", t)
+	}
+	if s.V1 && !s.Tagged {
+		p.Refuse("nic.classify", "rocev1 has no IP header to carry a DSCP; use pcp")
+	}
+	if s.V1 && s.NIC.Striping {
+		p.Warn("nic.striping", "it has no effect under rocev1, whose packets have no source port to name their links; use nic.framing rocev2")
+	}
+	if s.Has(mechanism.Reorders) && !s.Has(mechanism.Selective) {
+		p.Warn("loss_recovery", "load_balancing %s reorders packets, and %s sends again all that follows a late one; use selective-repeat",
+			s.LoadBalancing, s.LossRecovery)
+	}
+}
+
+func checkQueues(s mechanism.Scheme, p *mechanism.Problems) {
+	checkPriorities("pfc.priorities", s.PFC.Priorities, p)
+	checkPriorities("queues.strict", s.Queues.Strict, p)
+	if w := s.Queues.Weights; len(w) != frame.Priorities || slices.Min(w) < 1 || slices.Max(w) > device.MaxWeight {
+		p.Refuse("queues.weights", "give %d weights from 1 to %d, one for each priority, strict or not; found %v",
+			frame.Priorities, device.MaxWeight, w)
+	}
+}
+
+func checkPriorities(key string, priorities []int, p *mechanism.Problems) {
+	for i, priority := range priorities {
+		if priority < 0 || priority >= frame.Priorities || slices.Contains(priorities[:i], priority) {
+			p.Refuse(key, "list each priority at most once, from 0 to %d; found %d", frame.Priorities-1, priority)
+		}
+	}
+}
+
+// checkAckTimeout finds a timeout of the user's that runs out on an idle path, or with the least queue on it.
+func checkAckTimeout(f mechanism.Fabric, p *mechanism.Problems) {
+	given := f.NIC.AckTimeout
+	if given == 0 {
+		return
+	}
+	counted := ""
+	t, trip := advice.Longest(f, func(t Transfer) units.Time {
+		trip := f.RoundTrip(t)
+		for _, d := range f.Mechanisms {
+			if d.IdleWait != nil {
+				wait, what := d.IdleWait(f, t)
+				trip += wait
+				counted = " with the wait for " + what
+			}
+		}
+		return trip
+	})
+	relation := "below"
+	if given > trip {
+		relation = "too near"
+	}
+	if given < trip+trip/4 {
+		p.Warn("nic.ack_timeout", "%v is %s the round trip %s, %v%s, so packets that are not lost may be sent again and flows may fail; %s",
+			given, relation, f.Describe(t), units.Round(trip), counted, advice.TimerRemedy(trip, 60*units.Second))
+	}
+}

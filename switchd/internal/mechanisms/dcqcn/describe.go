@@ -1,0 +1,62 @@
+// Package dcqcn is DCQCN, by the rules of its vendors or of its paper.
+package dcqcn
+
+import (
+	"gselab/switchd/device"
+	"gselab/switchd/internal/congestion"
+	"gselab/switchd/mechanism"
+	"gselab/switchd/units"
+)
+
+// The defaults are those of the HPCC ns-3 model (Li et al., SIGCOMM 2019), with NVIDIA's default CNP gap.
+var settings = device.NewSection("dcqcn", device.DCQCNSettings{
+	CNPGap:            4 * units.Microsecond,
+	G:                 1.0 / 256,
+	InitialAlpha:      1,
+	AlphaInterval:     units.Microsecond,
+	DecreaseInterval:  4 * units.Microsecond,
+	DecreaseGain:      0.5,
+	MinDecreaseFactor: 0.5,
+	ClampTarget:       "after-increase",
+	IncreaseInterval:  300 * units.Microsecond,
+	FastRecovery:      1,
+	AdditiveIncrease:  20 * units.Mbps,
+	HyperIncrease:     200 * units.Mbps,
+	MinRate:           units.Gbps,
+})
+
+func init() {
+	mechanism.Register(mechanism.Description{
+		Axis:       mechanism.CongestionControl,
+		Name:       "dcqcn",
+		Summary:    "DCQCN as NICs have it",
+		Settings:   settings,
+		Traits:     mechanism.FollowsCNPs,
+		Controller: congestion.NewDCQCN,
+		Tuning:     tuning,
+	})
+	mechanism.Register(mechanism.Description{
+		Axis:       mechanism.CongestionControl,
+		Name:       "dcqcn-paper",
+		Summary:    "DCQCN by the rules of its paper",
+		Settings:   settings,
+		Traits:     mechanism.FollowsCNPs,
+		Controller: congestion.NewPaperDCQCN,
+		Check:      checkPaper,
+		Tuning:     tuning,
+	})
+}
+
+func checkPaper(s mechanism.Scheme, p *mechanism.Problems) {
+	if d := settings.Of(s.Settings); d.AlphaInterval <= d.CNPGap {
+		p.Warn("dcqcn.alpha_interval", "%v is not above dcqcn.cnp_gap, %v, so under dcqcn-paper alpha decays even while every packet is marked; "+
+			"raise it, or start from the scheme roce-dcqcn-paper", d.AlphaInterval, d.CNPGap)
+	}
+}
+
+func tuning(s mechanism.Scheme) []mechanism.Range {
+	if !s.Has(mechanism.MarksECN) {
+		return nil
+	}
+	return []mechanism.Range{{Key: "dcqcn.increase_interval", Values: "10us..900us"}, {Key: "dcqcn.additive_increase", Values: "10Mbps..2Gbps"}}
+}

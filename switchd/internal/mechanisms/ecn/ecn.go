@@ -1,0 +1,73 @@
+// Package ecn marks packets by random early detection.
+package ecn
+
+import (
+	"math/rand/v2"
+
+	"gselab/switchd/device"
+	"gselab/switchd/frame"
+	"gselab/switchd/mechanism"
+	"gselab/switchd/units"
+)
+
+// The defaults are those of the HPCC ns-3 model (Li et al., SIGCOMM 2019).
+var settings = device.NewSection("ecn", device.ECNSettings{Kmin: 400 * units.KB, Kmax: 1600 * units.KB, Pmax: 0.2})
+
+func init() {
+	mechanism.Register(mechanism.Description{
+		Axis:     mechanism.Marking,
+		Name:     "ecn",
+		Summary:  "random early detection sets the IP header's CE mark",
+		Settings: settings,
+		Traits:   mechanism.MarksECN,
+		Marker:   newMarker,
+		Check:    check,
+		Tuning:   tuning,
+	})
+}
+
+func check(s mechanism.Scheme, p *mechanism.Problems) {
+	if own := settings.Of(s.Settings); own.Kmax < own.Kmin {
+		p.Refuse("ecn.kmax", "%v is below ecn.kmin, %v; raise kmax or lower kmin", own.Kmax, own.Kmin)
+	}
+	if s.V1 {
+		p.Refuse("marking", "rocev1 has no IP header to carry an ECN mark; use none or fecn, or nic.framing rocev2")
+	}
+}
+
+func tuning(s mechanism.Scheme) []mechanism.Range {
+	if !s.Has(mechanism.FollowsCNPs) {
+		return nil
+	}
+	return []mechanism.Range{{Key: "ecn.kmin", Values: "12KB..800KB"}, {Key: "ecn.kmax", Values: "200KB..6400KB"}}
+}
+
+// red marks by the bytes left in the queue: never up to kmin, with a
+// probability rising to pmax at kmax, and always above.
+type red struct {
+	thresholds []thresholds
+	pmax       float64
+	random     *rand.Rand
+}
+
+type thresholds struct{ kmin, kmax units.Bytes }
+
+func newMarker(c *mechanism.Chassis) mechanism.Marker {
+	s := settings.Of(c.Settings)
+	r := &red{pmax: float64(s.Pmax), random: c.Random("ecn")}
+	for _, port := range c.Config.Ports {
+		r.thresholds = append(r.thresholds, thresholds{mechanism.Scale(s.Kmin, port.Rate), mechanism.Scale(s.Kmax, port.Rate)})
+	}
+	return r
+}
+
+func (r *red) Mark(out *mechanism.Port, f *frame.Frame) {
+	queued, t := out.Queued(f.Priority), r.thresholds[out.Index]
+	if queued <= t.kmin || f.Flags&(frame.ECT|frame.CE) != frame.ECT {
+		return
+	}
+	if queued > t.kmax || r.random.Float64()*float64(t.kmax-t.kmin) < r.pmax*float64(queued-t.kmin) {
+		f.Flags |= frame.CE
+		out.Counters.ECNMarks++
+	}
+}

@@ -1,0 +1,27 @@
+package mechanism
+
+import (
+	"gselab/switchd/internal/chassis"
+	"gselab/switchd/units"
+)
+
+// Chassis is the node that a mechanism is built into, a switch or a NIC. It has the node's device.Config, its Ports
+// and its live Counters. A mechanism asks it for:
+//
+//	NewTimer, Random            a timer, and a random stream of its own
+//	Handle                      the frames of a kind that ends at this link
+//	OnArrive, OnDepart          a look at every frame
+//	OnCarrier                   news of a link that has gone down or come up
+//	Control, Originate, Copy    a new frame
+//	Consume, Drop               the end of a frame: every frame that it takes must be sent on, or end in one of these
+//	Holds                       its frames to be counted in the books while it keeps them
+type Chassis = chassis.Chassis
+
+// Port is one of a node's ports. Send queues a frame at it, and Queued, Backlog and Blocked say how loaded it is.
+type Port = chassis.Port
+
+// Timer calls a mechanism back. Set and NoLaterThan set it.
+type Timer = chassis.Timer
+
+// Scale converts a setting that is written for 100 Gb/s to a link of another rate.
+func Scale[T ~int64](setting T, rate units.Rate) T { return chassis.Scale(setting, rate) }
