@@ -93,7 +93,8 @@ func (p *Pool) readOpaque(addresses, plain []byte, f *Frame) bool {
 		}
 	case etherTypeIPv4:
 		var ordinary bool
-		if entropy, ordinary = inspectIPv4(plain); !ordinary {
+		entropy, ordinary = inspectIPv4(plain)
+		if !ordinary {
 			return false
 		}
 	default:

@@ -35,7 +35,7 @@ func (c *Codec) problem() string {
 	case c.Size == nil || c.Encode == nil || c.Decode == nil:
 		return "give its Codec the functions Size, Encode and Decode"
 	case c.Port == 0 || c.Port == rocev2.Port || c.Port == dataPort:
-		return fmt.Sprintf("give its Codec a Port other than 0, RoCEv2's %d, and %d, which data without a Codec uses", rocev2.Port, dataPort)
+		return fmt.Sprintf("give its Codec a Port other than 0, RoCEv2's %d and the default layout's %d", rocev2.Port, dataPort)
 	}
 	for _, kind := range udpKinds {
 		if other := entries[kind].codec; other.Port == c.Port && (other.Recognise == nil || c.Recognise == nil) {

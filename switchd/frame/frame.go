@@ -8,17 +8,17 @@ import "gselab/switchd/units"
 type Kind uint8
 
 // The built-in kinds; NewKind adds others. Those from Routes to Management, and from Credit on,
-// are control messages, and share the layout that KindSpec describes.
+// are control messages, and share the layout that KindSpec describes. The mechanism that owns
+// a kind names its fields, and docs/reference/wire-format.md lists them all.
 const (
 	// RoCE is a RoCEv2 packet: data, ACK, NAK or CNP.
 	RoCE Kind = iota + 1
 	// PFC is an 802.1Qbb frame. Opcode is the mask of priorities, Arg their
 	// quanta, and Src the sending node.
 	PFC
-	// Routes lists, as a bitmap in its body, the prefixes that its sender
-	// cannot reach. GSE.Seq is the list's version.
+	// Routes lists, as a bitmap in its body, the prefixes that its sender cannot reach.
 	Routes
-	// RoutesAck confirms the Routes version in GSE.Seq.
+	// RoutesAck confirms one version of that list.
 	RoutesAck
 	// Request asks the egress for credit up to GSE.Offset for the DGSQ from
 	// Src to Dst at the priority in Opcode. GSE.Seq is the credit that the DGSQ
@@ -55,9 +55,6 @@ const (
 	Mirror
 	// Pause is an 802.3x frame. Arg is its quanta, and Src the sending node.
 	Pause
-
-	// The fields of the following are described in docs/reference/wire-format.md.
-
 	// Credit tells a neighbour how much it may send on a lane, or how much was sent.
 	Credit
 	// PortStatus tells a neighbour that a port of its sender is congested.

@@ -29,7 +29,7 @@ var overheads = [placementCount]uint16{
 func (p Placement) Overhead() uint16 { return overheads[p] }
 
 // GSEHeader is what a GSE fabric needs to know of a packet. Control messages
-// use the same fields, with Placement left at NoHeader.
+// use the same bytes as scratch (see View), with Placement left at NoHeader.
 type GSEHeader struct {
 	// Seq numbers the packets from one GSP to another, per priority.
 	Seq uint32

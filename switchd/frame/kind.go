@@ -183,7 +183,8 @@ func Kinds() []Kind {
 type unknownKind Kind
 
 func (k unknownKind) Error() string {
-	return fmt.Sprintf("frame kind %d is unknown: declare it with frame.NewKind, in a package that every program of the lab imports", uint8(k))
+	const remedy = "declare it with frame.NewKind, in a package that every program of the lab imports"
+	return fmt.Sprintf("frame kind %d is unknown: %s", uint8(k), remedy)
 }
 
 // Name returns the name of k, or nothing if it is unknown.

@@ -31,7 +31,8 @@ func (q *Queue) Prepend(other *Queue) {
 	if other.head == nil {
 		return
 	}
-	if other.tail.next = q.head; q.head == nil {
+	other.tail.next = q.head
+	if q.head == nil {
 		q.tail = other.tail
 	}
 	q.head, other.head = other.head, nil

@@ -42,7 +42,8 @@ func viewProblem(t reflect.Type) string {
 	return ""
 }
 
-// Of returns the scratch bytes of f, to read or write in place. The frame must not have a GSE header.
+// Of returns the scratch bytes of f, to read or write in place. Data carries them only in a GSE header, whose
+// Placement follows them: there set the fields one by one, as assigning a whole T may write its padding too.
 func (View[T]) Of(f *Frame) *T {
 	// The compiler decides this test. It keeps a View that NewView has not checked within its frame.
 	if unsafe.Sizeof(*(*T)(nil)) > unsafe.Sizeof(f.GSE) {

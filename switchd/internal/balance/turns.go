@@ -10,7 +10,7 @@ import (
 const PoolBits = 64
 
 // Turns is a source route: a pool with the output port of each switch on the
-// way, the first in the highest bits. It travels in the GSE header's fields.
+// way, the first in the highest bits. It travels in a frame's scratch bytes.
 // The zero value is no route.
 type Turns struct {
 	Pool uint64
@@ -35,12 +35,23 @@ func (t Turns) Next(width uint8) (port uint16, rest Turns, ok bool) {
 	return uint16(t.Pool >> t.Pointer & (1<<width - 1)), t, true
 }
 
+// turnFields are a route in a frame's scratch bytes.
+type turnFields struct {
+	poolHigh, poolLow uint32
+	_, _, _           uint16
+	pointer           uint8
+}
+
+var turnView = frame.NewView[turnFields]()
+
 // TurnsOf reads the route in a frame.
 func TurnsOf(f *frame.Frame) Turns {
-	return Turns{uint64(f.GSE.Seq)<<32 | uint64(f.GSE.Offset), f.GSE.Generation}
+	fields := turnView.Of(f)
+	return Turns{uint64(fields.poolHigh)<<32 | uint64(fields.poolLow), fields.pointer}
 }
 
 // Put writes the route into a frame.
 func (t Turns) Put(f *frame.Frame) {
-	f.GSE.Seq, f.GSE.Offset, f.GSE.Generation = uint32(t.Pool>>32), uint32(t.Pool), t.Pointer
+	fields := turnView.Of(f)
+	fields.poolHigh, fields.poolLow, fields.pointer = uint32(t.Pool>>32), uint32(t.Pool), t.Pointer
 }

@@ -82,7 +82,8 @@ func (c *channels) advance(now units.Time) units.Time {
 		rounds, more := turns/int64(c.active), int(turns%int64(c.active))
 		before := c.ring
 		for i, u := range before[:c.active] {
-			if u.micropackets -= rounds; i < more {
+			u.micropackets -= rounds
+			if i < more {
 				u.micropackets--
 			}
 			c.ring[(i+c.active-more)%c.active] = u

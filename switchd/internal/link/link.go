@@ -108,9 +108,9 @@ func (l layer) Receive(now units.Time, in *chassis.Port, f *frame.Frame) (passes
 	case f.Kind != frame.LinkAck:
 		return true
 	case f.Opcode == opRestart:
-		e.restart(f.GSE.Seq)
+		e.restart(ackView.Of(f).epoch)
 	default:
-		e.hear(now, f.GSE.Seq, uint16(f.Arg), f.Opcode == opNAK)
+		e.takeAck(now, ackView.Of(f).epoch, uint16(f.Arg), f.Opcode == opNAK)
 	}
 	e.chassis.Consume(f)
 	e.settle(now)
@@ -119,7 +119,8 @@ func (l layer) Receive(now units.Time, in *chassis.Port, f *frame.Frame) (passes
 
 // send emits a frame for the first time, unless it has to wait for a replay.
 func (e *end) send(now units.Time, f *frame.Frame, gone units.Bytes) {
-	if f = e.number(now, f); f != nil {
+	f = e.number(now, f)
+	if f != nil {
 		e.emit(now, f, gone)
 	}
 }

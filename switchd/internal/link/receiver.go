@@ -6,7 +6,12 @@ import (
 	"gselab/switchd/units"
 )
 
-// The Opcode of a LinkAck, whose GSE.Seq is the sender's epoch.
+// ackFields are in the scratch bytes of a LinkAck. The epoch is the sender's.
+type ackFields struct{ epoch uint32 }
+
+var ackView = frame.NewView[ackFields]()
+
+// The Opcode of a LinkAck.
 const (
 	// opAck confirms the frames before the number in Arg.
 	opAck = iota
@@ -70,6 +75,7 @@ func (e *end) reply() *frame.Frame {
 
 func (e *end) message(opcode uint8, epoch uint32, number uint16) *frame.Frame {
 	f := e.chassis.Control(frame.LinkAck, e.port.Peer, nil)
-	f.Opcode, f.Arg, f.GSE.Seq = opcode, uint32(number), epoch
+	f.Opcode, f.Arg = opcode, uint32(number)
+	ackView.Of(f).epoch = epoch
 	return f
 }

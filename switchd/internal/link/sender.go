@@ -111,8 +111,8 @@ func (s *sender) popOldest() *frame.Frame {
 	return f
 }
 
-// hear takes the receiver's word of the number that it expects.
-func (e *end) hear(now units.Time, epoch uint32, expected uint16, gap bool) {
+// takeAck takes the receiver's word of the number that it expects.
+func (e *end) takeAck(now units.Time, epoch uint32, expected uint16, gap bool) {
 	s := &e.sender
 	confirmed := int(expected - s.oldest)
 	switch {

@@ -121,7 +121,8 @@ func (s *Stepper) Begin(to, quiet units.Time) {
 	for i := range s.ports {
 		p := &s.ports[i]
 		p.heard, p.promised, p.ended = max(p.heard, quiet), max(p.promised, quiet), false
-		if p.cut = p.outages.Span(from, to); p.cut {
+		p.cut = p.outages.Span(from, to)
+		if p.cut {
 			// The count starts again, as it must for a neighbour that restarts.
 			p.heard, p.promised, p.ended, p.Tally = max(p.heard, to), max(p.promised, to), true, Tally{}
 		}

@@ -14,6 +14,11 @@ const retryMargin = 70 * units.Microsecond
 // askForRoutes is the Opcode of an update from a node that lacks its neighbour's.
 const askForRoutes = 1
 
+// updateFields are in the scratch bytes of an update, and of the ACK that confirms it.
+type updateFields struct{ version uint32 }
+
+var updateView = frame.NewView[updateFields]()
+
 // neighbour is the exchange on one port. An update lists all that its sender
 // cannot reach and is repeated until confirmed, so any of them may be lost.
 type neighbour struct {
@@ -49,7 +54,7 @@ func (t *Table) advertise(now units.Time, port *chassis.Port) {
 	}
 	n := &t.neighbours[port.Index]
 	f := t.chassis.Control(frame.Routes, port.Peer, t.unreachable)
-	f.GSE.Seq = t.version
+	updateView.Of(f).version = t.version
 	if n.unheard || n.asking {
 		f.Opcode = askForRoutes
 	}
@@ -68,7 +73,7 @@ func (t *Table) receiveUpdate(now units.Time, in *chassis.Port, f *frame.Frame) 
 	n := &t.neighbours[in.Index]
 	n.withdrawn, n.unheard, n.asking = append(n.withdrawn[:0], c.Body(f)...), false, false
 	ack := c.Control(frame.RoutesAck, in.Peer, nil)
-	ack.GSE.Seq = f.GSE.Seq
+	updateView.Of(ack).version = updateView.Of(f).version
 	asked := f.Opcode == askForRoutes
 	c.Consume(f)
 	in.Send(now, ack)
@@ -79,7 +84,7 @@ func (t *Table) receiveUpdate(now units.Time, in *chassis.Port, f *frame.Frame) 
 }
 
 func (t *Table) receiveAck(_ units.Time, in *chassis.Port, f *frame.Frame) {
-	if n := &t.neighbours[in.Index]; f.GSE.Seq == t.version && !n.unheard && !n.asking {
+	if n := &t.neighbours[in.Index]; updateView.Of(f).version == t.version && !n.unheard && !n.asking {
 		n.repeatAt = 0
 	}
 	t.chassis.Consume(f)

@@ -136,7 +136,8 @@ func (s *search) groupOfNearer(v *vertex) uint16 {
 		s.key = binary.BigEndian.AppendUint16(s.key, port)
 	}
 	var known bool
-	if v.latest, known = v.groups[string(s.key)]; !known {
+	v.latest, known = v.groups[string(s.key)]
+	if !known {
 		v.latest = uint16(len(v.routes.Groups))
 		v.groups[string(s.key)] = v.latest
 		v.routes.Groups = append(v.routes.Groups, slices.Clip(slices.Clone(s.nearer)))

@@ -87,7 +87,8 @@ func (g *caller) Demand(now units.Time, dst uint32, priority uint8, more units.B
 
 // want keeps a connection for a round trip after its last packet, in which a NAK would come.
 func (g *caller) want(now units.Time, c *call, more units.Bytes) {
-	if c.demand, c.endAt = c.demand+more, units.Never; c.demand <= 0 {
+	c.demand, c.endAt = c.demand+more, units.Never
+	if c.demand <= 0 {
 		c.demand, c.endAt = 0, now+c.trip
 	}
 	g.timer.NoLaterThan(c.due())
@@ -122,7 +123,7 @@ func (g *caller) Sent(now units.Time, f *frame.Frame) {
 func (g *caller) wake(now units.Time) {
 	g.inOrder = slices.DeleteFunc(g.inOrder, func(c *call) bool {
 		if c.endAt <= now {
-			g.hangUp(now, c)
+			g.disconnect(now, c)
 			return true
 		}
 		if c.paced && c.sendAt <= now {
@@ -137,7 +138,7 @@ func (g *caller) wake(now units.Time) {
 	})
 }
 
-func (g *caller) hangUp(now units.Time, c *call) {
+func (g *caller) disconnect(now units.Time, c *call) {
 	if port := &g.Ports[0]; c.state != waiting {
 		g.ledger.release(now, port, c.priority)
 		port.Send(now, g.ledger.signal(opRelease, c.pair, c.attempt))

@@ -43,7 +43,7 @@ func Priorities(s *device.Settings, classes ...int) (mask uint8) {
 
 func has(mask, priority uint8) bool { return mask>>priority&1 != 0 }
 
-// The Opcode of a frame.Circuit. docs/reference/wire-format.md has the other fields.
+// The Opcode of a frame.Circuit. fields.go has the other fields.
 const (
 	opAck = iota
 

@@ -103,25 +103,36 @@ func (c *credit) Receive(now units.Time, f *frame.Frame) {
 		last := stamp{psn: f.PSN, sourcePort: f.SrcPort}
 		c.latest[pair{dst: f.Src, priority: f.Priority}.number()] = last
 		c.sendAck(now, f.Src, f.Priority, last)
-	case f.Kind != frame.Circuit || f.Opcode != opAck:
-	case f.Flags&frame.AckRequest != 0:
-		if last, seen := c.latest[pair{dst: f.Src, priority: uint8(f.GSE.PKTC)}.number()]; seen {
-			c.sendAck(now, f.Src, uint8(f.GSE.PKTC), last)
+	case f.Kind == frame.Circuit && f.Opcode == opAck:
+		c.takeAck(now, f)
+	}
+}
+
+// takeAck takes an ACK, or a request for the last one again.
+func (c *credit) takeAck(now units.Time, f *frame.Frame) {
+	priority := uint8(creditView.Of(f).priority)
+	if f.Flags&frame.AckRequest != 0 {
+		if last, seen := c.latest[pair{dst: f.Src, priority: priority}.number()]; seen {
+			c.sendAck(now, f.Src, priority, last)
 		}
-	default:
-		if a := c.find(f.Src, uint8(f.GSE.PKTC)); a != nil {
-			if qp, found := a.acknowledge(f.Arg, f.SrcPort); found {
-				a.heardAt = now
-				nic.ConnectionsOf(c.NIC).Progressed(now, qp)
-				c.Resume(now, a.dst)
-			}
-		}
+		return
+	}
+	a := c.find(f.Src, priority)
+	if a == nil {
+		return
+	}
+	qp, found := a.acknowledge(f.Arg, f.SrcPort)
+	if found {
+		a.heardAt = now
+		nic.ConnectionsOf(c.NIC).Progressed(now, qp)
+		c.Resume(now, a.dst)
 	}
 }
 
 func (c *credit) sendAck(now units.Time, to uint32, priority uint8, of stamp) {
 	ack := c.Control(frame.Circuit, to, nil)
-	ack.Opcode, ack.Arg, ack.SrcPort, ack.GSE.PKTC = opAck, of.psn, of.sourcePort, uint16(priority)
+	ack.Opcode, ack.Arg, ack.SrcPort = opAck, of.psn, of.sourcePort
+	creditView.Of(ack).priority = uint16(priority)
 	c.Counters.FibreChannel.Acks++
 	c.SendControl(now, ack)
 }
@@ -129,7 +140,8 @@ func (c *credit) sendAck(now units.Time, to uint32, priority uint8, of stamp) {
 func (c *credit) askForAck(now units.Time, a *account) {
 	a.askAt, a.asks = now+a.interval, a.asks+1
 	f := c.Control(frame.Circuit, a.dst, nil)
-	f.Opcode, f.Flags, f.SrcPort, f.GSE.PKTC = opAck, frame.AckRequest, a.asks, uint16(a.priority)
+	f.Opcode, f.Flags, f.SrcPort = opAck, frame.AckRequest, a.asks
+	creditView.Of(f).priority = uint16(a.priority)
 	c.SendControl(now, f)
 }
 

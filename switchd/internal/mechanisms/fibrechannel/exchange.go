@@ -31,7 +31,8 @@ type circuit struct {
 
 // NewExchange returns the stage of connections and multicast trees.
 func NewExchange(s *datapath.Switch) datapath.Stage {
-	x := &exchange{Switch: s, ledger: newLedger(s.Chassis), trees: trees{Switch: s, byGroup: map[groupKey]*tree{}}, circuits: map[uint64]*circuit{}}
+	x := &exchange{Switch: s, ledger: newLedger(s.Chassis), circuits: map[uint64]*circuit{}}
+	x.trees = trees{Switch: s, byGroup: map[groupKey]*tree{}}
 	x.timer = s.NewTimer(x.expire)
 	s.OnCarrier(x.cut)
 	return x
@@ -70,14 +71,15 @@ func waysTo(s *datapath.Switch, host uint32, spare *[1]uint16) []uint16 {
 	if int(entry.Prefix) != s.Prefix {
 		return s.Table.Live(entry.Prefix)
 	}
-	if spare[0] = entry.Port; !s.Ports[entry.Port].Up {
+	spare[0] = entry.Port
+	if !s.Ports[entry.Port].Up {
 		return nil
 	}
 	return spare[:]
 }
 
 func (x *exchange) connect(now units.Time, in *chassis.Port, f *frame.Frame) {
-	r, attempt := requestOf(f), f.GSE.Generation
+	r, attempt := requestOf(f), connectionView.Of(f).attempt
 	ways := waysTo(x.Switch, f.Dst, new([1]uint16))
 	c := x.circuits[r.number()]
 	if c != nil && (c.attempt != attempt || !slices.Contains(ways, c.out.Index)) {
@@ -98,7 +100,8 @@ func (x *exchange) connect(now units.Time, in *chassis.Port, f *frame.Frame) {
 	}
 	c.in, c.expires = in, now+leaseTrips*c.trip
 	x.timer.NoLaterThan(c.expires)
-	f.GSE.Offset = min(f.GSE.Offset, kilobits(c.out.Rate))
+	fields := connectionView.Of(f)
+	fields.kilobits = min(fields.kilobits, kilobits(c.out.Rate))
 	x.Pass(now, c.out, f)
 }
 
@@ -109,7 +112,8 @@ func (x *exchange) reserve(now units.Time, r request, f *frame.Frame, ways []uin
 	}
 	first := int(chassis.Mix(chassis.Mix(r.number())^uint64(x.ID)<<16^uint64(f.SrcPort)) % uint64(len(ways)))
 	for i := 0; i < len(ways) && (i == 0 || !r.insists); i++ {
-		if out = &x.Ports[ways[(first+i)%len(ways)]]; x.ledger.reserve(now, out, r) {
+		out = &x.Ports[ways[(first+i)%len(ways)]]
+		if x.ledger.reserve(now, out, r) {
 			return out, 0
 		}
 	}
@@ -121,7 +125,7 @@ func (x *exchange) reserve(now units.Time, r request, f *frame.Frame, ways []uin
 // relay passes an answer towards the source, or a release away from it.
 func (x *exchange) relay(now units.Time, in *chassis.Port, f *frame.Frame) {
 	c := x.circuits[pairOf(f).number()]
-	if c == nil || c.attempt != f.GSE.Generation || isAnswer(f) && in != c.out || !isAnswer(f) && in != c.in {
+	if c == nil || c.attempt != connectionView.Of(f).attempt || isAnswer(f) && in != c.out || !isAnswer(f) && in != c.in {
 		x.Consume(f)
 		return
 	}

@@ -46,7 +46,8 @@ type member struct {
 
 func newGroup(m *multicast, number uint32, like device.Message) *group {
 	payload := m.Settings.NIC.Payload
-	return &group{host: m, number: number, priority: like.Priority, size: like.Size, end: uint64((like.Size + payload - 1) / payload), byHost: map[uint32]*member{}}
+	packets := uint64((like.Size + payload - 1) / payload)
+	return &group{host: m, number: number, priority: like.Priority, size: like.Size, end: packets, byHost: map[uint32]*member{}}
 }
 
 // add reports whether a message is a copy for a host that has none yet.
@@ -78,12 +79,13 @@ func (g *group) join(now units.Time) {
 			f.Opcode = opRejoin
 		}
 		if to.Notify {
-			f.GSE.Seq = to.Tag&device.MaxTag + 1
+			groupView.Of(f).tag = to.Tag&device.MaxTag + 1
 		}
 		putTrip(f, g.interval())
 		g.host.Ports[0].Send(now, f)
 	}
-	if g.joinAt = now + renewTrips*g.interval(); g.unjoined > 0 {
+	g.joinAt = now + renewTrips*g.interval()
+	if g.unjoined > 0 {
 		g.joinAt = now + repeatTrips*g.interval()
 	}
 	g.host.timer.NoLaterThan(g.due())
@@ -96,7 +98,8 @@ func (g *group) interval() units.Time {
 
 func (g *group) signal(opcode uint8, to *member) *frame.Frame {
 	f := g.host.Control(frame.Circuit, to.Dst, nil)
-	f.Opcode, f.GSE.Offset = opcode, g.number
+	f.Opcode = opcode
+	groupView.Of(f).group = g.number
 	return f
 }
 
@@ -109,7 +112,8 @@ func (g *group) nextPacket(now units.Time) *frame.Frame {
 	f, s := m.Originate(frame.RoCE), &m.Settings.NIC
 	f.Dst, f.PSN, f.Priority, f.Flags = g.number, uint32(number%(1<<24)), g.priority, m.Framing()
 	f.Payload = uint16(min(s.Payload, g.size-units.Bytes(number)*s.Payload))
-	switch g.next++; {
+	g.next++
+	switch {
 	case g.end == 1:
 		f.Opcode, f.Arg = frame.OpWriteOnly, uint32(g.size)
 	case number == 0:
@@ -125,14 +129,17 @@ func (g *group) nextPacket(now units.Time) *frame.Frame {
 	}
 	if number < g.highest {
 		m.Counters.NIC.RetransmittedPackets++
-	} else if g.highest++; number == g.base {
+		return f
+	}
+	g.highest++
+	if number == g.base {
 		g.deadline = now + g.timeout
 		m.timer.NoLaterThan(g.deadline)
 	}
 	return f
 }
 
-func (g *group) hear(now units.Time, f *frame.Frame) {
+func (g *group) takeReply(now units.Time, f *frame.Frame) {
 	from, expected := g.byHost[f.Src], expectedOf(f)
 	if from == nil || expected > g.highest {
 		return
@@ -194,7 +201,8 @@ func (g *group) wake(now units.Time) {
 	}
 	s, stats := &g.host.Settings.NIC, &g.host.Counters.NIC
 	stats.AckTimeouts++
-	if g.timeouts, g.next, g.deadline = g.timeouts+1, g.base, now+g.timeout; g.timeouts <= s.RetryLimit {
+	g.timeouts, g.next, g.deadline = g.timeouts+1, g.base, now+g.timeout
+	if g.timeouts <= s.RetryLimit {
 		g.proceed(now)
 		return
 	}

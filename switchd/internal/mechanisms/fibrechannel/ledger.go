@@ -46,7 +46,8 @@ type reservations struct {
 
 func newLedger(c *chassis.Chassis) ledger {
 	s := c.Settings
-	l := ledger{chassis: c, links: make([]reservations, len(c.Ports)), connected: Priorities(s, Dedicated, Fractional), dedicated: Priorities(s, Dedicated)}
+	l := ledger{chassis: c, links: make([]reservations, len(c.Ports))}
+	l.connected, l.dedicated = Priorities(s, Dedicated, Fractional), Priorities(s, Dedicated)
 	for priority := range l.shares {
 		l.shares[priority] = max(1, int(math.Floor(float64(s.FibreChannel.Fraction)*wholeLink+1e-6)))
 		if has(l.dedicated, uint8(priority)) {
@@ -69,7 +70,8 @@ func (l *ledger) reserve(now units.Time, out *chassis.Port, r request) bool {
 	if room < share {
 		return false
 	}
-	if link.used += share; link.claim.pair == r.pair {
+	link.used += share
+	if link.claim.pair == r.pair {
 		link.claimedUntil = 0
 	}
 	return true
@@ -100,9 +102,12 @@ func (l *ledger) release(now units.Time, out *chassis.Port, priority uint8) {
 // its destination, and answers come from there.
 func (l *ledger) signal(opcode uint8, p pair, attempt uint8) *frame.Frame {
 	f := l.chassis.Control(frame.Circuit, p.dst, nil)
-	f.Opcode, f.Src, f.GSE.PKTC, f.GSE.Generation = opcode, p.src, uint16(p.priority), attempt
+	f.Opcode, f.Src = opcode, p.src
+	fields := connectionView.Of(f)
+	fields.priority, fields.attempt = uint16(p.priority), attempt
 	if isAnswer(f) {
-		f.Src, f.Dst, f.GSE.SrcGSP = p.dst, p.src, uint16(l.chassis.ID)
+		f.Src, f.Dst = p.dst, p.src
+		fields.answeredBy = uint16(l.chassis.ID)
 	}
 	return f
 }
@@ -111,7 +116,7 @@ func isAnswer(f *frame.Frame) bool { return f.Opcode >= opAccept && f.Opcode <= 
 
 // pairOf returns the connection that a signal is about.
 func pairOf(f *frame.Frame) pair {
-	priority := uint8(f.GSE.PKTC % frame.Priorities)
+	priority := uint8(connectionView.Of(f).priority % frame.Priorities)
 	if isAnswer(f) {
 		return pair{f.Dst, f.Src, priority}
 	}

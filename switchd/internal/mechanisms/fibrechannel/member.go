@@ -19,7 +19,7 @@ type membership struct {
 }
 
 func (m *multicast) joined(now units.Time, f *frame.Frame) {
-	key := groupKey{f.Src, f.GSE.Offset}
+	key := groupKey{f.Src, groupView.Of(f).group}
 	place := m.memberships[key]
 	if place == nil && f.Opcode == opRejoin { // this NIC has restarted, and lost what it had received
 		m.reply(now, key, opStranger, 0)
@@ -31,7 +31,7 @@ func (m *multicast) joined(now units.Time, f *frame.Frame) {
 		maps.DeleteFunc(m.memberships, func(of groupKey, old *membership) bool {
 			return int((now-old.heardAt)/nic.AckTimeout(m.Config, of.src)) > s.RetryLimit+1
 		})
-		place = &membership{tag: f.GSE.Seq}
+		place = &membership{tag: groupView.Of(f).tag}
 		m.memberships[key] = place
 	}
 	place.heardAt = now
@@ -68,7 +68,8 @@ func (m *multicast) take(now units.Time, f *frame.Frame) {
 		m.reply(now, key, opGroupAck, place.expected)
 	}
 	if ahead == 0 && f.EndsMessage() {
-		if stats.WriteRequests++; place.tag != 0 {
+		stats.WriteRequests++
+		if place.tag != 0 {
 			m.Delivered(now, key.src, place.tag-1)
 		}
 	}
@@ -76,8 +77,11 @@ func (m *multicast) take(now units.Time, f *frame.Frame) {
 
 func (m *multicast) reply(now units.Time, to groupKey, opcode uint8, expected uint64) {
 	f := m.Control(frame.Circuit, to.src, nil)
-	f.Opcode, f.GSE.Offset, f.GSE.Seq, f.Arg = opcode, to.number, uint32(expected), uint32(expected>>32)
+	f.Opcode, f.Arg = opcode, uint32(expected>>32)
+	*replyView.Of(f) = replyFields{expectedLow: uint32(expected), group: to.number}
 	m.Ports[0].Send(now, f)
 }
 
-func expectedOf(reply *frame.Frame) uint64 { return uint64(reply.Arg)<<32 | uint64(reply.GSE.Seq) }
+func expectedOf(reply *frame.Frame) uint64 {
+	return uint64(reply.Arg)<<32 | uint64(replyView.Of(reply).expectedLow)
+}

@@ -71,10 +71,10 @@ func (m *multicast) intercept() {
 		case f.Opcode == opJoin || f.Opcode == opRejoin:
 			m.joined(now, f)
 		case f.Opcode == opLeave:
-			delete(m.memberships, groupKey{f.Src, f.GSE.Offset})
+			delete(m.memberships, groupKey{f.Src, groupView.Of(f).group})
 		default:
-			if i := slices.IndexFunc(m.sending, func(g *group) bool { return g.number == f.GSE.Offset }); i >= 0 {
-				m.sending[i].hear(now, f)
+			if i := slices.IndexFunc(m.sending, func(g *group) bool { return g.number == replyView.Of(f).group }); i >= 0 {
+				m.sending[i].takeReply(now, f)
 			}
 		}
 		m.Consume(f)
@@ -88,7 +88,8 @@ func (m *multicast) Post(now units.Time, message device.Message) {
 		m.NIC.Post(now, message)
 		return
 	}
-	if m.copies = append(m.copies, message); len(m.copies) < message.Copies {
+	m.copies = append(m.copies, message)
+	if len(m.copies) < message.Copies {
 		return
 	}
 	copies := m.copies
@@ -108,7 +109,8 @@ func (m *multicast) Post(now units.Time, message device.Message) {
 // Produce implements chassis.Owner: the groups take turns with one another, and with the NIC.
 func (m *multicast) Produce(now units.Time, out *chassis.Port, priority uint8) *frame.Frame {
 	i := slices.IndexFunc(m.sending, func(g *group) bool { return g.priority == priority && g.ready() })
-	if m.yields ^= 1 << priority; i < 0 || has(m.yields, priority) {
+	m.yields ^= 1 << priority
+	if i < 0 || has(m.yields, priority) {
 		if f := m.unicast.Produce(now, out, priority); f != nil || i < 0 {
 			return f
 		}
@@ -120,7 +122,8 @@ func (m *multicast) Produce(now units.Time, out *chassis.Port, priority uint8) *
 
 // Departing implements chassis.Owner. The NIC withdraws the offer when it has no more of its own.
 func (m *multicast) Departing(now units.Time, out *chassis.Port, f *frame.Frame) {
-	if m.unicast.Departing(now, out, f); len(m.sending) > 0 && isPacket(f) && has(m.priorities, f.Priority) {
+	m.unicast.Departing(now, out, f)
+	if len(m.sending) > 0 && isPacket(f) && has(m.priorities, f.Priority) {
 		out.Offer(now, f.Priority)
 	}
 }

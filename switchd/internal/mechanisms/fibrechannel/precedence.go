@@ -24,7 +24,8 @@ func WithPrecedence(build func(*chassis.Chassis) chassis.Arbiter) func(*chassis.
 }
 
 func (p *precedence) Pick(port *chassis.Port, ready uint8) uint8 {
-	switch p.overruled = ready&p.connected != 0; {
+	p.overruled = ready&p.connected != 0
+	switch {
 	case !p.overruled:
 		return p.Arbiter.Pick(port, ready)
 	case has(ready, frame.CNPPriority): // the status of what flows the other way

@@ -18,7 +18,8 @@ func (g *caller) ask(now units.Time, c *call) {
 			return
 		}
 		g.attempts++
-		if c.state, c.attempt = asking, c.attempt+1; !c.insists {
+		c.state, c.attempt = asking, c.attempt+1
+		if !c.insists {
 			c.salt = g.attempts
 		}
 	}
@@ -28,28 +29,31 @@ func (g *caller) ask(now units.Time, c *call) {
 		g.strandIfLong(now, c, c.heardAt)
 	}
 	f := g.ledger.signal(opConnect, c.pair, c.attempt)
-	f.SrcPort, f.GSE.Seq, f.GSE.Offset = c.salt, c.ticket, kilobits(port.Rate)
+	f.SrcPort = c.salt
+	fields := connectionView.Of(f)
+	fields.ticket, fields.kilobits = c.ticket, kilobits(port.Rate)
 	if c.insists {
-		f.GSE.DstGSP = 1
+		fields.insists = 1
 	}
 	putTrip(f, c.trip)
 	port.Send(now, f)
 }
 
 func requestOf(f *frame.Frame) request {
-	return request{pair: pairOf(f), ticket: f.GSE.Seq, insists: f.GSE.DstGSP != 0}
+	fields := connectionView.Of(f)
+	return request{pair: pairOf(f), ticket: fields.ticket, insists: fields.insists != 0}
 }
 
 // Receive accepts every request that reaches this host, and takes the answers to its own.
 func (g *caller) Receive(now units.Time, f *frame.Frame) {
-	switch {
+	switch fields := connectionView.Of(f); {
 	case f.Kind != frame.Circuit:
 	case f.Opcode == opConnect:
-		accept := g.ledger.signal(opAccept, pairOf(f), f.GSE.Generation)
-		accept.GSE.Offset = f.GSE.Offset
+		accept := g.ledger.signal(opAccept, pairOf(f), fields.attempt)
+		connectionView.Of(accept).kilobits = fields.kilobits
 		g.Ports[0].Send(now, accept)
 	case isAnswer(f):
-		if c := g.find(f.Src, pairOf(f).priority); c != nil && c.state != waiting && c.attempt == f.GSE.Generation {
+		if c := g.find(f.Src, pairOf(f).priority); c != nil && c.state != waiting && c.attempt == fields.attempt {
 			g.answered(now, c, f)
 		}
 	}
@@ -58,7 +62,7 @@ func (g *caller) Receive(now units.Time, f *frame.Frame) {
 func (g *caller) answered(now units.Time, c *call, f *frame.Frame) {
 	if f.Opcode != opAccept {
 		if f.Opcode == opBusy {
-			c.refused(now, f.GSE.SrcGSP)
+			c.refused(now, connectionView.Of(f).answeredBy)
 		} else {
 			c.heardAt, c.lostAt = now, min(c.lostAt, now)
 			g.strandIfLong(now, c, c.lostAt)
@@ -66,7 +70,7 @@ func (g *caller) answered(now units.Time, c *call, f *frame.Frame) {
 		g.retreat(now, c)
 		return
 	}
-	c.rate = max(1, units.Rate(f.GSE.Offset)*units.Rate(g.ledger.shares[c.priority])/(wholeLink/1000))
+	c.rate = max(1, units.Rate(connectionView.Of(f).kilobits)*units.Rate(g.ledger.shares[c.priority])/(wholeLink/1000))
 	c.heardAt, c.lostAt, c.stranded = now, units.Never, false
 	if c.state == asking {
 		g.Counters.FibreChannel.Connections++
@@ -95,7 +99,8 @@ func (g *caller) retreat(now units.Time, c *call) {
 	if c.state == waiting {
 		return
 	}
-	if g.ledger.release(now, &g.Ports[0], c.priority); c.insists {
+	g.ledger.release(now, &g.Ports[0], c.priority)
+	if c.insists {
 		g.ledger.claim(now, &g.Ports[0], c.request, c.trip)
 	}
 	c.state, c.paced, c.askAt = waiting, false, now+c.trip

@@ -46,7 +46,7 @@ func (ts *trees) join(now units.Time, in *chassis.Port, f *frame.Frame) {
 		ts.Pass(now, nil, f)
 		return
 	}
-	key, expires := groupKey{f.Src, f.GSE.Offset}, now+leaseTrips*tripOf(f)
+	key, expires := groupKey{f.Src, groupView.Of(f).group}, now+leaseTrips*tripOf(f)
 	t := ts.byGroup[key]
 	if t == nil {
 		if len(ts.byGroup) >= ts.sweepAt {

@@ -74,8 +74,8 @@ func Idle(c *device.Config) units.Time {
 // NewAdmission returns a NIC's part in source routing, and in one host the fabric manager too.
 func NewAdmission(n *nic.NIC) nic.Admission {
 	s, trip := n.Settings, roundTrip(n.Config)
-	c := &client{NIC: n, departure: nic.DepartureOf(n), manager: uint32(s.Manager.Host), byWay: map[way]*route{}, round: roundOfAsks(n.Config)}
-	c.idle = Idle(n.Config)
+	c := &client{NIC: n, departure: nic.DepartureOf(n), manager: uint32(s.Manager.Host), byWay: map[way]*route{}}
+	c.round, c.idle = roundOfAsks(n.Config), Idle(n.Config)
 	c.tick = min(trip, nic.AckTimeout(n.Config, c.manager)/excusesPerTimeout)
 	c.patience = 2 * (trip + window*c.round)
 	c.timer = n.NewTimer(c.keepUp)
@@ -83,7 +83,7 @@ func NewAdmission(n *nic.NIC) nic.Admission {
 		c.server = newServer(n.Chassis, c.send)
 		c.localTimer = n.NewTimer(func(now units.Time) {
 			for !c.local.Empty() {
-				c.hear(now, c.local.Pop())
+				c.takeMessage(now, c.local.Pop())
 			}
 		})
 	}
@@ -95,7 +95,8 @@ func (c *client) Demand(units.Time, uint32, uint8, units.Bytes) {}
 func (c *client) Admits(dst uint32, priority uint8, _ units.Bytes) bool {
 	w := way{uint16(dst), c.departure.Port.Index, uint16(priority)}
 	if c.recent == nil || c.recent.way != w {
-		if c.recent = c.byWay[w]; c.recent == nil {
+		c.recent = c.byWay[w]
+		if c.recent == nil {
 			c.recent = c.want(c.departure.Now, w)
 		}
 	}
@@ -165,7 +166,8 @@ func (c *client) settle(now units.Time, r *route, turns balance.Turns) {
 }
 
 func (c *client) send(now units.Time, m message) {
-	if m.from = c.ID; m.to == c.ID {
+	m.from = c.ID
+	if m.to == c.ID {
 		c.local.Push(m)
 		c.localTimer.NoLaterThan(now)
 		return
@@ -177,18 +179,18 @@ func (c *client) send(now units.Time, m message) {
 
 func (c *client) Receive(now units.Time, f *frame.Frame) {
 	if f.Kind == frame.Path {
-		c.hear(now, messageIn(f))
+		c.takeMessage(now, messageIn(f))
 	}
 }
 
-func (c *client) hear(now units.Time, m message) {
+func (c *client) takeMessage(now units.Time, m message) {
 	switch {
 	case m.opcode == readWaits:
 		nic.ConnectionsOf(c.NIC).RestartTimeouts(now, m.from, true)
 	case m.opcode == granted || m.opcode == deferred:
 		c.takeAnswer(now, m)
 	case c.server != nil:
-		c.server.hear(now, m)
+		c.server.takeMessage(now, m)
 	}
 }
 

@@ -47,15 +47,25 @@ type message struct {
 	lease units.Time
 }
 
+// pathFields are the way in the scratch bytes of a frame.Path, between the words of its turns.
+type pathFields struct {
+	_, _                uint32
+	link, dst, priority uint16
+}
+
+var pathView = frame.NewView[pathFields]()
+
 func (m message) put(f *frame.Frame) {
 	f.Opcode, f.Arg = m.opcode, uint32((m.lease+units.Microsecond-1)/units.Microsecond)
-	f.GSE.DstGSP, f.GSE.SrcGSP, f.GSE.PKTC = m.dst, m.link, m.priority
+	fields := pathView.Of(f)
+	fields.dst, fields.link, fields.priority = m.dst, m.link, m.priority
 	m.turns.Put(f)
 }
 
 func messageIn(f *frame.Frame) message {
+	fields := pathView.Of(f)
 	return message{
-		opcode: f.Opcode, from: f.Src, to: f.Dst, way: way{f.GSE.DstGSP, f.GSE.SrcGSP, f.GSE.PKTC},
+		opcode: f.Opcode, from: f.Src, to: f.Dst, way: way{fields.dst, fields.link, fields.priority},
 		turns: balance.TurnsOf(f), lease: units.Time(f.Arg) * units.Microsecond,
 	}
 }

@@ -114,7 +114,8 @@ func (p *paths) find(f flow, rate units.Rate) (turns balance.Turns) {
 	for node != p.dst {
 		var fits bool
 		port := p.best[node-p.hosts].port
-		if turns, fits = turns.Then(port, balance.TurnBits(len(p.wiring[node]))); !fits {
+		turns, fits = turns.Then(port, balance.TurnBits(len(p.wiring[node])))
+		if !fits {
 			return balance.Turns{}
 		}
 		node = p.wiring[node][port].Peer
@@ -163,7 +164,8 @@ func (p *paths) costOf(node uint32, port int) float64 {
 func (p *paths) walk(f flow, turns balance.Turns, visit func(*link)) bool {
 	for node, port, more := f.src, f.link, true; more && int(port) < len(p.wiring[node]); {
 		visit(&p.links[node][port])
-		if node = p.wiring[node][port].Peer; node < p.hosts {
+		node = p.wiring[node][port].Peer
+		if node < p.hosts {
 			return node == uint32(f.dst)
 		}
 		port, turns, more = turns.Next(balance.TurnBits(len(p.wiring[node])))

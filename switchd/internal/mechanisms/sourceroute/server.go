@@ -52,7 +52,7 @@ func newServer(c *chassis.Chassis, send func(units.Time, message)) *server {
 	return s
 }
 
-func (s *server) hear(now units.Time, m message) {
+func (s *server) takeMessage(now units.Time, m message) {
 	f := flow{m.from, m.way}
 	if !s.knows(f) {
 		return
@@ -110,7 +110,8 @@ func Reservation(s *device.ManagerSettings, link device.Port) units.Rate {
 }
 
 func (s *server) admit(b *booking) bool {
-	if b.turns = s.find(b.flow, s.rateOf(b.flow)); b.turns.Pointer == 0 {
+	b.turns = s.find(b.flow, s.rateOf(b.flow))
+	if b.turns.Pointer == 0 {
 		return false
 	}
 	s.load(b.flow, b.turns, 1, s.rateOf(b.flow))

@@ -54,7 +54,8 @@ type pool struct {
 
 func (g *scheduledTransfer) takeRequest(now units.Time, f *frame.Frame) {
 	r := g.reservationFor(now, f)
-	asked, used, waived := f.GSE.Offset, f.GSE.Seq, f.Arg
+	fields := scheduleView.Of(f)
+	asked, used, waived := fields.total, fields.used, f.Arg
 	if ahead(asked, r.asked) < 0 || ahead(used, r.used) < 0 || ahead(waived, r.waived) < 0 {
 		return // overtaken by a later one
 	}
@@ -82,7 +83,8 @@ func (g *scheduledTransfer) takeRequest(now units.Time, f *frame.Frame) {
 
 // reservationFor starts a new reservation where the request says that its sender stands.
 func (g *scheduledTransfer) reservationFor(now units.Time, f *frame.Frame) *reservation {
-	l, used := lane{f.Src, f.GSE.Generation % frame.Priorities}, f.GSE.Seq
+	fields := scheduleView.Of(f)
+	l, used := lane{f.Src, fields.priority % frame.Priorities}, fields.used
 	r := g.reservationOf[l]
 	switch {
 	case r == nil:
@@ -90,12 +92,13 @@ func (g *scheduledTransfer) reservationFor(now units.Time, f *frame.Frame) *rese
 		g.reservationOf[l], g.reserving = r, append(g.reserving, r)
 		g.sweepSoon(now)
 		g.suitMemory(f.Src)
-	case r.epoch != f.GSE.PKTC:
+	case r.epoch != fields.epoch:
 		g.cancel(r)
 	default:
 		return r
 	}
-	*r = reservation{lane: l, asked: used, used: used, waived: f.Arg, freed: used, cleared: used, epoch: f.GSE.PKTC, timeout: g.timeout(f.Src)}
+	*r = reservation{lane: l, asked: used, used: used, waived: f.Arg, freed: used, cleared: used}
+	r.epoch, r.timeout = fields.epoch, g.timeout(f.Src)
 	g.touch(now, r)
 	return r
 }
@@ -136,7 +139,8 @@ func (g *scheduledTransfer) Release(now units.Time, src uint32, priority uint8) 
 // update changes a reservation's totals and keeps all that is derived from them in step.
 func (g *scheduledTransfer) update(r *reservation, change func()) {
 	g.count(r, -1)
-	if change(); r.held() < 0 { // what was taken for lost has come after all
+	change()
+	if r.held() < 0 { // what was taken for lost has come after all
 		r.freed = r.cleared
 	}
 	g.count(r, 1)
@@ -165,7 +169,8 @@ func (g *scheduledTransfer) deserves(r *reservation) bool {
 func (g *scheduledTransfer) clear(now units.Time, p *pool) {
 	for !p.line.Empty() && p.reserved+int64(g.block) <= g.memory {
 		r := p.line.Pop()
-		if r.queued = false; !g.deserves(r) {
+		r.queued = false
+		if !g.deserves(r) {
 			continue
 		}
 		g.touch(now, r)
@@ -177,7 +182,8 @@ func (g *scheduledTransfer) clear(now units.Time, p *pool) {
 
 func (g *scheduledTransfer) answer(now units.Time, r *reservation, opcode uint8) {
 	f := g.message(opcode, r.lane, r.path)
-	f.GSE.PKTC, f.GSE.Offset = r.epoch, r.cleared
+	fields := scheduleView.Of(f)
+	fields.epoch, fields.total = r.epoch, r.cleared
 	g.nic.SendControl(now, f)
 }
 

@@ -65,7 +65,8 @@ func (r *request) waive(packets int32) {
 func (g *scheduledTransfer) ask(now units.Time, r *request) {
 	r.asked = r.used + uint32(min(r.waiting, maxAhead))
 	f := g.message(opRequestToSend, r.lane, r.repeats)
-	f.GSE.PKTC, f.GSE.Offset, f.GSE.Seq, f.Arg = r.epoch, r.asked, r.used, r.waived
+	fields := scheduleView.Of(f)
+	fields.epoch, fields.total, fields.used, f.Arg = r.epoch, r.asked, r.used, r.waived
 	if r.repeats > 0 {
 		f.Flags |= frame.AckRequest
 	}
@@ -89,13 +90,14 @@ func (g *scheduledTransfer) Sent(now units.Time, f *frame.Frame) {
 }
 
 func (g *scheduledTransfer) takeAnswer(now units.Time, f *frame.Frame) {
-	r := g.requestOf[lane{f.Src, f.GSE.Generation}]
-	if r == nil || r.epoch != f.GSE.PKTC || ahead(f.GSE.Offset, r.asked) > 0 {
+	fields := scheduleView.Of(f)
+	r := g.requestOf[lane{f.Src, fields.priority}]
+	if r == nil || r.epoch != fields.epoch || ahead(fields.total, r.asked) > 0 {
 		return
 	}
 	r.unanswered = 0
-	if f.Opcode == opClearToSend && ahead(f.GSE.Offset, r.cleared) > 0 {
-		r.cleared = f.GSE.Offset
+	if f.Opcode == opClearToSend && ahead(fields.total, r.cleared) > 0 {
+		r.cleared = fields.total
 		r.progress(now)
 		g.nic.Resume(now, f.Src)
 	}

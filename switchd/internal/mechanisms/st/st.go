@@ -28,6 +28,18 @@ const (
 	opMemoryRegionAvailable
 )
 
+// scheduleFields are in its scratch bytes. The totals are those of a request, and Arg has the one waived.
+type scheduleFields struct {
+	used uint32
+	// total is what a request asks for, or what an answer has cleared.
+	total    uint32
+	_, _     uint16
+	epoch    uint16
+	priority uint8
+}
+
+var scheduleView = frame.NewView[scheduleFields]()
+
 // lane is a peer and a priority.
 type lane struct {
 	dst      uint32
@@ -81,7 +93,8 @@ func (g *scheduledTransfer) Receive(now units.Time, f *frame.Frame) {
 
 func (g *scheduledTransfer) message(opcode uint8, l lane, path uint16) *frame.Frame {
 	f := g.nic.Control(frame.Schedule, l.dst, nil)
-	f.Opcode, f.SrcPort, f.GSE.Generation = opcode, path, l.priority
+	f.Opcode, f.SrcPort = opcode, path
+	scheduleView.Of(f).priority = l.priority
 	return f
 }
 

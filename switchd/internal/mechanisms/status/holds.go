@@ -52,7 +52,7 @@ func (t *holds) receive(now units.Time, in *chassis.Port, f *frame.Frame) {
 	h := t.on(in, f.SrcPort, f.Opcode)
 	if h == nil {
 		h = t.spares.Take()
-		*h = hold{port: f.SrcPort, priority: f.Opcode, width: f.GSE.Generation, hosts: h.hosts[:0]}
+		*h = hold{port: f.SrcPort, priority: f.Opcode, width: statusView.Of(f).turnBits, hosts: h.hosts[:0]}
 		t.at[in.Index] = append(t.at[in.Index], h)
 	}
 	h.until = now + units.Time(f.Arg)*units.Nanosecond
@@ -89,7 +89,8 @@ func (t *holds) against(out *chassis.Port, dst uint32, priority uint8, turns bal
 	}
 	port, _, known := turns.Next(held[0].width)
 	if !known {
-		if port, known = t.portToHost(out.Peer, dst); !known {
+		port, known = t.portToHost(out.Peer, dst)
+		if !known {
 			return nil
 		}
 	}

@@ -24,6 +24,17 @@ const (
 	longestHold = 4 * units.Second
 )
 
+// statusFields are in the scratch bytes of a frame.PortStatus. Its SrcPort is the
+// congested port, its Opcode the priority, and its Arg the nanoseconds to hold.
+type statusFields struct {
+	_, _    uint32
+	_, _, _ uint16
+	// turnBits is the width of the sender's turns.
+	turnBits uint8
+}
+
+var statusView = frame.NewView[statusFields]()
+
 // congestion is a priority of a port that is above its threshold.
 type congestion struct {
 	out      *chassis.Port
@@ -166,7 +177,7 @@ func (r *reporter) report(now units.Time, c *congestion, to uint16, hold units.T
 	}
 	f := r.Control(frame.PortStatus, port.Peer, nil)
 	f.SrcPort, f.Opcode, f.Arg = c.out.Index, c.priority, uint32((hold+units.Nanosecond-1)/units.Nanosecond)
-	f.GSE.Generation = balance.TurnBits(len(r.Ports))
+	statusView.Of(f).turnBits = balance.TurnBits(len(r.Ports))
 	if hold > 0 {
 		r.Counters.Manager.StatusXOFFs++
 	}
