@@ -106,14 +106,12 @@ func (a *AddedCounters) copy(from AddedCounters) {
 }
 
 // SampleCounters is CopyCounters for Device.Snapshot: it first takes the recent peaks of live into
-// its peaks, and afterwards restarts them. It leaves those of the ports to the caller.
+// its peaks, and afterwards restarts them. It leaves those of the ports and the DGSQs to their owners.
 func SampleCounters(into, live *Counters) {
-	gse := &live.GSE
 	live.PeakBufferBytes = max(live.PeakBufferBytes, live.RecentPeakBufferBytes)
-	gse.PeakDGSQBytes = max(gse.PeakDGSQBytes, gse.RecentPeakDGSQBytes)
 	live.Added.eachPeak(peakFields.raise)
 	CopyCounters(into, live)
-	live.RecentPeakBufferBytes, gse.RecentPeakDGSQBytes = live.BufferBytes, gse.DGSQBytes
+	live.RecentPeakBufferBytes = live.BufferBytes
 	live.Added.eachPeak(peakFields.restart)
 }
 

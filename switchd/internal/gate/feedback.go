@@ -8,12 +8,13 @@ import (
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/grant"
+	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/internal/nic"
 	"gselab/switchd/units"
 )
 
-// lane is a destination and a DGSQ priority.
-type lane struct {
+// destination is a host and a DGSQ priority.
+type destination struct {
 	dst   uint32
 	class uint8
 }
@@ -27,7 +28,7 @@ type feedback struct {
 }
 
 type limit struct {
-	lane
+	destination
 	left  units.Bytes
 	until units.Time
 }
@@ -41,13 +42,13 @@ func newFeedback(n *nic.NIC) *feedback {
 	return g
 }
 
-func (g *feedback) laneOf(dst uint32, priority uint8) lane {
-	return lane{dst, grant.Class(&g.nic.Settings.GSE, priority)}
+func (g *feedback) destinationOf(dst uint32, priority uint8) destination {
+	return destination{dst, grant.Class(&g.nic.Settings.GSE, priority)}
 }
 
-func (g *feedback) limitOf(l lane) *limit {
+func (g *feedback) limitOf(to destination) *limit {
 	for i := range g.limits {
-		if g.limits[i].lane == l {
+		if g.limits[i].destination == to {
 			return &g.limits[i]
 		}
 	}
@@ -57,12 +58,12 @@ func (g *feedback) limitOf(l lane) *limit {
 func (g *feedback) Demand(units.Time, uint32, uint8, units.Bytes) {}
 
 func (g *feedback) Admits(dst uint32, priority uint8, _ units.Bytes) bool {
-	l := g.limitOf(g.laneOf(dst, priority))
+	l := g.limitOf(g.destinationOf(dst, priority))
 	return l == nil || l.left > 0
 }
 
 func (g *feedback) Sent(_ units.Time, f *frame.Frame) {
-	if l := g.limitOf(g.laneOf(f.Dst, f.Priority)); l != nil {
+	if l := g.limitOf(g.destinationOf(f.Dst, f.Priority)); l != nil {
 		l.left -= f.Wire()
 	}
 }
@@ -71,14 +72,15 @@ func (g *feedback) Receive(now units.Time, f *frame.Frame) {
 	if f.Kind != frame.Feedback {
 		return
 	}
-	told := limit{lane{f.Src, f.Opcode}, units.Bytes(f.GSE.Offset), now + units.Time(f.Arg)*units.Nanosecond}
-	if l := g.limitOf(told.lane); l != nil {
+	received := message.ReadFeedback(f)
+	told := limit{destination{received.Dst, received.Class}, received.Bytes, now + received.Within}
+	if l := g.limitOf(told.destination); l != nil {
 		*l = told
 	} else {
 		g.limits = append(g.limits, told)
 	}
 	g.expiry.NoLaterThan(told.until)
-	g.nic.Resume(now, f.Src)
+	g.nic.Resume(now, received.Dst)
 }
 
 func (g *feedback) expire(now units.Time) {

@@ -7,6 +7,7 @@ import (
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/grant"
+	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/internal/nic"
 	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
@@ -21,14 +22,14 @@ type grants struct {
 	issuer *grant.Issuer
 	rate   units.Rate
 
-	dgsqs map[lane]*dgsq
+	dgsqs map[destination]*dgsq
 	// all has the DGSQs in an order that repeats from run to run.
 	all     []*dgsq
 	sweeper *chassis.Timer
 }
 
 type dgsq struct {
-	lane
+	destination
 	grant.Account
 }
 
@@ -37,7 +38,7 @@ func EgressMemory(s *device.Settings) units.Bytes { return s.Switch.Buffer / 8 }
 
 // NewGrants returns an admission that sends what is granted, and grants the NIC's own links.
 func NewGrants(n *nic.NIC) nic.Admission {
-	g := &grants{feedback: newFeedback(n), stats: &n.Counters.GSE, dgsqs: map[lane]*dgsq{}}
+	g := &grants{feedback: newFeedback(n), stats: &n.Counters.GSE, dgsqs: map[destination]*dgsq{}}
 	if len(n.Ports) == 0 {
 		return g
 	}
@@ -51,11 +52,12 @@ func NewGrants(n *nic.NIC) nic.Admission {
 }
 
 func (g *grants) Demand(now units.Time, dst uint32, priority uint8, more units.Bytes) {
-	l := g.laneOf(dst, priority)
-	q := g.dgsqs[l]
+	to := g.destinationOf(dst, priority)
+	q := g.dgsqs[to]
 	if q == nil {
-		q = &dgsq{l, g.terms.NewAccount(now, g.rate, wiring.ToHost(g.nic.Config, dst))}
-		g.dgsqs[l], g.all = q, append(g.all, q)
+		q = &dgsq{to, g.terms.NewAccount(now, g.rate, wiring.ToHost(g.nic.Config, dst))}
+		g.dgsqs[to] = q
+		g.all = append(g.all, q)
 		g.stats.DGSQs++
 		g.stats.DGSQsCreated++
 		g.stats.PeakDGSQs = max(g.stats.PeakDGSQs, g.stats.DGSQs)
@@ -72,20 +74,20 @@ func (g *grants) ask(now units.Time, q *dgsq, urgent bool) {
 }
 
 func (g *grants) request(now units.Time, q *dgsq) {
-	f := g.nic.Control(frame.Request, q.dst, nil)
-	f.Opcode = q.class
+	f := message.NewRequest(g.nic.Chassis, message.Way{Src: g.nic.ID, Dst: q.dst}, q.class)
 	q.Request(now, f)
 	g.stats.Requests++
 	g.nic.SendControl(now, f)
 }
 
 func (g *grants) Admits(dst uint32, priority uint8, wire units.Bytes) bool {
-	return g.dgsqs[g.laneOf(dst, priority)].Open(wire) && g.feedback.Admits(dst, priority, wire)
+	return g.dgsqs[g.destinationOf(dst, priority)].Open(wire) && g.feedback.Admits(dst, priority, wire)
 }
 
 func (g *grants) Sent(now units.Time, f *frame.Frame) {
 	g.feedback.Sent(now, f)
-	if g.dgsqs[g.laneOf(f.Dst, f.Priority)].Spend(now, f, f.Wire()) {
+	q := g.dgsqs[g.destinationOf(f.Dst, f.Priority)]
+	if pushed := q.Spend(now, f, f.Wire()); pushed {
 		g.stats.PushedPackets++
 	}
 	f.Encapsulate(g.nic.Header)
@@ -95,7 +97,7 @@ func (g *grants) Receive(now units.Time, f *frame.Frame) {
 	f.GSE.SrcGSP = 0 // a multi-homed source has several, and one DGSQ
 	if f.IsData() {
 		g.issuer.Debit(now, units.Bytes(f.GSE.Placement.Overhead()))
-		g.issuer.Arrived(now, f, g.laneOf(f.Src, f.Priority).class)
+		g.issuer.Arrived(now, f, g.destinationOf(f.Src, f.Priority).class)
 		return
 	}
 	g.issuer.Debit(now, f.Wire())
@@ -103,8 +105,8 @@ func (g *grants) Receive(now units.Time, f *frame.Frame) {
 	case frame.Request:
 		g.issuer.Request(now, f)
 	case frame.Grant:
-		if q := g.dgsqs[lane{f.Src, f.Opcode}]; q != nil {
-			q.Grant(now, f)
+		if q := g.dgsqs[destination{f.Src, message.Class(f)}]; q != nil {
+			q.Grant(now, message.GrantOf(f))
 			g.ask(now, q, false)
 			g.nic.Resume(now, f.Src)
 		}
@@ -126,7 +128,7 @@ func (g *grants) sweep(now units.Time) {
 			g.sweeper.NoLaterThan(now + q.Timeout/2)
 			return false
 		}
-		delete(g.dgsqs, q.lane)
+		delete(g.dgsqs, q.destination)
 		g.stats.DGSQs--
 		return true
 	})

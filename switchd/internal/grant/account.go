@@ -12,6 +12,7 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
+	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
 )
@@ -131,9 +132,9 @@ func (a *Account) Request(now units.Time, f *frame.Frame) {
 		a.quietSince = now
 	}
 	a.requested = a.wanted()
-	f.GSE.Seq, f.GSE.Offset, f.GSE.Generation = uint32(a.limit), uint32(a.requested), a.generation
-	// A repetition hashes to another path, in case the first is silently broken.
-	f.Arg, f.SrcPort = a.repeats, uint16(a.repeats)
+	request := message.RequestOf(f)
+	request.Has, request.Wants, request.Generation = uint32(a.limit), uint32(a.requested), a.generation
+	message.SetRepeats(f, a.repeats)
 }
 
 // Overdue reports whether a request has gone unanswered for so long that it
@@ -156,14 +157,14 @@ func backoff(timeout units.Time, repeats uint32) units.Time {
 func LongestBackoff(timeout units.Time) units.Time { return backoff(timeout, maxBackoff) }
 
 // Grant takes in a grant, and returns the credit that it adds.
-func (a *Account) Grant(now units.Time, f *frame.Frame) units.Bytes {
-	more := min(a.requested, unwrap(f.GSE.Offset, a.limit)) - a.limit
-	if f.GSE.Generation != a.generation || more <= 0 {
+func (a *Account) Grant(now units.Time, grant *message.Grant) units.Bytes {
+	more := min(a.requested, unwrap(grant.Limit, a.limit)) - a.limit
+	if grant.Generation != a.generation || more <= 0 {
 		return 0
 	}
 	a.limit, a.quietSince, a.repeats = a.limit+more, now, 0
 	// An extra push spares the next burst its wait. This one has waited already, so it can only lose it.
-	if push := max(a.terms.push, units.Bytes(f.GSE.PKTC)*a.terms.Quantum); push < a.push || a.limit == a.requested {
+	if push := max(a.terms.push, units.Bytes(grant.ExtraPush)*a.terms.Quantum); push < a.push || a.limit == a.requested {
 		a.push = push
 	}
 	return more

@@ -5,6 +5,7 @@ import (
 
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
+	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/units"
 )
 
@@ -14,12 +15,11 @@ type claim struct {
 	path                   *path
 	want, granted, arrived units.Bytes
 	// activeAt is when the claim's silence starts to count.
-	activeAt       units.Time
-	src, dst       uint32
-	srcGSP, dstGSP uint16
-	priority       uint8
-	generation     uint8
-	queued         bool
+	activeAt   units.Time
+	way        message.Way
+	priority   uint8
+	generation uint8
+	queued     bool
 	// unreachable says that the source keeps asking and receives no grant.
 	unreachable bool
 }
@@ -51,8 +51,8 @@ func (t *claims) find(key uint64) *claim {
 	return t.recent
 }
 
-// claimFor returns the claim of f's DGSQ. A new one starts its totals at from.
-func (i *Issuer) claimFor(now units.Time, f *frame.Frame, priority uint8, from uint32) *claim {
+// claimFor returns the claim of f's DGSQ. A new one is of this generation, and starts its totals at from.
+func (i *Issuer) claimFor(now units.Time, f *frame.Frame, priority, generation uint8, from uint32) *claim {
 	key := keyOf(f, priority)
 	if c := i.find(key); c != nil {
 		return c
@@ -60,8 +60,8 @@ func (i *Issuer) claimFor(now units.Time, f *frame.Frame, priority uint8, from u
 	c := i.spare.Take()
 	has := units.Bytes(from)
 	*c = claim{
-		key: key, path: i.pathOf(f), want: has, granted: has, arrived: has, activeAt: now, priority: priority, generation: f.GSE.Generation,
-		src: f.Src, dst: f.Dst, srcGSP: f.GSE.SrcGSP, dstGSP: f.GSE.DstGSP,
+		key: key, way: message.WayOf(f), priority: priority, generation: generation,
+		path: i.pathOf(f), want: has, granted: has, arrived: has, activeAt: now,
 	}
 	i.byKey[key] = c
 	i.all = append(i.all, c)

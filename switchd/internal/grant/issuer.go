@@ -6,6 +6,7 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
+	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
 )
@@ -74,24 +75,24 @@ func NewIssuer(c *chassis.Chassis, l Link) *Issuer {
 
 // Request takes in a request, which stays the caller's.
 func (i *Issuer) Request(now units.Time, f *frame.Frame) {
-	c := i.claimFor(now, f, f.Opcode%frame.Priorities, f.GSE.Seq)
-	has, want := unwrap(f.GSE.Seq, c.granted), unwrap(f.GSE.Offset, c.granted)
-	repeated := f.Arg > 0
-	if c.generation != f.GSE.Generation || repeated && want < c.want {
-		i.restart(c, f, has)
+	request, repeats := message.RequestOf(f), message.Repeats(f)
+	c := i.claimFor(now, f, message.Class(f)%frame.Priorities, request.Generation, request.Has)
+	has, want := unwrap(request.Has, c.granted), unwrap(request.Wants, c.granted)
+	if c.generation != request.Generation || repeats > 0 && want < c.want {
+		i.restart(c, request.Generation, has)
 	}
 	i.update(c, func() {
 		c.want, c.granted = max(c.want, want), max(c.granted, has)
 		// A source that no grant reaches would hold the window for good. Its grants are written off, and it gets no new ones.
-		c.unreachable = f.Arg > maxBackoff && has < c.granted
+		c.unreachable = repeats > maxBackoff && has < c.granted
 		if c.unreachable {
 			i.stats.ReclaimedBytes += c.pending()
 			c.arrived = max(c.arrived, c.granted)
 		}
 	})
-	if repeated && has < c.granted {
+	if repeats > 0 && has < c.granted {
 		// The source lives, and its grants are lost or slow: keep them until its next request.
-		c.activeAt = max(c.activeAt, now+2*(backoff(c.path.timeout, f.Arg)-c.path.timeout))
+		c.activeAt = max(c.activeAt, now+2*(backoff(c.path.timeout, repeats)-c.path.timeout))
 		i.grant(now, c, 0)
 	}
 	i.issue(now)
@@ -101,12 +102,12 @@ func (i *Issuer) Request(now units.Time, f *frame.Frame) {
 // pushed one comes before its grant, and may come before its request.
 func (i *Issuer) Arrived(now units.Time, f *frame.Frame, class uint8) {
 	start := f.GSE.Offset - uint32(f.Wire()) + uint32(f.GSE.Placement.Overhead())
-	c := i.claimFor(now, f, class, start)
+	c := i.claimFor(now, f, class, f.GSE.Generation, start)
 	if c.generation != f.GSE.Generation {
 		if c.busy() {
 			return
 		}
-		i.restart(c, f, unwrap(start, c.granted))
+		i.restart(c, f.GSE.Generation, unwrap(start, c.granted))
 	}
 	c.activeAt, c.unreachable = now, false
 	i.update(c, func() { c.arrived = max(c.arrived, unwrap(f.GSE.Offset, c.arrived)) })
@@ -121,9 +122,9 @@ func (i *Issuer) pace(now units.Time, bytes float64) {
 }
 
 // restart hands a claim to a new DGSQ between the same hosts.
-func (i *Issuer) restart(c *claim, f *frame.Frame, from units.Bytes) {
+func (i *Issuer) restart(c *claim, generation uint8, from units.Bytes) {
 	i.update(c, func() { c.want, c.granted, c.arrived = from, from, from })
-	c.generation = f.GSE.Generation
+	c.generation = generation
 }
 
 // update changes a claim's totals and keeps all that is derived from them in step.
@@ -199,9 +200,8 @@ func (i *Issuer) serve(now units.Time, queued units.Bytes) {
 func (i *Issuer) grant(now units.Time, c *claim, amount units.Bytes) {
 	i.stats.Grants++
 	i.stats.GrantedBytes += amount
-	f := i.chassis.Control(frame.Grant, c.src, nil)
-	f.Src, f.Opcode, f.Arg = c.dst, c.priority, uint32(amount)
-	f.GSE = frame.GSEHeader{SrcGSP: c.dstGSP, DstGSP: c.srcGSP, Offset: uint32(c.granted), Generation: c.generation}
-	f.GSE.PKTC = i.extraPush(c)
+	f := message.NewGrant(i.chassis, c.way, c.priority, amount)
+	grant := message.GrantOf(f)
+	grant.Limit, grant.Generation, grant.ExtraPush = uint32(c.granted), c.generation, i.extraPush(c)
 	i.Send(now, f)
 }

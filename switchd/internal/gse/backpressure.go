@@ -10,6 +10,7 @@ import (
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/datapath"
 	"gselab/switchd/internal/grant"
+	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/units"
 )
 
@@ -41,7 +42,7 @@ func newBackpressure(sw *datapath.Switch, sprays bool) *backpressure {
 	grain := sw.Settings.GSE.Backpressure
 	b := &backpressure{
 		sw: sw, ports: sw.Ports, sprays: sprays, coarse: grain == grainGSP,
-		notices: notices{chassis: sw.Chassis, about: aboutData, count: &sw.Counters.GSE.BackpressureNotices},
+		notices: notices{chassis: sw.Chassis, about: message.AboutData, count: &sw.Counters.GSE.BackpressureNotices},
 	}
 	for i := range sw.Ports {
 		threshold := BackpressureThreshold(sw.Settings, sw.Hardware, sw.Buffer, sw.Ports[i].Rate)

@@ -5,6 +5,7 @@ import (
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/datapath"
 	"gselab/switchd/internal/grant"
+	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/units"
 )
 
@@ -20,7 +21,7 @@ type directIngress struct {
 func (d *directIngress) take(now units.Time, in *chassis.Port, f *frame.Frame) {
 	if d.tellsNICs {
 		if until := d.backpressure.heldUntil(now, f); until > now {
-			sendFeedback(now, d.sw, in, f.Dst, grant.Class(&d.sw.Settings.GSE, f.Priority), 0, until-now)
+			sendFeedback(now, d.sw, in, message.Feedback{Dst: f.Dst, Class: grant.Class(&d.sw.Settings.GSE, f.Priority), Within: until - now})
 		}
 	}
 	if d.sw.Admit(now, f, in, 0) {

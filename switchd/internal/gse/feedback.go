@@ -9,6 +9,7 @@ import (
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/datapath"
 	"gselab/switchd/internal/grant"
+	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
 )
@@ -123,18 +124,16 @@ func (b *feedback) renew(now units.Time, q *dgsq) {
 
 func (b *feedback) allow(now units.Time, q *dgsq, bytes units.Bytes) {
 	q.toldAt = now
-	sendFeedback(now, b.sw, q.host, uint32(q.key.dst), uint8(q.key.class), bytes, 2*q.account.Timeout)
+	limit := message.Feedback{Dst: uint32(q.key.dst), Class: uint8(q.key.class), Bytes: bytes, Within: 2 * q.account.Timeout}
+	sendFeedback(now, b.sw, q.host, limit)
 }
 
 func (b *feedback) unthrottle(now units.Time, q *dgsq) {
 	q.toldAt = 0
-	sendFeedback(now, b.sw, q.host, uint32(q.key.dst), uint8(q.key.class), 0, 0)
+	sendFeedback(now, b.sw, q.host, message.Feedback{Dst: uint32(q.key.dst), Class: uint8(q.key.class)})
 }
 
-// sendFeedback limits what a host sends to dst for a time.
-func sendFeedback(now units.Time, sw *datapath.Switch, host *chassis.Port, dst uint32, class uint8, bytes units.Bytes, within units.Time) {
-	f := sw.Control(frame.Feedback, host.Peer, nil)
-	f.Src, f.Opcode, f.GSE.Offset, f.Arg = dst, class, uint32(bytes), nanoseconds(within)
+func sendFeedback(now units.Time, sw *datapath.Switch, host *chassis.Port, limit message.Feedback) {
 	sw.Counters.GSE.Feedbacks++
-	sw.Enqueue(now, host, f)
+	sw.Enqueue(now, host, limit.Frame(sw.Chassis, host.Peer))
 }

@@ -7,6 +7,7 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/grant"
+	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
 )
@@ -80,7 +81,7 @@ func (g *gapTimer) check(now units.Time, stream *inStream) {
 	case full && g.stalled(now, stream): // the missing packets must need a link that stays paused, so order gives way
 		g.deadlockProneUntil = now + stream.longest
 		limit = stream.wait
-	case !g.router.reaches(stream.key.src):
+	case !g.router.reaches(stream.key.Src):
 		limit = stream.wait
 	}
 	g.releaser.giveUpBefore(now, stream, now-limit)
@@ -91,9 +92,17 @@ func (g *gapTimer) check(now units.Time, stream *inStream) {
 	}
 	stream.dueAt = oldest + stream.wait
 	if stream.dueAt <= now {
-		requestMarkers(now, g.router, stream.key, full)
+		g.requestMarkers(now, stream.key, full)
 		stream.dueAt = now + min(now-oldest, askWaits*stream.wait)
 	}
+}
+
+// requestMarkers also asks the source to stop spraying if this GSP has no memory left to restore order with.
+func (g *gapTimer) requestMarkers(now units.Time, key message.Stream, full bool) {
+	sw := g.router.sw
+	f := message.NewMarkerRequest(sw.Chassis, key, now, full)
+	sw.Counters.GSE.MarkerRequests++
+	sw.Pass(now, sw.Route(now, f, key.Src), f)
 }
 
 // mostlyEarlyPackets reports whether they take more memory than what the hosts are about to take.

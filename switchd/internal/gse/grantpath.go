@@ -4,6 +4,7 @@ import (
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/grant"
+	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/units"
 )
 
@@ -38,7 +39,7 @@ func newGrantPaths(c *chassis.Chassis, meters []meter, b *backpressure) grantPat
 	}
 	return grantPaths{
 		turns: turns, meters: meters, slack: slackGrants * grantTime, longWait: longWaitGrants * grantTime, backpressure: b,
-		notices: notices{chassis: c, about: aboutGrants, count: &c.Counters.GSE.Notices},
+		notices: notices{chassis: c, about: message.AboutGrants, count: &c.Counters.GSE.Notices},
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/datapath"
+	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/internal/prefetch"
 	"gselab/switchd/units"
 )
@@ -24,6 +25,9 @@ type ingress struct {
 	feedback *feedback
 	// onlyOnCongestion lets packets go without a DGSQ until their way is congested.
 	onlyOnCongestion bool
+
+	// recentPeak is the most that the DGSQs have held since the counters were last read.
+	recentPeak units.Bytes
 
 	dgsqs    *dgsqTable
 	overflow overflow
@@ -53,6 +57,7 @@ func newIngress(m Mode, r *router, b *backpressure, toFabric *sender, sendReques
 	i.overflow = overflow{router: r, dgsqs: i.dgsqs, push: i.push}
 	sw.Holds(i.localGrants.Count)
 	sw.Holds(i.overflow.frames.Count)
+	sw.OnSnapshot(i.samplePeaks)
 	sw.Table.OnChange(i.dropUnreachable)
 	return i
 }
@@ -100,7 +105,13 @@ func (i *ingress) push(now units.Time, q *dgsq, f *frame.Frame) {
 func (i *ingress) resize(q *dgsq, by units.Bytes) {
 	q.bytes += by
 	i.stats.DGSQBytes += by
-	i.stats.RecentPeakDGSQBytes = max(i.stats.RecentPeakDGSQBytes, i.stats.DGSQBytes)
+	i.recentPeak = max(i.recentPeak, i.stats.DGSQBytes)
+}
+
+func (i *ingress) samplePeaks(units.Time) {
+	i.stats.RecentPeakDGSQBytes = i.recentPeak
+	i.stats.PeakDGSQBytes = max(i.stats.PeakDGSQBytes, i.recentPeak)
+	i.recentPeak = i.stats.DGSQBytes
 }
 
 // serve asks for more credit if it is time, and sends what the DGSQ may.
@@ -127,22 +138,21 @@ func (i *ingress) serve(now units.Time, q *dgsq, urgent bool) {
 }
 
 func (i *ingress) request(now units.Time, q *dgsq) {
-	f := i.sw.Control(frame.Request, uint32(q.key.dst), nil)
-	f.Src, f.Opcode = uint32(q.key.src), uint8(q.key.class)
-	f.GSE.SrcGSP, f.GSE.DstGSP = uint16(i.sw.Prefix), q.key.gsp
+	way := message.Way{Src: uint32(q.key.src), Dst: uint32(q.key.dst), SrcGSP: uint16(i.sw.Prefix), DstGSP: q.key.gsp}
+	f := message.NewRequest(i.sw.Chassis, way, uint8(q.key.class))
 	q.account.Request(now, f)
 	i.stats.Requests++
 	i.sendRequest(now, f)
 }
 
-// takeGrant ends a grant's way. One with BECN is no credit, but the egress's
-// call for a DGSQ to be made.
+// takeGrant ends a grant's way.
 func (i *ingress) takeGrant(now units.Time, f *frame.Frame) {
-	key := dgsqKey{src: uint16(f.Dst), dst: uint16(f.Src), gsp: f.GSE.SrcGSP, class: uint16(f.Opcode)}
-	if q := i.dgsqs.find(i.router.portOfHost(f.Dst), key); q != nil {
-		more := q.account.Grant(now, f)
+	way := message.GrantedWay(f)
+	key := dgsqKey{src: uint16(way.Src), dst: uint16(way.Dst), gsp: way.DstGSP, class: uint16(message.Class(f))}
+	if q := i.dgsqs.find(i.router.portOfHost(way.Src), key); q != nil {
+		more := q.account.Grant(now, message.GrantOf(f))
 		i.resume(now, q, more)
-	} else if f.Flags&frame.BECN != 0 && i.router.reaches(key.gsp) {
+	} else if message.CallsForDGSQ(f) && i.router.reaches(key.gsp) {
 		i.dgsqs.create(now, key)
 	}
 	i.sw.Consume(f)

@@ -5,6 +5,7 @@ import (
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/grant"
+	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/internal/prefetch"
 	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
@@ -70,8 +71,5 @@ func (s *issuers) arrivedUngranted(now units.Time, out *chassis.Port, packet *fr
 	if out.Counters.QueueBytes <= min(s.thresholds[out.Index]/4, s.memory) {
 		return
 	}
-	f := s.router.sw.Control(frame.Grant, packet.Src, nil)
-	f.Src, f.Opcode, f.Flags = packet.Dst, grant.Class(s.settings, packet.Priority), frame.BECN
-	f.GSE.SrcGSP, f.GSE.DstGSP = packet.GSE.DstGSP, packet.GSE.SrcGSP
-	s.send(now, f)
+	s.send(now, message.NewCallForDGSQ(s.router.sw.Chassis, message.WayOf(packet), grant.Class(s.settings, packet.Priority)))
 }

@@ -4,6 +4,7 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
+	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/units"
 )
 
@@ -17,63 +18,47 @@ import (
 type markers struct {
 	router *router
 	// stamps has the latest time that came by each port, for the streams that lack a marker.
-	stamps map[streamKey][]units.Time
+	stamps map[message.Stream][]units.Time
 	// pktcs and reorderer are the two ends of streams, and nil in a switch without hosts.
 	pktcs     *pktcMaker
 	reorderer *reorderer
 }
 
-func newMarkers(r *router) *markers { return &markers{router: r, stamps: map[streamKey][]units.Time{}} }
-
-func newMarker(r *router, kind frame.Kind, key streamKey, stamp units.Time) *frame.Frame {
-	f := r.sw.Control(kind, r.prefixes[key.dst].Node, nil)
-	f.Priority = uint8(key.priority)
-	f.GSE = frame.GSEHeader{SrcGSP: key.src, DstGSP: key.dst, Seq: uint32(stamp >> 32), Offset: uint32(stamp)}
-	return f
-}
-
-// requestMarkers also tells the source if this GSP has no memory left to restore order with.
-func requestMarkers(now units.Time, r *router, key streamKey, full bool) {
-	f := newMarker(r, frame.MarkerRequest, key, now)
-	if full {
-		f.Flags = frame.BECN
-	}
-	f.Dst = r.prefixes[key.src].Node
-	r.sw.Counters.GSE.MarkerRequests++
-	r.sw.Pass(now, r.sw.Route(now, f, key.src), f)
+func newMarkers(r *router) *markers {
+	return &markers{router: r, stamps: map[message.Stream][]units.Time{}}
 }
 
 // take receives a marker, or a request for them.
 func (m *markers) take(now units.Time, in *chassis.Port, f *frame.Frame) {
 	sw := m.router.sw
-	key, stamp := streamKeyOf(f), units.Time(f.GSE.Seq)<<32|units.Time(f.GSE.Offset)
+	key, stamp := message.StreamOf(f), message.Stamp(f)
 	switch {
 	case !m.router.knowsGSPs(f):
 		sw.Drop(f, nil, device.DropNoRoute)
 	case f.Kind == frame.Marker:
 		sw.Consume(f)
 		m.gather(now, in, key, stamp)
-	case m.router.isLocal(key.src):
-		if f.Flags&frame.BECN != 0 {
+	case m.router.isLocal(key.Src):
+		if message.StopsSpraying(f) {
 			m.pktcs.stopSpraying(now, key)
 		}
 		sw.Consume(f)
 		m.send(now, key, stamp)
 	default:
-		sw.Pass(now, sw.Route(now, f, key.src), f)
+		sw.Pass(now, sw.Route(now, f, key.Src), f)
 	}
 }
 
 // send queues a marker on every way of a stream.
-func (m *markers) send(now units.Time, key streamKey, stamp units.Time) {
+func (m *markers) send(now units.Time, key message.Stream, stamp units.Time) {
 	sw := m.router.sw
-	for _, port := range sw.Table.Live(key.dst) {
-		sw.Ports[port].Send(now, newMarker(m.router, frame.Marker, key, stamp))
+	for _, port := range sw.Table.Live(key.Dst) {
+		sw.Ports[port].Send(now, message.NewMarker(sw.Chassis, key, stamp))
 	}
 }
 
 // gather notes a marker, and acts once every way has brought one.
-func (m *markers) gather(now units.Time, in *chassis.Port, key streamKey, stamp units.Time) {
+func (m *markers) gather(now units.Time, in *chassis.Port, key message.Stream, stamp units.Time) {
 	if m.stamps[key] == nil {
 		m.stamps[key] = make([]units.Time, len(m.router.sw.Ports))
 	}
@@ -86,7 +71,7 @@ func (m *markers) gather(now units.Time, in *chassis.Port, key streamKey, stamp 
 	}
 	switch {
 	case earliest <= before:
-	case m.router.isLocal(key.dst):
+	case m.router.isLocal(key.Dst):
 		m.reorderer.markedAt(now, key, earliest)
 	default:
 		m.send(now, key, earliest)
@@ -94,9 +79,9 @@ func (m *markers) gather(now units.Time, in *chassis.Port, key streamKey, stamp 
 }
 
 // stampRange looks at the ways that the stream can come by.
-func (m *markers) stampRange(key streamKey) (earliest, latest units.Time) {
+func (m *markers) stampRange(key message.Stream) (earliest, latest units.Time) {
 	stamps := m.stamps[key]
-	for i, port := range m.router.sw.Table.Live(key.src) {
+	for i, port := range m.router.sw.Table.Live(key.Src) {
 		if i == 0 || stamps[port] < earliest {
 			earliest = stamps[port]
 		}

@@ -5,6 +5,7 @@ import (
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/grant"
+	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/internal/prefetch"
 	"gselab/switchd/units"
 )
@@ -76,14 +77,14 @@ func (s *meters) take(now units.Time, f *frame.Frame) {
 		return
 	}
 	m := &s.byPort[out.Index]
-	f.At = now - duration(f.GSE.Seq)
+	f.At = now - message.GrantOf(f).Waited.Time()
 	m.grants.PushInOrder(f)
 	m.waiting += s.linkTime(out, f)
 	s.pass(now, out)
 }
 
 func (s *meters) linkTime(port *chassis.Port, grant *frame.Frame) units.Time {
-	return port.TimeFor(units.Bytes(float64(grant.Arg) * (1 + s.headerShare)))
+	return port.TimeFor(units.Bytes(float64(message.Amount(grant)) * (1 + s.headerShare)))
 }
 
 // pass sends the grants whose turn has come.
@@ -94,9 +95,10 @@ func (s *meters) pass(now units.Time, out *chassis.Port) {
 		cost := s.linkTime(out, f)
 		m.waiting -= cost
 		m.charge(now, cost)
-		f.GSE.Seq = nanoseconds(now - f.At)
-		if now-f.At > s.paths.longWait { // the way is full, so its source gets no extra push
-			f.GSE.PKTC = 0
+		waited := now - f.At
+		message.GrantOf(f).Waited = message.InNanoseconds(waited)
+		if waited > s.paths.longWait { // the way is full, so its source gets no extra push
+			message.GrantOf(f).ExtraPush = 0
 		}
 		s.router.sw.Pass(now, out, f)
 	}

@@ -2,22 +2,16 @@ package gse
 
 import (
 	"gselab/switchd/device"
-	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
+	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/units"
-)
-
-// The Opcode of a notice.
-const (
-	aboutGrants = iota
-	aboutData
 )
 
 // notices are how neighbours tell each other for how long the way to a GSP is congested, for either grants or data.
 type notices struct {
 	received, sent congestedWays
 	chassis        *chassis.Chassis
-	about          uint8
+	about          message.Subject
 	// count is the counter of those sent.
 	count *int64
 }
@@ -28,15 +22,12 @@ func (n *notices) send(now units.Time, out *chassis.Port, gsp uint16, wait units
 		return
 	}
 	n.sent.set(gsp, out.Index, now+wait)
-	f := n.chassis.Control(frame.Notice, out.Peer, nil)
-	f.Opcode, f.GSE.DstGSP, f.Arg = n.about, gsp, nanoseconds(wait)
 	*n.count++
-	out.Send(now, f)
+	out.Send(now, message.Notice{About: n.about, GSP: gsp, Wait: wait}.Frame(n.chassis, out.Peer))
 }
 
-// take records a neighbour's notice, which stays the caller's.
-func (n *notices) take(now units.Time, in *chassis.Port, f *frame.Frame) {
-	n.received.set(f.GSE.DstGSP, in.Index, now+duration(f.Arg))
+func (n *notices) record(now units.Time, in *chassis.Port, notice message.Notice) {
+	n.received.set(notice.GSP, in.Index, now+notice.Wait)
 }
 
 // congestedWays records, for each GSP and port, a time until which the way is congested.
@@ -66,7 +57,3 @@ func (w *congestedWays) set(gsp, port uint16, until units.Time) {
 func grownTo[T any](list []T, index uint16) []T {
 	return append(list, make([]T, max(0, int(index)+1-len(list)))...)
 }
-
-// nanoseconds and duration convert to and from the times in control messages.
-func nanoseconds(t units.Time) uint32 { return uint32(min(t, units.Second) / units.Nanosecond) }
-func duration(ns uint32) units.Time   { return units.Time(ns) * units.Nanosecond }

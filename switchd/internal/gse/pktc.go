@@ -6,6 +6,7 @@ import (
 	"gselab/switchd/internal/balance"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/grant"
+	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/units"
 )
 
@@ -63,6 +64,6 @@ func (m *pktcMaker) number(now units.Time, f *frame.Frame) {
 
 // stopSpraying keeps each queue pair of a stream to one path for a while. Its egress
 // has too little memory for the skew between the paths, and then needs none (release.go).
-func (m *pktcMaker) stopSpraying(now units.Time, key streamKey) {
-	m.stream(key.dst, uint8(key.priority)).hashedUntil = now + longestGap(m.config.Settings, grant.Between(m.config, key.dst))
+func (m *pktcMaker) stopSpraying(now units.Time, key message.Stream) {
+	m.stream(key.Dst, uint8(key.Priority)).hashedUntil = now + longestGap(m.config.Settings, grant.Between(m.config, key.Dst))
 }

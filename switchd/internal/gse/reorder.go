@@ -6,26 +6,16 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/grant"
+	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/units"
 )
 
 // unlimitedShare is a factor that lifts any PFC threshold to the whole free buffer.
 const unlimitedShare = 1e4
 
-// streamKey names what one GSP sends to another at one priority.
-type streamKey struct {
-	src, dst uint16
-	// priority is wide, so that a key is compared as one word.
-	priority uint32
-}
-
-func streamKeyOf(f *frame.Frame) streamKey {
-	return streamKey{f.GSE.SrcGSP, f.GSE.DstGSP, uint32(f.Priority)}
-}
-
 // inStream is what one GSP sends here at one priority.
 type inStream struct {
-	key      streamKey
+	key      message.Stream
 	expected uint32
 	// watched says that the gapTimer lists it.
 	watched bool
@@ -51,7 +41,7 @@ func (stream *inStream) ahead(seq uint32) int32 { return int32(seq - stream.expe
 // reorderer restores the order of each stream (3.2.3). A missing packet is given up
 // for lost once markers show that it is, or after gse.reorder_wait if that is set.
 type reorderer struct {
-	streams map[streamKey]*inStream
+	streams map[message.Stream]*inStream
 	// recent is indexed by source GSP, and spares most packets the map.
 	recent   []*inStream
 	config   *device.Config
@@ -63,7 +53,7 @@ type reorderer struct {
 func newReorderer(router *router, toHosts *delivery) *reorderer {
 	sw := router.sw
 	r := &reorderer{
-		streams: map[streamKey]*inStream{}, recent: make([]*inStream, len(router.prefixes)), config: sw.Config, stats: &sw.Counters.GSE,
+		streams: map[message.Stream]*inStream{}, recent: make([]*inStream, len(router.prefixes)), config: sw.Config, stats: &sw.Counters.GSE,
 		releaser: releaser{delivery: toHosts, stats: &sw.Counters.GSE, crowdedAt: sw.Buffer.Free() / crowdedShare},
 	}
 	r.gaps = newGapTimer(router, &r.releaser)
@@ -93,18 +83,18 @@ func (r *reorderer) take(now units.Time, f *frame.Frame) {
 }
 
 func (r *reorderer) streamOf(f *frame.Frame) *inStream {
-	key := streamKeyOf(f)
-	recent := &r.recent[key.src]
+	key := message.StreamOf(f)
+	recent := &r.recent[key.Src]
 	if *recent == nil || (*recent).key != key {
 		*recent = r.findOrAdd(key)
 	}
 	return *recent
 }
 
-func (r *reorderer) findOrAdd(key streamKey) *inStream {
+func (r *reorderer) findOrAdd(key message.Stream) *inStream {
 	stream := r.streams[key]
 	if stream == nil {
-		s, span := r.config.Settings, grant.Between(r.config, key.src)
+		s, span := r.config.Settings, grant.Between(r.config, key.Src)
 		stream = &inStream{key: key, wait: grant.ReorderWait(s, span), longest: longestGap(s, span)}
 		r.streams[key] = stream
 	}
@@ -128,7 +118,7 @@ func (r *reorderer) hold(now units.Time, stream *inStream, f *frame.Frame) {
 }
 
 // markedAt is told that nothing which left a stream's source before a time is still on its way.
-func (r *reorderer) markedAt(now units.Time, key streamKey, stamp units.Time) {
+func (r *reorderer) markedAt(now units.Time, key message.Stream, stamp units.Time) {
 	if stream := r.streams[key]; stream != nil {
 		r.releaser.giveUpBefore(now, stream, stamp)
 	}

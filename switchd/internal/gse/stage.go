@@ -6,6 +6,7 @@ import (
 	"gselab/switchd/internal/balance"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/datapath"
+	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/internal/prefetch"
 	"gselab/switchd/units"
 )
@@ -152,7 +153,7 @@ func (s *stage) takeGrant(now units.Time, in *chassis.Port, f *frame.Frame) {
 		return
 	}
 	if s.sprayer != nil && s.meters != nil {
-		s.sprayer.Granted(f.GSE.SrcGSP, in.Index, units.Bytes(f.Arg))
+		s.sprayer.Granted(message.GrantOf(f).SrcGSP, in.Index, message.Amount(f))
 	}
 	if s.ingress != nil && s.isLocal(f.GSE.DstGSP) {
 		s.ingress.takeGrant(now, f)
@@ -182,11 +183,11 @@ func (s *stage) takeNotice(now units.Time, in *chassis.Port, f *frame.Frame) {
 	if s.meters != nil {
 		s.meters.chargeUngranted(now, in, f)
 	}
-	switch {
-	case f.Opcode != aboutGrants:
-		s.backpressure.notices.take(now, in, f)
+	switch notice := message.ReadNotice(f); {
+	case notice.About == message.AboutData:
+		s.backpressure.notices.record(now, in, notice)
 	case s.meters != nil:
-		s.meters.paths.notices.take(now, in, f)
+		s.meters.paths.notices.record(now, in, notice)
 	}
 	s.sw.Consume(f)
 }
