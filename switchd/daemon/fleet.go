@@ -68,6 +68,9 @@ func (f *Fleet) load(id int) *control.Request {
 		Version: control.Version, Lab: job.Lab, Scheme: job.Scheme, Spec: job.Nodes[id],
 		At: f.now, Last: f.unreported[id].Status, Sequels: f.sequels[id],
 	}
+	for _, key := range load.Groups.Keys() {
+		load.Groups.Make(key)
+	}
 	for _, port := range load.Spec.Ports {
 		load.Peers = append(load.Peers, job.Nodes[port.Peer].Name)
 	}

@@ -16,7 +16,7 @@ type sentPart struct {
 	Value []byte
 }
 
-// GobEncode implements gob.GobEncoder. It sends every section, so that the receiver's defaults play no part.
+// GobEncode implements gob.GobEncoder. It sends every section, set or not.
 func (a AddedSettings) GobEncode() ([]byte, error) { return encodeParts(a.Keys(), a.Get) }
 
 // GobDecode implements gob.GobDecoder. It refuses a section that this program lacks, or declares otherwise.

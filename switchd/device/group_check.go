@@ -39,7 +39,7 @@ func checkGroup(key string, t reflect.Type) error {
 func checkCounter(group reflect.Type, field reflect.StructField) error {
 	name, t := field.Tag.Get("json"), field.Type
 	single := t == reflect.TypeFor[int64]() || t == reflect.TypeFor[units.Bytes]() || t == reflect.TypeFor[units.Time]()
-	array := t.Kind() == reflect.Array && t.Elem() == reflect.TypeFor[int64]()
+	array := t.Kind() == reflect.Array && t.Len() > 0 && t.Elem() == reflect.TypeFor[int64]()
 	recent := strings.HasPrefix(name, "recent_")
 	switch {
 	case !single && !array:

@@ -51,7 +51,7 @@ func checkSingle(field reflect.StructField) error {
 		return fmt.Errorf("a lab file cannot hold a %v here; use bool, string, int, int64, float64, "+
 			"or Time, Bytes, Rate or Fraction of package units", field.Type)
 	case isText != (len(choicesOf(tag)) > 0):
-		return errors.New(`a string, and nothing else, lists its choices in a tag such as oneof:"slow fast"`)
+		return errors.New(`every string, and nothing else, has choices; list them in a tag such as oneof:"slow fast"`)
 	case !isNumber && tag.Get("min")+tag.Get("max")+tag.Get("auto") != "":
 		return errors.New("only a number has the tags min, max and auto; remove them")
 	}

@@ -9,6 +9,7 @@ import (
 	"gselab/orchestrator/internal/run/ideal"
 	"gselab/orchestrator/internal/run/impact"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/device"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
 )
@@ -123,10 +124,7 @@ func (d *driver) step(ctx context.Context, fabric engine.Fabric) error {
 // readCounters brings the record's counters up to date. Doing so at every step would cost as much as sampling.
 func (d *driver) readCounters() {
 	for id := range d.unread {
-		kept, latest := &d.record.Counters[id], &d.unread[id].Counters
-		ports := kept.Ports
-		copy(ports, latest.Ports)
-		*kept, kept.Ports = *latest, ports
+		device.CopyCounters(&d.record.Counters[id], &d.unread[id].Counters)
 	}
 	d.unread = nil
 }

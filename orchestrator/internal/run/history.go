@@ -33,7 +33,7 @@ func newHistorian(plan *engine.Plan, steps *timeline) *historian {
 	}
 	h := &historian{peaks: timeline{interval: steps.interval, limit: limit}}
 	for id := range plan.Nodes {
-		h.peaks.columns += results.NodePeaks + len(plan.Nodes[id].Ports)
+		h.peaks.columns += results.PeakCount(len(plan.Nodes[id].Ports))
 	}
 	return h
 }
@@ -46,13 +46,7 @@ func (h *historian) sample(now units.Time, nodes []node.Status) {
 		h.halve()
 	}
 	for id := range nodes {
-		c := &nodes[id].Counters
-		peaks[0], peaks[1] = max(peaks[0], int64(c.RecentPeakBufferBytes)), max(peaks[1], int64(c.GSE.RecentPeakDGSQBytes))
-		peaks = peaks[results.NodePeaks:]
-		for i := range c.Ports {
-			peaks[i] = max(peaks[i], int64(c.Ports[i].RecentPeakQueueBytes))
-		}
-		peaks = peaks[len(c.Ports):]
+		peaks = results.RaisePeaks(peaks, &nodes[id].Counters)
 	}
 	if now%h.peaks.interval == 0 {
 		reading := h.blank()

@@ -74,13 +74,8 @@ func (r *Recorder) Observe(now units.Time, state *engine.State) {
 	var received units.Bytes
 	for id := range state.Nodes {
 		r.rest[id].Counters = state.Nodes[id].Since(&r.before[id])
-		is, was := &r.rest[id].Counters, &record.Counters[id]
-		is.PeakBufferBytes = max(was.PeakBufferBytes, is.RecentPeakBufferBytes)
-		is.GSE.PeakDGSQBytes = max(was.GSE.PeakDGSQBytes, is.GSE.RecentPeakDGSQBytes)
-		for i := range is.Ports {
-			is.Ports[i].PeakQueueBytes = max(was.Ports[i].PeakQueueBytes, is.Ports[i].RecentPeakQueueBytes)
-		}
-		received += is.NIC.GoodputBytes
+		results.CarryPeaks(&r.rest[id].Counters, &record.Counters[id])
+		received += r.rest[id].NIC.GoodputBytes
 	}
 	record.End = now - r.origin
 	r.sampler.sample(record.End, r.rest)

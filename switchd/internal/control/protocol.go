@@ -4,13 +4,14 @@
 package control
 
 import (
+	"gselab/switchd/device"
 	"gselab/switchd/internal/lockstep"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
 )
 
 // Version changes with any change to the messages or to the links' trailer.
-const Version = 4
+const Version = 5
 
 // Request has exactly one field set.
 type Request struct {
@@ -36,6 +37,8 @@ type Load struct {
 	Script []byte
 	// Sequels are those of the changes so far.
 	Sequels [][]byte
+	// Groups has every added group of counters, so that a daemon that lacks one cannot decode the request.
+	Groups device.AddedCounters
 
 	// At is zero, unless the node returns from an outage with the status Last.
 	At   units.Time

@@ -63,7 +63,8 @@ func (s *Server) Serve(conn io.ReadWriter) error {
 		if err := decoder.Decode(&request); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return err
+			// The orchestrator would take a hang-up for a death, and so hide the cause.
+			return errors.Join(err, encoder.Encode(&Reply{Failure: err.Error()}))
 		}
 		var reply Reply
 		if err := s.answer(&request, &reply); err != nil {

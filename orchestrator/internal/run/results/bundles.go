@@ -10,7 +10,7 @@ import (
 
 func bundleColumns() []string {
 	columns := []string{"node", "peer", "links", "rate_bps"}
-	for _, c := range portCounters {
+	for _, c := range portCounters() {
 		columns = append(columns, c.key)
 	}
 	return columns
@@ -48,16 +48,16 @@ func hasParallelLinks(id int, ports []device.Port, lastSeenBy []int) bool {
 
 func (r *Record) bundleRow(id int, ports []device.Port, bundle []int) []string {
 	var rate units.Rate
-	totals := make([]float64, len(portCounters))
+	totals := make([]float64, len(portCounters()))
 	for _, i := range bundle {
 		rate += ports[i].Rate
-		addCounters(totals, portCounters, &r.Counters[id].Ports[i])
+		addCounters(totals, portCounters(), &r.Counters[id].Ports[i])
 	}
 	row := []string{
 		TextCell(r.Plan.Nodes[id].Name), TextCell(r.Plan.Nodes[ports[bundle[0]].Peer].Name),
 		strconv.Itoa(len(bundle)), strconv.FormatInt(int64(rate), 10),
 	}
-	for column, c := range portCounters {
+	for column, c := range portCounters() {
 		row = append(row, numberCell(totals[column]/c.divisor))
 	}
 	return row

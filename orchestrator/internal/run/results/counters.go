@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"gselab/switchd/device"
 	"gselab/switchd/units"
@@ -19,7 +20,10 @@ type counter[T any] struct {
 	peak    bool
 }
 
-var nodeCounters, portCounters = shown(nodeNumbers), shown(portNumbers)
+var (
+	nodeCounters = sync.OnceValue(func() []counter[device.Counters] { return shown(nodeNumbers()) })
+	portCounters = sync.OnceValue(func() []counter[device.PortCounters] { return shown(portNumbers()) })
+)
 
 func shown[T any](numbers []number[T]) (counters []counter[T]) {
 	for _, n := range numbers {
@@ -27,7 +31,7 @@ func shown[T any](numbers []number[T]) (counters []counter[T]) {
 		switch {
 		case strings.HasPrefix(n.name, "recent_"):
 			continue // these only feed the series
-		case n.element >= 0 && n.name == "drops":
+		case n.element >= 0 && n.path == "drops":
 			c.key += "." + device.DropReason(n.element).String()
 		case n.element >= 0:
 			c.key += "." + strconv.Itoa(n.element)
@@ -58,21 +62,33 @@ func CountersOf(node *device.Counters) map[string]float64 {
 }
 
 func totalCounters(nodes []device.Counters) map[string]float64 {
-	ofNodes, ofPorts := make([]float64, len(nodeCounters)), make([]float64, len(portCounters))
+	own, ports := nodeCounters(), portCounters()
+	ofNodes, ofPorts := make([]float64, len(own)), make([]float64, len(ports))
 	for i := range nodes {
-		addCounters(ofNodes, nodeCounters, &nodes[i])
+		addCounters(ofNodes, own, &nodes[i])
 		for port := range nodes[i].Ports {
-			addCounters(ofPorts, portCounters, &nodes[i].Ports[port])
+			addCounters(ofPorts, ports, &nodes[i].Ports[port])
 		}
 	}
 	totals := map[string]float64{}
-	for i, c := range nodeCounters {
-		totals[c.key] = ofNodes[i] / c.divisor
-	}
-	for i, c := range portCounters {
-		totals["port."+c.key] = ofPorts[i] / c.divisor
+	nameTotals(totals, "", own, ofNodes)
+	nameTotals(totals, "port.", ports, ofPorts)
+	for _, g := range addedGroups() {
+		ofGroup := make([]float64, len(g.shown))
+		for i := range nodes {
+			if start := g.find(&nodes[i]); start != nil {
+				addCounters(ofGroup, g.shown, start)
+			}
+		}
+		nameTotals(totals, "", g.shown, ofGroup)
 	}
 	return totals
+}
+
+func nameTotals[T any](named map[string]float64, prefix string, counters []counter[T], totals []float64) {
+	for i, c := range counters {
+		named[prefix+c.key] = totals[i] / c.divisor
+	}
 }
 
 // CounterKeys returns the keys of Summary.Counters, in order.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"gselab/orchestrator/internal/run/stored"
 	"gselab/switchd/device"
@@ -41,9 +42,13 @@ type nodeHistory struct {
 
 // ReadHistory reads the history in a scheme's folder, which was run on this fabric.
 func ReadHistory(dir string, fabric *Fabric) (*History, error) {
-	file, err := readHistoryFile(filepath.Join(dir, HistoryFile), fabric)
+	path := filepath.Join(dir, HistoryFile)
+	file, err := readHistoryFile(path, fabric)
 	if err != nil {
 		return nil, err
+	}
+	if key := file.foreignKey(); key != "" {
+		return nil, fmt.Errorf("%s has the counter %.200q of a mechanism that this gselab lacks; use the gselab that made the folder", path, key)
 	}
 	h, keys := new(History), historyKeys{}
 	for _, node := range file.Nodes {
@@ -62,6 +67,30 @@ func ReadHistory(dir string, fabric *Fabric) (*History, error) {
 		h.Ends, h.Readings = append(h.Ends, units.Time(end)), append(h.Readings, reading)
 	}
 	return h, nil
+}
+
+// foreignKey returns the first counter that a mechanism added to another build and not to this one, or "".
+// What a later release adds to the groups that every build has is passed over.
+func (f *historyFile) foreignKey() string {
+	known, builtIn := map[string]bool{}, map[string]bool{"port": true}
+	for _, key := range (historyKeys{}).of(0) {
+		known[key.name] = true
+		if group, _, _ := strings.Cut(key.name, "."); key.group == nil {
+			builtIn[group] = true
+		}
+	}
+	var foreign []string
+	for _, node := range f.Nodes {
+		for key := range node.Counters {
+			if group, _, inGroup := strings.Cut(key, "."); inGroup && !builtIn[group] && !known[key] {
+				foreign = append(foreign, key)
+			}
+		}
+	}
+	if foreign == nil {
+		return ""
+	}
+	return slices.Min(foreign)
 }
 
 func readHistoryFile(path string, fabric *Fabric) (*historyFile, error) {

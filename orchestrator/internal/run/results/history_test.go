@@ -1,18 +1,35 @@
 package results
 
 import (
+	"bytes"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
+	"strings"
 	"testing"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/tools/testkit"
 	"gselab/switchd/device"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
 )
 
+type toyCounters struct {
+	Waited          units.Time `json:"waited" help:"Time waited."`
+	Drops           [2]int64   `json:"drops" help:"Drops, by lane and not by reason."`
+	Depth           int64      `json:"depth" gauge:"true" help:"Depth."`
+	RecentPeakDepth int64      `json:"recent_peak_depth" gauge:"true" help:"Greatest depth of late."`
+	PeakDepth       int64      `json:"peak_depth" gauge:"true" help:"Greatest depth."`
+}
+
+var toy = device.NewCounterGroup[toyCounters]("toy")
+
 func fill(v reflect.Value, next *int64) {
+	if added, ok := v.Addr().Interface().(*device.AddedCounters); ok {
+		v = reflect.ValueOf(added.Make(toy.Key())).Elem()
+	}
 	switch v.Kind() {
 	case reflect.Struct:
 		for _, field := range v.Fields() {
@@ -39,12 +56,12 @@ func savedHistory(t testing.TB) (dir string, fabric *Fabric, want History) {
 	next := int64(-3)
 	for _, end := range want.Ends {
 		nodes := []device.Counters{{Ports: make([]device.PortCounters, 1)}, {Ports: make([]device.PortCounters, 1)}}
-		fill(reflect.ValueOf(nodes), &next)
+		fill(reflect.ValueOf(&nodes).Elem(), &next)
 		reading := Reading{End: end}
 		for _, c := range nodes {
 			reading.Add(&c)
-			reading.Peaks = append(reading.Peaks,
-				int64(c.RecentPeakBufferBytes), int64(c.GSE.RecentPeakDGSQBytes), int64(c.Ports[0].RecentPeakQueueBytes))
+			reading.Peaks = append(reading.Peaks, int64(c.RecentPeakBufferBytes), int64(c.GSE.RecentPeakDGSQBytes),
+				int64(c.Ports[0].RecentPeakQueueBytes), toy.Of(&c).RecentPeakDepth)
 		}
 		want.Readings, record.Readings = append(want.Readings, nodes), append(record.Readings, reading)
 	}
@@ -59,6 +76,45 @@ func TestEveryCounterOfAHistoryReadsBack(t *testing.T) {
 	dir, fabric, want := savedHistory(t)
 	if got, err := ReadHistory(dir, fabric); err != nil || !reflect.DeepEqual(*got, want) {
 		t.Errorf("read %+v (%v), want %+v", got, err, want)
+	}
+}
+
+func TestAHistoryWithAnotherBuildsCountersIsRefused(t *testing.T) {
+	for renamed, refused := range map[string]bool{"gone.depth": true, "toy.height": true, "nic.later": false, "later": false} {
+		dir, fabric, _ := savedHistory(t)
+		path := filepath.Join(dir, HistoryFile)
+		whole, err := os.ReadFile(path)
+		testkit.Must(t, err)
+		testkit.Must(t, os.WriteFile(path, bytes.ReplaceAll(whole, []byte("toy.depth"), []byte(renamed)), 0o666))
+		_, err = ReadHistory(dir, fabric)
+		if (err != nil) != refused || refused && !strings.Contains(err.Error(), renamed+`" of a mechanism that this gselab lacks; use`) {
+			t.Errorf("with %s: %v", renamed, err)
+		}
+	}
+}
+
+func TestAddedCountersAreTotalledOverTheNodesThatHaveThem(t *testing.T) {
+	nodes := make([]device.Counters, 3)
+	*toy.Of(&nodes[0]) = toyCounters{Waited: 1500, Drops: [2]int64{0, 2}, PeakDepth: 7}
+	*toy.Of(&nodes[2]) = toyCounters{Waited: 1000, Drops: [2]int64{0, 3}, PeakDepth: 4}
+	totals := totalCounters(nodes)
+	maps.DeleteFunc(totals, func(key string, _ float64) bool { return !strings.HasPrefix(key, "toy.") })
+	want := map[string]float64{"toy.waited_ns": 2.5, "toy.drops.0": 0, "toy.drops.1": 5, "toy.depth": 0, "toy.peak_depth": 7}
+	if !maps.Equal(totals, want) {
+		t.Errorf("got %v, want %v", totals, want)
+	}
+}
+
+func TestAnAddedPeakOfAStretchLeavesOutEarlierTimes(t *testing.T) {
+	var was device.Counters
+	for _, step := range []struct{ recent, want int64 }{{3, 3}, {5, 5}, {4, 5}} {
+		var is device.Counters
+		*toy.Of(&is) = toyCounters{RecentPeakDepth: step.recent, PeakDepth: 99}
+		CarryPeaks(&is, &was)
+		if got := toy.Of(&is).PeakDepth; got != step.want {
+			t.Errorf("after a recent peak of %d: got %d, want %d", step.recent, got, step.want)
+		}
+		was = is
 	}
 }
 

@@ -64,18 +64,25 @@ func (h *historyWriter) appendCounters(text []byte, ports int) []byte {
 	return text
 }
 
-// A historyKey names a number of a node, or of one of its ports.
+// A historyKey names a number of a node, of one of its ports, or of an added group.
 type historyKey struct {
 	name string
-	// port is -1 for the node's own.
-	port, index int
+	// One of the three numbers is set.
+	ofNode  *number[device.Counters]
+	ofPort  *number[device.PortCounters]
+	ofGroup *number[groupStart]
+	port    int
+	group   *addedGroup
 }
 
 func (k *historyKey) in(c *device.Counters) *int64 {
-	if k.port < 0 {
-		return nodeNumbers[k.index].in(c)
+	switch {
+	case k.ofNode != nil:
+		return k.ofNode.in(c)
+	case k.ofPort != nil:
+		return k.ofPort.in(&c.Ports[k.port])
 	}
-	return portNumbers[k.index].in(&c.Ports[k.port])
+	return k.ofGroup.in(k.group.in(c))
 }
 
 // historyKeys has the keys of a node, sorted, by its number of ports.
@@ -86,12 +93,17 @@ func (known historyKeys) of(ports int) []historyKey {
 		return keys
 	}
 	var keys []historyKey
-	for i := range nodeNumbers {
-		keys = append(keys, historyKey{nodeNumbers[i].historyKey(), -1, i})
+	for _, n := range nodeNumbers() {
+		keys = append(keys, historyKey{name: n.historyKey(), ofNode: &n})
 	}
-	for port := range ports {
-		for i := range portNumbers {
-			keys = append(keys, historyKey{"port." + strconv.Itoa(port) + "." + portNumbers[i].historyKey(), port, i})
+	for _, n := range portNumbers() {
+		for port := range ports {
+			keys = append(keys, historyKey{name: "port." + strconv.Itoa(port) + "." + n.historyKey(), ofPort: &n, port: port})
+		}
+	}
+	for _, g := range addedGroups() {
+		for _, n := range g.numbers {
+			keys = append(keys, historyKey{name: n.historyKey(), ofGroup: &n, group: &g})
 		}
 	}
 	slices.SortFunc(keys, func(a, b historyKey) int { return strings.Compare(a.name, b.name) })

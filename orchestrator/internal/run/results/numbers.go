@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"gselab/switchd/device"
@@ -22,15 +23,17 @@ type number[T any] struct {
 }
 
 var (
-	nodeNumbers = findNumbers[device.Counters](reflect.TypeFor[device.Counters](), "", 0)
-	portNumbers = findNumbers[device.PortCounters](reflect.TypeFor[device.PortCounters](), "", 0)
+	nodeNumbers = sync.OnceValue(numbersOf[device.Counters])
+	portNumbers = sync.OnceValue(numbersOf[device.PortCounters])
 )
+
+func numbersOf[T any]() []number[T] { return findNumbers[T](reflect.TypeFor[T](), "", 0) }
 
 func (n *number[T]) in(counters *T) *int64 {
 	return (*int64)(unsafe.Add(unsafe.Pointer(counters), n.offset))
 }
 
-// findNumbers lists those of the struct t, which lies at offset in a T. Ports are read apart.
+// findNumbers lists those of the struct t, which lies at offset in a T. Ports and added groups are read apart.
 func findNumbers[T any](t reflect.Type, prefix string, offset uintptr) (found []number[T]) {
 	for field := range t.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")

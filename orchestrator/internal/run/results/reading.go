@@ -11,11 +11,10 @@ import (
 // zero and the rest small, so it is packed.
 type Reading struct {
 	End units.Time
-	// Peaks replace the recent peaks, as those since the reading before. For each node
-	// in turn it has those of the buffer, of the DGSQs, and of each port's queue.
+	// Peaks replace the recent peaks, as those since the reading before. RaisePeaks fills it, node by node.
 	Peaks []int64
-	// packed has varints. For each node, and then each of its ports: the place, from 1,
-	// and the value of each number that is not zero; and then a zero.
+	// packed has varints. For each node, each of its ports and each added group: the place,
+	// from 1, and the value of each number that is not zero; and then a zero.
 	packed []byte
 }
 
@@ -29,9 +28,17 @@ func (r *Reading) Clear(like *Reading) {
 
 // Add takes in the next node.
 func (r *Reading) Add(c *device.Counters) {
-	r.packed = pack(r.packed, nodeNumbers, c)
+	r.packed = pack(r.packed, nodeNumbers(), c)
+	ofPort := portNumbers()
 	for i := range c.Ports {
-		r.packed = pack(r.packed, portNumbers, &c.Ports[i])
+		r.packed = pack(r.packed, ofPort, &c.Ports[i])
+	}
+	for _, g := range addedGroups() {
+		if start := g.find(c); start != nil {
+			r.packed = pack(r.packed, g.numbers, start)
+		} else {
+			r.packed = append(r.packed, 0)
+		}
 	}
 }
 
@@ -39,17 +46,16 @@ func (r *Reading) Add(c *device.Counters) {
 func (r *Reading) take(c *device.Counters) {
 	*c = device.Counters{Ports: c.Ports}
 	clear(c.Ports)
-	r.packed = unpack(r.packed, nodeNumbers, c)
-	c.RecentPeakBufferBytes, c.GSE.RecentPeakDGSQBytes = units.Bytes(r.Peaks[0]), units.Bytes(r.Peaks[1])
+	r.packed = unpack(r.packed, nodeNumbers(), c)
+	ofPort := portNumbers()
 	for i := range c.Ports {
-		r.packed = unpack(r.packed, portNumbers, &c.Ports[i])
-		c.Ports[i].RecentPeakQueueBytes = units.Bytes(r.Peaks[NodePeaks+i])
+		r.packed = unpack(r.packed, ofPort, &c.Ports[i])
 	}
-	r.Peaks = r.Peaks[NodePeaks+len(c.Ports):]
+	for _, g := range addedGroups() {
+		r.packed = unpack(r.packed, g.numbers, g.in(c))
+	}
+	r.Peaks = takePeaks(r.Peaks, c)
 }
-
-// NodePeaks is how many of a node's Peaks come before those of its ports.
-const NodePeaks = 2
 
 func pack[T any](packed []byte, numbers []number[T], from *T) []byte {
 	for i := range numbers {

@@ -40,7 +40,7 @@ func CaptureFile(link engine.Link) string { return link.Name + ".pcapng" }
 func (r *Record) Write(dir string, summary *Summary) error {
 	r.Series.Format, r.Timing.Format = Format, Format
 	portColumns := []string{"node", "port", "peer", "link", "rate_bps"}
-	for _, c := range portCounters {
+	for _, c := range portCounters() {
 		portColumns = append(portColumns, c.key)
 	}
 	var noPaths, noFaults error
@@ -102,14 +102,15 @@ func (r *Record) failureRows(yield func(csvRow) bool) {
 
 func (r *Record) portRows(yield func(csvRow) bool) {
 	var row csvRow
+	columns := portCounters()
 	for _, link := range r.Plan.Links {
 		for _, end := range [...]engine.End{link.A, link.B} {
 			node := &r.Plan.Nodes[end.Node]
 			port, counters := &node.Ports[end.Port], &r.Counters[end.Node].Ports[end.Port]
 			row = row[:0].text(node.Name).integer(int64(end.Port)).text(r.Plan.Nodes[port.Peer].Name).
 				text(link.Name).integer(int64(port.Rate))
-			for i := range portCounters {
-				row = row.number(float64(*portCounters[i].in(counters)) / portCounters[i].divisor)
+			for i := range columns {
+				row = row.number(float64(*columns[i].in(counters)) / columns[i].divisor)
 			}
 			if !yield(row) {
 				return

@@ -22,7 +22,7 @@ func (n *Node) Overlay(into any) {
 	v := reflect.ValueOf(into).Elem()
 	for _, f := range fieldsOf(v.Type()) {
 		if child := n.Child(f.key); child != nil {
-			child.decode(v.FieldByIndex(f.index), f.tag)
+			f.decode(child, v)
 		}
 	}
 }
@@ -94,8 +94,8 @@ func (n *Node) decodeSection(v reflect.Value) {
 		}
 		child.key = key
 		f := fields[slices.Index(keys, key)]
-		value := v.FieldByIndex(f.index)
-		if child.decode(value, f.tag); value.IsZero() && !child.unreadable {
+		f.decode(child, v)
+		if f.of(v).IsZero() && !child.unreadable {
 			noteZeroed(v, key)
 		}
 	}
@@ -121,6 +121,8 @@ func (n *Node) reportUnknown(section reflect.Type, keys []string) (meant string)
 		n.Problemf("the key %s does not belong here; move it to %s", spelling.Quote(n.key), home)
 	case n.kind == null && nearest == "":
 		n.Problemf("unknown key %s; if it is part of the value before the comma, put that value in quotes; the keys are %s", spelling.Quote(n.key), spelling.List(keys))
+	case n.kind == mapping && nearest == "" && isExtensible(section):
+		n.Problemf("%v; if it is the section of an added mechanism, use the gselab that was built with that", unknown)
 	case nearest != "" && n.parent.Child(nearest) == nil:
 		n.Problemf("%v", unknown)
 		return nearest

@@ -131,10 +131,10 @@ func encodeSection(v, inherited reflect.Value) *yaml.Node {
 	}
 	out, onlyShort := &yaml.Node{Kind: yaml.MappingNode}, false
 	for _, f := range fieldsOf(v.Type()) {
-		value := v.FieldByIndex(f.index)
+		value := f.of(v)
 		var before reflect.Value
 		if inherited.IsValid() {
-			before = inherited.FieldByIndex(f.index)
+			before = f.of(inherited)
 			if reflect.DeepEqual(value.Interface(), before.Interface()) {
 				continue
 			}

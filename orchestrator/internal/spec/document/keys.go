@@ -33,6 +33,27 @@ func Keys(t reflect.Type) []Key {
 	return keys
 }
 
+// RepeatedKey returns one that a struct type has twice, as an added section may cause, or "".
+func RepeatedKey(t reflect.Type) string {
+	keys := keysOf(fieldsOf(t))
+	for i, key := range keys {
+		if slices.Contains(keys[:i], key) {
+			return key
+		}
+	}
+	return ""
+}
+
+// ValueAt returns the value of a struct at the Path of one of its Keys that no list lies above.
+func ValueAt(section any, path string) reflect.Value {
+	value := reflect.ValueOf(section)
+	for step := range strings.SplitSeq(path, ".") {
+		fields := fieldsOf(value.Type())
+		value = fields[slices.Index(keysOf(fields), step)].of(value)
+	}
+	return value
+}
+
 // KeysBelow picks from keys those directly below a path, or for "" the top ones.
 func KeysBelow(keys []Key, path string) (below []Key) {
 	for _, k := range keys {

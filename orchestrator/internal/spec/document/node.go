@@ -12,6 +12,7 @@
 //	yaml:",inline"        the keys of this struct belong to the outer one
 //	yaml:",sections"      likewise, but only those that are structs themselves
 //	yaml:",zeroed"        a []string: the keys that were given as zero, which are written too
+//	yaml:"-"              on a type with Keys, Get and Set, such as device.AddedSettings: its sections belong to the outer struct
 //	min:"1us" max:"1s"    bounds, written as the value is
 //	oneof:"a b c"         the words that a string may be
 //	auto:"true"           zero may be given as the word auto, and is written so

@@ -147,9 +147,7 @@ func compare(v reflect.Value, bound string) int {
 }
 
 func formatScalar(v reflect.Value) string {
-	addressable := reflect.New(v.Type())
-	addressable.Elem().Set(v)
-	if marshaler, ok := addressable.Interface().(encoding.TextMarshaler); ok {
+	if marshaler, ok := addressOfCopy(v).(encoding.TextMarshaler); ok {
 		text, err := marshaler.MarshalText()
 		if err != nil {
 			panic(fmt.Sprintf("document: no way to write a %s: %v", v.Type(), err))

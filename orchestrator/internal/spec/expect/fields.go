@@ -16,11 +16,11 @@ var (
 
 // tables are the maps of summary.json, whose keys are fields too.
 var tables = map[string]struct {
-	keys []string
+	keys func() []string
 	read func(summary *results.Summary, key string) float64
 }{
-	"counters":        {results.CounterKeys(), func(s *results.Summary, key string) float64 { return s.Counters[key] }},
-	"drops_by_reason": {dropReasons(), func(s *results.Summary, key string) float64 { return float64(s.DropsByReason[key]) }},
+	"counters":        {results.CounterKeys, func(s *results.Summary, key string) float64 { return s.Counters[key] }},
+	"drops_by_reason": {dropReasons, func(s *results.Summary, key string) float64 { return float64(s.DropsByReason[key]) }},
 }
 
 func dropReasons() []string {

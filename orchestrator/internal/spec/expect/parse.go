@@ -134,7 +134,7 @@ func (p *parser) field(text string, factor float64) term {
 	}
 	t := term{factor: factor, scheme: p.choose("scheme", parts[0], p.names.Schemes)}
 	if table != "" {
-		t.table, t.field = table, p.choose("key of "+table, strings.Join(parts[2:], "."), tables[table].keys)
+		t.table, t.field = table, p.choose("key of "+table, strings.Join(parts[2:], "."), tables[table].keys())
 		return t
 	}
 	field := parts[len(parts)-1]

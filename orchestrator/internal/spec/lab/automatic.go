@@ -36,6 +36,8 @@ func (l *Lab) CommentedYAML() []byte {
 			}
 		}
 		switch {
+		case texts == nil && isAdded(key):
+			return "" // its mechanism need not tell
 		case texts == nil:
 			return "not used"
 		case len(users[texts[0]]) == len(heirs):

@@ -123,6 +123,9 @@ func load(src *source, overrides Overrides) (*Lab, error) {
 }
 
 func resolve(src *source, root *document.Node, overrides Overrides) (*Lab, error) {
+	if err := checkAddedSections(); err != nil {
+		return nil, err
+	}
 	// A scheme must be listed for --set to reach it, and --set may replace the list.
 	listSchemes(root, overrides.Schemes)
 	for _, assignment := range overrides.Set {

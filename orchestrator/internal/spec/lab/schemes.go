@@ -132,7 +132,7 @@ func (s *Scheme) apply(node *document.Node) {
 		}
 		choice, ok := spelling.Match(value.String(), choices)
 		if !ok {
-			node.At(key).Problemf("%v", spelling.Unknown("mechanism", value.String(), choices))
+			node.At(key).Problemf("%v", unknownMechanism(value.String(), choices))
 			choice = inherited.FieldByIndex(axis.Index).String()
 		}
 		value.SetString(choice)

@@ -132,26 +132,13 @@ func parseValue(key, text string) (reflect.Value, error) {
 		_, message, _ := strings.Cut(root.Err().Error(), ": ")
 		return reflect.Value{}, errors.New(message)
 	}
-	value := field(&settings, key)
+	value := document.ValueAt(settings, key)
 	if choices := switchd.Choices(key); choices != nil {
 		choice, ok := spelling.Match(value.String(), choices)
 		if !ok {
 			return reflect.Value{}, spelling.Unknown("mechanism", value.String(), choices)
 		}
-		value.SetString(choice)
+		return reflect.ValueOf(choice), nil
 	}
 	return value, nil
-}
-
-func field(settings *device.Settings, key string) reflect.Value {
-	value := reflect.ValueOf(settings).Elem()
-	for step := range strings.SplitSeq(key, ".") {
-		for f, inner := range value.Fields() {
-			if name, _, _ := strings.Cut(f.Tag.Get("yaml"), ","); name == step {
-				value = inner
-				break
-			}
-		}
-	}
-	return value
 }

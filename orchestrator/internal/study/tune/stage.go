@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gselab/orchestrator/internal/spec/document"
 	"gselab/orchestrator/internal/study/campaign"
 )
 
@@ -113,7 +114,7 @@ func (p *Plan) settings(point int, trials []*Trial) []campaign.Setting {
 		for scheme, c := range p.contestants[point] {
 			value, tuned := values[scheme][key]
 			if !tuned {
-				value = format(key, field(&c.Settings, key))
+				value = format(key, document.ValueAt(c.Settings, key))
 			}
 			settings = append(settings, campaign.Setting{Key: "schemes." + c.Name + "." + key, Value: value, Hidden: true})
 		}

@@ -1,0 +1,69 @@
+package results
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"gselab/switchd/device"
+)
+
+// groupStart is the first number of an added group. The offsets of the others count from it.
+type groupStart int64
+
+// An addedGroup is one that a mechanism has added to device.Counters.
+type addedGroup struct {
+	key     string
+	numbers []number[groupStart]
+	shown   []counter[groupStart]
+	peaks   []peakPair
+}
+
+// A peakPair is a group's recent_peak_X, and its peak_X if it has one.
+type peakPair struct{ recent, ever *number[groupStart] }
+
+var addedGroups = sync.OnceValue(func() (groups []addedGroup) {
+	var blank device.AddedCounters
+	for _, key := range blank.Keys() {
+		numbers := findNumbers[groupStart](reflect.TypeOf(blank.Make(key)).Elem(), key+".", 0)
+		groups = append(groups, addedGroup{key: key, numbers: numbers, shown: shown(numbers), peaks: pairPeaks(numbers)})
+	}
+	return groups
+})
+
+func pairPeaks(numbers []number[groupStart]) (pairs []peakPair) {
+	for i := range numbers {
+		name, isRecent := strings.CutPrefix(numbers[i].name, "recent_")
+		if !isRecent {
+			continue
+		}
+		pair := peakPair{recent: &numbers[i]}
+		if ever := slices.IndexFunc(numbers, func(n number[groupStart]) bool { return n.name == name }); ever >= 0 {
+			pair.ever = &numbers[ever]
+		}
+		pairs = append(pairs, pair)
+	}
+	return pairs
+}
+
+// find returns nil if the node does not use the group.
+func (g *addedGroup) find(c *device.Counters) *groupStart {
+	if c.Added.Find(g.key) == nil {
+		return nil
+	}
+	return g.in(c)
+}
+
+// in adds the group to counters that lack it.
+func (g *addedGroup) in(c *device.Counters) *groupStart {
+	return (*groupStart)(reflect.ValueOf(c.Added.Make(g.key)).UnsafePointer())
+}
+
+// read returns one of the group's numbers, which is zero if the node does not use the group.
+func (g *addedGroup) read(n *number[groupStart], c *device.Counters) int64 {
+	if start := g.find(c); start != nil {
+		return *n.in(start)
+	}
+	return 0
+}
