@@ -75,8 +75,8 @@ func TestServesWithoutGrafanaAndCleansUpOnCtrlC(t *testing.T) {
 	}
 	report, err := os.ReadFile(filepath.Join(dir, results.ReportFile))
 	testkit.Must(t, err)
-	if _, body := get(addresses[1]); body != string(report) {
-		t.Errorf("the report is %.80q", body)
+	if _, body := get(addresses[1]); body != string(report) || !strings.HasSuffix(addresses[1], "/1/report.html") {
+		t.Errorf("the report is at %s, and is %.80q", addresses[1], body)
 	}
 	if code, _ := get(strings.Replace(addresses[1], results.ReportFile, results.RunFile, 1)); code != http.StatusNotFound {
 		t.Errorf("another file of the folder gives %d", code)

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -32,7 +31,7 @@ type machine struct {
 
 func newMachine(t *testing.T) *machine {
 	m := &machine{root: checkout(t), bin: t.TempDir()}
-	m.dependOnSources(t)
+	testkit.DependOnSources(t, m.root)
 	testkit.Must(t, m.build("-o", m.bin+"/", "./orchestrator/cmd/gselab"))
 	m.buildRest = sync.OnceValue(func() error {
 		return m.build("-o", m.bin+"/", "./orchestrator/cmd/gselab-containers", "./switchd/cmd/switchd", "./traffic/cmd/trafficd")
@@ -43,13 +42,6 @@ func newMachine(t *testing.T) *machine {
 	})
 	m.deploy = sync.OnceValues(func() ([]string, error) { return m.deployLab(t) })
 	return m
-}
-
-// dependOnSources has go test run again after a change to a program, which this package does not import.
-func (m *machine) dependOnSources(t *testing.T) {
-	for _, folder := range []string{"orchestrator", "switchd", "traffic", "labs", "dashboards", "images"} {
-		testkit.Must(t, filepath.WalkDir(filepath.Join(m.root, folder), func(_ string, _ fs.DirEntry, err error) error { return err }))
-	}
 }
 
 // build leaves the profile out, so as to share the tests' compiled packages.

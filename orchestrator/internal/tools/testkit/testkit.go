@@ -2,7 +2,9 @@
 package testkit
 
 import (
+	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime"
 	"testing"
 )
@@ -31,5 +33,13 @@ func NeedLinux(tb testing.TB, why string) {
 	tb.Helper()
 	if runtime.GOOS != "linux" {
 		tb.Skipf("needs Linux, %s", why)
+	}
+}
+
+// DependOnSources has go test run again after a change to a program that the test builds, and does not import.
+func DependOnSources(tb testing.TB, root string) {
+	tb.Helper()
+	for _, folder := range []string{"orchestrator", "switchd", "traffic", "labs", "dashboards", "images"} {
+		Must(tb, filepath.WalkDir(filepath.Join(root, folder), func(_ string, _ fs.DirEntry, err error) error { return err }))
 	}
 }

@@ -1,0 +1,61 @@
+description: Every pattern, operation, kind of fault and type of frame, with the keys that only they take
+topology: {leaves: 2, spines: 2, hosts_per_leaf: 2, gsos: true}
+traffic:
+  - {pattern: flow, from: h0, to: h2, size: 1KB, operation: send, priority: 4, at: 1us}
+  - {pattern: flow, from: h0, to: h2, size: 1KB, operation: read}
+  - {pattern: flow, from: h0, to: h2, size: 1KB, operation: put}
+  - {pattern: flow, from: h0, to: h2, size: 1KB, operation: get}
+  - {pattern: flow, from: h0, to: h2, size: 8, operation: fetch-op}
+  - {pattern: incast, from: all, to: h0, size: 1KB, repeat: 2, every: 5us}
+  - {pattern: multicast, from: h0, to: h1-h3, size: 1KB}
+  - {pattern: pingpong, from: h0, to: h3, size: 1KB, repeat: 2}
+  - {pattern: permutation, hosts: [h0, h2-h3], size: 1KB}
+  - {pattern: poisson, sizes: websearch, load: 1%, for: 1ms}
+  - {pattern: poisson, sizes: hadoop, load: 1%, for: 100us}
+  - {pattern: poisson, sizes: alistorage, load: 1%, for: 100us}
+  - {pattern: poisson, sizes: datamining, load: 10%, for: 1ms}
+  - {pattern: allreduce, size: 4KB, ranks: 2, jobs: 2, placement: random, algorithm: tree, iterations: 2, compute: 1us}
+  - {pattern: allgather, size: 4KB}
+  - {pattern: reducescatter, size: 4KB}
+  - {pattern: alltoall, size: 4KB}
+  - {pattern: moe, size: 4KB, skew: 2}
+mirror: {to: h3, match: [nak], nodes: [leaf0], session: 7}
+faults:
+  - {at: 1us-9us, kind: link-down, link: random-uplink, from: random, for: 1us-9us}
+  - {at: 0us, kind: flap, link: random, period: 10us, down: 1us, for: 30us}
+  - {at: 0us, kind: black-hole, link: random-hostlink}
+  - {at: 0us, kind: loss, link: leaf0-spine0, rate: 1%, burst: 1us}
+  - {at: 0us, kind: corruption, link: leaf0-spine0, rate: 1%}
+  - {at: 0us, kind: bit-errors, link: leaf0-spine0, ber: 1e-6}
+  - {at: 0us, kind: delay, link: leaf0-spine0, delay: 1us, jitter: 1us}
+  - {at: 0us, kind: slow-link, link: leaf0-spine0, rate: 25%}
+  - {at: 0us, kind: node-down, node: random-spine}
+  - {at: 0us, kind: gsos-down}
+  - {at: 0us, kind: node-freeze, node: random-switch}
+  - {at: 0us, kind: buffer-shrink, node: leaf0, by: 50%}
+  - {at: 0us, kind: pause-storm, node: random-host, priorities: [3]}
+  - {at: 0us, kind: slow-receiver, node: h1, rate: 10Gbps}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: any, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: data, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: last-data, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: ack, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: nak, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: cnp, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: pause, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: xon, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: request, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: grant, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: notice, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: feedback, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: route, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: route-ack, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: probe, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: fec-choice, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: management, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: lldp, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: credit, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: port-status, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: link-ack, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: path, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: circuit, nth: 2}
+  - {at: 0us, kind: drop-nth, link: leaf0-spine0, frame: schedule, nth: 2}
