@@ -11,6 +11,7 @@ import (
 // canSize reports whether flow control's settings are sound enough for its share of the memory to be worked out.
 func canSize(s mechanism.Scheme) bool {
 	var p mechanism.Problems
+	checkQueues(s, &p)
 	if check := s.On(mechanism.LinkFlowControl).Check; check != nil {
 		check(s, &p)
 	}

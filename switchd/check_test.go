@@ -30,7 +30,7 @@ func TestWhatCannotWorkIsRefusedWithItsKey(t *testing.T) {
 	for key, spoil := range map[string]func(*device.Settings){
 		"flow_control":   func(s *device.Settings) { s.FlowControl = "pcf" },
 		"nic.payload":    func(s *device.Settings) { s.NIC.Payload = 1001 },
-		"ecn.kmax":       func(s *device.Settings) { s.ECN.Kmax = s.ECN.Kmin - 1 },
+		"ecn.kmax":       func(s *device.Settings) { s.Marking, s.ECN.Kmax = "ecn", s.ECN.Kmin-1 },
 		"pfc.priorities": func(s *device.Settings) { s.PFC.Priorities = []int{3, 3} },
 		"queues.strict":  func(s *device.Settings) { s.Queues.Strict = []int{8} },
 		"queues.weights": func(s *device.Settings) { s.Queues.Weights = nil },

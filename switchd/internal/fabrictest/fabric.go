@@ -31,6 +31,8 @@ type Hop struct {
 	Port     int
 	DoneAt   units.Time
 	Body     []byte
+	// Wire is the whole frame, until the next is sent.
+	Wire []byte
 }
 
 // Fabric is a topology running one scheme.
@@ -41,6 +43,8 @@ type Fabric struct {
 	// Lost counts the frames that Lose destroyed.
 	Lost int64
 	Now  units.Time
+	// NoCodec hands frames over as they are, as virtual time does, and Backwards runs the nodes in the opposite order.
+	NoCodec, Backwards bool
 	// Paths is what the controller, if there is one, has recorded so far.
 	Paths []device.PathRecord
 
@@ -147,8 +151,11 @@ func (f *Fabric) run(limit units.Time, done func() bool) {
 			next = min(next, n.Next())
 		}
 		f.Now = min(limit, next+Delay)
-		for _, n := range f.nodes {
-			n.RunBefore(f.Now)
+		for i := range f.nodes {
+			if f.Backwards {
+				i = len(f.nodes) - 1 - i
+			}
+			f.nodes[i].RunBefore(f.Now)
 		}
 	}
 	open := f.Sum(func(c *device.Counters) int64 { return c.Originated - c.Delivered }) - f.Drops() - f.Lost
@@ -227,15 +234,18 @@ type wires struct {
 	from *node.Spec
 }
 
-func (w wires) Carry(port int, sent *frame.Frame, doneAt units.Time) {
-	w.encoded = w.pool.Encode(w.encoded[:0], sent)
-	w.pool.Free(sent)
-	f, err := w.pool.DecodeAny(w.encoded)
-	if err != nil {
-		w.t.Fatalf("%s sent a frame that does not decode: %v", w.from.Name, err)
+func (w wires) Carry(port int, f *frame.Frame, doneAt units.Time) {
+	w.encoded = w.pool.Encode(w.encoded[:0], f)
+	if !w.NoCodec {
+		w.pool.Free(f)
+		var err error
+		if f, err = w.pool.DecodeAny(w.encoded); err != nil {
+			w.t.Fatalf("%s sent a frame that does not decode: %v", w.from.Name, err)
+		}
 	}
 	end := w.from.Ports[port]
-	if w.Lose != nil && w.Lose(Hop{Frame: f, From: w.from.Name, To: w.Specs[end.Peer].Name, Port: port, DoneAt: doneAt, Body: w.pool.Body(f)}) {
+	hop := Hop{Frame: f, From: w.from.Name, To: w.Specs[end.Peer].Name, Port: port, DoneAt: doneAt, Body: w.pool.Body(f), Wire: w.encoded}
+	if w.Lose != nil && w.Lose(hop) {
 		w.Lost++
 		w.pool.Free(f)
 		return

@@ -52,6 +52,7 @@ func init() {
 
 	inNIC := scheduling("nic", "GSE end to end: the NICs request and grant")
 	inNIC.Admission = gate.NewGrants
+	inNIC.Frames = append(inNIC.Frames, frame.Feedback)
 	mechanism.Register(inNIC)
 }
 
