@@ -74,7 +74,10 @@ func TestTheTarballRunsInBothEnginesThroughALink(t *testing.T) {
 		t.Errorf("sha256sum says %s", checked)
 	}
 	in(t, dist, "tar", "-xf", name+".tar.gz")
-	for _, file := range []string{"LICENSE", "THIRD-PARTY-LICENSES", "README.md", "docs/install.md", "completions/gselab.bash", "schema/lab.schema.json"} {
+	for _, file := range []string{
+		"LICENSE", "THIRD-PARTY-LICENSES", "README.md", "CONTRIBUTING.md",
+		"docs/install.md", "docs/reference/commands.md", "completions/gselab.bash", "schema/lab.schema.json",
+	} {
 		if info, err := os.Stat(filepath.Join(dist, name, file)); err != nil || info.Size() == 0 {
 			t.Errorf("%s is missing or empty", file)
 		}

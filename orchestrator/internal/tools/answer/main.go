@@ -1,5 +1,5 @@
 // Answer runs the campaigns answer-*, and writes from their results the page of
-// findings, its figure, and the README's headline.
+// findings, its figure, and the headline that the README and the guide repeat.
 //
 // cases.go names the cases, and measure.go has gselab run them. verdict.go
 // compares the schemes. prose.go, tables.go and figure.go say what was found,
@@ -20,9 +20,10 @@ const (
 	pageFile   = "docs/reference/answer.md"
 	figureFile = "docs/reference/answer.svg"
 	readmeFile = "README.md"
+	guideFile  = "docs/findings.md"
 )
 
-// The headline stands between these, in the page and in the README.
+// The headline stands between these, in the page, the README and the guide.
 const (
 	beginMarker = "<!-- answer -->"
 	endMarker   = "<!-- /answer -->"
@@ -44,13 +45,12 @@ func main() {
 		fmt.Fprintln(os.Stderr, "answer:", err)
 		os.Exit(1)
 	}
-	fmt.Println("Wrote", pageFile+",", figureFile, "and the headline of", readmeFile)
+	fmt.Println("Wrote", pageFile+",", figureFile, "and the headline of", readmeFile, "and", guideFile)
 }
 
 // generate writes nothing until all is measured.
 func generate(root string, r *runner, studies []study) error {
-	readme := filepath.Join(root, readmeFile)
-	if _, err := withHeadline(readme, ""); err != nil {
+	if _, err := headlined(root, ""); err != nil {
 		return err
 	}
 	var all findings
@@ -65,15 +65,30 @@ func generate(root string, r *runner, studies []study) error {
 	if err != nil {
 		return err
 	}
-	// The README is read anew, since it may have been edited in these minutes.
-	text, err := withHeadline(readme, all.Headline())
+	// These files are read anew, since they may have been edited in these minutes.
+	texts, err := headlined(root, all.Headline())
 	if err != nil {
 		return err
 	}
-	return errors.Join(
-		os.WriteFile(filepath.Join(root, pageFile), []byte(page), 0o666),
-		os.WriteFile(filepath.Join(root, figureFile), []byte(all.figure()), 0o666),
-		os.WriteFile(readme, []byte(text), 0o666))
+	texts[pageFile] = page
+	texts[figureFile] = all.figure()
+	for file, text := range texts {
+		err = errors.Join(err, os.WriteFile(filepath.Join(root, file), []byte(text), 0o666))
+	}
+	return err
+}
+
+// headlined returns the new text of each file that repeats the headline.
+func headlined(root, headline string) (map[string]string, error) {
+	texts := map[string]string{}
+	for _, file := range []string{readmeFile, guideFile} {
+		text, err := withHeadline(filepath.Join(root, file), headline)
+		if err != nil {
+			return nil, err
+		}
+		texts[file] = text
+	}
+	return texts, nil
 }
 
 // withHeadline returns a file's text with headline between its markers.

@@ -37,25 +37,30 @@ func repository(t *testing.T, readme string) string {
 	if err := os.MkdirAll(filepath.Dir(filepath.Join(root, pageFile)), 0o777); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.WriteFile(filepath.Join(root, readmeFile), []byte(readme), 0o666); err != nil {
-		t.Fatal(err)
+	for file, text := range map[string]string{readmeFile: readme, guideFile: beginMarker + endMarker} {
+		if err := os.WriteFile(filepath.Join(root, file), []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
 	}
 	return root
 }
 
 func checkHeadlines(t *testing.T, root string) {
 	t.Helper()
-	headlines := each([]string{pageFile, readmeFile}, func(file string) string {
+	headline := func(file string) string {
 		_, rest, _ := strings.Cut(read(t, root, file), beginMarker)
-		headline, _, _ := strings.Cut(rest, endMarker)
-		return strings.TrimSpace(headline)
-	})
-	if headlines[0] == "" || headlines[0] != headlines[1] {
-		t.Errorf("the page has the headline\n%s\nand the README\n%s\nrun `make answer`", headlines[0], headlines[1])
+		between, _, _ := strings.Cut(rest, endMarker)
+		return strings.TrimSpace(between)
+	}
+	want := headline(pageFile)
+	for _, file := range []string{readmeFile, guideFile} {
+		if got := headline(file); want == "" || got != want {
+			t.Errorf("the page has the headline\n%s\nand %s has\n%s\nrun `make answer`", want, file, got)
+		}
 	}
 }
 
-func TestTheReadmeRepeatsTheHeadline(t *testing.T) { checkHeadlines(t, "../../../..") }
+func TestTheReadmeAndTheGuideRepeatTheHeadline(t *testing.T) { checkHeadlines(t, "../../../..") }
 
 func TestEveryCampaignOfTheAnswerHasItsCases(t *testing.T) {
 	builtIn := slices.DeleteFunc(campaign.BuiltIn(), func(name string) bool { return !strings.HasPrefix(name, "answer-") })

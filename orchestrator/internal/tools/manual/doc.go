@@ -1,5 +1,6 @@
-// Package manual has only tests, which follow README.md and docs/ as a reader
-// would. Each page runs from top to bottom, in an empty folder with bin/ in it.
+// Package manual has only tests, which follow README.md, CONTRIBUTING.md and
+// docs/ as a reader would. Each page runs from top to bottom, in an empty
+// folder with bin/ in it.
 //
 //   - A block marked sh, or an unmarked or indented one that starts with a
 //     program, is commands. Each must exit with 0, or with the status that a

@@ -17,6 +17,8 @@ const (
 	referenceFolder = "docs/reference"
 )
 
+var sourceFolders = []string{"orchestrator", "switchd", "traffic", "labs", "dashboards", "images"}
+
 // A page is a Markdown file, cut into its prose and its code blocks.
 type page struct {
 	// path is relative to the checkout.
