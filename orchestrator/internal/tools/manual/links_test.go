@@ -114,7 +114,7 @@ func filesUnder(t *testing.T, folder string, extensions ...string) (files []stri
 
 func TestEveryPageThatTheSourceNamesExists(t *testing.T) {
 	files := []string{"Makefile"}
-	for _, folder := range sourceFolders {
+	for _, folder := range testkit.SourceFolders {
 		files = append(files, filesUnder(t, folder, ".go", ".js", ".lua", ".tmpl", ".yaml")...)
 	}
 	for _, file := range files {
@@ -129,7 +129,7 @@ func TestEveryPageThatTheSourceNamesExists(t *testing.T) {
 func TestEverySourcePathForContributorsExists(t *testing.T) {
 	for _, span := range codeSpan.FindAllStringSubmatch(read(t, checkout(t, "CONTRIBUTING.md")), -1) {
 		folder, _, _ := strings.Cut(span[1], "/")
-		if slices.Contains(sourceFolders, folder) && !exists(t, span[1]) {
+		if slices.Contains(testkit.SourceFolders, folder) && !exists(t, span[1]) {
 			t.Errorf("CONTRIBUTING.md names %s, which does not exist", span[1])
 		}
 	}

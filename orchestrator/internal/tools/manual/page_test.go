@@ -17,8 +17,6 @@ const (
 	referenceFolder = "docs/reference"
 )
 
-var sourceFolders = []string{"orchestrator", "switchd", "traffic", "labs", "dashboards", "images"}
-
 // A page is a Markdown file, cut into its prose and its code blocks.
 type page struct {
 	// path is relative to the checkout.

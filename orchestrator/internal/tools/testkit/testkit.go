@@ -36,10 +36,13 @@ func NeedLinux(tb testing.TB, why string) {
 	}
 }
 
+// SourceFolders are the folders of the checkout that the programs are built from.
+var SourceFolders = []string{"orchestrator", "switchd", "traffic", "labs", "dashboards", "images"}
+
 // DependOnSources has go test run again after a change to a program that the test builds, and does not import.
 func DependOnSources(tb testing.TB, root string) {
 	tb.Helper()
-	for _, folder := range []string{"orchestrator", "switchd", "traffic", "labs", "dashboards", "images"} {
+	for _, folder := range SourceFolders {
 		Must(tb, filepath.WalkDir(filepath.Join(root, folder), func(_ string, _ fs.DirEntry, err error) error { return err }))
 	}
 }
