@@ -127,10 +127,11 @@ func TestEveryPageThatTheSourceNamesExists(t *testing.T) {
 }
 
 func TestEverySourcePathForContributorsExists(t *testing.T) {
-	for _, span := range codeSpan.FindAllStringSubmatch(read(t, checkout(t, "CONTRIBUTING.md")), -1) {
+	const file = "CONTRIBUTING.md"
+	for _, span := range codeSpan.FindAllStringSubmatch(parse(file, read(t, checkout(t, file))).prose, -1) {
 		folder, _, _ := strings.Cut(span[1], "/")
 		if slices.Contains(testkit.SourceFolders, folder) && !exists(t, span[1]) {
-			t.Errorf("CONTRIBUTING.md names %s, which does not exist", span[1])
+			t.Errorf("%s names %s, which does not exist", file, span[1])
 		}
 	}
 }
