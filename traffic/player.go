@@ -100,10 +100,10 @@ func (p *Player) proceed(now units.Time) {
 // pull starts every operation that the stream has ready.
 func (p *Player) pull(now units.Time) {
 	p.pulling = true
-	for op, ok := p.stream.Next(); ok; op, ok = p.stream.Next() {
+	for op := p.stream.Next(); op != nil; op = p.stream.Next() {
 		switch op.Kind {
 		case stream.Send:
-			p.send(now, &op)
+			p.send(now, op)
 		case stream.Compute:
 			p.compute(computation{token: op.Token, end: now + op.Duration})
 		}
@@ -112,10 +112,11 @@ func (p *Player) pull(now units.Time) {
 }
 
 func (p *Player) send(now units.Time, op *stream.Op) {
-	op.Message.ID = p.posted
+	m := op.Message
+	m.ID = p.posted
 	p.posted++
-	p.underWay[op.Message.ID] = transfer{token: op.Token, start: now, flow: op.Flow}
-	p.nic.Post(now, op.Message)
+	p.underWay[m.ID] = transfer{token: op.Token, start: now, flow: op.Flow}
+	p.nic.Post(now, m)
 }
 
 func (p *Player) compute(c computation) {

@@ -2,9 +2,8 @@ package traffic
 
 import (
 	"fmt"
-	"slices"
+	"sort"
 
-	"gselab/switchd/device"
 	"gselab/switchd/units"
 	"gselab/traffic/internal/stream"
 )
@@ -41,12 +40,12 @@ func newScriptStream(script Script) *scriptStream {
 	}
 }
 
-func (s *scriptStream) Next() (stream.Op, bool) {
+func (s *scriptStream) Next() *stream.Op {
 	for s.given == len(s.ready) {
 		s.ready, s.given = s.ready[:0], 0
 		if !s.waking || s.due > s.wokenAt {
 			s.waking = false
-			return stream.Op{}, false
+			return nil
 		}
 		var first step
 		first, s.script.Timed = s.script.Timed.cut()
@@ -54,7 +53,7 @@ func (s *scriptStream) Next() (stream.Op, bool) {
 		s.release(s.wokenAt, &first)
 	}
 	s.given++
-	return s.ready[s.given-1], true
+	return &s.ready[s.given-1]
 }
 
 func (s *scriptStream) Due() units.Time { return s.due }
@@ -84,10 +83,10 @@ func (s *scriptStream) advance(now units.Time, c counter) {
 		return
 	}
 	s.counts[c]++
-	first, reached := int(s.firsts[c]), step{Counter: c, Count: s.counts[c]}
+	first, reached := int(s.firsts[c]), s.counts[c]
 	steps := s.script.Triggered[first:s.firsts[c+1]]
-	i, _ := slices.BinarySearchFunc(steps, reached, byWait)
-	for ; i < len(steps) && steps[i].Count == reached.Count; i++ {
+	i := sort.Search(len(steps), func(i int) bool { return steps[i].Count >= reached })
+	for ; i < len(steps) && steps[i].Count == reached; i++ {
 		switch at := max(now+steps[i].Delay, steps[i].Start); {
 		case s.lost(&steps[i]):
 		case at == now:
@@ -111,8 +110,8 @@ func (s *scriptStream) release(now units.Time, next *step) {
 	case next.Size == 0:
 		s.open(now, next.OnCompleted)
 	default:
-		token := uint64(next.OnRead)<<32 | uint64(next.OnCompleted)
-		s.ready = append(s.ready, stream.Op{Kind: stream.Send, Token: token, Message: next.message(), Flow: next.Flow})
+		s.ready = append(s.ready, stream.Op{})
+		next.asSend(&s.ready[len(s.ready)-1])
 	}
 }
 
@@ -125,14 +124,16 @@ func (s *scriptStream) open(now units.Time, gate counter) {
 	}
 }
 
-func (s *step) message() device.Message {
-	m := device.Message{
-		Dst: s.Peer, Size: s.Size, Priority: s.Priority, Operation: s.Operation, Connection: int(s.Connection), Copies: int(s.Copies),
-	}
+// asSend fills a zero Op in place, as copying one costs as much as making it.
+func (s *step) asSend(op *stream.Op) {
+	op.Kind, op.Flow = stream.Send, s.Flow
+	op.Token = uint64(s.OnRead)<<32 | uint64(s.OnCompleted)
+	m := &op.Message
+	m.Dst, m.Size, m.Priority, m.Operation = s.Peer, s.Size, s.Priority, s.Operation
+	m.Connection, m.Copies = int(s.Connection), int(s.Copies)
 	if s.Arrival != 0 {
 		m.Notify, m.Tag = true, s.Arrival-1
 	}
-	return m
 }
 
 func (s *scriptStream) Crashed(now units.Time) {

@@ -26,7 +26,7 @@ type ringRank struct {
 
 const ringCompute = 100
 
-func (r *ringRank) Next() (op stream.Op, ok bool) {
+func (r *ringRank) Next() *stream.Op {
 	if r.sent && r.arrived[r.round] {
 		delete(r.arrived, r.round)
 		r.ended++
@@ -35,13 +35,14 @@ func (r *ringRank) Next() (op stream.Op, ok bool) {
 	}
 	if !r.started && r.round < r.rounds {
 		r.started = true
-		return stream.Op{Kind: stream.Compute, Token: r.round, Duration: ringCompute}, true
+		return &stream.Op{Kind: stream.Compute, Token: r.round, Duration: ringCompute}
 	}
 	if len(r.ready) == 0 {
-		return stream.Op{}, false
+		return nil
 	}
-	op, r.ready = r.ready[0], r.ready[1:]
-	return op, true
+	op := &r.ready[0]
+	r.ready = r.ready[1:]
+	return op
 }
 
 func (r *ringRank) Ended(_ units.Time, end stream.End) {

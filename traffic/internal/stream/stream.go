@@ -18,8 +18,8 @@ import (
 // Stream is one host's program. It is device code: what it gives depends only on what it is told.
 // The player calls Next until it has no more after each Wake, Ended and Arrived.
 type Stream interface {
-	// Next returns an operation that can start now, if there is one.
-	Next() (op Op, ok bool)
+	// Next returns an operation that can start now, or nil. The stream owns it, and may reuse it at any later call.
+	Next() *Op
 	// Due returns when the stream next wants Wake, or units.Never.
 	Due() units.Time
 	// Wake says that the time has come. It may be early, or late if the host was down.
