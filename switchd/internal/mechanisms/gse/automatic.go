@@ -2,9 +2,9 @@ package gse
 
 import (
 	"gselab/switchd/device"
-	"gselab/switchd/internal/gate"
-	"gselab/switchd/internal/grant"
-	fabricgse "gselab/switchd/internal/gse"
+	"gselab/switchd/internal/mechanisms/gse/grant"
+	"gselab/switchd/internal/mechanisms/gse/nicside"
+	"gselab/switchd/internal/mechanisms/gse/switchside"
 	"gselab/switchd/internal/survey"
 	"gselab/switchd/internal/wiring"
 	"gselab/switchd/mechanism"
@@ -33,17 +33,17 @@ func (f reporter) reportBackpressure(c *device.Config) {
 	idle := f.idleBuffer(c.ID)
 	for _, port := range c.Ports {
 		if port.PeerRole == device.Switch {
-			f.report("gse.backpressure_threshold", fabricgse.BackpressureThreshold(f.Settings, f.Hardware, idle, port.Rate))
+			f.report("gse.backpressure_threshold", switchside.BackpressureThreshold(f.Settings, f.Hardware, idle, port.Rate))
 		}
 	}
 }
 
 func (f reporter) reportPath(t mechanism.Transfer) {
 	s, mode := f.Settings, modeOf(f.Settings)
-	if mode.Scheduling == fabricgse.InNIC {
+	if mode.Scheduling == switchside.InNIC {
 		dst := f.Node(t.Dst)
 		span := wiring.ToHost(dst, t.Src)
-		f.reportGrants(span, f.extraPush(wiring.Rate(dst.Ports), span, gate.EgressMemory(s)))
+		f.reportGrants(span, f.extraPush(wiring.Rate(dst.Ports), span, nicside.EgressMemory(s)))
 	}
 	survey.EachCrossing(f.Configs, t, func(c survey.Crossing) {
 		if mode.PKTCs && s.GSE.ReorderWait == 0 && c.In.Peer != c.Out.Peer {
@@ -61,13 +61,13 @@ func (f reporter) reportDGSQ(c survey.Crossing) {
 	if f.pauses() && s.GSE.IngressLimit == 0 {
 		f.report("gse.ingress_limit", grant.IngressLimit(s, f.Hardware, c.In.Rate, span))
 	}
-	if modeOf(s).Scheduling != fabricgse.InGSPWithFeedback || s.GSE.Waterline != 0 {
+	if modeOf(s).Scheduling != switchside.InGSPWithFeedback || s.GSE.Waterline != 0 {
 		return
 	}
 	// It moves between that of a DGSQ without grants and that of one served at line rate.
 	room := f.ingressBuffer(c).PortThreshold(uint16(c.In.PeerPort), s.PFC.Alpha)
-	for _, recent := range []units.Bytes{0, c.In.Rate.BytesIn(fabricgse.Horizon(c.In, span, quantum))} {
-		f.report("gse.waterline", fabricgse.Waterline(&s.GSE, quantum, recent, room))
+	for _, recent := range []units.Bytes{0, c.In.Rate.BytesIn(switchside.Horizon(c.In, span, quantum))} {
+		f.report("gse.waterline", switchside.Waterline(&s.GSE, quantum, recent, room))
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
-	fabricgse "gselab/switchd/internal/gse"
+	"gselab/switchd/internal/mechanisms/gse/switchside"
 	"gselab/switchd/mechanism"
 	"gselab/switchd/units"
 )
@@ -17,7 +17,8 @@ func check(s mechanism.Scheme, p *mechanism.Problems) {
 		p.Refuse("gse.pktc_size", "%v does not hold one full frame; use at least %v", s.GSE.PKTCSize, largest)
 	}
 	if _, known := placements[s.GSE.Header]; !known {
-		p.Refuse("gse.header", "there is no placement %q; choose one of %s", s.GSE.Header, strings.Join(slices.Sorted(maps.Keys(placements)), ", "))
+		choices := strings.Join(slices.Sorted(maps.Keys(placements)), ", ")
+		p.Refuse("gse.header", "there is no placement %q; choose one of %s", s.GSE.Header, choices)
 	}
 	if !slices.Contains([]int{8, 4, 2, 1}, s.GSE.Priorities) {
 		p.Refuse("gse.priorities", "%d does not divide the eight priorities evenly; use 8, 4, 2 or 1", s.GSE.Priorities)
@@ -35,7 +36,7 @@ func checkLinuxHost(s mechanism.Scheme, c *device.Config, p *mechanism.Problems)
 	if !c.Linux {
 		return
 	}
-	if modeOf(s.Settings).Scheduling == fabricgse.InNIC {
+	if modeOf(s.Settings).Scheduling == switchside.InNIC {
 		p.Refuse("fabric_scheduling",
 			"the NIC asks for grants only for RoCE, so a Linux host's frames would have none; use gsp, as the scheme gse does")
 	}

@@ -3,8 +3,8 @@ package gse
 import (
 	"gselab/switchd/device"
 	"gselab/switchd/internal/advice"
-	"gselab/switchd/internal/grant"
-	fabricgse "gselab/switchd/internal/gse"
+	"gselab/switchd/internal/mechanisms/gse/grant"
+	"gselab/switchd/internal/mechanisms/gse/switchside"
 	"gselab/switchd/internal/survey"
 	"gselab/switchd/internal/wiring"
 	"gselab/switchd/mechanism"
@@ -73,7 +73,7 @@ func (f fabric) sustains(flow *loneFlow, trips float64) bool {
 	s, span, port := f.Settings, f.spanOf(flow.Crossing), uint16(flow.In.PeerPort)
 	quantum := grant.Quantum(s, f.Hardware)
 	waiting := units.Bytes(trips*float64(grant.InRoundTrip(flow.rate, span, quantum))) - s.GSE.Push
-	hasFeedback := modeOf(s).Scheduling == fabricgse.InGSPWithFeedback
+	hasFeedback := modeOf(s).Scheduling == switchside.InGSPWithFeedback
 	isWrite := flow.Operation == device.Write || flow.Operation == device.Put
 	if span.Links == 0 || waiting <= 0 || hasFeedback && isWrite && waiting <= grant.Ahead(s, f.Hardware, flow.In.Rate, span) {
 		return true // with feedback, the rest of a WRITE is asked for before it comes
@@ -88,7 +88,7 @@ func (f fabric) sustains(flow *loneFlow, trips float64) bool {
 	room := b.PortThreshold(port, s.PFC.Alpha)
 	switch {
 	case hasFeedback && s.GSE.Waterline == 0:
-		return waiting <= fabricgse.Waterline(&s.GSE, quantum, waiting, room)
+		return waiting <= switchside.Waterline(&s.GSE, quantum, waiting, room)
 	case !f.pauses():
 		return waiting <= b.Threshold(s.Switch.Alpha)
 	}
@@ -200,7 +200,7 @@ func (f fabric) grantTrip(t mechanism.Transfer) (trip units.Time) {
 	if modeOf(f.Settings).HasDGSQs() {
 		survey.EachCrossing(f.Configs, t, func(c survey.Crossing) { trip = max(trip, f.spanOf(c).RoundTrip) })
 	}
-	if modeOf(f.Settings).Scheduling == fabricgse.InNIC {
+	if modeOf(f.Settings).Scheduling == switchside.InNIC {
 		trip = f.RoundTrip(t)
 	}
 	return trip
@@ -212,7 +212,8 @@ func (f fabric) checkGrantTimeout(p *mechanism.Problems) {
 		return
 	}
 	if t, trip := advice.Longest(f.Fabric, f.grantTrip); given < trip {
-		p.Warn("gse.grant_timeout", "%v is below a grant's round trip %s, %v, so requests are repeated and grants reclaimed while under way; %s",
+		p.Warn("gse.grant_timeout",
+			"%v is below a grant's round trip %s, %v, so requests are repeated and grants reclaimed while under way; %s",
 			given, f.Describe(t), units.Round(trip), advice.TimerRemedy(trip, units.Second))
 	}
 }

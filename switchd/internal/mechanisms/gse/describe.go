@@ -1,4 +1,3 @@
-// Package gse is Global Scheduling Ethernet: PKTC spraying, and DGSQs with grants in the switches or the NICs.
 package gse
 
 import (
@@ -6,9 +5,8 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
-	"gselab/switchd/internal/balance"
-	"gselab/switchd/internal/gate"
-	fabricgse "gselab/switchd/internal/gse"
+	"gselab/switchd/internal/mechanisms/gse/nicside"
+	"gselab/switchd/internal/mechanisms/gse/switchside"
 	"gselab/switchd/internal/wiring"
 	"gselab/switchd/mechanism"
 	"gselab/switchd/units"
@@ -31,14 +29,16 @@ var (
 	counters = device.NewCounterGroup[device.GSECounters]("gse")
 )
 
-var schedulings = map[string]fabricgse.Scheduling{"gsp": fabricgse.InGSP, "gsp-feedback": fabricgse.InGSPWithFeedback, "nic": fabricgse.InNIC}
+var schedulings = map[string]switchside.Scheduling{
+	"gsp": switchside.InGSP, "gsp-feedback": switchside.InGSPWithFeedback, "nic": switchside.InNIC,
+}
 
 var placements = map[string]frame.Placement{
 	"after-mac": frame.AfterMAC, "after-ip": frame.AfterIP, "outer": frame.Outer, "in-mac": frame.InMAC,
 }
 
-func modeOf(s *device.Settings) fabricgse.Mode {
-	return fabricgse.Mode{Scheduling: schedulings[s.FabricScheduling], PKTCs: s.LoadBalancing == "pktc"}
+func modeOf(s *device.Settings) switchside.Mode {
+	return switchside.Mode{Scheduling: schedulings[s.FabricScheduling], PKTCs: s.LoadBalancing == "pktc"}
 }
 
 func init() {
@@ -46,12 +46,12 @@ func init() {
 	mechanism.Register(scheduling("gsp", "GSE: DGSQs in the ingress switch wait for grants from the egress"))
 
 	feedback := scheduling("gsp-feedback", "gsp, with each DGSQ's depth fed back to its NIC")
-	feedback.Admission = gate.NewFeedback
+	feedback.Admission = nicside.NewFeedback
 	feedback.Frames = append(feedback.Frames, frame.Feedback)
 	mechanism.Register(feedback)
 
 	inNIC := scheduling("nic", "GSE end to end: the NICs request and grant")
-	inNIC.Admission = gate.NewGrants
+	inNIC.Admission = nicside.NewGrants
 	inNIC.Frames = append(inNIC.Frames, frame.Feedback)
 	mechanism.Register(inNIC)
 }
@@ -72,7 +72,7 @@ func common(axis mechanism.Axis, name, summary string) mechanism.Description {
 		Automatic: automatic,
 		Tuning:    tuning,
 		LongestWait: func(host *device.Config, peer uint32) units.Time {
-			return fabricgse.LongestWait(host.Settings, wiring.ToHost(host, peer))
+			return switchside.LongestWait(host.Settings, wiring.ToHost(host, peer))
 		},
 		Leak: leak,
 	}
@@ -82,7 +82,7 @@ func spraying() mechanism.Description {
 	d := common(mechanism.LoadBalancing, "pktc", "GSE: PKTCs are sprayed, and put back in order at the egress")
 	d.Frames = append(d.Frames, frame.MarkerRequest, frame.Marker)
 	d.Traits = mechanism.PKTCs
-	d.Balancer = balance.NewPKTC
+	d.Balancer = switchside.NewSprayer
 	d.Stage = func(sw *mechanism.Switch) mechanism.Stage {
 		if sw.Has(mechanism.Grants) { // one stage does both
 			return nil

@@ -4,8 +4,8 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/internal/advice"
 	"gselab/switchd/internal/buffer"
-	"gselab/switchd/internal/grant"
-	fabricgse "gselab/switchd/internal/gse"
+	"gselab/switchd/internal/mechanisms/gse/grant"
+	"gselab/switchd/internal/mechanisms/gse/switchside"
 	"gselab/switchd/internal/survey"
 	"gselab/switchd/internal/wiring"
 	"gselab/switchd/mechanism"
@@ -60,5 +60,6 @@ func (f fabric) extraPush(rate units.Rate, span wiring.Span, memory units.Bytes)
 
 func (f fabric) extraPushOf(c survey.Crossing) units.Bytes {
 	shared := f.Switch.Buffer - f.SetAside(c.Out.Peer)
-	return f.extraPush(c.Out.Rate, f.spanOf(c), fabricgse.EgressMemory(f.Configs[c.Out.Peer].Ports, shared, grant.Quantum(f.Settings, f.Hardware)))
+	memory := switchside.EgressMemory(f.Configs[c.Out.Peer].Ports, shared, grant.Quantum(f.Settings, f.Hardware))
+	return f.extraPush(c.Out.Rate, f.spanOf(c), memory)
 }

@@ -1,0 +1,59 @@
+package switchside
+
+import (
+	"gselab/switchd/device"
+	"gselab/switchd/internal/chassis"
+	"gselab/switchd/internal/mechanisms/gse/message"
+	"gselab/switchd/units"
+)
+
+// notices are how neighbours tell each other for how long the way to a GSP is congested, for either grants or data.
+type notices struct {
+	received, sent congestedWays
+	chassis        *chassis.Chassis
+	about          message.Subject
+	// count is the counter of those sent.
+	count *int64
+}
+
+// send tells a neighbour of a wait, unless it has been told of most of it.
+func (n *notices) send(now units.Time, out *chassis.Port, gsp uint16, wait units.Time) {
+	if wait <= 0 || out.PeerRole != device.Switch || now+wait/2 <= n.sent.until(0, gsp, out.Index) {
+		return
+	}
+	n.sent.set(gsp, out.Index, now+wait)
+	*n.count++
+	out.Send(now, message.Notice{About: n.about, GSP: gsp, Wait: wait}.Frame(n.chassis, out.Peer))
+}
+
+func (n *notices) record(now units.Time, in *chassis.Port, notice message.Notice) {
+	n.received.set(notice.GSP, in.Index, now+notice.Wait)
+}
+
+// congestedWays records, for each GSP and port, a time until which the way is congested.
+type congestedWays struct {
+	// last is the latest time recorded. After it, as mostly, the table need not be read.
+	last units.Time
+	// times is indexed by prefix and then by port, and filled on demand.
+	times [][]units.Time
+}
+
+// until returns when a way is clear, which is now if it already is.
+func (w *congestedWays) until(now units.Time, gsp, port uint16) units.Time {
+	if w.last > now && int(gsp) < len(w.times) && int(port) < len(w.times[gsp]) {
+		return max(now, w.times[gsp][port])
+	}
+	return now
+}
+
+func (w *congestedWays) set(gsp, port uint16, until units.Time) {
+	w.times = grownTo(w.times, gsp)
+	w.times[gsp] = grownTo(w.times[gsp], port)
+	w.times[gsp][port] = until
+	w.last = max(w.last, until)
+}
+
+// grownTo returns list, grown if need be to have this index.
+func grownTo[T any](list []T, index uint16) []T {
+	return append(list, make([]T, max(0, int(index)+1-len(list)))...)
+}
