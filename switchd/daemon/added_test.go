@@ -4,11 +4,16 @@ import (
 	"bytes"
 	"encoding/gob"
 	"io"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"gselab/switchd/device"
+	"gselab/switchd/frame"
 	"gselab/switchd/internal/control"
+	"gselab/switchd/internal/lockstep/locksteptest"
+	"gselab/switchd/mechanism"
+	"gselab/switchd/units"
 )
 
 type toySettings struct {
@@ -16,13 +21,46 @@ type toySettings struct {
 }
 
 type toyCounters struct {
-	Steps int64 `json:"steps" help:"Sum of the steps."`
+	Steps          int64 `json:"steps" help:"Sum of the steps."`
+	Size           int64 `json:"size" gauge:"true" help:"Size of the last frame."`
+	RecentPeakSize int64 `json:"recent_peak_size" gauge:"true" help:"Largest frame of late."`
 }
 
 var (
 	toySection = device.NewSection("toy_section", toySettings{Step: 1})
 	toyGroup   = device.NewCounterGroup[toyCounters]("toy_group")
 )
+
+func init() {
+	mechanism.Register(mechanism.Description{
+		Axis: mechanism.LinkRecovery, Name: "tally", Summary: "Counts frames.", Settings: toySection, Counters: toyGroup,
+		Link: func(c *mechanism.Chassis) {
+			step, counters := toySection.Of(c.Settings).Step, toyGroup.Of(&c.Counters)
+			c.OnArrive(func(_ units.Time, _ *mechanism.Port, f *frame.Frame) {
+				counters.Steps += step
+				counters.Size = int64(f.Size)
+				counters.RecentPeakSize = max(counters.RecentPeakSize, counters.Size)
+			})
+		},
+	})
+}
+
+func TestAddedSettingsAndCountersMatchVirtualTimeThroughRestarts(t *testing.T) {
+	b, random := newBench(t), rand.New(rand.NewPCG(1, 1))
+	settings := b.job.Nodes[0].Settings // all nodes share them
+	settings.LinkRecovery = "tally"
+	toySection.Set(settings, toySettings{Step: 7})
+	for range 10 {
+		for id := range b.job.Nodes {
+			b.job.Nodes[id].Faults = nil
+		}
+		locksteptest.AddFaults(b.job.Nodes, random, 12)
+		b.compare(t, 15*units.Microsecond)
+	}
+	if b.kills < 5 {
+		t.Errorf("only %d nodes were killed", b.kills)
+	}
+}
 
 func TestADaemonThatLacksASectionOrGroupSaysSo(t *testing.T) {
 	b := newBench(t)

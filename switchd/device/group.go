@@ -90,7 +90,8 @@ func (a *AddedCounters) Make(key string) any {
 
 // CopyCounters overwrites into with a copy of from that shares nothing with it. It uses the memory of into again.
 func CopyCounters(into, from *Counters) {
-	ports, added := append(into.Ports[:0], from.Ports...), into.Added
+	ports, added := into.Ports[:0], into.Added
+	ports = append(ports, from.Ports...)
 	if added.groups != nil || from.Added.groups != nil {
 		added.copy(from.Added)
 	}

@@ -47,7 +47,7 @@ func checkCounter(group reflect.Type, field reflect.StructField) error {
 	case (recent || strings.HasPrefix(name, peakPrefix)) && field.Tag.Get("gauge") == "":
 		return errors.New(`a peak is a gauge; add the tag gauge:"true"`)
 	case recent && (array || peakFieldsOf(group, field).gauge == notAField):
-		return errors.New("a name that begins with recent_ must be recent_peak_X, beside a single gauge X of its type; add that, or rename it")
+		return errors.New("recent_ begins only recent_peak_X, beside a single gauge X of its type; add that, or rename it")
 	}
 	return checkFlag(field.Tag, "gauge")
 }

@@ -86,7 +86,8 @@ func checkDefault(value reflect.Value, tag reflect.StructTag) error {
 		least, most, _ := boundsOf(value.Type(), tag)
 		within := least <= asFloat(value) && asFloat(value) <= most
 		if automatic := value.IsZero() && tag.Get("auto") != ""; !within && !automatic {
-			return fmt.Errorf("its default %v is outside min:%q max:%q; change the default or the bounds", value, tag.Get("min"), tag.Get("max"))
+			return fmt.Errorf("its default %v is outside min:%q max:%q; change the default or the bounds",
+				value, tag.Get("min"), tag.Get("max"))
 		}
 	}
 	return errors.Join(errs...)

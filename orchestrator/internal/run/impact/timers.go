@@ -2,9 +2,11 @@ package impact
 
 import (
 	"reflect"
+	"slices"
 
 	"gselab/switchd"
 	"gselab/switchd/device"
+	"gselab/switchd/mechanism"
 	"gselab/switchd/units"
 )
 
@@ -42,7 +44,7 @@ func (f *fabric) longestTimer() units.Time {
 	}
 	s.GSOS = device.GSOSSettings{}
 	s.NIC.AckTimeout = 0
-	return sumOfTimes(reflect.ValueOf(s)) + longestResyncWait + f.longestGSOSWait()
+	return sumOfTimes(reflect.ValueOf(s)) + sumOfAddedTimes(&s) + longestResyncWait + f.longestGSOSWait()
 }
 
 // longestPathWait returns the longest of the timers that follow a flow's path.
@@ -54,18 +56,25 @@ func (f *fabric) longestPathWait() (longest units.Time) {
 	return longest
 }
 
+// sumOfAddedTimes leaves out the mechanisms that are not chosen, so that adding one to a build changes no other scheme's results.
+func sumOfAddedTimes(s *device.Settings) (sum units.Time) {
+	for _, d := range mechanism.Resolve(s).Mechanisms {
+		if d.Settings != nil && slices.Contains(s.Added.Keys(), d.Settings.Key()) {
+			sum += sumOfTimes(reflect.ValueOf(s.Added.Get(d.Settings.Key())))
+		}
+	}
+	return sum
+}
+
 // sumOfTimes finds the timers by reflection, so that a new one counts by being declared.
 func sumOfTimes(v reflect.Value) (sum units.Time) {
-	if added, ok := reflect.TypeAssert[device.AddedSettings](v); ok {
-		for _, key := range added.Keys() {
-			sum += sumOfTimes(reflect.ValueOf(added.Get(key)))
-		}
-		return sum
-	}
 	if t, isTime := reflect.TypeAssert[units.Time](v); isTime {
+		if t >= units.Never {
+			return 0 // nothing waits for it
+		}
 		return max(0, t)
 	}
-	if v.Kind() == reflect.Struct {
+	if v.Kind() == reflect.Struct && v.Type() != reflect.TypeFor[device.AddedSettings]() {
 		for _, field := range v.Fields() {
 			sum += sumOfTimes(field)
 		}

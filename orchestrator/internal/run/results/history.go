@@ -48,7 +48,7 @@ func ReadHistory(dir string, fabric *Fabric) (*History, error) {
 		return nil, err
 	}
 	if key := file.foreignKey(); key != "" {
-		return nil, fmt.Errorf("%s has the counter %.200q of a mechanism that this gselab lacks; use the gselab that made the folder", path, key)
+		return nil, fmt.Errorf("%s has the counter %.200q of a mechanism that this gselab lacks; use the gselab that made it", path, key)
 	}
 	h, keys := new(History), historyKeys{}
 	for _, node := range file.Nodes {
