@@ -1,12 +1,12 @@
 // Package fibrechannel has Fibre Channel's classes of service, each on the
 // priorities that fibre_channel.classes gives it.
 //
-//	credit.go, status.go        end-to-end credit, and what is left of RoCE's ACKs
-//	caller.go, request.go       classes 1 and 4: a connection at its source
-//	exchange.go                 and in a switch
-//	ledger.go, precedence.go    what it reserves of a link, and how its frames go first
-//	multicast.go, group.go      class 6 at its source
-//	tree.go, member.go          class 6 in a switch, and at a receiver
+//	credit.go, status.go            end-to-end credit, and what is left of RoCE's ACKs
+//	initiator.go, request.go        classes 1 and 4: a connection at its source
+//	circuits.go                     and in a switch
+//	reservations.go, precedence.go  what it reserves of a link, and how its frames go first
+//	multicast.go, group.go          class 6 at its source
+//	tree.go, member.go              class 6 in a switch, and at a receiver
 //
 // Buffer-to-buffer credit is in package lanes.
 package fibrechannel

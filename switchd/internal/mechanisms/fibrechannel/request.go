@@ -7,12 +7,12 @@ import (
 )
 
 // ask makes, repeats or renews a request. Its first link is the host's own.
-func (g *caller) ask(now units.Time, c *call) {
+func (g *initiator) ask(now units.Time, c *connection) {
 	port := &g.Ports[0]
 	if c.state == waiting {
-		if !g.ledger.reserve(now, port, c.request) {
+		if !g.reservations.reserve(now, port, c.request) {
 			g.Counters.FibreChannel.Busy++
-			g.ledger.claim(now, port, c.request, c.trip)
+			g.reservations.claim(now, port, c.request, c.trip)
 			c.refused(now, uint16(g.ID))
 			c.askAt = now + c.trip
 			return
@@ -28,7 +28,7 @@ func (g *caller) ask(now units.Time, c *call) {
 		c.askAt = now + repeatTrips*c.trip
 		g.strandIfLong(now, c, c.heardAt)
 	}
-	f := g.ledger.signal(opConnect, c.pair, c.attempt)
+	f := g.reservations.signal(opConnect, c.pair, c.attempt)
 	f.SrcPort = c.salt
 	fields := connectionView.Of(f)
 	fields.ticket, fields.kilobits = c.ticket, kilobits(port.Rate)
@@ -45,11 +45,11 @@ func requestOf(f *frame.Frame) request {
 }
 
 // Receive accepts every request that reaches this host, and takes the answers to its own.
-func (g *caller) Receive(now units.Time, f *frame.Frame) {
+func (g *initiator) Receive(now units.Time, f *frame.Frame) {
 	switch fields := connectionView.Of(f); {
 	case f.Kind != frame.Circuit:
 	case f.Opcode == opConnect:
-		accept := g.ledger.signal(opAccept, pairOf(f), fields.attempt)
+		accept := g.reservations.signal(opAccept, pairOf(f), fields.attempt)
 		connectionView.Of(accept).kilobits = fields.kilobits
 		g.Ports[0].Send(now, accept)
 	case isAnswer(f):
@@ -59,7 +59,7 @@ func (g *caller) Receive(now units.Time, f *frame.Frame) {
 	}
 }
 
-func (g *caller) answered(now units.Time, c *call, f *frame.Frame) {
+func (g *initiator) answered(now units.Time, c *connection, f *frame.Frame) {
 	if f.Opcode != opAccept {
 		if f.Opcode == opBusy {
 			c.refused(now, connectionView.Of(f).answeredBy)
@@ -70,24 +70,24 @@ func (g *caller) answered(now units.Time, c *call, f *frame.Frame) {
 		g.retreat(now, c)
 		return
 	}
-	c.rate = max(1, units.Rate(connectionView.Of(f).kilobits)*units.Rate(g.ledger.shares[c.priority])/(wholeLink/1000))
+	c.rate = max(1, units.Rate(connectionView.Of(f).kilobits)*units.Rate(g.reservations.shares[c.priority])/(wholeLink/1000))
 	c.heardAt, c.lostAt, c.stranded = now, units.Never, false
 	if c.state == asking {
 		g.Counters.FibreChannel.Connections++
 		c.state, c.sendAt, c.askAt = connected, now, now+renewTrips*c.trip
-		g.ledger.confirm(now, &g.Ports[0], c.priority)
+		g.reservations.confirm(now, &g.Ports[0], c.priority)
 		g.Resume(now, c.dst)
 	}
 }
 
-func (g *caller) strandIfLong(now units.Time, c *call, since units.Time) {
+func (g *initiator) strandIfLong(now units.Time, c *connection, since units.Time) {
 	if now > since+max(nic.AckTimeout(g.Config, c.dst), leaseTrips*c.trip) {
 		c.stranded = true
 		g.Resume(now, c.dst)
 	}
 }
 
-func (c *call) refused(now units.Time, by uint16) {
+func (c *connection) refused(now units.Time, by uint16) {
 	if by != c.refusedBy {
 		c.refusedBy, c.moves = by, c.moves+1
 	}
@@ -95,13 +95,13 @@ func (c *call) refused(now units.Time, by uint16) {
 }
 
 // retreat gives up an attempt or a broken connection, to try again in a round trip.
-func (g *caller) retreat(now units.Time, c *call) {
+func (g *initiator) retreat(now units.Time, c *connection) {
 	if c.state == waiting {
 		return
 	}
-	g.ledger.release(now, &g.Ports[0], c.priority)
+	g.reservations.release(now, &g.Ports[0], c.priority)
 	if c.insists {
-		g.ledger.claim(now, &g.Ports[0], c.request, c.trip)
+		g.reservations.claim(now, &g.Ports[0], c.request, c.trip)
 	}
 	c.state, c.paced, c.askAt = waiting, false, now+c.trip
 	g.timer.NoLaterThan(c.askAt)

@@ -9,17 +9,17 @@ import (
 	"gselab/switchd/units"
 )
 
-// exchange is a switch's part in connections. A request reserves a link at each
+// circuitStage is a switch's part in connections. A request reserves a link at each
 // hop; its answer comes back the same way, and if it is a refusal frees them.
 // A connection that is not renewed runs out.
-type exchange struct {
+type circuitStage struct {
 	*datapath.Switch
-	ledger   ledger
-	trees    trees
-	circuits map[uint64]*circuit
-	inOrder  []*circuit
-	spares   chassis.Spares[circuit]
-	timer    *chassis.Timer
+	reservations reservations
+	trees        trees
+	circuits     map[uint64]*circuit
+	inOrder      []*circuit
+	spares       chassis.Spares[circuit]
+	timer        *chassis.Timer
 }
 
 type circuit struct {
@@ -29,20 +29,20 @@ type circuit struct {
 	trip, expires units.Time
 }
 
-// NewExchange returns the stage of connections and multicast trees.
-func NewExchange(s *datapath.Switch) datapath.Stage {
-	x := &exchange{Switch: s, ledger: newLedger(s.Chassis), circuits: map[uint64]*circuit{}}
+// newCircuits returns the stage of connections and multicast trees.
+func newCircuits(s *datapath.Switch) datapath.Stage {
+	x := &circuitStage{Switch: s, reservations: newReservations(s.Chassis), circuits: map[uint64]*circuit{}}
 	x.trees = trees{Switch: s, byGroup: map[groupKey]*tree{}}
 	x.timer = s.NewTimer(x.expire)
 	s.OnCarrier(x.cut)
 	return x
 }
 
-func (x *exchange) Take(now units.Time, in *chassis.Port, f *frame.Frame) bool {
+func (x *circuitStage) Take(now units.Time, in *chassis.Port, f *frame.Frame) bool {
 	switch {
 	case isPacket(f) && isGroup(f.Dst):
 		x.trees.replicate(now, in, f)
-	case isPacket(f) && has(x.ledger.connected, f.Priority):
+	case isPacket(f) && has(x.reservations.connected, f.Priority):
 		c := x.circuits[pair{f.Src, f.Dst, f.Priority}.number()]
 		if c == nil { // what a broken connection leaves under way is routed as usual
 			return false
@@ -78,12 +78,12 @@ func waysTo(s *datapath.Switch, host uint32, spare *[1]uint16) []uint16 {
 	return spare[:]
 }
 
-func (x *exchange) connect(now units.Time, in *chassis.Port, f *frame.Frame) {
+func (x *circuitStage) connect(now units.Time, in *chassis.Port, f *frame.Frame) {
 	r, attempt := requestOf(f), connectionView.Of(f).attempt
 	ways := waysTo(x.Switch, f.Dst, new([1]uint16))
 	c := x.circuits[r.number()]
 	if c != nil && (c.attempt != attempt || !slices.Contains(ways, c.out.Index)) {
-		x.Pass(now, c.out, x.ledger.signal(opRelease, c.pair, c.attempt))
+		x.Pass(now, c.out, x.reservations.signal(opRelease, c.pair, c.attempt))
 		x.remove(now, c)
 		c = nil
 	}
@@ -91,7 +91,7 @@ func (x *exchange) connect(now units.Time, in *chassis.Port, f *frame.Frame) {
 		out, refusal := x.reserve(now, r, f, ways)
 		if out == nil {
 			x.Consume(f)
-			x.Pass(now, in, x.ledger.signal(refusal, r.pair, attempt))
+			x.Pass(now, in, x.reservations.signal(refusal, r.pair, attempt))
 			return
 		}
 		c = x.spares.Take()
@@ -106,24 +106,24 @@ func (x *exchange) connect(now units.Time, in *chassis.Port, f *frame.Frame) {
 }
 
 // reserve returns the first of the ways that has room, from one that the request's salt picks, or else a refusal.
-func (x *exchange) reserve(now units.Time, r request, f *frame.Frame, ways []uint16) (out *chassis.Port, refusal uint8) {
+func (x *circuitStage) reserve(now units.Time, r request, f *frame.Frame, ways []uint16) (out *chassis.Port, refusal uint8) {
 	if len(ways) == 0 {
 		return nil, opUnreachable
 	}
 	first := int(chassis.Mix(chassis.Mix(r.number())^uint64(x.ID)<<16^uint64(f.SrcPort)) % uint64(len(ways)))
 	for i := 0; i < len(ways) && (i == 0 || !r.insists); i++ {
 		out = &x.Ports[ways[(first+i)%len(ways)]]
-		if x.ledger.reserve(now, out, r) {
+		if x.reservations.reserve(now, out, r) {
 			return out, 0
 		}
 	}
 	x.Counters.FibreChannel.Busy++
-	x.ledger.claim(now, &x.Ports[ways[first]], r, tripOf(f))
+	x.reservations.claim(now, &x.Ports[ways[first]], r, tripOf(f))
 	return nil, opBusy
 }
 
 // relay passes an answer towards the source, or a release away from it.
-func (x *exchange) relay(now units.Time, in *chassis.Port, f *frame.Frame) {
+func (x *circuitStage) relay(now units.Time, in *chassis.Port, f *frame.Frame) {
 	c := x.circuits[pairOf(f).number()]
 	if c == nil || c.attempt != connectionView.Of(f).attempt || isAnswer(f) && in != c.out || !isAnswer(f) && in != c.in {
 		x.Consume(f)
@@ -132,28 +132,28 @@ func (x *exchange) relay(now units.Time, in *chassis.Port, f *frame.Frame) {
 	onward := c.in
 	switch f.Opcode {
 	case opAccept:
-		x.ledger.confirm(now, c.out, c.priority)
+		x.reservations.confirm(now, c.out, c.priority)
 	case opRelease:
 		onward = c.out
 		x.remove(now, c)
 	default:
 		if c.insists {
-			x.ledger.claim(now, c.out, c.request, c.trip)
+			x.reservations.claim(now, c.out, c.request, c.trip)
 		}
 		x.remove(now, c)
 	}
 	x.Pass(now, onward, f)
 }
 
-func (x *exchange) remove(now units.Time, c *circuit) {
-	x.ledger.release(now, c.out, c.priority)
+func (x *circuitStage) remove(now units.Time, c *circuit) {
+	x.reservations.release(now, c.out, c.priority)
 	delete(x.circuits, c.number())
 	i := slices.Index(x.inOrder, c)
 	x.inOrder = slices.Delete(x.inOrder, i, i+1)
 	x.spares.Keep(c)
 }
 
-func (x *exchange) expire(now units.Time) {
+func (x *circuitStage) expire(now units.Time) {
 	for _, c := range slices.Backward(x.inOrder) {
 		if c.expires <= now {
 			x.remove(now, c)
@@ -164,15 +164,15 @@ func (x *exchange) expire(now units.Time) {
 }
 
 // cut ends the connections over a link that has failed, and tells the rest of their paths.
-func (x *exchange) cut(now units.Time, port *chassis.Port) {
+func (x *circuitStage) cut(now units.Time, port *chassis.Port) {
 	for _, c := range slices.Backward(x.inOrder) {
 		switch {
 		case port.Up:
 		case port == c.out:
-			x.Pass(now, c.in, x.ledger.signal(opUnreachable, c.pair, c.attempt))
+			x.Pass(now, c.in, x.reservations.signal(opUnreachable, c.pair, c.attempt))
 			x.remove(now, c)
 		case port == c.in:
-			x.Pass(now, c.out, x.ledger.signal(opRelease, c.pair, c.attempt))
+			x.Pass(now, c.out, x.reservations.signal(opRelease, c.pair, c.attempt))
 			x.remove(now, c)
 		}
 	}

@@ -27,26 +27,26 @@ func (r request) before(other request) bool {
 	return r.number() < other.number()
 }
 
-// ledger has what connections hold of a node's outgoing links. A refused request
+// reservations has what connections hold of a node's outgoing links. A refused request
 // holds nothing, so there is no deadlock. But a link keeps room for the oldest
 // that it has lately refused, so that one cannot be overtaken for ever.
-type ledger struct {
+type reservations struct {
 	chassis *chassis.Chassis
-	links   []reservations
+	links   []linkReservations
 	shares  [frame.Priorities]int
 	// dedicated has the priorities of class 1, and barred those that it keeps off its links.
 	connected, dedicated, barred uint8
 }
 
-type reservations struct {
+type linkReservations struct {
 	used         int
 	claim        request
 	claimedUntil units.Time
 }
 
-func newLedger(c *chassis.Chassis) ledger {
+func newReservations(c *chassis.Chassis) reservations {
 	s := c.Settings
-	l := ledger{chassis: c, links: make([]reservations, len(c.Ports))}
+	l := reservations{chassis: c, links: make([]linkReservations, len(c.Ports))}
 	l.connected, l.dedicated = Priorities(s, Dedicated, Fractional), Priorities(s, Dedicated)
 	for priority := range l.shares {
 		l.shares[priority] = max(1, int(math.Floor(float64(s.FibreChannel.Fraction)*wholeLink+1e-6)))
@@ -61,7 +61,7 @@ func newLedger(c *chassis.Chassis) ledger {
 }
 
 // reserve reports whether a link had room for r.
-func (l *ledger) reserve(now units.Time, out *chassis.Port, r request) bool {
+func (l *reservations) reserve(now units.Time, out *chassis.Port, r request) bool {
 	link, share := &l.links[out.Index], l.shares[r.priority]
 	room := wholeLink - link.used
 	if now < link.claimedUntil && link.claim.pair != r.pair && link.claim.before(r) {
@@ -78,20 +78,20 @@ func (l *ledger) reserve(now units.Time, out *chassis.Port, r request) bool {
 }
 
 // claim notes that r waits for a link, unless an older request does.
-func (l *ledger) claim(now units.Time, out *chassis.Port, r request, trip units.Time) {
+func (l *reservations) claim(now units.Time, out *chassis.Port, r request, trip units.Time) {
 	if link := &l.links[out.Index]; now >= link.claimedUntil || link.claim.pair == r.pair || r.before(link.claim) {
 		link.claim, link.claimedUntil = r, now+claimTrips*trip
 	}
 }
 
 // confirm is for a reservation whose whole path has accepted it. Only now is other traffic barred.
-func (l *ledger) confirm(now units.Time, out *chassis.Port, priority uint8) {
+func (l *reservations) confirm(now units.Time, out *chassis.Port, priority uint8) {
 	if has(l.dedicated, priority) {
 		out.Bar(now, l.barred)
 	}
 }
 
-func (l *ledger) release(now units.Time, out *chassis.Port, priority uint8) {
+func (l *reservations) release(now units.Time, out *chassis.Port, priority uint8) {
 	l.links[out.Index].used -= l.shares[priority]
 	if has(l.dedicated, priority) {
 		out.Bar(now, 0)
@@ -100,7 +100,7 @@ func (l *ledger) release(now units.Time, out *chassis.Port, priority uint8) {
 
 // signal returns a message about one attempt at a connection. Requests go to
 // its destination, and answers come from there.
-func (l *ledger) signal(opcode uint8, p pair, attempt uint8) *frame.Frame {
+func (l *reservations) signal(opcode uint8, p pair, attempt uint8) *frame.Frame {
 	f := l.chassis.Control(frame.Circuit, p.dst, nil)
 	f.Opcode, f.Src = opcode, p.src
 	fields := connectionView.Of(f)
