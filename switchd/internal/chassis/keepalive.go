@@ -132,7 +132,7 @@ func (k *keepalive) send(now units.Time, port *Port, opcode uint8) {
 	f := k.chassis.Control(frame.Probe, port.Peer, nil)
 	f.Opcode = opcode
 	k.links[port.Index].accounted++
-	port.SendLinkControl(now, f)
+	port.Send(now, f)
 }
 
 func (k *keepalive) receive(now units.Time, in *Port, f *frame.Frame) {

@@ -115,13 +115,9 @@ func (p *Port) Queued(lane uint8) units.Bytes { return p.lanes[lane].bytes }
 // Blocked reports whether flow control holds a priority back.
 func (p *Port) Blocked(priority uint8) bool { return p.paused>>priority&1 != 0 }
 
-// Send queues f in its lane.
-func (p *Port) Send(now units.Time, f *frame.Frame) { p.enqueue(now, f, Lane(f)) }
-
-// SendLinkControl queues f ahead of all priorities.
-func (p *Port) SendLinkControl(now units.Time, f *frame.Frame) { p.enqueue(now, f, LinkLane) }
-
-func (p *Port) enqueue(now units.Time, f *frame.Frame, index uint8) {
+// Send queues f in the lane of its kind.
+func (p *Port) Send(now units.Time, f *frame.Frame) {
+	index := Lane(f)
 	bit := uint16(1) << index
 	if now >= p.freeAt && !p.armed && (p.backlog|p.offered)&^p.blocked == 0 && bit&p.blocked == 0 {
 		if !p.takenAside(now, f, int(index)) {

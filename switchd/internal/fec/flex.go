@@ -74,7 +74,7 @@ func (d *decoder) send(now units.Time, opcode uint8, c *code.Code) {
 	}
 	f := d.chassis.Control(frame.FECChoice, d.port.Peer, nil)
 	f.Opcode, f.Arg = opcode, uint32(c.Symbols)
-	d.port.SendLinkControl(now, f)
+	d.port.Send(now, f)
 }
 
 // hear confirms a request, as the sender, or follows a confirmation, as the

@@ -106,7 +106,7 @@ func SendPause(now units.Time, c *chassis.Chassis, out *chassis.Port, kind frame
 			c.Counters.PFC.TxPauses[priority]++
 		}
 	}
-	out.SendLinkControl(now, f)
+	out.Send(now, f)
 }
 
 // PauseTime returns how long so many quanta last.

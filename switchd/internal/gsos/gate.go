@@ -129,7 +129,7 @@ func (g *gate) sendPause(now units.Time, port *chassis.Port, quanta uint32) {
 	f := g.Originate(g.pauseKind)
 	f.Size, f.Opcode, f.Arg = frame.MinSize, heldPriorities, quanta
 	port.Counters.TxPauseFrames++
-	port.SendLinkControl(now, f)
+	port.Send(now, f)
 }
 
 // open tells the datapath, just plugged in, what it has missed, and lets the hosts go.

@@ -142,7 +142,7 @@ func (s *sender) sendTotals(now units.Time, port *chassis.Port) {
 		s.review(now, port, account)
 		if port.Up && link.wasShort>>account&1 != 0 {
 			s.chassis.Counters.Credits.Resyncs++
-			port.SendLinkControl(now, creditFrame(s.chassis, port, creditTotal, account, link.balances[account].sent))
+			port.Send(now, creditFrame(s.chassis, port, creditTotal, account, link.balances[account].sent))
 		}
 	}
 	link.wasShort = link.short

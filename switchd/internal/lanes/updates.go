@@ -57,7 +57,7 @@ func (r *receiver) advertise(now units.Time, port *chassis.Port, account int, fr
 		f := creditFrame(r.chassis, port, creditLimit, account, b.advertised)
 		f.GSE.Offset = uint32(b.arrived)
 		r.stats.Updates++
-		port.SendLinkControl(now, f)
+		port.Send(now, f)
 	}
 }
 

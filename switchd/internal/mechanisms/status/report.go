@@ -181,5 +181,5 @@ func (r *reporter) report(now units.Time, c *congestion, to uint16, hold units.T
 	if hold > 0 {
 		r.Counters.Manager.StatusXOFFs++
 	}
-	port.SendLinkControl(now, f)
+	port.Send(now, f)
 }
