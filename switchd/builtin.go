@@ -18,6 +18,7 @@ import (
 	_ "gselab/switchd/internal/mechanisms/none"
 	_ "gselab/switchd/internal/mechanisms/pfc"
 	_ "gselab/switchd/internal/mechanisms/retry"
+	_ "gselab/switchd/internal/mechanisms/roce"
 	_ "gselab/switchd/internal/mechanisms/selective"
 	_ "gselab/switchd/internal/mechanisms/sourceroute"
 	_ "gselab/switchd/internal/mechanisms/spray"

@@ -25,9 +25,25 @@ func checkNIC(s mechanism.Scheme, p *mechanism.Problems) {
 	if s.V1 && s.NIC.Striping {
 		p.Warn("nic.striping", "it has no effect under rocev1, whose packets have no source port to name their links; use nic.framing rocev2")
 	}
-	if s.Has(mechanism.Reorders) && !s.Has(mechanism.Selective) {
-		p.Warn("loss_recovery", "load_balancing %s reorders packets, and %s sends again all that follows a late one; use selective-repeat",
-			s.LoadBalancing, s.LossRecovery)
+	for _, d := range s.Mechanisms {
+		checkWithTransport(s, d, p)
+	}
+}
+
+// checkWithTransport finds a mechanism that the NIC's transport or its recovery cannot serve.
+func checkWithTransport(s mechanism.Scheme, d *mechanism.Description, p *mechanism.Problems) {
+	if d.Traits.Has(mechanism.Reorders) && !s.Has(mechanism.Selective) {
+		p.Warn("loss_recovery", "%s %s reorders packets, and %s sends again all that follows a late one; use selective-repeat",
+			d.Axis, d.Name, s.LossRecovery)
+	}
+	switch transport := s.On(mechanism.HostTransport); {
+	case transport.Name == "":
+	case d.Traits.Has(mechanism.NeedsRoCE) && !s.Has(mechanism.RoCE):
+		p.Refuse(string(d.Axis), "%s works only on RoCE's packets, which transport %s does not send; choose another, or transport roce",
+			d.Name, transport.Name)
+	case d.Admission != nil && transport.AdmittedTransport == nil:
+		p.Refuse(string(d.Axis), "%s holds packets back in the NIC, which transport %s does not allow; choose another, or transport roce",
+			d.Name, transport.Name)
 	}
 }
 

@@ -29,14 +29,19 @@ func plug(c *chassis.Chassis, s mechanism.Scheme, app device.Application) {
 }
 
 func plugNIC(c *chassis.Chassis, s mechanism.Scheme, app device.Application) {
+	transport := s.On(mechanism.HostTransport)
 	m := nic.Mechanisms{
+		Transport:   transport.Transport,
 		FlowControl: linkControlOf(s).New,
-		Controller:  s.On(mechanism.CongestionControl).Controller,
+		Congestion:  s.On(mechanism.CongestionControl).Congestion,
+		PathChoice:  s.On(mechanism.PathChoice).PathChooser,
 		Recovery:    *s.On(mechanism.LossRecovery).Recovery,
-		Reorders:    s.Has(mechanism.Reorders),
 	}
-	if m.Controller == nil {
-		m.Controller = congestion.NewNone
+	if m.Transport == nil {
+		m.Transport = func(h *nic.Host) nic.Transport { return transport.AdmittedTransport(h) }
+	}
+	if m.Congestion == nil {
+		m.Congestion = congestion.None
 	}
 	for _, d := range s.Mechanisms {
 		if d.Admission != nil {

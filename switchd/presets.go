@@ -110,6 +110,8 @@ func defaults() device.Settings {
 		CongestionControl: "dcqcn",
 		LossRecovery:      "go-back-n",
 		LinkRecovery:      "none",
+		PathChoice:        "fixed",
+		Transport:         "roce",
 
 		Switch: device.SwitchSettings{Buffer: 32 * units.MiB, DetectionDelay: 10 * units.Microsecond, Keepalive: 50 * units.Microsecond, Alpha: 1},
 		NIC: device.NICSettings{

@@ -16,6 +16,9 @@ type Settings struct {
 	CongestionControl string `yaml:"congestion_control" help:"How a NIC sets the rate of a queue pair."`
 	LossRecovery      string `yaml:"loss_recovery" help:"How a NIC resends what was lost."`
 	LinkRecovery      string `yaml:"link_recovery" help:"Whether each link resends what it loses."`
+	// An empty PathChoice is fixed, and an empty Transport roce.
+	PathChoice string `yaml:"path_choice" help:"How a NIC picks the entropy, and so the path, of each packet."`
+	Transport  string `yaml:"transport" help:"The protocol that carries a NIC's messages."`
 
 	Switch  SwitchSettings  `yaml:"switch"`
 	Queues  QueueSettings   `yaml:"queues"`

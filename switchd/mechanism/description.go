@@ -22,13 +22,18 @@ type Description struct {
 	Traits   Traits
 
 	// Each of these constructors belongs to one axis. Without it, the axis does the simplest thing:
-	// it hashes, drops when full, shares a port by queues.weights, marks nothing, and sends at line rate.
+	// it hashes, drops when full, shares a port by queues.weights, marks nothing, sends at line rate, and keeps to one path.
 	Balancer    func(*Chassis, *Routes) Balancer
 	FlowControl *LinkControl
 	Arbiter     func(*Chassis) Arbiter
 	Marker      func(*Chassis) Marker
-	Controller  NewController
+	Congestion  func(*Chassis) Congestion
+	// PathChooser is called once for each NIC, and its result for each connection.
+	PathChooser func(*Chassis) func() PathChooser
 	Recovery    *Recovery
+	// A transport has one of these two. Only the second can serve a scheme with an Admission.
+	Transport         func(*Host) Transport
+	AdmittedTransport func(*Host) AdmittedTransport
 
 	// A mechanism of any axis may bring these.
 

@@ -10,7 +10,11 @@
 //	scheme.go       the mechanisms of one scheme together
 //	node.go         the node that it is built into: timers, ports and frames
 //	switch.go       the seams of a switch
-//	nic.go          the seams of a NIC
+//	transport.go    the seams of a NIC: how it carries messages,
+//	congestion.go   how fast,
+//	paths.go        on which paths,
+//	recovery.go     how it resends,
+//	admission.go    and how other mechanisms hold its packets back
 //	problems.go     how it refuses settings
 //	fabric.go       the whole fabric, for checks and automatic values that follow the paths
 //

@@ -23,11 +23,16 @@ const (
 	CongestionControl Axis = "congestion_control"
 	LossRecovery      Axis = "loss_recovery"
 	LinkRecovery      Axis = "link_recovery"
+	PathChoice        Axis = "path_choice"
+	HostTransport     Axis = "transport"
 )
 
 // Axes returns them in the order in which their mechanisms are built into a node, from the wire up.
 func Axes() []Axis {
-	return []Axis{LinkRecovery, PortScheduling, FabricScheduling, LoadBalancing, LinkFlowControl, Marking, CongestionControl, LossRecovery}
+	return []Axis{
+		LinkRecovery, PortScheduling, FabricScheduling, LoadBalancing, LinkFlowControl, Marking,
+		CongestionControl, LossRecovery, PathChoice, HostTransport,
+	}
 }
 
 // In returns the field of s that names the axis's mechanism, or nil if a is no axis.
@@ -49,8 +54,23 @@ func (a Axis) In(s *device.Settings) *string {
 		return &s.LossRecovery
 	case LinkRecovery:
 		return &s.LinkRecovery
+	case PathChoice:
+		return &s.PathChoice
+	case HostTransport:
+		return &s.Transport
 	}
 	return nil
+}
+
+// Default returns the mechanism that an empty name stands for, or "" if the axis needs a name.
+func (a Axis) Default() string {
+	switch a {
+	case PathChoice:
+		return "fixed"
+	case HostTransport:
+		return "roce"
+	}
+	return ""
 }
 
 // registry is written only while packages are initialised.
@@ -88,6 +108,8 @@ func (d *Description) validate() error {
 		return errors.New("it has no Summary; say in one line what it does")
 	case d.Axis == LossRecovery && d.Recovery == nil:
 		return errors.New("it has no Recovery, which every mechanism of loss_recovery needs")
+	case d.Axis == HostTransport && (d.Transport == nil) == (d.AdmittedTransport == nil):
+		return errors.New("a transport has one constructor; set either Transport or AdmittedTransport")
 	}
 	for _, constructor := range []struct {
 		field string
@@ -98,7 +120,10 @@ func (d *Description) validate() error {
 		{"FlowControl", d.FlowControl != nil, LinkFlowControl},
 		{"Arbiter", d.Arbiter != nil, PortScheduling},
 		{"Marker", d.Marker != nil, Marking},
-		{"Controller", d.Controller != nil, CongestionControl},
+		{"Congestion", d.Congestion != nil, CongestionControl},
+		{"PathChooser", d.PathChooser != nil, PathChoice},
+		{"Transport", d.Transport != nil, HostTransport},
+		{"AdmittedTransport", d.AdmittedTransport != nil, HostTransport},
 		{"Recovery", d.Recovery != nil, LossRecovery},
 	} {
 		if constructor.given && d.Axis != constructor.axis {

@@ -1,6 +1,8 @@
 package mechanism
 
 import (
+	"cmp"
+
 	"gselab/switchd/device"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/drr"
@@ -23,7 +25,7 @@ func Resolve(s *device.Settings) Scheme {
 	scheme := Scheme{Settings: s, Mechanisms: make([]*Description, 0, len(axes))}
 	scheme.Tagged, scheme.V1, scheme.NewArbiter = s.NIC.Classify == "pcp", s.NIC.Framing == "rocev1", drr.New
 	for _, axis := range axes {
-		d := registry[axis][*axis.In(s)]
+		d := registry[axis][cmp.Or(*axis.In(s), axis.Default())]
 		if d == nil {
 			continue
 		}

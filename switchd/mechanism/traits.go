@@ -36,4 +36,8 @@ const (
 	PKTCs
 	// Circuits says that some priorities may keep to a path that is set up for them.
 	Circuits
+
+	// RoCE says that messages travel in frames of kind frame.RoCE, and NeedsRoCE that the mechanism works on no others.
+	RoCE
+	NeedsRoCE
 )

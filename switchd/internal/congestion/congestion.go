@@ -1,36 +1,136 @@
-// Package congestion holds the NIC's congestion control mechanisms.
+// Package congestion is the seam between a transport and its congestion control.
 //
-//	dcqcn.go              DCQCN, by the rules in dcqcn_vendor.go or dcqcn_paper.go
-//	cct.go                InfiniBand's congestion control table
-//	tcp.go, window.go     a TCP-style window, and what the NIC asks of one
-//	static.go, bucket.go  fixed limits: a static rate, and a token bucket
+//	congestion.go  the sender's half
+//	receiver.go    the receiver's half
+//	notify.go      the receiver's half that RoCE NICs have: CNPs
+//	rate.go        the gap between packets at a rate
 package congestion
 
 import (
-	"gselab/switchd/device"
-	"gselab/switchd/frame"
+	"gselab/switchd/internal/chassis"
 	"gselab/switchd/units"
 )
 
-// Controller sets the rate of one queue pair. It has no timers: each call
-// first catches up with whatever would have happened since the last.
-type Controller interface {
-	// Restart forgets all, as a new flow begins.
-	Restart()
-	// Sent returns the earliest start of the packet after one that starts now.
-	Sent(now units.Time, wire units.Bytes) units.Time
-	// Feedback is told of each ACK, NAK and CNP.
-	Feedback(now units.Time, f *frame.Frame)
+// Control is one NIC's congestion control.
+type Control struct {
+	// New makes the sender's half of a connection. It is reused for later flows, also to other peers.
+	New func() Controller
+	// NewReceiver makes the receiver's half of a connection. Without it, a mark draws no CNP.
+	NewReceiver func() Receiver
+	Needs       Needs
 }
 
-// Constructor builds a controller for a link of this rate.
-type Constructor func(s *device.Settings, line units.Rate) Controller
+// Needs are what costs time, and so is done only on request. They must be the same on all NICs of a scheme.
+type Needs struct {
+	// Window has Limits.Window obeyed. It implies Acks.
+	Window bool
+	// Acks has the Controller told of each ACK.
+	Acks bool
+	// Marks has each marked packet acknowledged at once, by an ACK that says so. It implies Acks.
+	Marks bool
+	// Arrivals has the Receiver told of every data packet, and not only of the marked ones.
+	Arrivals bool
+}
+
+// Controller sets the Limits of one flow at a time. It has no timers: each call first
+// catches up with whatever would have happened since the last. It must keep no pointer that it is given.
+type Controller interface {
+	// Start forgets all, as a new flow begins. The limits are zero.
+	Start(flow *Flow, limits *Limits)
+	// Sent is told of a packet that starts to leave.
+	Sent(packet Packet, limits *Limits)
+	// Feedback is told of an ACK, a CNP, a loss or a timeout. It must ignore any other kind.
+	Feedback(feedback *Feedback, limits *Limits)
+}
+
+// Limits are what a Controller allows. Each stands until the Controller changes it.
+type Limits struct {
+	// Next is the earliest start of the next packet.
+	Next units.Time
+	// Window is the most packets in flight, with Needs.Window. Less than one counts as one.
+	Window int
+	// Timeout is the silence after which a window's packets are sent again, up to Flow.AckTimeout.
+	// Zero leaves that to the transport.
+	Timeout units.Time
+	// OneMore lets the next packet go though the window is full. The transport then clears it.
+	OneMore bool
+}
+
+// Flow describes a new flow and its path.
+type Flow struct {
+	Now  units.Time
+	Peer uint32
+	// LineRate is that of the NIC's link, and PathRate that of the path's slowest.
+	LineRate, PathRate units.Rate
+	// RoundTrip is that of the idle path.
+	RoundTrip units.Time
+	// AckTimeout is the silence that counts towards the retry limit.
+	AckTimeout units.Time
+	// Wire is the bytes that a full packet takes on the wire, and Payload its message bytes.
+	Wire, Payload units.Bytes
+	// Unacknowledged says that no ACK will come, as for an RDMA READ and its answer. No window then holds.
+	Unacknowledged bool
+}
+
+// Packet is one that starts to leave.
+type Packet struct {
+	Now units.Time
+	// Wire is the bytes that it takes on the wire, and Payload its message bytes.
+	Wire, Payload units.Bytes
+}
+
+// Kind says what a Feedback is about.
+type Kind uint8
+
+// The kinds.
+const (
+	// Ack is an acknowledgement, which may deliver nothing new.
+	Ack Kind = iota + 1
+	// CNP is a congestion notification from the Receiver.
+	CNP
+	// Loss says that one or more packets are lost.
+	Loss
+	// Timeout says that nothing has come for so long that packets are sent again.
+	Timeout
+)
+
+// Feedback is news of a flow's packets.
+type Feedback struct {
+	Kind Kind
+	Now  units.Time
+	// Acked is the number of the first packet not acknowledged, and Sent of the first never sent.
+	// A round trip is over when Acked passes what Sent was at its start. A flow's numbers need not start at zero.
+	Acked, Sent uint64
+	// InFlight counts the packets that were in flight before this news.
+	InFlight int
+	// Entropy is that of the packet which an ACK or a CNP answers.
+	Entropy uint16
+
+	// The rest is for an Ack.
+
+	// Packets and their message Bytes are newly delivered.
+	Packets int
+	Bytes   units.Bytes
+	// RoundTrip is zero if it cannot be told, as for a packet that was sent twice.
+	RoundTrip units.Time
+	// Marked says that the packet had a congestion mark, with Needs.Marks.
+	Marked bool
+	// Telemetry is what the Receiver has put in Reply.Telemetry since its last ACK, or nil.
+	Telemetry []byte
+	// Spurious says that the last Timeout was for packets that were only late, with Needs.Window.
+	Spurious bool
+}
+
+// Constructor builds a NIC's congestion control, with the NIC's settings and counters at hand.
+type Constructor func(*chassis.Chassis) Control
+
+// None lets a sender run at line rate. Marks still draw CNPs, as they do from a real NIC.
+func None(c *chassis.Chassis) Control {
+	return Control{New: func() Controller { return none{} }, NewReceiver: NotificationPoint(c)}
+}
 
 type none struct{}
 
-// NewNone returns no congestion control: a sender runs at line rate.
-func NewNone(*device.Settings, units.Rate) Controller { return none{} }
-
-func (none) Restart()                                      {}
-func (none) Sent(now units.Time, _ units.Bytes) units.Time { return now }
-func (none) Feedback(units.Time, *frame.Frame)             {}
+func (none) Start(*Flow, *Limits)        {}
+func (none) Sent(Packet, *Limits)        {}
+func (none) Feedback(*Feedback, *Limits) {}

@@ -9,17 +9,20 @@ import (
 // kernelQueue is the most bytes of the host's own network stack that wait at a port.
 const kernelQueue = 4 * units.MiB
 
-// fromKernel queues a frame of the host's network stack, which cannot be held back.
-func (n *NIC) fromKernel(now units.Time, f *frame.Frame) {
-	if int(f.Dst) >= len(n.Directory.Hosts) {
-		n.Drop(f, nil, device.DropNoRoute)
+// kernel takes the frames of a Linux host's network stack.
+type kernel struct{ *Host }
+
+// send queues a frame, as the stack cannot be held back.
+func (k kernel) send(now units.Time, f *frame.Frame) {
+	if int(f.Dst) >= len(k.Directory.Hosts) {
+		k.Drop(f, nil, device.DropNoRoute)
 		return
 	}
-	switch out := n.portTo(now, f.Dst, f.SrcPort); {
+	switch out := k.PortTo(now, f.Dst, f.SrcPort); {
 	case !out.Up:
-		n.Drop(f, out, device.DropLinkDown)
+		k.Drop(f, out, device.DropLinkDown)
 	case out.Queued(f.Priority)+units.Bytes(f.Size) > kernelQueue:
-		n.Drop(f, out, device.DropBufferFull)
+		k.Drop(f, out, device.DropBufferFull)
 	default:
 		out.Send(now, f)
 	}

@@ -1,13 +1,18 @@
-// Package recovery holds the loss recovery mechanisms. They count packets in
-// 64 bits; the NIC converts to and from the 24-bit PSNs on the wire.
+// Package recovery is the seam between a transport and its loss recovery, and what senders keep track of their packets with.
+// Packets are counted in 64 bits; the transport converts to and from the numbers on the wire.
 package recovery
 
 import "gselab/switchd/units"
 
-// Terms are a queue pair's timers and limits, which both ends derive from their path.
-type Terms struct {
+// LeastReach is Parameters.Reach on all but the longest and fastest paths.
+const LeastReach = 1 << 16
+
+// Parameters are a queue pair's timers and limits, which both ends derive from their path.
+type Parameters struct {
 	// RoundTrip is that of the idle path.
 	RoundTrip units.Time
+	// Rate is that of its slowest link.
+	Rate units.Rate
 	// AckTimeout is the silence that counts towards the retry limit.
 	AckTimeout units.Time
 	// Tolerance is how late a packet must be before it is asked for again.
@@ -67,8 +72,5 @@ type Holder interface {
 type Mechanism struct {
 	NewSender func() Sender
 	// NewReceiver is also given the lateness of packets, which the receivers of a NIC learn together.
-	NewReceiver func(Terms, *Peak) Receiver
-	// Selective says that a NAK names its packet in the AETH's MSN field, as that
-	// need not be the first one missing.
-	Selective bool
+	NewReceiver func(Parameters, *Peak) Receiver
 }

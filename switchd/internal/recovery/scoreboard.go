@@ -8,8 +8,7 @@ const lossThreshold = 3
 // Scoreboard is a Sender that knows the fate of each unacknowledged packet, as
 // a TCP with SACK does. It resends the lost ones, lowest first.
 type Scoreboard struct {
-	// packets is a ring, indexed by packet number.
-	packets []record
+	packets Ring[record]
 	// order has the transmissions from oldest on; departures is the number of its first.
 	order      []uint64
 	oldest     int
@@ -36,13 +35,16 @@ const (
 type record struct {
 	sentAt    units.Time
 	departure uint64
+	payload   uint16
 	fate      fate
 	resent    bool
 }
 
 // News is what one acknowledgement has shown.
 type News struct {
+	// Delivered counts packets, and Bytes their payload.
 	Delivered int
+	Bytes     units.Bytes
 	// RoundTrip is 0 if it cannot be told.
 	RoundTrip units.Time
 	Loss      bool
@@ -51,8 +53,6 @@ type News struct {
 	// latest is the last to have left of the packets delivered.
 	latest record
 }
-
-func (s *Scoreboard) at(packet uint64) *record { return &s.packets[packet&uint64(len(s.packets)-1)] }
 
 func (s *Scoreboard) set(r *record, f fate) {
 	s.counts[r.fate]--
@@ -67,14 +67,14 @@ func (s *Scoreboard) InFlight() int { return s.counts[inFlight] }
 func (s *Scoreboard) Next(w *Window) uint64 {
 	if s.counts[lost] > 0 {
 		for s.firstLost = max(s.firstLost, w.Acked); s.firstLost < w.Highest; s.firstLost++ {
-			if s.at(s.firstLost).fate == lost {
+			if s.packets.At(s.firstLost).fate == lost {
 				return s.firstLost
 			}
 		}
 	}
 	// The last doubted packet goes as a probe: either the others come before it, or they are lost.
 	for p := w.Highest; s.counts[doubted] > 0 && p > w.Acked; p-- {
-		if s.at(p-1).fate == doubted {
+		if s.packets.At(p-1).fate == doubted {
 			return p - 1
 		}
 	}
@@ -86,25 +86,22 @@ func (s *Scoreboard) Next(w *Window) uint64 {
 
 // Sent implements Sender. Stamp must follow.
 func (s *Scoreboard) Sent(w *Window, packet uint64) {
-	if int(packet-w.Acked) == len(s.packets) {
-		old := Scoreboard{packets: s.packets}
-		s.packets = make([]record, max(16, 2*len(old.packets)))
-		for p := w.Acked; p < w.Highest; p++ {
-			*s.at(p) = *old.at(p)
-		}
-	}
+	s.packets.Add(w, packet)
 	if s.oldest > len(s.order)/2 {
 		s.departures += uint64(s.oldest)
 		s.order, s.oldest = s.order[:copy(s.order, s.order[s.oldest:])], 0
 	}
 	s.order = append(s.order, packet)
-	r := s.at(packet)
+	r := s.packets.At(packet)
 	r.departure, r.resent = s.lastDeparture(), packet < w.Highest
 	s.set(r, inFlight)
 }
 
-// Stamp notes when a packet left.
-func (s *Scoreboard) Stamp(now units.Time, packet uint64) { s.at(packet).sentAt = now }
+// Stamp notes when a packet left, and its message bytes.
+func (s *Scoreboard) Stamp(now units.Time, packet uint64, payload uint16) {
+	r := s.packets.At(packet)
+	r.sentAt, r.payload = now, payload
+}
 
 // Missing implements Sender, for a receiver that keeps nothing after a gap.
 func (s *Scoreboard) Missing(w *Window, _ uint64) { s.Rewind(w) }
@@ -118,7 +115,7 @@ func (s *Scoreboard) Frontier(w *Window) uint64 { return w.Highest }
 // Doubt is Rewind for a timeout: the first packet is lost, and the others may be only late.
 func (s *Scoreboard) Doubt(w *Window) {
 	s.giveUp(w, doubted)
-	s.set(s.at(w.Acked), lost)
+	s.set(s.packets.At(w.Acked), lost)
 	s.doubtedAt = s.lastDeparture() + 1
 }
 
@@ -127,9 +124,9 @@ func (s *Scoreboard) lastDeparture() uint64 { return s.departures + uint64(len(s
 func (s *Scoreboard) giveUp(w *Window, f fate) {
 	s.firstLost = w.Acked
 	// A receiver that misses a packet which it once held has restarted.
-	forgot := w.Acked < w.Highest && s.at(w.Acked).fate == delivered
+	forgot := w.Acked < w.Highest && s.packets.At(w.Acked).fate == delivered
 	for p := w.Acked; p < w.Highest; p++ {
-		if r := s.at(p); r.fate == inFlight || r.fate == doubted || forgot {
+		if r := s.packets.At(p); r.fate == inFlight || r.fate == doubted || forgot {
 			s.set(r, f)
 		}
 	}
@@ -140,10 +137,10 @@ func (s *Scoreboard) giveUp(w *Window, f fate) {
 // one has arrived that left well after it, and at least tolerance after it.
 func (s *Scoreboard) Acknowledge(now units.Time, w *Window, expected, first, end uint64, tolerance units.Time) (news News) {
 	for p := w.Acked; p < expected; p++ {
-		s.deliver(now, s.at(p), &news)
+		s.deliver(now, s.packets.At(p), &news)
 	}
 	for p := max(first, expected); p < min(end, w.Highest); p++ {
-		s.deliver(now, s.at(p), &news)
+		s.deliver(now, s.packets.At(p), &news)
 	}
 	if news.Spurious {
 		s.recall(expected, w.Highest)
@@ -154,7 +151,7 @@ func (s *Scoreboard) Acknowledge(now units.Time, w *Window, expected, first, end
 	}
 	for ; s.oldest < len(s.order); s.oldest++ {
 		packet, departure := s.order[s.oldest], s.departures+uint64(s.oldest)+1
-		r := s.at(packet)
+		r := s.packets.At(packet)
 		if r.departure != departure || r.fate == delivered || r.fate == lost {
 			continue
 		}
@@ -173,11 +170,13 @@ func (s *Scoreboard) deliver(now units.Time, r *record, news *News) {
 		return
 	}
 	news.Delivered++
+	news.Bytes += units.Bytes(r.payload)
 	news.Spurious = news.Spurious || r.fate == doubted
 	s.set(r, delivered)
 	took := now - r.sentAt
 	if !r.resent {
-		if news.RoundTrip = took; s.shortest == 0 || took < s.shortest {
+		news.RoundTrip = took
+		if s.shortest == 0 || took < s.shortest {
 			s.shortest = took
 		}
 	}
@@ -190,7 +189,7 @@ func (s *Scoreboard) deliver(now units.Time, r *record, news *News) {
 // recall counts the doubted packets as in flight again.
 func (s *Scoreboard) recall(first, end uint64) {
 	for p := first; p < end; p++ {
-		if r := s.at(p); r.fate == doubted {
+		if r := s.packets.At(p); r.fate == doubted {
 			s.set(r, inFlight)
 		}
 	}

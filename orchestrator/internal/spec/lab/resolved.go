@@ -5,7 +5,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,7 +12,9 @@ import (
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/document"
 	"gselab/orchestrator/internal/spec/expect"
+	"gselab/switchd"
 	"gselab/switchd/device"
+	"gselab/switchd/mechanism"
 )
 
 // inputPrefix keeps the copy of an input apart from result files and, by its
@@ -59,14 +60,15 @@ func (e schemeEntry) Inherited() any { return schemeEntry{Settings: e.inherited}
 func (l *Lab) ResolvedYAML() []byte { return document.Encode(l.resolved()) }
 
 func (l *Lab) resolved() file {
-	resolved := l.file
+	resolved, presets := l.file, switchd.Presets()
 	resolved.Schemes, resolved.Expect = nil, nil
 	for i, s := range l.Schemes {
-		inherited := resolved.Shared
+		preset := slices.IndexFunc(presets, func(p switchd.Preset) bool { return p.Name == s.preset })
+		inherited, base := resolved.Shared, presets[preset].Settings
 		if earlier, ok := findScheme(l.Schemes[:i], s.preset); ok {
-			inherited = earlier.Settings
+			inherited, base = earlier.Settings, earlier.Settings
 		}
-		resolved.Schemes = append(resolved.Schemes, schemeEntry{s.Name, s.preset, s.Settings, withoutAxes(inherited)})
+		resolved.Schemes = append(resolved.Schemes, schemeEntry{s.Name, s.preset, s.Settings, withoutAxes(inherited, &base)})
 	}
 	for _, e := range l.Expectations {
 		if l.runsAllOf(e) {
@@ -76,10 +78,12 @@ func (l *Lab) resolved() file {
 	return resolved
 }
 
-func withoutAxes(settings device.Settings) device.Settings {
-	for _, value := range reflect.ValueOf(&settings).Elem().Fields() {
-		if value.Kind() != reflect.Struct {
-			value.SetZero()
+// withoutAxes has every mechanism written out, but for an axis's default that the scheme shares with its base.
+func withoutAxes(settings device.Settings, base *device.Settings) device.Settings {
+	for _, axis := range mechanism.Axes() {
+		*axis.In(&settings) = ""
+		if *axis.In(base) == axis.Default() {
+			*axis.In(&settings) = axis.Default()
 		}
 	}
 	return settings

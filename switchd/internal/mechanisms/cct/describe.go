@@ -3,7 +3,6 @@ package cct
 
 import (
 	"gselab/switchd/device"
-	"gselab/switchd/internal/congestion"
 	"gselab/switchd/mechanism"
 	"gselab/switchd/units"
 )
@@ -19,7 +18,7 @@ func init() {
 		Summary:    "InfiniBand's table of delays, moved by BECNs",
 		Settings:   settings,
 		Traits:     mechanism.FollowsBECNs,
-		Controller: congestion.NewControlTable,
+		Congestion: newControl,
 		Check:      check,
 	})
 }

@@ -3,7 +3,6 @@ package dcqcn
 
 import (
 	"gselab/switchd/device"
-	"gselab/switchd/internal/congestion"
 	"gselab/switchd/mechanism"
 	"gselab/switchd/units"
 )
@@ -32,7 +31,7 @@ func init() {
 		Summary:    "DCQCN as NICs have it",
 		Settings:   settings,
 		Traits:     mechanism.FollowsCNPs,
-		Controller: congestion.NewDCQCN,
+		Congestion: control(newVendor),
 		Tuning:     tuning,
 	})
 	mechanism.Register(mechanism.Description{
@@ -41,10 +40,18 @@ func init() {
 		Summary:    "DCQCN by the rules of its paper",
 		Settings:   settings,
 		Traits:     mechanism.FollowsCNPs,
-		Controller: congestion.NewPaperDCQCN,
+		Congestion: control(newPaper),
 		Check:      checkPaper,
 		Tuning:     tuning,
 	})
+}
+
+// control pairs a variant's reaction point with the notification point.
+func control(newVariant func(*device.DCQCNSettings) mechanism.Controller) func(*mechanism.Chassis) mechanism.Congestion {
+	return func(c *mechanism.Chassis) mechanism.Congestion {
+		s := settings.Of(c.Settings)
+		return mechanism.Congestion{New: func() mechanism.Controller { return newVariant(&s) }, NewReceiver: mechanism.NotificationPoint(c)}
+	}
 }
 
 func checkPaper(s mechanism.Scheme, p *mechanism.Problems) {

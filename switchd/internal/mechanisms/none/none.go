@@ -13,4 +13,5 @@ func init() {
 	} {
 		mechanism.Register(mechanism.Description{Axis: axis, Name: "none", Summary: summary})
 	}
+	mechanism.Register(mechanism.Description{Axis: mechanism.PathChoice, Name: "fixed", Summary: "a connection keeps its source port"})
 }

@@ -3,7 +3,6 @@ package selective
 
 import (
 	"gselab/switchd/internal/nic"
-	"gselab/switchd/internal/recovery"
 	"gselab/switchd/mechanism"
 )
 
@@ -13,7 +12,7 @@ func init() {
 		Name:      "selective-repeat",
 		Summary:   "the receiver keeps early packets, and only lost ones are sent again",
 		Traits:    mechanism.Selective,
-		Recovery:  &recovery.SelectiveRepeat,
+		Recovery:  &mechanism.Recovery{NewSender: func() mechanism.RecoverySender { return new(sender) }, NewReceiver: newReceiver},
 		Automatic: automatic,
 	})
 }
@@ -23,6 +22,6 @@ func automatic(f mechanism.Fabric, report func(string, any)) {
 		return
 	}
 	for _, t := range f.Transfers {
-		report("nic.reorder_tolerance", nic.TermsFor(f.Node(t.Dst), t.Src, f.Has(mechanism.Reorders)).Tolerance)
+		report("nic.reorder_tolerance", nic.ParametersFor(f.Node(t.Dst), t.Src, f.Has(mechanism.Reorders)).Tolerance)
 	}
 }

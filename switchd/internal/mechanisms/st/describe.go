@@ -19,7 +19,7 @@ func init() {
 		Settings:  device.NewSection("st", device.STSettings{Block: 16 * units.KiB}),
 		Counters:  counters,
 		Frames:    []frame.Kind{frame.Schedule},
-		Traits:    mechanism.WaitsForControl | mechanism.ClearToSend,
+		Traits:    mechanism.NeedsRoCE | mechanism.WaitsForControl | mechanism.ClearToSend,
 		Admission: NewAdmission,
 		Check:     check,
 		Automatic: automatic,

@@ -3,9 +3,12 @@ package tcp
 
 import (
 	"gselab/switchd/device"
-	"gselab/switchd/internal/congestion"
-	"gselab/switchd/internal/nic"
 	"gselab/switchd/mechanism"
+)
+
+var (
+	settings = device.NewSection("tcp", device.TCPSettings{InitialWindow: 10})
+	counters = device.NewCounterGroup[device.TCPCounters]("tcp")
 )
 
 func init() {
@@ -13,20 +16,22 @@ func init() {
 		Axis:       mechanism.CongestionControl,
 		Name:       "tcp",
 		Summary:    "Reno's window, halved for a loss or a mark",
-		Settings:   device.NewSection("tcp", device.TCPSettings{InitialWindow: 10}),
-		Counters:   device.NewCounterGroup[device.TCPCounters]("tcp"),
-		Controller: congestion.NewTCP,
+		Settings:   settings,
+		Counters:   counters,
+		Congestion: newControl,
 		Automatic:  automatic,
 	})
 }
 
 func automatic(f mechanism.Fabric, report func(string, any)) {
+	s := settings.Of(f.Settings)
 	for _, t := range f.Transfers {
-		if f.TCP.InitialWindow == 0 {
-			report("tcp.initial_window", nic.InitialWindow(f.Node(t.Src), t.Dst))
+		flow := f.Flow(t)
+		if s.InitialWindow == 0 {
+			report("tcp.initial_window", initialWindow(&s, &flow))
 		}
-		if f.TCP.MinTimeout == 0 {
-			report("tcp.min_timeout", nic.MinTimeout(f.Node(t.Src), t.Dst))
+		if s.MinTimeout == 0 {
+			report("tcp.min_timeout", minTimeout(&s, &flow))
 		}
 	}
 }

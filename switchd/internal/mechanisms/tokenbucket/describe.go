@@ -3,7 +3,6 @@ package tokenbucket
 
 import (
 	"gselab/switchd/device"
-	"gselab/switchd/internal/nic"
 	"gselab/switchd/mechanism"
 )
 
@@ -13,7 +12,7 @@ func init() {
 		Name:      "token-bucket",
 		Summary:   "ASI's fixed rate and burst for each destination",
 		Settings:  device.NewSection("injection", device.InjectionSettings{}),
-		Admission: nic.NewTokenBuckets,
+		Admission: newBuckets,
 		CheckNode: checkBurst,
 		Automatic: automatic,
 	})
@@ -28,10 +27,10 @@ func checkBurst(s mechanism.Scheme, _ *device.Config, p *mechanism.Problems) {
 func automatic(f mechanism.Fabric, report func(string, any)) {
 	for _, t := range f.Transfers {
 		if f.Injection.Rate == 0 {
-			report("injection.rate", nic.BucketRate(f.Node(t.Src), t.Dst))
+			report("injection.rate", rateTo(f.Node(t.Src), t.Dst))
 		}
 		if f.Injection.Burst == 0 {
-			report("injection.burst", nic.BucketBurst(f.Settings, f.Hardware))
+			report("injection.burst", burstOf(f.Settings, f.Hardware))
 		}
 	}
 }

@@ -1,0 +1,28 @@
+package mechanism
+
+import "gselab/switchd/internal/nic"
+
+// Transport carries a host's messages in frames, usually of kinds of its own. It says with Port.Offer that
+// it has data to send, and queues its short replies with Port.Send:
+//
+//	Post(now units.Time, m device.Message)                          start a message
+//	Produce(now units.Time, out *Port, priority uint8) *frame.Frame  the wire is free; nil withdraws the offer
+//	Receive(now units.Time, in *Port, f *frame.Frame)                a frame of any kind, which is gone after the call
+//
+// With the method Departing(now units.Time, out *Port, f *frame.Frame), it is told of each frame as it starts to leave.
+// It adds the message bytes that it receives, each once, to Counters.NIC.GoodputBytes.
+type Transport = nic.Transport
+
+// AdmittedTransport is a Transport that can serve the schemes with an Admission:
+//
+//	Obey(a Admission)                   from now on, call its Demand, Admits and Sent for each data packet
+//	Resume(now units.Time, dst uint32)  ask again about the packets that were not admitted
+type AdmittedTransport = nic.Admitted
+
+// Host is a Chassis as a Transport sees it:
+//
+//	Complete, Deliver                      tell the application of a message's end, and of one with Notify that has come
+//	PortTo, OnReroute                      the port that leads to a peer, and news that this has changed
+//	FlowTo                                 the rates, round trip and ACK timeout of the path to a peer
+//	Congestion, NewPathChooser, Recovery   the scheme's choices on those axes, which the transport may use or ignore
+type Host = nic.Host
