@@ -11,9 +11,9 @@ import (
 	"gselab/dashboards"
 	"gselab/orchestrator/command/containers/internal/quietstart"
 	"gselab/orchestrator/internal/cli"
-	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/live/grafana"
 	"gselab/orchestrator/internal/live/serve"
+	"gselab/orchestrator/internal/spec/input"
 )
 
 // By now every package that this one imports is initialised, containerlab's among them.
@@ -29,7 +29,7 @@ func Main() {
 func push(ctx context.Context, address string, all []dashboards.GrafanaDashboard, replace bool, saved func(string)) error {
 	remote, err := grafana.NewRemote(address, strings.TrimSpace(os.Getenv(grafana.TokenVariable)))
 	if err != nil {
-		return &live.InputError{Reason: err.Error()}
+		return input.Bad(err)
 	}
 	return remote.Push(ctx, all, replace, saved)
 }

@@ -1,10 +1,7 @@
 package containers
 
 import (
-	"context"
-
 	"gselab/orchestrator/internal/cli"
-	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/containers"
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/live/gnmi"
@@ -13,12 +10,10 @@ import (
 
 func containerLabs() cli.Containers {
 	return cli.Containers{
-		New: func(ctx context.Context, o cli.ContainerOptions) (engine.Engine, error) {
-			return containers.New(ctx, containers.Options{Slowdown: o.Slowdown, ResultDir: o.ResultDir, Log: o.Log})
-		},
+		New:        containers.New,
 		Destroy:    containers.Destroy,
 		DestroyAll: containers.DestroyAll,
-		Ground:     containers.Ground,
+		Reserve:    containers.Reserve,
 		Services:   []live.Service{gnmi.Service(), grafana.Service()},
 		Examine:    containers.Examine,
 		StartIn:    containers.StartIn,

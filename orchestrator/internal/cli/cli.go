@@ -1,5 +1,6 @@
-// Package cli is gselab's command line. Results go to standard output, and
-// progress and errors to standard error.
+// Package cli is gselab's command line: flags, their checks, and exit statuses.
+// The work is done in the rooms run, study, live and view. Results go to standard
+// output, and progress and errors to standard error.
 package cli
 
 import (
@@ -14,6 +15,7 @@ import (
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/live"
+	"gselab/orchestrator/internal/spec/input"
 )
 
 // The exit statuses.
@@ -33,17 +35,24 @@ type App struct {
 	HandOver func(context.Context) error
 	// LabsDir, if set, is searched for deployed labs instead of live.Root.
 	LabsDir string
-
-	// output is Stdout while a command runs.
-	output *checkedOutput
 }
 
-func (a *App) labsDir() string { return cmp.Or(a.LabsDir, live.Root) }
+// Execute runs a command line and returns its exit status.
+func (a *App) Execute(ctx context.Context, args []string) int {
+	c := newConsole(a.Stdout, a.Stderr)
+	status := execute(ctx, a.rootCommand(c), args)
+	if err := c.stdout.failure(); err != nil {
+		fmt.Fprintln(a.Stderr, "gselab:", err)
+		return cmp.Or(status, statusFailed)
+	}
+	return status
+}
 
-// inputError is an error that the user's files or arguments caused.
-type inputError struct{ error }
-
-func (a *App) rootCommand() *cobra.Command {
+// rootCommand gives each command the parts that it needs.
+func (a *App) rootCommand(c console) *cobra.Command {
+	containers := new(a.Containers)
+	e := engines{virtual: a.Virtual, containers: containers}
+	deployed := deployedLabs{dir: cmp.Or(a.LabsDir, live.Root)}
 	root := &cobra.Command{
 		Use:   "gselab",
 		Short: "Compare Global Scheduling Ethernet with ECMP, PFC and ECN, in containers or in virtual time",
@@ -52,42 +61,33 @@ func (a *App) rootCommand() *cobra.Command {
 		Version:       programVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			return containers.provide(command, a.HandOver)
+		},
 	}
 	root.AddCommand(
-		a.runCommand(), a.campaignCommand(), a.slurmTaskCommand(), a.collectiveCommand(), a.reportCommand(), a.serveCommand(),
-		a.initCommand(), a.validateCommand(), a.exportCommand(), a.labsCommand(), a.schemesCommand(), a.doctorCommand(), a.versionCommand(),
-		a.deployCommand(), a.trafficCommand(), a.faultCommand(), a.destroyCommand(),
-		a.inspectCommand(), a.showCommand(), a.captureCommand(), a.execCommand(),
+		runCommand(c, e), campaignCommand(c, e), slurmTaskCommand(c, e), collectiveCommand(c, e),
+		reportCommand(c), serveCommand(c, containers), exportCommand(c, containers),
+		initCommand(c), validateCommand(c), labsCommand(c), schemesCommand(c), doctorCommand(c, containers), versionCommand(c),
+		deployCommand(c, containers), destroyCommand(c, containers), trafficCommand(c, deployed), faultCommand(c, deployed),
+		inspectCommand(c, deployed), showCommand(c, deployed), captureCommand(c, deployed), execCommand(c, deployed, containers),
 	)
 	root.SetVersionTemplate("gselab {{.Version}}\n")
-	root.SetOut(a.Stdout)
-	root.SetErr(a.Stderr)
+	root.SetOut(c.stdout)
+	root.SetErr(c.stderr)
 	addCobrasCommands(root)
-	a.addCompletions(root)
+	addCompletions(root, deployed)
 	return root
 }
 
-// Execute runs a command line and returns its exit status.
-func (a *App) Execute(ctx context.Context, args []string) int {
-	app := *a
-	app.output = &checkedOutput{to: a.Stdout}
-	app.Stdout = app.output
-	status := app.execute(ctx, args)
-	if err := app.output.failure(); err != nil {
-		fmt.Fprintln(a.Stderr, "gselab:", err)
-		return cmp.Or(status, statusFailed)
-	}
-	return status
-}
-
-func (a *App) execute(ctx context.Context, args []string) int {
-	root := a.rootCommand()
+// execute runs a command line, prints its error, and returns the exit status for it.
+func execute(ctx context.Context, root *cobra.Command, args []string) int {
 	root.SetArgs(append([]string{}, args...))
 	// Cobra calls this once it has accepted the command line.
-	accepted := false
-	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+	accepted, prepare := false, root.PersistentPreRunE
+	root.PersistentPreRunE = func(command *cobra.Command, args []string) error {
 		accepted = true
-		return a.provideContainers(command)
+		return prepare(command, args)
 	}
 
 	command, err := root.ExecuteContextC(ctx)
@@ -97,13 +97,13 @@ func (a *App) execute(ctx context.Context, args []string) int {
 	if status, passed := errors.AsType[passedStatus](err); passed {
 		return int(status)
 	}
-	if _, bad := errors.AsType[inputError](err); bad {
-		fmt.Fprintln(a.Stderr, err)
+	if input.IsBad(err) {
+		fmt.Fprintln(root.ErrOrStderr(), err)
 		return statusBadInput
 	}
-	fmt.Fprintln(a.Stderr, "gselab:", err)
+	fmt.Fprintln(root.ErrOrStderr(), "gselab:", err)
 	if !accepted {
-		fmt.Fprintf(a.Stderr, "See `%s --help`.\n", command.CommandPath())
+		fmt.Fprintf(root.ErrOrStderr(), "See `%s --help`.\n", command.CommandPath())
 		return statusBadInput
 	}
 	if _, missing := errors.AsType[*engine.MissingError](err); missing {

@@ -112,7 +112,7 @@ stop: 203us
 	u := newUser(t)
 	u.saves("lab.yaml", troubled)
 	u.types("run lab.yaml -o out", statusFailed)
-	u.sees(&u.stdout, "1 flow completed, 1 failed, 1 unfinished", missingFigure+" falls on a flow")
+	u.sees(&u.stdout, "1 flow completed, 1 failed, 1 unfinished", "– falls on a flow")
 	u.sees(&u.stderr, "out/roce/failures.csv", "203us")
 	got := u.opens("out").Schemes[0]
 	statuses := map[string]string{}
@@ -161,7 +161,7 @@ func TestAnInterruptedRunLeavesPartialResults(t *testing.T) {
 	u := newUser(t)
 	e := &interrupting{}
 	u.ctx, e.interrupt = context.WithCancel(u.ctx)
-	u.app.Containers.New = func(context.Context, ContainerOptions) (engine.Engine, error) { return e, nil }
+	u.app.Containers.New = func(context.Context, engine.ContainerOptions) (engine.Engine, error) { return e, nil }
 	u.saves("lab.yaml", busyLab+"expect: [gse.drops == 0]\n")
 	u.types("run lab.yaml --engine containers -o out", statusFailed)
 	u.sees(&u.stdout, "INVALID: interrupted", "skipped  gse.drops == 0", "Report: out/report.html")
@@ -197,25 +197,4 @@ func TestListsList(t *testing.T) {
 		u.sees(&u.stdout, want)
 	}
 	u.hasOnly("")
-}
-
-func TestTheTablePutsSchemesSideBySide(t *testing.T) {
-	summary := func(scheme string, p50, p99, slowdown *float64) *results.Summary {
-		group := results.GroupSummary{Flows: 1200, FCTP50Ns: p50, FCTP99Ns: p99, SlowdownP99: slowdown}
-		return &results.Summary{Scheme: scheme, Groups: map[string]results.GroupSummary{"web": group}}
-	}
-	var got strings.Builder
-	printComparison(&got, &results.Run{Groups: []string{"web"}}, []*results.Summary{
-		summary("gse", new(8_120.0), new(1_234_567.0), new(1.004)),
-		summary("roce", new(45_670.0), nil, nil),
-	})
-	const want = `                median time (µs)   p99 time (µs)   p99 slowdown (×)
-group   flows          gse  roce       gse  roce          gse  roce
-─────   ─────   ────────────────   ─────────────   ────────────────
-web     1,200         8.12  45.7     1,235     –         1.00     –
-– falls on a flow that failed or did not finish
-`
-	if got.String() != want {
-		t.Errorf("got\n%swant\n%s", &got, want)
-	}
 }

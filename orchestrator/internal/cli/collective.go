@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,21 +9,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/run"
-	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/orchestrator/internal/study/collective"
+	"gselab/orchestrator/internal/view/terminal"
 	"gselab/switchd/units"
 )
 
-const (
-	allreduce    = "allreduce"
-	defaultHosts = 8
-	sweepGroup   = "collective"
-)
-
-var collectives = []string{allreduce, "allgather", "reducescatter", "alltoall", "moe"}
+const defaultHosts = 8
 
 type collectiveFlags struct {
 	labFlags
@@ -41,13 +34,13 @@ var (
 	topologyFlags = []string{"hosts", "leaves", "spines", "rate", "delay"}
 )
 
-func (a *App) collectiveCommand() *cobra.Command {
+func collectiveCommand(c console, e engines) *cobra.Command {
 	f := collectiveFlags{keys: map[string]*string{}}
 	command := &cobra.Command{
 		Use:   "collective NAME [LAB]",
 		Short: "Time a collective over a range of sizes, with the flags and columns of nccl-tests",
 		Long: `Time a collective over a range of sizes, with the flags and columns of nccl-tests.
-NAME is ` + spelling.List(collectives) + `. It runs on the topology,
+NAME is ` + spelling.List(collective.Names) + `. It runs on the topology,
 schemes and faults of LAB, in place of its traffic, or on the fabric that the flags describe.
 As in nccl-tests, K, M and G are powers of two. Its flags about data and GPUs, such as
 -c, -o and -G, are accepted and change nothing. No files are written.`,
@@ -57,15 +50,19 @@ As in nccl-tests, K, M and G are powers of two. Its flags about data and GPUs, s
 		RunE: func(command *cobra.Command, args []string) error {
 			s, err := f.newSweep(command, args)
 			if err != nil {
-				return inputError{err}
+				return input.Bad(err)
 			}
-			return a.sweep(command.Context(), s)
+			c.warn(warnOfUnmodelled(command.Flags())...)
+			c.warn(s.Largest.Warnings...)
+			return s.Run(command.Context(), collective.Options{
+				Engine: e.choose(f.engine), Output: c.stdout, Abandoned: c.stdout.lost, Progress: terminal.NewProgress(c.stderr, s.Rows()),
+			})
 		},
 	}
 	f.addTo(command)
 	command.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) < 1 || len(args) > 2 {
-			return errors.New("give a collective (" + strings.Join(collectives, ", ") + "), and at most one lab")
+			return errors.New("give a collective (" + strings.Join(collective.Names, ", ") + "), and at most one lab")
 		}
 		return nil
 	}
@@ -85,30 +82,16 @@ As in nccl-tests, K, M and G are powers of two. Its flags about data and GPUs, s
 	flags.IntVar(&f.spines, "spines", 0, "without a lab, have `N` spines (default: as many as a leaf has hosts)")
 	flags.StringVar(&f.rate, "rate", "100Gbps", "without a lab, give links this `RATE`")
 	flags.StringVar(&f.delay, "delay", "1us", "without a lab, give links this `TIME` of delay")
-	flags.StringVar(&f.engine, "engine", virtualEngine, "`ENGINE` is virtual, containers, or auto: containers if the machine allows")
+	addEngineFlag(command, &f.engine)
 	return command
 }
 
-// A sweep is one collective at several sizes, on every scheme of a lab.
-type sweep struct {
-	name, engine string
-	datatype     string
-	// warmUp is how many of the iterations are not timed.
-	warmUp   int
-	warnings []string
-	sizes    []units.Bytes
-	load     func(size units.Bytes) (*lab.Lab, error)
-	// largest is the lab at the last size, and first its first plan.
-	largest *lab.Lab
-	first   *engine.Plan
-}
-
-func (f *collectiveFlags) newSweep(command *cobra.Command, args []string) (_ *sweep, err error) {
+func (f *collectiveFlags) newSweep(command *cobra.Command, args []string) (_ *collective.Sweep, err error) {
 	// nccl-tests calls its programs all_reduce_perf and so on.
 	program := strings.TrimSuffix(args[0], "_perf")
-	name, known := spelling.Match(strings.NewReplacer("_", "", "-", "").Replace(program), collectives)
+	name, known := spelling.Match(strings.NewReplacer("_", "", "-", "").Replace(program), collective.Names)
 	if !known {
-		return nil, spelling.Unknown("collective", program, collectives)
+		return nil, spelling.Unknown("collective", program, collective.Names)
 	}
 	if err := f.checkValues(); err != nil {
 		return nil, err
@@ -116,7 +99,7 @@ func (f *collectiveFlags) newSweep(command *cobra.Command, args []string) (_ *sw
 	if *f.keys["ranks"], err = f.allRanks(*f.keys["ranks"]); err != nil {
 		return nil, err
 	}
-	if err := errors.Join((&runFlags{engine: f.engine}).check(command), f.checkCounts(command, len(args) > 1)); err != nil {
+	if err := errors.Join(checkEngineFlag(f.engine), f.checkCounts(command, len(args) > 1)); err != nil {
 		return nil, err
 	}
 	sizes, err := f.sizes()
@@ -126,26 +109,16 @@ func (f *collectiveFlags) newSweep(command *cobra.Command, args []string) (_ *sw
 	if command.Flags().Changed("seed") {
 		f.overrides.Seed = &f.seed
 	}
-	s := &sweep{name: name, engine: f.engine, datatype: f.datatype, warmUp: f.warmUp, warnings: warnOfUnmodelled(command.Flags())}
-	s.load = func(size units.Bytes) (*lab.Lab, error) {
+	load := func(size units.Bytes) (*lab.Lab, error) {
 		overrides := f.overridesAt(name, size, len(args) > 1)
 		if len(args) > 1 {
 			return lab.Load(args[1], overrides)
 		}
 		return lab.LoadEmpty(name, overrides)
 	}
-	// The largest size has the most flows, so it shows any problem before the work starts.
-	if s.largest, err = s.load(sizes[len(sizes)-1]); err != nil {
-		return nil, err
-	}
-	if s.first, err = s.largest.Plan(s.largest.Schemes[0].Name); err != nil {
-		return nil, err
-	}
-	if s.first.Groups[0] != sweepGroup || s.first.Collectives[0].Ranks == 0 {
-		return nil, errors.New("--set has replaced the collective; add other traffic after it, as in --set traffic.1={...}")
-	}
-	s.sizes, err = wholeElements(sizes, s.sizePerCount())
-	return s, err
+	return collective.New(collective.Spec{
+		Name: name, Datatype: f.datatype, ElementSize: elementSizes[f.datatype], WarmUp: f.warmUp, Sizes: sizes, Load: load,
+	})
 }
 
 func (f *collectiveFlags) checkCounts(command *cobra.Command, hasLab bool) error {
@@ -160,16 +133,18 @@ func (f *collectiveFlags) checkCounts(command *cobra.Command, hasLab bool) error
 	case f.iterations < 1 || f.iterations > mostCount:
 		return fmt.Errorf("-n is %d; give 1 to %d iterations", f.iterations, mostCount)
 	case hasLab && given >= 0:
-		return fmt.Errorf("--%s describes a fabric, and the lab has its own; leave one out, or use --set topology.KEY=VALUE", topologyFlags[given])
+		return fmt.Errorf("--%s describes a fabric, and the lab has its own; leave one out, or use --set topology.KEY=VALUE",
+			topologyFlags[given])
 	case !hasLab && (f.hosts < 1 || f.leaves < 1 || f.hosts%f.leaves != 0):
-		return fmt.Errorf("%d hosts do not spread evenly over %d leaves; make --hosts a multiple of --leaves, and both at least 1", f.hosts, f.leaves)
+		return fmt.Errorf("%d hosts do not spread evenly over %d leaves; make --hosts a multiple of --leaves, and both at least 1",
+			f.hosts, f.leaves)
 	}
 	return nil
 }
 
 func changesTheCollective(assignment string) bool {
 	key := strings.ToLower(strings.TrimSpace(assignment))
-	return strings.HasPrefix(key, "traffic.0.") || strings.HasPrefix(key, "traffic."+sweepGroup+".")
+	return strings.HasPrefix(key, "traffic.0.") || strings.HasPrefix(key, "traffic."+collective.Group+".")
 }
 
 // overridesAt turns a lab into one size of the sweep. Messages about each key name the flag that it comes from.
@@ -182,7 +157,7 @@ func (f *collectiveFlags) overridesAt(name string, size units.Bytes, hasLab bool
 		o.Sources[assignment] = source
 	}
 	set(name, "traffic", "[]")
-	set(name, "traffic.0", fmt.Sprintf("{name: %s, pattern: %s}", sweepGroup, name))
+	set(name, "traffic.0", fmt.Sprintf("{name: %s, pattern: %s}", collective.Group, name))
 	set("-e", "traffic.0.size", int64(size))
 	set("-n and -w", "traffic.0.iterations", f.iterations+f.warmUp)
 	set(name, "expect", "[]")
@@ -206,74 +181,4 @@ func (f *collectiveFlags) overridesAt(name string, size units.Bytes, hasLab bool
 	}
 	o.Set = append(o.Set, f.overrides.Set...)
 	return o
-}
-
-// sizePerCount is the bytes of one element, on every rank unless all share the buffer.
-func (s *sweep) sizePerCount() units.Bytes {
-	if s.name == allreduce || s.name == "moe" {
-		return elementSizes[s.datatype]
-	}
-	return elementSizes[s.datatype] * units.Bytes(s.first.Collectives[0].Ranks)
-}
-
-func (a *App) sweep(ctx context.Context, s *sweep) (err error) {
-	for _, warning := range slices.Concat(s.warnings, s.largest.Warnings) {
-		fmt.Fprintln(a.Stderr, "warning:", warning)
-	}
-	c := &comparison{lab: s.largest, out: &results.Output{}, progress: newProgress(a.Stderr, len(s.largest.Schemes)*len(s.sizes))}
-	defer c.progress.close()
-	if err := a.chooseEngine(ctx, c, &runFlags{engine: s.engine}); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, c.engine.Close()) }()
-
-	job := s.first.Collectives[0]
-	iterations := count(int64(job.Iterations-s.warmUp), "iteration")
-	if s.warmUp > 0 {
-		iterations += fmt.Sprintf(" after %d to warm up", s.warmUp)
-	}
-	fmt.Fprintf(a.Stdout, "# %s of %s, %s; engine %s, seed %d\n", s.name, count(int64(job.Ranks), "rank"), iterations, c.engineName, s.first.Seed)
-	var shortfalls []error
-	for i, scheme := range s.largest.Schemes {
-		table := sweepTable{out: a.Stdout, datatype: s.datatype}
-		table.printHead(scheme.Name)
-		for j, size := range s.sizes {
-			if a.output.lost() {
-				return errors.Join(shortfalls...)
-			}
-			summary, err := s.measure(ctx, c, scheme.Name, size, i*len(s.sizes)+j)
-			if err != nil {
-				return err
-			}
-			table.printRow(size, size/s.sizePerCount(), timeIterations(summary.Groups[sweepGroup], job.Iterations, s.warmUp))
-			if summary.Groups[sweepGroup].JCTNs == nil {
-				shortfalls = append(shortfalls, fmt.Errorf("%s did not complete at %d bytes: %s", scheme.Name, size,
-					strings.Join(append([]string{describeEnding(summary)}, describeWaits(summary)...), "; ")))
-			}
-		}
-		table.printFoot()
-	}
-	return errors.Join(shortfalls...)
-}
-
-// measure runs one row, on a fabric as new.
-func (s *sweep) measure(ctx context.Context, c *comparison, scheme string, size units.Bytes, row int) (*results.Summary, error) {
-	defer c.progress.close()
-	defer c.progress.finish(row)
-	l, err := s.load(size)
-	if err != nil {
-		return nil, inputError{err}
-	}
-	plan, err := l.Plan(scheme)
-	if err != nil {
-		return nil, inputError{err}
-	}
-	summary, err := run.Plan(ctx, c.engine, plan, run.Options{
-		EngineName: c.engineName,
-		Progress:   func(now units.Time, done float64) { c.progress.update(row, scheme, now, done) },
-	})
-	if err == nil && !summary.Valid {
-		err = fmt.Errorf("the run of %s at %d bytes is invalid: %s", scheme, size, summary.InvalidReason)
-	}
-	return summary, err
 }

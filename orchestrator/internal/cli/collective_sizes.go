@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 
-	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/units"
 )
 
@@ -37,7 +34,7 @@ func parseSize(flag, text string, least units.Bytes) (units.Bytes, error) {
 	}
 	size, err := units.ParseBytes(text)
 	if err == nil && size < least {
-		err = fmt.Errorf("give at least %s", count(int64(least), "byte"))
+		err = fmt.Errorf("give at least %s", spelling.Count(least, "byte"))
 	}
 	if err != nil {
 		return 0, fmt.Errorf("%s: %w", flag, err)
@@ -76,79 +73,4 @@ func (f *sizeFlags) sizes() ([]units.Bytes, error) {
 		}
 	}
 	return nil, fmt.Errorf("that is more than %d sizes; raise -i, or use -f 2", mostSizes)
-}
-
-// wholeElements rounds sizes down, as nccl-tests does, and drops those that vanish or repeat.
-func wholeElements(sizes []units.Bytes, element units.Bytes) ([]units.Bytes, error) {
-	var whole []units.Bytes
-	for _, size := range sizes {
-		if size >= element {
-			whole = append(whole, size-size%element)
-		}
-	}
-	if whole == nil {
-		return nil, fmt.Errorf("no size has room for a count of 1, which takes %d bytes; raise -e", element)
-	}
-	return slices.Compact(whole), nil
-}
-
-// sweepTable prints as nccl-tests does, with a # before all but the rows.
-type sweepTable struct {
-	out      io.Writer
-	datatype string
-	rows     int
-	sumBusBW float64
-	missing  bool
-}
-
-const sweepRow = "%1s%12s  %12s  %6s  %12s  %7s  %7s\n"
-
-func (t *sweepTable) printHead(scheme string) {
-	fmt.Fprintf(t.out, "#\n# scheme %s\n", scheme)
-	fmt.Fprintf(t.out, sweepRow, "#", "size", "count", "type", "time", "algbw", "busbw")
-	fmt.Fprintf(t.out, sweepRow, "#", "(B)", "(elements)", "", "(us)", "(GB/s)", "(GB/s)")
-}
-
-// A timing is the mean time of an iteration and its bandwidths. They are nil if the collective did not complete.
-type timing struct{ ns, algBW, busBW *float64 }
-
-// timeIterations leaves the first warmUp of a collective's iterations out of its figures.
-func timeIterations(g results.GroupSummary, iterations, warmUp int) timing {
-	if g.JCTNs == nil {
-		return timing{}
-	}
-	overall := *g.JCTNs / float64(iterations)
-	if warmUp == 0 || g.AlgBW == nil {
-		return timing{&overall, g.AlgBW, g.BusBW}
-	}
-	var timed float64
-	for _, ns := range g.Jobs[0].IterationNs[warmUp:] {
-		timed += *ns / float64(iterations-warmUp)
-	}
-	return timing{&timed, new(*g.AlgBW * overall / timed), new(*g.BusBW * overall / timed)}
-}
-
-func (t *sweepTable) printRow(size, elements units.Bytes, row timing) {
-	fmt.Fprintf(t.out, sweepRow, "", strconv.FormatInt(int64(size), 10), strconv.FormatInt(int64(elements), 10), t.datatype,
-		decimals(row.ns, 1e-3), decimals(row.algBW, 1), decimals(row.busBW, 1))
-	if t.rows++; row.busBW == nil {
-		t.missing = true
-	} else {
-		t.sumBusBW += *row.busBW
-	}
-}
-
-func (t *sweepTable) printFoot() {
-	mean := new(t.sumBusBW / float64(t.rows))
-	if t.missing {
-		mean = nil
-	}
-	fmt.Fprintf(t.out, "# Avg bus bandwidth    : %s\n", decimals(mean, 1))
-}
-
-func decimals(value *float64, scale float64) string {
-	if value == nil {
-		return "N/A"
-	}
-	return strconv.FormatFloat(*value*scale, 'f', 2, 64)
 }

@@ -7,7 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"gselab/labs"
+	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/orchestrator/internal/study/collective"
 	"gselab/orchestrator/internal/view/show"
 )
 
@@ -52,30 +54,30 @@ func completeFolders(*cobra.Command, []string, string) ([]string, cobra.ShellCom
 }
 
 // addCompletions gives the commands below root the completions of their arguments and flags.
-func (a *App) addCompletions(root *cobra.Command) {
-	oneLab, engines := inTurn(builtInOrFile(labs.List)), fixed(virtualEngine, containerEngine, eitherEngine)
+func addCompletions(root *cobra.Command, deployed deployedLabs) {
+	oneLab, anyEngine := inTurn(builtInOrFile(labs.List)), fixed(engine.Virtual, engine.Containers, engine.Auto)
 	formats := fixed(show.Text, show.JSON, show.CSV)
 	// The key "" stands for the arguments.
 	type byFlag = map[string]completer
 	completers := map[string]byFlag{
-		"run":      {"": oneLab, "scheme": schemeList(0), "set": assignments(0), "engine": engines, "capture": linksOfLab},
+		"run":      {"": oneLab, "scheme": schemeList(0), "set": assignments(0), "engine": anyEngine, "capture": linksOfLab},
 		"validate": {"": oneLab, "scheme": schemeList(0), "set": assignments(0)},
 		"deploy":   {"": oneLab, "scheme": schemeList(0), "set": assignments(0)},
 		"clab":     {"": oneLab, "scheme": schemeList(0), "set": assignments(0)},
-		"campaign": {"": inTurn(builtInOrFile(labs.ListCampaigns)), "engine": fixed(virtualEngine, containerEngine)},
+		"campaign": {"": inTurn(builtInOrFile(labs.ListCampaigns)), "engine": fixed(engine.Virtual, engine.Containers)},
 		"collective": {
-			"": inTurn(fixed(collectives...), builtInOrFile(labs.List)), "scheme": schemeList(1), "set": assignments(1), "engine": engines,
+			"": inTurn(fixed(collective.Names...), builtInOrFile(labs.List)), "scheme": schemeList(1), "set": assignments(1), "engine": anyEngine,
 			"placement": valuesAt("traffic.placement"), "algorithm": valuesAt("traffic.algorithm"), "operation": valuesAt("traffic.operation"),
 		},
 		"schema":  {"": inTurn(fixed(schemaKinds...))},
 		"ns3":     {"scheme": schemesOfResults},
-		"destroy": {"": inTurn(a.deployedLabs)},
-		"inspect": {"": inTurn(a.deployedLabs), "format": formats},
-		"show":    {"": a.afterLab(fixed(show.Topics...), a.deployedNodes), "scheme": a.deployedSchemes, "format": formats},
-		"capture": {"": a.afterLab(a.deployedLinks), "scheme": a.deployedSchemes},
-		"exec":    {"": a.afterLab(a.deployedNodes), "scheme": a.deployedSchemes},
-		"traffic": a.entryCompleters(lab.TrafficList),
-		"fault":   a.entryCompleters(lab.FaultList),
+		"destroy": {"": inTurn(deployed.names)},
+		"inspect": {"": inTurn(deployed.names), "format": formats},
+		"show":    {"": deployed.afterLab(fixed(show.Topics...), deployed.nodes), "scheme": deployed.schemes, "format": formats},
+		"capture": {"": deployed.afterLab(deployed.links), "scheme": deployed.schemes},
+		"exec":    {"": deployed.afterLab(deployed.nodes), "scheme": deployed.schemes},
+		"traffic": deployed.entryCompleters(lab.TrafficList),
+		"fault":   deployed.entryCompleters(lab.FaultList),
 	}
 	for _, command := range commandsBelow(root) {
 		switch command.Name() {

@@ -9,43 +9,36 @@ import (
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/doctor"
 	"gselab/orchestrator/internal/live"
+	"gselab/orchestrator/internal/live/deploy"
 )
 
 // Containers is all that needs containerlab or the clients of Docker, Grafana
 // and gNMI. Those take longer to start than a small lab takes to run, so only
-// gselab-containers links them. Its main function fills this in.
+// gselab-containers links them. Package command/containers fills this in.
 type Containers struct {
 	// New returns an *engine.MissingError if the machine cannot run containers.
-	New        func(context.Context, ContainerOptions) (engine.Engine, error)
+	New        func(context.Context, engine.ContainerOptions) (engine.Engine, error)
 	Destroy    func(ctx context.Context, name string) (removed int, err error)
 	DestroyAll func(context.Context) (names []string, err error)
-	// Ground is containers.Ground.
-	Ground func(ctx context.Context, plan *engine.Plan, schemes int, pull bool, log func(string)) (*live.Ground, func() error, error)
-	// Services start in a deployed lab after those of its ground, and after its page.
+	Reserve    deploy.Reserve
+	// Services start in a deployed lab after those that Reserve gives, and after its page.
 	Services []live.Service
 	Examine  func(context.Context) []doctor.Finding
 	// StartIn starts a program of this machine in a container's network.
 	StartIn func(ctx context.Context, container string, program *exec.Cmd) error
-	// Serve and Push return a *live.InputError for what the user got wrong.
+	// Serve and Push return an *input.Error for what the user got wrong.
 	Serve func(ctx context.Context, dirs []string, pull bool, stdout, stderr io.Writer) error
 	Push  func(ctx context.Context, address string, all []dashboards.GrafanaDashboard, replace bool, saved func(address string)) error
-}
-
-// ContainerOptions are those of containers.Options that a run sets.
-type ContainerOptions struct {
-	Slowdown  float64
-	ResultDir string
-	Log       func(string)
 }
 
 // noContainers answers everything with why. So bad input is still reported as
 // such, --engine auto falls back, and doctor lists what else it can.
 func noContainers(why error) Containers {
 	return Containers{
-		New:        func(context.Context, ContainerOptions) (engine.Engine, error) { return nil, why },
+		New:        func(context.Context, engine.ContainerOptions) (engine.Engine, error) { return nil, why },
 		Destroy:    func(context.Context, string) (int, error) { return 0, why },
 		DestroyAll: func(context.Context) ([]string, error) { return nil, why },
-		Ground: func(context.Context, *engine.Plan, int, bool, func(string)) (*live.Ground, func() error, error) {
+		Reserve: func(context.Context, *engine.Plan, int, bool, func(string)) (*live.Resources, func() error, error) {
 			return nil, nil, why
 		},
 		Examine: func(context.Context) []doctor.Finding {

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"gselab/orchestrator/internal/view"
 )
 
 // withReleasedFolders gives a user the folders run and campaign, as the first release wrote them.
@@ -39,7 +41,7 @@ func (u *user) reportsWith(file, text, change string) (refused bool) {
 	defer u.saves(file, read(u, file))
 	u.saves(file, text)
 	folder, _, _ := strings.Cut(file, "/")
-	err := rebuildReport(folder)
+	err := view.RebuildReport(folder)
 	if err != nil && !strings.Contains(err.Error(), filepath.Base(file)) {
 		u.Errorf("%s, %s: the error names another file: %v", file, change, err)
 	}
@@ -137,7 +139,7 @@ func FuzzReport(f *testing.F) {
 		text = bytes.Join([][]byte{text[:from], patch, text[min(from+int(length), len(text)):]}, nil)
 		must(t, os.WriteFile(filepath.Join(dir, file), text, 0o666))
 		folder, _, _ := strings.Cut(file, "/")
-		if err := rebuildReport(filepath.Join(dir, folder)); err != nil && !strings.Contains(err.Error(), filepath.Base(file)) {
+		if err := view.RebuildReport(filepath.Join(dir, folder)); err != nil && !strings.Contains(err.Error(), filepath.Base(file)) {
 			t.Errorf("the error does not name %s: %v", file, err)
 		}
 	})

@@ -1,17 +1,16 @@
 package cli
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"gselab/orchestrator/internal/live"
+	"gselab/orchestrator/internal/live/deploy"
+	"gselab/orchestrator/internal/spec/input"
 )
 
 const defaultSlowdown = 5000
@@ -23,7 +22,7 @@ type deployFlags struct {
 	slowdown   float64
 }
 
-func (a *App) deployCommand() *cobra.Command {
+func deployCommand(c console, containers *Containers) *cobra.Command {
 	var f deployFlags
 	command := &cobra.Command{
 		Use:   "deploy LAB",
@@ -35,13 +34,15 @@ play its traffic and faults, print the addresses of its telemetry, and leave it 
 		RunE: func(command *cobra.Command, args []string) error {
 			switch {
 			case !(f.slowdown >= live.LeastSlowdown && f.slowdown <= live.MostSlowdown):
-				return inputError{fmt.Errorf("--slowdown is %v; give a number from %d to %d", f.slowdown, live.LeastSlowdown, live.MostSlowdown)}
+				return input.Errorf("--slowdown is %v; give a number from %d to %d", f.slowdown, live.LeastSlowdown, live.MostSlowdown)
 			case command.Flags().Changed("name") && strings.TrimSpace(f.name) == "":
-				return inputError{errors.New("--name is empty; give a name, or leave it out")}
-			case os.Getenv(ownerVariable) == "":
-				return a.startOwner(command.Context())
+				return input.Bad(errors.New("--name is empty; give a name, or leave it out"))
+			case !deploy.IsOwner():
+				return deploy.StartOwner(command.Context(), c.stdout, c.stderr)
 			}
-			return a.beOwner(func(owner *App) error { return owner.own(command, args[0], &f) })
+			return deploy.BeOwner(c.stdout, func(output, messages io.Writer) error {
+				return f.own(newConsole(output, messages), containers, command, args[0])
+			})
 		},
 	}
 	f.addTo(command)
@@ -53,9 +54,8 @@ play its traffic and faults, print the addresses of its telemetry, and leave it 
 	return command
 }
 
-// own runs the lab until it is destroyed. It writes to standard output once, when the lab is up.
-func (a *App) own(command *cobra.Command, file string, f *deployFlags) error {
-	ctx := command.Context()
+// own runs the lab until it is destroyed.
+func (f *deployFlags) own(c console, containers *Containers, command *cobra.Command, file string) error {
 	if f.name != "" {
 		quoted, err := json.Marshal(f.name)
 		if err != nil {
@@ -63,51 +63,12 @@ func (a *App) own(command *cobra.Command, file string, f *deployFlags) error {
 		}
 		f.overrides.Set = append(f.overrides.Set, "name="+string(quoted))
 	}
-	l, plan, err := a.load(command, file, &f.labFlags)
+	l, plan, err := f.loadWithPlan(c, command, file)
 	if err != nil {
 		return err
 	}
-	ground, release, err := a.Containers.Ground(ctx, plan, len(l.Schemes), f.pull, func(line string) { fmt.Fprintln(a.Stderr, line) })
-	if err != nil {
-		return asInput(err)
-	}
-	ground.Services = append(append(ground.Services, pageService()), a.Containers.Services...)
-	err = live.Own(ctx, ground, live.Options{
-		Lab: l, Slowdown: f.slowdown, Loop: f.loop, Version: programVersion(),
-		Ready: func(lab *live.Record, absent map[string]error) {
-			_ = os.Chdir("/") // so that the user's folder can be unmounted
-			var text strings.Builder
-			printDeployed(&text, lab, ground.Services, absent, f.pull)
-			fmt.Fprint(a.Stdout, text.String())
-		},
+	return deploy.Own(command.Context(), l, plan, deploy.Options{
+		Reserve: containers.Reserve, Services: containers.Services, Slowdown: f.slowdown, Loop: f.loop, Pull: f.pull,
+		Version: programVersion(), Output: c.stdout, Messages: c.stderr,
 	})
-	if errors.Is(err, context.Canceled) {
-		err = errors.New("interrupted before the lab was up")
-	}
-	return errors.Join(err, release())
-}
-
-func printDeployed(w io.Writer, lab *live.Record, services []live.Service, absent map[string]error, pulled bool) {
-	var schemes []string
-	for _, scheme := range lab.Schemes {
-		schemes = append(schemes, scheme.Name)
-	}
-	fmt.Fprintf(w, "%s is up: %s, with %s each; 1 ms of lab time takes %g s\n\n",
-		printable(lab.Name), strings.Join(schemes, ", "), count(int64(len(lab.Nodes)), "node"), lab.Slowdown/1000)
-	for _, service := range services {
-		address := lab.Addresses[service.Key]
-		if err := absent[service.Key]; err != nil {
-			address = live.Absence(err, pulled)
-		}
-		fmt.Fprintf(w, "  %-11s %s\n", service.Title, address)
-	}
-	fmt.Fprintln(w, "\nNext: `gselab traffic`, `gselab fault`, and at the end `gselab destroy NAME`.")
-}
-
-// asInput gives a lab's refusal of a request the status of bad input.
-func asInput(err error) error {
-	if _, bad := errors.AsType[*live.InputError](err); bad {
-		return inputError{err}
-	}
-	return err
 }

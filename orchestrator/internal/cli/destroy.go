@@ -6,9 +6,11 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
-func (a *App) destroyCommand() *cobra.Command {
+func destroyCommand(c console, containers *Containers) *cobra.Command {
 	var all bool
 	command := &cobra.Command{
 		Use:   "destroy NAME|--all",
@@ -23,33 +25,33 @@ func (a *App) destroyCommand() *cobra.Command {
 		},
 		RunE: func(command *cobra.Command, args []string) error {
 			if all {
-				return a.destroyAll(command.Context())
+				return destroyAll(command.Context(), c, containers)
 			}
-			return a.destroy(command.Context(), args[0])
+			return destroy(command.Context(), c, containers, args[0])
 		},
 	}
 	command.Flags().BoolVar(&all, "all", false, "remove every lab of gselab on this machine, running ones too")
 	return command
 }
 
-func (a *App) destroy(ctx context.Context, name string) error {
-	removed, err := a.Containers.Destroy(ctx, name)
+func destroy(ctx context.Context, c console, containers *Containers, name string) error {
+	removed, err := containers.Destroy(ctx, name)
 	switch {
 	case removed > 0:
-		fmt.Fprintln(a.Stdout, "Removed", printable(name))
+		fmt.Fprintln(c.stdout, "Removed", spelling.Printable(name))
 	case err == nil:
-		fmt.Fprintf(a.Stdout, "Nothing to remove: no lab is named %q\n", name)
+		fmt.Fprintf(c.stdout, "Nothing to remove: no lab is named %q\n", name)
 	}
 	return err
 }
 
-func (a *App) destroyAll(ctx context.Context) error {
-	names, err := a.Containers.DestroyAll(ctx)
+func destroyAll(ctx context.Context, c console, containers *Containers) error {
+	names, err := containers.DestroyAll(ctx)
 	for _, name := range names {
-		fmt.Fprintln(a.Stdout, "Removed", printable(name))
+		fmt.Fprintln(c.stdout, "Removed", spelling.Printable(name))
 	}
 	if len(names) == 0 && err == nil {
-		fmt.Fprintln(a.Stdout, "Nothing to remove")
+		fmt.Fprintln(c.stdout, "Nothing to remove")
 	}
 	return err
 }

@@ -18,7 +18,7 @@ type passedStatus int
 
 func (s passedStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-func (a *App) execCommand() *cobra.Command {
+func execCommand(c console, deployed deployedLabs, containers *Containers) *cobra.Command {
 	var schemeName string
 	command := &cobra.Command{
 		Use:   "exec [NAME] NODE -- COMMAND...",
@@ -33,24 +33,25 @@ func (a *App) execCommand() *cobra.Command {
 		},
 		RunE: func(command *cobra.Command, args []string) error {
 			dash := command.ArgsLenAtDash()
-			r, err := a.labToView(args[:dash-1])
+			r, err := deployed.find(args[:dash-1]...)
 			if err != nil {
 				return err
 			}
-			scheme, err := liveScheme(r, schemeName)
+			scheme, err := r.FindScheme(schemeName)
 			if err != nil {
 				return err
 			}
-			id, err := liveNode(r, args[dash-1])
+			id, err := r.FindNode(args[dash-1])
 			if err != nil {
 				return err
 			}
 			if _, err := exec.LookPath(args[dash]); err != nil {
-				return &engine.MissingError{Reason: fmt.Sprintf("cannot run %q: %v; the command must be a program of this machine", args[dash], errors.Unwrap(err))}
+				return &engine.MissingError{Reason: fmt.Sprintf(
+					"cannot run %q: %v; the command must be a program of this machine", args[dash], errors.Unwrap(err))}
 			}
 			program := exec.Command(args[dash], args[dash+1:]...)
-			program.Stdin, program.Stdout, program.Stderr = os.Stdin, a.output.to, a.Stderr
-			return supervise(program, func() error { return a.Containers.StartIn(command.Context(), scheme.Containers[id], program) })
+			program.Stdin, program.Stdout, program.Stderr = os.Stdin, c.stdout.to, c.stderr
+			return supervise(program, func() error { return containers.StartIn(command.Context(), scheme.Containers[id], program) })
 		},
 	}
 	command.Flags().StringVar(&schemeName, "scheme", "", "use the node of the scheme `NAME` (default: the first)")

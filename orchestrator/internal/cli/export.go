@@ -10,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gselab/orchestrator/internal/spec/input"
+	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/dissector"
 )
 
@@ -19,7 +21,7 @@ type exportFlags struct {
 	force  bool
 }
 
-func (a *App) exportCommand() *cobra.Command {
+func exportCommand(c console, containers *Containers) *cobra.Command {
 	var f exportFlags
 	command := &cobra.Command{
 		Use:     "export FORMAT",
@@ -47,14 +49,15 @@ func (a *App) exportCommand() *cobra.Command {
 		Example: `  gselab export dissector -o gse.lua
   tshark -X lua_script:gse.lua -r results/demo/gse/leaf0-spine0.pcapng`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return a.export(f, dissector.Lua) },
-	}, a.exportNS3Command(&f), a.exportGrafanaCommand(&f), a.exportClabCommand(&f), a.exportSchemaCommand(&f))
+		RunE: func(*cobra.Command, []string) error { return f.write(c, dissector.Lua) },
+	}, exportNS3Command(c, &f), exportGrafanaCommand(c, containers, &f), exportClabCommand(c, &f), exportSchemaCommand(c, &f))
 	return command
 }
 
-func (a *App) export(f exportFlags, text string) error {
+// write sends text to the file that the flags name, or to standard output.
+func (f exportFlags) write(c console, text string) error {
 	if f.output == "" || f.output == "-" {
-		_, err := io.WriteString(a.Stdout, text)
+		_, err := io.WriteString(c.stdout, text)
 		return err
 	}
 	file, err := createFile(f.output, f.force)
@@ -71,14 +74,15 @@ func createFile(name string, force bool) (*os.File, error) {
 		ifExists = os.O_TRUNC
 	}
 	if info, err := os.Stat(name); err == nil && info.IsDir() {
-		return nil, inputError{fmt.Errorf("%s is a folder; give the name of a file", printable(name))}
+		return nil, input.Errorf("%s is a folder; give the name of a file", spelling.Printable(name))
 	}
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|ifExists, 0o666)
 	switch {
 	case errors.Is(err, fs.ErrExist):
-		return nil, inputError{fmt.Errorf("%s exists; give another name, or --force to replace it", printable(name))}
+		return nil, input.Errorf("%s exists; give another name, or --force to replace it", spelling.Printable(name))
 	case err != nil:
-		return nil, inputError{fmt.Errorf("cannot write %s: %w; give a file in a folder that you can write to", printable(name), errors.Unwrap(err))}
+		return nil, input.Errorf("cannot write %s: %w; give a file in a folder that you can write to",
+			spelling.Printable(name), errors.Unwrap(err))
 	}
 	return file, nil
 }

@@ -9,9 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"gselab/orchestrator/internal/engine/clabfile"
+	"gselab/orchestrator/internal/spec/input"
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
-func (a *App) exportClabCommand(f *exportFlags) *cobra.Command {
+func exportClabCommand(c console, f *exportFlags) *cobra.Command {
 	var flags labFlags
 	command := &cobra.Command{
 		Use:   "clab LAB -o DIR",
@@ -22,21 +24,21 @@ sleep until gselab gives them lab time.`,
 		Example: "  gselab export clab demo -o demo-clab",
 		RunE: func(command *cobra.Command, args []string) error {
 			if f.output == "" || f.output == "-" {
-				return inputError{errors.New("this format is several files; name a folder for them with -o")}
+				return input.Bad(errors.New("this format is several files; name a folder for them with -o"))
 			}
-			l, plan, err := a.load(command, args[0], &flags)
+			l, plan, err := flags.loadWithPlan(c, command, args[0])
 			if err != nil {
 				return err
 			}
 			if len(plan.Linux) > 0 {
-				fmt.Fprintln(a.Stderr, "warning: Linux hosts are exported as plain hosts, without their images and addresses")
+				c.warn("Linux hosts are exported as plain hosts, without their images and addresses")
 			}
 			files, err := clabfile.Files(plan)
 			if err != nil {
 				return err
 			}
 			if err := claimFolder(f.output, f.force); err != nil {
-				return inputError{err}
+				return input.Bad(err)
 			}
 			for name, text := range files {
 				path := filepath.Join(f.output, name)
@@ -47,7 +49,8 @@ sleep until gselab gives them lab time.`,
 			if err := l.WriteResolved(f.output); err != nil {
 				return err
 			}
-			fmt.Fprintf(a.Stderr, "Wrote %s. Without gselab its nodes forward nothing; see its first lines.\n", printable(filepath.Join(f.output, clabfile.Topology)))
+			fmt.Fprintf(c.stderr, "Wrote %s. Without gselab its nodes forward nothing; see its first lines.\n",
+				spelling.Printable(filepath.Join(f.output, clabfile.Topology)))
 			return nil
 		},
 	}
@@ -57,11 +60,11 @@ sleep until gselab gives them lab time.`,
 
 func claimFolder(dir string, force bool) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return fmt.Errorf("cannot make the folder %s: %w; give -o another", printable(dir), errors.Unwrap(err))
+		return fmt.Errorf("cannot make the folder %s: %w; give -o another", spelling.Printable(dir), errors.Unwrap(err))
 	}
 	entries, err := os.ReadDir(dir)
 	if len(entries) > 0 && !force {
-		return fmt.Errorf("%s is not empty; give another folder, or --force to replace files of the same names", printable(dir))
+		return fmt.Errorf("%s is not empty; give another folder, or --force to replace files of the same names", spelling.Printable(dir))
 	}
 	return err
 }

@@ -9,9 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"gselab/dashboards"
+	"gselab/orchestrator/internal/spec/input"
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
-func (a *App) exportGrafanaCommand(f *exportFlags) *cobra.Command {
+func exportGrafanaCommand(c console, containers *Containers, f *exportFlags) *cobra.Command {
 	var address string
 	command := &cobra.Command{
 		Use:   "grafana",
@@ -21,39 +23,40 @@ func (a *App) exportGrafanaCommand(f *exportFlags) *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if (address == "") == (f.output == "") || f.output == "-" {
-				return inputError{errors.New("give either -o and a folder, or --push and the address of a Grafana")}
+				return input.Bad(errors.New("give either -o and a folder, or --push and the address of a Grafana"))
 			}
 			all, err := dashboards.GrafanaDashboards(dashboards.GrafanaView{})
 			if err != nil {
 				return err
 			}
 			if address == "" {
-				return a.exportDashboards(*f, all)
+				return exportDashboards(c, *f, all)
 			}
-			return asInput(a.Containers.Push(command.Context(), address, all, f.force, func(saved string) { fmt.Fprintln(a.Stdout, saved) }))
+			return containers.Push(command.Context(), address, all, f.force, func(saved string) { fmt.Fprintln(c.stdout, saved) })
 		},
 	}
 	command.Flags().StringVar(&address, "push", "", "save them in the Grafana at `URL`, with the token in "+dashboards.GrafanaTokenVariable)
 	return command
 }
 
-func (a *App) exportDashboards(f exportFlags, all []dashboards.GrafanaDashboard) error {
+func exportDashboards(c console, f exportFlags, all []dashboards.GrafanaDashboard) error {
 	if err := os.MkdirAll(f.output, 0o777); err != nil {
-		return inputError{fmt.Errorf("cannot make the folder %s: %w; give -o a folder that you can write to", printable(f.output), errors.Unwrap(err))}
+		return input.Errorf("cannot make the folder %s: %w; give -o a folder that you can write to",
+			spelling.Printable(f.output), errors.Unwrap(err))
 	}
 	var paths []string
 	for _, board := range all {
 		path := filepath.Join(f.output, board.UID+".json")
 		if _, err := os.Lstat(path); err == nil && !f.force {
-			return inputError{fmt.Errorf("%s exists; give another folder, or --force to replace it", printable(path))}
+			return input.Errorf("%s exists; give another folder, or --force to replace it", spelling.Printable(path))
 		}
 		paths = append(paths, path)
 	}
 	for i, path := range paths {
-		if err := a.export(exportFlags{output: path, force: f.force}, string(all[i].JSON)); err != nil {
+		if err := (exportFlags{output: path, force: f.force}).write(c, string(all[i].JSON)); err != nil {
 			return err
 		}
-		fmt.Fprintln(a.Stdout, path)
+		fmt.Fprintln(c.stdout, path)
 	}
 	return nil
 }

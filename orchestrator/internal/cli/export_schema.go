@@ -6,13 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/schema"
 	"gselab/orchestrator/internal/spec/spelling"
 )
 
 var schemaKinds = []string{"lab", "campaign"}
 
-func (a *App) exportSchemaCommand(f *exportFlags) *cobra.Command {
+func exportSchemaCommand(c console, f *exportFlags) *cobra.Command {
 	return &cobra.Command{
 		Use:   "schema [lab|campaign]",
 		Short: "The JSON Schema of lab files, or of campaign files, for an editor",
@@ -26,11 +27,11 @@ yaml-language-server completes and checks a file whose first line is
 		RunE: func(_ *cobra.Command, args []string) error {
 			switch kind := cmp.Or(strings.Join(args, ""), "lab"); kind {
 			case "lab":
-				return a.export(*f, schema.Lab())
+				return f.write(c, schema.Lab())
 			case "campaign":
-				return a.export(*f, schema.Campaign())
+				return f.write(c, schema.Campaign())
 			default:
-				return inputError{spelling.Unknown("kind of file", kind, schemaKinds)}
+				return input.Bad(spelling.Unknown("kind of file", kind, schemaKinds))
 			}
 		},
 	}

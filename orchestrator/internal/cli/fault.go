@@ -6,12 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/orchestrator/internal/live"
+	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/units"
 )
 
-func (a *App) faultCommand() *cobra.Command {
+func faultCommand(c console, deployed deployedLabs) *cobra.Command {
 	var clearAll bool
 	command := &cobra.Command{
 		Use:   "fault [NAME] KEY=VALUE...|--clear",
@@ -23,9 +24,9 @@ those of an entry of a lab file's faults, as words or as flags. Times count from
   sudo gselab fault --clear`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if clearAll {
-				return a.clearFaults(command, args)
+				return clearFaults(c, deployed, command, args)
 			}
-			receipt, err := a.inject(command, args, lab.FaultList, false)
+			receipt, err := inject(c, deployed, command, args, lab.FaultList, false)
 			if err != nil {
 				return err
 			}
@@ -34,7 +35,7 @@ those of an entry of a lab file's faults, as words or as flags. Times count from
 				if f.Until < units.Never {
 					end = "until " + f.Until.String()
 				}
-				fmt.Fprintf(a.Stdout, "%s of %s in every scheme, from %v of lab time %s\n", f.Kind, printable(f.Target), f.At, end)
+				fmt.Fprintf(c.stdout, "%s of %s in every scheme, from %v of lab time %s\n", f.Kind, spelling.Printable(f.Target), f.At, end)
 			}
 			return nil
 		},
@@ -44,17 +45,17 @@ those of an entry of a lab file's faults, as words or as flags. Times count from
 	return command
 }
 
-func (a *App) clearFaults(command *cobra.Command, args []string) error {
+func clearFaults(c console, deployed deployedLabs, command *cobra.Command, args []string) error {
 	name, words := entryWords(command, args, lab.FaultList)
 	if len(words) > 0 {
-		return inputError{errors.New("--clear ends all faults; give no keys with it")}
+		return input.Bad(errors.New("--clear ends all faults; give no keys with it"))
 	}
-	record, err := live.Find(a.labsDir(), name)
+	record, err := deployed.find(name)
 	if err == nil {
 		err = record.Client().Clear(command.Context())
 	}
 	if err == nil {
-		fmt.Fprintln(a.Stdout, "Restarted", printable(record.Name), "at lab time zero, without faults or flows")
+		fmt.Fprintln(c.stdout, "Restarted", spelling.Printable(record.Name), "at lab time zero, without faults or flows")
 	}
-	return asInput(err)
+	return err
 }

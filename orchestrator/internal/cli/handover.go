@@ -23,7 +23,7 @@ const containersProgram = "gselab-containers"
 
 func needsContainers(command *cobra.Command) bool {
 	if flag := command.Flags().Lookup("engine"); flag != nil {
-		return flag.Value.String() == containerEngine || flag.Value.String() == eitherEngine
+		return flag.Value.String() == engine.Containers || flag.Value.String() == engine.Auto
 	}
 	switch command.Name() {
 	case "deploy", "destroy", "doctor", "exec", "serve":
@@ -35,22 +35,23 @@ func needsContainers(command *cobra.Command) bool {
 // demandsContainers says that the command has no virtual time to fall back on.
 func demandsContainers(command *cobra.Command) bool {
 	flag := command.Flags().Lookup("engine")
-	return needsContainers(command) && (flag == nil || flag.Value.String() != eitherEngine)
+	return needsContainers(command) && (flag == nil || flag.Value.String() != engine.Auto)
 }
 
-// provideContainers runs before a command has read or written anything.
-func (a *App) provideContainers(command *cobra.Command) error {
-	if !needsContainers(command) || !reflect.ValueOf(a.Containers).IsZero() {
+// provide hands over if the command needs Containers and c is empty. If it cannot, c says why to
+// whatever asks. It runs before a command has read or written anything.
+func (c *Containers) provide(command *cobra.Command, handOver func(context.Context) error) error {
+	if !needsContainers(command) || !reflect.ValueOf(*c).IsZero() {
 		return nil
 	}
 	var err error = &engine.MissingError{Reason: "this build has no container engine: use the gselab that `make build` writes"}
-	if a.HandOver != nil {
-		err = a.HandOver(command.Context())
+	if handOver != nil {
+		err = handOver(command.Context())
 	}
 	if _, missing := errors.AsType[*engine.MissingError](err); !missing {
 		return err
 	}
-	a.Containers = noContainers(err)
+	*c = noContainers(err)
 	return nil
 }
 
@@ -67,7 +68,8 @@ func HandOver(ctx context.Context) error {
 	case ctx.Err() != nil:
 		return errors.New("interrupted")
 	case err != nil:
-		return &engine.MissingError{Reason: fmt.Sprintf("%v: put gselab and %s of one build in one folder, as `make build` and `make install` do", err, containersProgram)}
+		return &engine.MissingError{Reason: fmt.Sprintf(
+			"%v: put gselab and %s of one build in one folder, as `make build` and `make install` do", err, containersProgram)}
 	}
 	return fmt.Errorf("cannot run %s: %w", path, syscall.Exec(path, append([]string{path}, os.Args[1:]...), os.Environ()))
 }

@@ -58,7 +58,7 @@ func newUser(t testing.TB) *user {
 	t.Chdir(t.TempDir())
 	u := &user{TB: t, ctx: t.Context()}
 	u.app = App{Stdout: &u.stdout, Stderr: &u.stderr}
-	u.app.Containers.New = func(context.Context, ContainerOptions) (engine.Engine, error) {
+	u.app.Containers.New = func(context.Context, engine.ContainerOptions) (engine.Engine, error) {
 		return nil, &engine.MissingError{Reason: "container labs need Docker"}
 	}
 	return u

@@ -13,7 +13,7 @@ var inExample = regexp.MustCompile(`(?:^ +(?:sudo |\w+=\S+ )?|<\()gselab ([^#|>)
 
 func TestEveryCommandHasExamplesThatWork(t *testing.T) {
 	u := newUser(t)
-	root := u.app.rootCommand()
+	root := u.app.rootCommand(newConsole(&u.stdout, &u.stderr))
 	for _, command := range append(commandsBelow(root), root) {
 		if command.Hidden {
 			continue
@@ -37,7 +37,7 @@ func TestEveryCommandHasExamplesThatWork(t *testing.T) {
 }
 
 func (u *user) triesExample(line string) {
-	command, args, err := u.app.rootCommand().Find(strings.Fields(line))
+	command, args, err := u.app.rootCommand(newConsole(&u.stdout, &u.stderr)).Find(strings.Fields(line))
 	must(u, err)
 	must(u, command.ParseFlags(args))
 	must(u, command.ValidateArgs(command.Flags().Args()))

@@ -5,12 +5,14 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
 //go:embed starter.yaml
 var starterLab string
 
-func (a *App) initCommand() *cobra.Command {
+func initCommand(c console) *cobra.Command {
 	var f exportFlags
 	command := &cobra.Command{
 		Use:   "init [FILE]",
@@ -24,7 +26,7 @@ func (a *App) initCommand() *cobra.Command {
 				f.output = args[0]
 			}
 			if f.output == "" || f.output == "-" {
-				return a.export(f, starterLab)
+				return f.write(c, starterLab)
 			}
 			file, err := createFile(f.output, f.force)
 			if err != nil {
@@ -33,8 +35,8 @@ func (a *App) initCommand() *cobra.Command {
 			if err := writeAndClose(file, starterLab); err != nil {
 				return err
 			}
-			fmt.Fprintf(a.Stderr, "Wrote %s. Edit it, then give it to `gselab run`.\n", printable(f.output))
-			fmt.Fprintln(a.Stderr, "Its first lines say how an editor can complete and check its keys.")
+			fmt.Fprintf(c.stderr, "Wrote %s. Edit it, then give it to `gselab run`.\n", spelling.Printable(f.output))
+			fmt.Fprintln(c.stderr, "Its first lines say how an editor can complete and check its keys.")
 			return nil
 		},
 	}

@@ -10,7 +10,7 @@ import (
 	"gselab/switchd"
 )
 
-func (a *App) labsCommand() *cobra.Command {
+func labsCommand(c console) *cobra.Command {
 	return &cobra.Command{
 		Use:   "labs",
 		Short: "List the built-in labs and campaigns",
@@ -18,20 +18,20 @@ func (a *App) labsCommand() *cobra.Command {
   gselab validate demo > mine.yaml   # start from one of them`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			table := tabwriter.NewWriter(a.Stdout, 0, 0, 2, ' ', 0)
+			table := tabwriter.NewWriter(c.stdout, 0, 0, 2, ' ', 0)
 			for _, l := range labs.List() {
 				fmt.Fprintf(table, "%s\t%s\n", l.Name, l.Description)
 			}
 			fmt.Fprintln(table, "\nCampaigns, for `gselab campaign`:")
-			for _, c := range labs.ListCampaigns() {
-				fmt.Fprintf(table, "%s\t%s\n", c.Name, c.Description)
+			for _, l := range labs.ListCampaigns() {
+				fmt.Fprintf(table, "%s\t%s\n", l.Name, l.Description)
 			}
 			return table.Flush()
 		},
 	}
 }
 
-func (a *App) schemesCommand() *cobra.Command {
+func schemesCommand(c console) *cobra.Command {
 	return &cobra.Command{
 		Use:   "schemes",
 		Short: "List the built-in schemes",
@@ -39,7 +39,7 @@ func (a *App) schemesCommand() *cobra.Command {
   gselab validate demo --scheme roce-pfc   # every setting of one of them`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			table := tabwriter.NewWriter(a.Stdout, 0, 0, 2, ' ', 0)
+			table := tabwriter.NewWriter(c.stdout, 0, 0, 2, ' ', 0)
 			for _, preset := range switchd.Presets() {
 				fmt.Fprintf(table, "%s\t%s\n", preset.Name, preset.Summary)
 			}

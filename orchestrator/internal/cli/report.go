@@ -3,19 +3,16 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"gselab/orchestrator/internal/run/results"
-	"gselab/orchestrator/internal/study/campaign"
-	"gselab/orchestrator/internal/view/campaignreport"
-	"gselab/orchestrator/internal/view/report"
+	"gselab/orchestrator/internal/spec/input"
+	"gselab/orchestrator/internal/view"
 )
 
-func (a *App) reportCommand() *cobra.Command {
+func reportCommand(c console) *cobra.Command {
 	var output string
 	command := &cobra.Command{
 		Use:     "report DIR...",
@@ -24,49 +21,26 @@ func (a *App) reportCommand() *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, dirs []string) error {
 			if command.Flags().Changed("output") {
-				if err := compareRuns(dirs, output); err != nil {
-					return inputError{err}
+				if err := view.Compare(dirs, output); err != nil {
+					return input.Bad(err)
 				}
-				fmt.Fprintln(a.Stdout, output)
+				fmt.Fprintln(c.stdout, output)
 				return nil
 			}
 			var problems []error
 			for _, dir := range dirs {
-				if err := rebuildReport(dir); err != nil {
+				if err := view.RebuildReport(dir); err != nil {
 					problems = append(problems, err)
 				} else {
-					fmt.Fprintln(a.Stdout, filepath.Join(dir, results.ReportFile))
+					fmt.Fprintln(c.stdout, filepath.Join(dir, results.ReportFile))
 				}
 			}
 			if problems != nil {
-				return inputError{errors.Join(problems...)}
+				return input.Bad(errors.Join(problems...))
 			}
 			return nil
 		},
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "compare the runs' folders on one page, and write it to `FILE`")
 	return command
-}
-
-func compareRuns(dirs []string, output string) error {
-	// The ending keeps a slip from overwriting a lab or a result file.
-	if !strings.EqualFold(filepath.Ext(output), ".html") {
-		return fmt.Errorf("--output is %q; give a file whose name ends in .html", output)
-	}
-	for _, dir := range dirs {
-		if _, err := os.Stat(filepath.Join(dir, campaign.TablesFile)); err == nil {
-			return fmt.Errorf("%s holds a campaign, and --output compares runs; give folders that `gselab run` wrote", dir)
-		}
-	}
-	return report.Compare(dirs, output)
-}
-
-func rebuildReport(dir string) error {
-	if _, err := os.Stat(filepath.Join(dir, campaign.TablesFile)); err == nil {
-		return campaignreport.Write(dir)
-	}
-	if _, err := os.Stat(filepath.Join(dir, results.RunFile)); err == nil {
-		return report.Write(dir)
-	}
-	return fmt.Errorf("%s has no %s or %s; give a folder that `gselab run` or `gselab campaign` wrote", dir, results.RunFile, campaign.TablesFile)
 }

@@ -2,7 +2,7 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func (a *App) serveCommand() *cobra.Command {
+func serveCommand(c console, containers *Containers) *cobra.Command {
 	var pull bool
 	command := &cobra.Command{
 		Use:     "serve DIR...",
@@ -10,7 +10,7 @@ func (a *App) serveCommand() *cobra.Command {
 		Example: "  gselab serve results/demo results/incast",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, dirs []string) error {
-			return asInput(a.Containers.Serve(command.Context(), dirs, pull, a.Stdout, a.Stderr))
+			return containers.Serve(command.Context(), dirs, pull, c.stdout, c.stderr)
 		},
 	}
 	command.Flags().BoolVar(&pull, "pull", false, "first get the images of Prometheus and Grafana, if Docker lacks them")

@@ -3,12 +3,11 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"gselab/orchestrator/internal/live"
+	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/show"
 )
@@ -32,7 +31,7 @@ func (f *formatFlag) Set(text string) error {
 	return nil
 }
 
-func (a *App) showCommand() *cobra.Command {
+func showCommand(c console, deployed deployedLabs) *cobra.Command {
 	var scheme string
 	format := formatFlag(show.Text)
 	command := &cobra.Command{
@@ -48,7 +47,7 @@ func (a *App) showCommand() *cobra.Command {
 		},
 		RunE: func(command *cobra.Command, args []string) error {
 			view := show.View{Brief: format == show.Text}
-			topic, err := a.aimView(&view, args, scheme)
+			topic, err := parseView(deployed, &view, args, scheme)
 			if err != nil {
 				return err
 			}
@@ -56,7 +55,7 @@ func (a *App) showCommand() *cobra.Command {
 				return err
 			}
 			if view.Status.Failure != "" {
-				fmt.Fprintln(a.Stderr, "warning: the lab has stopped:", view.Status.Failure)
+				c.warn("the lab has stopped: " + view.Status.Failure)
 			}
 			table, err := view.Table(topic)
 			if err != nil {
@@ -64,12 +63,14 @@ func (a *App) showCommand() *cobra.Command {
 			}
 			switch format {
 			case show.JSON:
-				return show.WriteJSON(a.Stdout, map[string]any{"lab": view.Lab.Name, "lab_time_ns": view.Status.LabTime.Nanoseconds(), "rows": table.Objects()})
+				return show.WriteJSON(c.stdout, map[string]any{
+					"lab": view.Lab.Name, "lab_time_ns": view.Status.LabTime.Nanoseconds(), "rows": table.Objects(),
+				})
 			case show.CSV:
-				return table.WriteCSV(a.Stdout)
+				return table.WriteCSV(c.stdout)
 			}
-			fmt.Fprintf(a.Stdout, "%s at lab time %v\n\n", printable(view.Lab.Name), view.Status.LabTime)
-			return table.WriteText(a.Stdout)
+			fmt.Fprintf(c.stdout, "%s at lab time %v\n\n", spelling.Printable(view.Lab.Name), view.Status.LabTime)
+			return table.WriteText(c.stdout)
 		},
 	}
 	command.Flags().StringVar(&scheme, "scheme", "", "show only the scheme `NAME`")
@@ -77,8 +78,8 @@ func (a *App) showCommand() *cobra.Command {
 	return command
 }
 
-// aimView reads [NAME] TOPIC [NODE].
-func (a *App) aimView(view *show.View, args []string, scheme string) (topic string, err error) {
+// parseView reads [NAME] TOPIC [NODE].
+func parseView(deployed deployedLabs, view *show.View, args []string, scheme string) (topic string, err error) {
 	place := 0
 	if len(args) > 1 {
 		if _, second := spelling.Match(args[1], show.Topics); second || len(args) == 3 {
@@ -86,65 +87,30 @@ func (a *App) aimView(view *show.View, args []string, scheme string) (topic stri
 		}
 	}
 	if _, isTopic := spelling.Match(args[0], show.Topics); place == 0 && !isTopic {
-		if _, err := a.labToView(args[:1]); err == nil { // the name is right, so the topic is wrong or missing
+		if _, err := deployed.find(args[0]); err == nil { // the name is right, so the topic is wrong or missing
 			place, args = 1, append(args, "")
 		}
 	}
-	index, err := choose("topic", args[place], show.Topics)
-	if err != nil {
-		return "", err
+	topic, known := spelling.Match(args[place], show.Topics)
+	if !known {
+		return "", input.Bad(spelling.Unknown("topic", args[place], show.Topics))
 	}
-	if view.Lab, err = a.labToView(args[:place]); err != nil {
+	if view.Lab, err = deployed.find(args[:place]...); err != nil {
 		return "", err
 	}
 	if scheme != "" {
-		chosen, err := liveScheme(view.Lab, scheme)
+		chosen, err := view.Lab.FindScheme(scheme)
 		if err != nil {
 			return "", err
 		}
 		view.Scheme = chosen.Name
 	}
 	if place+1 < len(args) {
-		id, err := liveNode(view.Lab, args[place+1])
+		id, err := view.Lab.FindNode(args[place+1])
 		if err != nil {
 			return "", err
 		}
 		view.Node = view.Lab.Nodes[id].Name
 	}
-	return show.Topics[index], nil
-}
-
-func choose(kind, word string, choices []string) (int, error) {
-	match, ok := spelling.Match(word, choices)
-	if !ok {
-		return 0, inputError{spelling.Unknown(kind, word, choices)}
-	}
-	return slices.Index(choices, match), nil
-}
-
-// liveScheme returns the scheme of this name or, if that is empty, the first.
-func liveScheme(r *live.Record, name string) (*live.Scheme, error) {
-	if name == "" {
-		return &r.Schemes[0], nil
-	}
-	var names []string
-	for _, scheme := range r.Schemes {
-		names = append(names, scheme.Name)
-	}
-	index, err := choose("scheme", name, names)
-	return &r.Schemes[index], err
-}
-
-func liveNode(r *live.Record, name string) (id int, err error) {
-	var names []string
-	for _, n := range r.Nodes {
-		names = append(names, n.Name)
-	}
-	return choose("node", name, names)
-}
-
-// labToView finds the lab that the arguments name, or without any the only one.
-func (a *App) labToView(args []string) (*live.Record, error) {
-	r, err := live.Find(a.labsDir(), strings.Join(args, ""))
-	return r, asInput(err)
+	return topic, nil
 }

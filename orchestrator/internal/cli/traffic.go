@@ -12,10 +12,13 @@ import (
 
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/orchestrator/internal/view/terminal"
 )
 
-func (a *App) trafficCommand() *cobra.Command {
+func trafficCommand(c console, deployed deployedLabs) *cobra.Command {
 	var wait bool
 	command := &cobra.Command{
 		Use:   "traffic [NAME] KEY=VALUE...",
@@ -25,15 +28,15 @@ those of an entry of a lab file's traffic, as words or as flags. Times count fro
 		Example: `  sudo gselab traffic pattern=incast from=h2-h6 to=h0 size=4MB --wait
   sudo gselab traffic demo --pattern allreduce --size 8MiB`,
 		RunE: func(command *cobra.Command, args []string) error {
-			receipt, err := a.inject(command, args, lab.TrafficList, wait)
+			receipt, err := inject(c, deployed, command, args, lab.TrafficList, wait)
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(a.Stdout, "%s in every scheme, from %v of lab time\n", count(int64(receipt.Flows), "flow"), receipt.At)
+			fmt.Fprintf(c.stdout, "%s in every scheme, from %v of lab time\n", spelling.Count(receipt.Flows, "flow"), receipt.At)
 			if receipt.Summaries == nil {
 				return nil
 			}
-			return a.printEpisode(receipt)
+			return printEpisode(c, receipt)
 		},
 	}
 	command.Flags().BoolVar(&wait, "wait", false, "wait until the lab's flows have ended, and print the comparison")
@@ -41,20 +44,18 @@ those of an entry of a lab file's traffic, as words or as flags. Times count fro
 	return command
 }
 
-func (a *App) printEpisode(receipt *live.Receipt) (err error) {
+func printEpisode(c console, receipt *live.Receipt) (err error) {
 	var summaries []*results.Summary
 	if err := json.Unmarshal(receipt.Summaries, &summaries); err != nil {
 		return err
 	}
-	fmt.Fprintln(a.Stdout)
-	printComparison(a.Stdout, &receipt.Run, summaries)
-	fmt.Fprintln(a.Stdout)
-	printFabric(a.Stdout, summaries)
+	fmt.Fprintln(c.stdout)
+	terminal.PrintSchemes(c.stdout, &receipt.Run, summaries)
 	for _, s := range summaries {
 		if !s.Valid {
 			err = errors.Join(err, fmt.Errorf("%s is invalid: %s", s.Scheme, s.InvalidReason))
 		} else if lost := s.FlowsFailed + s.FlowsUnfinished; lost > 0 {
-			err = errors.Join(err, fmt.Errorf("%s did not complete %s", s.Scheme, count(lost, "flow")))
+			err = errors.Join(err, fmt.Errorf("%s did not complete %s", s.Scheme, spelling.Count(lost, "flow")))
 		}
 	}
 	return err
@@ -82,19 +83,17 @@ func entryWords(command *cobra.Command, args []string, list string) (name string
 	return name, words
 }
 
-func (a *App) inject(command *cobra.Command, args []string, list string, wait bool) (*live.Receipt, error) {
+func inject(c console, deployed deployedLabs, command *cobra.Command, args []string, list string, wait bool) (*live.Receipt, error) {
 	name, words := entryWords(command, args, list)
 	if len(words) == 0 {
-		return nil, inputError{fmt.Errorf("give the entry's keys, as in\n%s", command.Example)}
+		return nil, input.Errorf("give the entry's keys, as in\n%s", command.Example)
 	}
-	record, err := live.Find(a.labsDir(), name)
+	record, err := deployed.find(name)
 	if err != nil {
-		return nil, asInput(err)
+		return nil, err
 	}
 	dir, _ := os.Getwd() // only a relative path needs it
 	receipt, err := record.Client().Inject(command.Context(), live.Entry{Fault: list == lab.FaultList, Words: words, Dir: dir, Wait: wait})
-	for _, warning := range receipt.Warnings {
-		fmt.Fprintln(a.Stderr, "warning:", warning)
-	}
-	return receipt, asInput(err)
+	c.warn(receipt.Warnings...)
+	return receipt, err
 }

@@ -20,12 +20,12 @@ func versionLine() string {
 	return fmt.Sprintf("gselab %s (%s, %s/%s)", programVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
-func (a *App) versionCommand() *cobra.Command {
+func versionCommand(c console) *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",
 		Short:   "Print the version",
 		Example: "  gselab version",
 		Args:    cobra.NoArgs,
-		Run:     func(*cobra.Command, []string) { fmt.Fprintln(a.Stdout, versionLine()) },
+		Run:     func(*cobra.Command, []string) { fmt.Fprintln(c.stdout, versionLine()) },
 	}
 }

@@ -160,7 +160,7 @@ func TestHangs_CtrlCInACollective(t *testing.T) {
 	var interrupt context.CancelFunc
 	u.ctx, interrupt = context.WithCancel(u.ctx)
 	defer interrupt()
-	u.app.Containers.New = func(context.Context, ContainerOptions) (engine.Engine, error) {
+	u.app.Containers.New = func(context.Context, engine.ContainerOptions) (engine.Engine, error) {
 		return &interrupting{interrupt: interrupt}, nil
 	}
 	u.types("run allreduce --engine containers -o out", statusFailed)

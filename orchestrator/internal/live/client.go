@@ -10,6 +10,7 @@ import (
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/input"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
 )
@@ -159,7 +160,7 @@ func (c *Client) converse(ctx context.Context, q *request, handle func(*reply) (
 		case decoder.Decode(&r) != nil:
 			return lost()
 		case r.BadInput:
-			return &InputError{r.Error}
+			return input.Bad(errors.New(r.Error))
 		case r.Error != "":
 			return errors.New(r.Error)
 		}

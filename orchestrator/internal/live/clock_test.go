@@ -25,20 +25,20 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func smallLab(t *testing.T, set ...string) (*Ground, Options) {
+func smallLab(t *testing.T, set ...string) (*Resources, Options) {
 	t.Helper()
 	l, err := lab.LoadEmpty("small", lab.Overrides{Set: append([]string{
 		"topology={leaves: 2, spines: 2, hosts_per_leaf: 2}", "nic.ack_timeout=100us", "traffic=[" + ownTraffic + "]",
 	}, set...)})
 	must(t, err)
-	ground := &Ground{ID: "small", EngineName: "virtual", Engines: []engine.Engine{virtual.Engine{}, virtual.Engine{}}}
-	return ground, Options{Lab: l, Slowdown: 5000}
+	resources := &Resources{ID: "small", EngineName: "virtual", Engines: []engine.Engine{virtual.Engine{}, virtual.Engine{}}}
+	return resources, Options{Lab: l, Slowdown: 5000}
 }
 
 func smallClock(t *testing.T, set ...string) *clock {
 	t.Helper()
-	ground, o := smallLab(t, set...)
-	c, err := newClock(t.Context(), ground, o)
+	resources, o := smallLab(t, set...)
+	c, err := newClock(t.Context(), resources, o)
 	must(t, err)
 	return c
 }

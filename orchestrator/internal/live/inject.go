@@ -2,11 +2,11 @@ package live
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
@@ -116,7 +116,7 @@ func (c *clock) resolve(entry *Entry) (*engine.Plan, []string, error) {
 	}
 	with, err := c.Lab.WithEntry(list, entry.Words, entry.Dir, seed)
 	if err != nil {
-		return nil, nil, &InputError{err.Error()}
+		return nil, nil, input.Bad(err)
 	}
 	plan, err := with.Plan(c.copies[0].plan.Scheme)
 	return plan, with.Warnings, err
@@ -128,7 +128,7 @@ func (c *clock) replay(ctx context.Context) error {
 	again := onlyFaults(own, false)
 	again.Flows, again.Groups, again.Collectives = own.Flows, own.Groups, own.Collectives
 	_, err := c.add(ctx, again)
-	if _, refused := errors.AsType[*InputError](err); refused {
+	if input.IsBad(err) {
 		return c.restart(ctx, c.lasting, err.Error())
 	}
 	return err
@@ -146,10 +146,10 @@ func (c *clock) add(ctx context.Context, plan *engine.Plan) (units.Time, error) 
 	}
 	switch {
 	case c.entries >= mostEntries || c.flows+len(plan.Flows) > traffic.MaxFlows:
-		return 0, badInput("the lab holds %d entries and %d flows, and takes at most %d and %d; wait until it is quiet, or use `gselab fault --clear`",
+		return 0, input.Errorf("the lab holds %d entries and %d flows, and takes at most %d and %d; wait until it is quiet, or use `gselab fault --clear`",
 			c.entries, c.flows, mostEntries, traffic.MaxFlows)
 	case c.nextOrigin()+lastTime(plan) >= units.MaxTime:
-		return 0, badInput("lab time is at %v, and the entry reaches past its limit of %v; make it earlier or shorter", c.now, units.MaxTime)
+		return 0, input.Errorf("lab time is at %v, and the entry reaches past its limit of %v; make it earlier or shorter", c.now, units.MaxTime)
 	}
 	at, err := c.give(ctx, plan)
 	return at, c.fail(err)

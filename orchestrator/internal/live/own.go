@@ -32,8 +32,8 @@ type Options struct {
 	Ready func(lab *Record, absent map[string]error)
 }
 
-// Ground is what a lab runs on.
-type Ground struct {
+// Resources are what a lab runs on.
+type Resources struct {
 	// ID, Dir and Labels go into the Record. The folder exists.
 	ID, Dir    string
 	Labels     map[string]string
@@ -45,30 +45,30 @@ type Ground struct {
 	Services []Service
 }
 
-// Own runs a lab until ctx ends. The caller clears up the ground.
-func Own(ctx context.Context, ground *Ground, o Options) (err error) {
+// Own runs a lab until ctx ends. The caller releases the resources.
+func Own(ctx context.Context, resources *Resources, o Options) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	c, err := newClock(ctx, ground, o)
+	c, err := newClock(ctx, resources, o)
 	if err != nil {
 		return err
 	}
 	record := &Record{
-		Name: o.Lab.Name, ID: ground.ID, Dir: ground.Dir, Labels: ground.Labels, PID: os.Getpid(), Started: time.Now(),
+		Name: o.Lab.Name, ID: resources.ID, Dir: resources.Dir, Labels: resources.Labels, PID: os.Getpid(), Started: time.Now(),
 		Slowdown: o.Slowdown, Loop: o.Loop, Addresses: map[string]string{},
 	}
 	record.describe(c.copies[0].plan)
 	for i, f := range c.copies {
 		scheme := Scheme{Name: f.plan.Scheme}
-		if ground.Locate != nil {
-			scheme.Containers, scheme.Dirs = ground.Locate(i)
+		if resources.Locate != nil {
+			scheme.Containers, scheme.Dirs = resources.Locate(i)
 		}
 		record.Schemes = append(record.Schemes, scheme)
 	}
-	if err := o.Lab.WriteResolved(ground.Dir); err != nil {
+	if err := o.Lab.WriteResolved(resources.Dir); err != nil {
 		return err
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "unix", filepath.Join(ground.Dir, socketFile))
+	listener, err := new(net.ListenConfig).Listen(ctx, "unix", filepath.Join(resources.Dir, socketFile))
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func Own(ctx context.Context, ground *Ground, o Options) (err error) {
 		}))
 	}()
 	absent := map[string]error{}
-	for _, service := range ground.Services {
+	for _, service := range resources.Services {
 		address, stop, err := service.Start(ctx, record)
 		if err != nil {
 			absent[service.Key] = err
@@ -110,14 +110,14 @@ func Own(ctx context.Context, ground *Ground, o Options) (err error) {
 }
 
 // newClock starts every scheme on the lab's own traffic and faults, and takes a first step.
-func newClock(ctx context.Context, ground *Ground, o Options) (*clock, error) {
-	c := &clock{Options: o, engineName: ground.EngineName, work: make(chan func(context.Context)), stopped: make(chan struct{})}
+func newClock(ctx context.Context, resources *Resources, o Options) (*clock, error) {
+	c := &clock{Options: o, engineName: resources.EngineName, work: make(chan func(context.Context)), stopped: make(chan struct{})}
 	for i, scheme := range o.Lab.Schemes {
 		plan, err := o.Lab.Plan(scheme.Name)
 		if err != nil {
 			return nil, err
 		}
-		c.copies = append(c.copies, &fabricCopy{plan: plan, engine: ground.Engines[i]})
+		c.copies = append(c.copies, &fabricCopy{plan: plan, engine: resources.Engines[i]})
 	}
 	own := c.copies[0].plan
 	c.era = newEra(own)

@@ -11,21 +11,22 @@ import (
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/input"
 )
 
 // deploySmall returns a lab that has played its own traffic, and the way to end it.
 func deploySmall(t *testing.T, services ...Service) (_ *Record, destroy func()) {
-	ground, o := smallLab(t)
+	resources, o := smallLab(t)
 	root, err := os.MkdirTemp("", "live") // a socket's path must be short
 	must(t, err)
-	ground.Dir, ground.Services, o.Slowdown = filepath.Join(root, ground.ID), services, LeastSlowdown
-	must(t, os.Mkdir(ground.Dir, 0o700))
+	resources.Dir, resources.Services, o.Slowdown = filepath.Join(root, resources.ID), services, LeastSlowdown
+	must(t, os.Mkdir(resources.Dir, 0o700))
 	ctx, cancel := context.WithCancel(context.Background())
 	ready, ended := make(chan struct{}), make(chan struct{})
 	o.Ready = func(*Record, map[string]error) { close(ready) }
 	go func() {
 		defer close(ended)
-		if err := Own(ctx, ground, o); err != nil {
+		if err := Own(ctx, resources, o); err != nil {
 			t.Error(err)
 		}
 	}()
@@ -102,7 +103,7 @@ func TestBadEntriesAreRefusedAndClearForgetsFaults(t *testing.T) {
 		"kind=link-down link=leaf0-spine7":    "spine7",
 	} {
 		_, err := client.Inject(ctx, Entry{Fault: strings.HasPrefix(words, "kind"), Words: strings.Fields(words), Dir: t.TempDir()})
-		if _, bad := errors.AsType[*InputError](err); !bad || !strings.Contains(err.Error(), want) {
+		if !input.IsBad(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %q", words, err, want)
 		}
 	}

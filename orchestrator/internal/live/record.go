@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +17,7 @@ import (
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
@@ -145,15 +145,8 @@ func needRoot(err error) error {
 	return err
 }
 
-// InputError says that a request names something that is not there, or is malformed.
-type InputError struct{ Reason string }
-
-func (e *InputError) Error() string { return e.Reason }
-
-func badInput(format string, args ...any) error { return &InputError{fmt.Sprintf(format, args...)} }
-
 // Find returns the lab of this name or, if the name is empty, the only lab.
-// If there is no such lab, the error is an *InputError.
+// If there is no such lab, the error is an *input.Error.
 func Find(root, name string) (*Record, error) {
 	labs, err := List(root)
 	if err != nil {
@@ -168,9 +161,9 @@ func Find(root, name string) (*Record, error) {
 	}
 	switch {
 	case len(labs) == 0:
-		return nil, badInput("no lab is deployed; start one with `gselab deploy LAB`")
+		return nil, input.Errorf("no lab is deployed; start one with `gselab deploy LAB`")
 	case name == "":
-		return nil, badInput("several labs are deployed; name one of %s", spelling.List(names))
+		return nil, input.Errorf("several labs are deployed; name one of %s", spelling.List(names))
 	}
-	return nil, badInput("no deployed lab is named %q; name one of %s", name, spelling.List(names))
+	return nil, input.Errorf("no deployed lab is named %q; name one of %s", name, spelling.List(names))
 }

@@ -8,6 +8,8 @@ import (
 	"io"
 	"net"
 	"slices"
+
+	"gselab/orchestrator/internal/spec/input"
 )
 
 func (c *clock) accept(listener net.Listener) {
@@ -54,7 +56,7 @@ func (c *clock) serve(conn net.Conn) {
 		err = errors.New("the lab's process does not know this request; deploy the lab again with this gselab")
 	}
 	if err != nil {
-		_, bad := errors.AsType[*InputError](err)
+		bad := input.IsBad(err)
 		r = reply{Error: err.Error(), BadInput: bad}
 	}
 	_ = encoder.Encode(&r) // the client may have left

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/spelling"
 )
 
@@ -32,12 +33,12 @@ func (c *clock) openTap(ctx context.Context, q *captureRequest) (*tap, error) {
 	}
 	t := &tap{scheme: slices.Index(names, q.Scheme), ends: q.Ends, steps: make(chan []Frame, tapBacklog)}
 	if t.scheme < 0 {
-		return nil, badInput("%v", spelling.Unknown("scheme", q.Scheme, names))
+		return nil, input.Bad(spelling.Unknown("scheme", q.Scheme, names))
 	}
 	nodes := c.copies[t.scheme].plan.Nodes
 	for _, end := range q.Ends {
 		if end.Node < 0 || end.Node >= len(nodes) || end.Port < 0 || end.Port >= len(nodes[end.Node].Ports) {
-			return nil, badInput("the lab has no port %d on node %d", end.Port, end.Node)
+			return nil, input.Errorf("the lab has no port %d on node %d", end.Port, end.Node)
 		}
 	}
 	c.taps = append(c.taps, t)

@@ -32,6 +32,8 @@ type Options struct {
 	Progress func(now units.Time, done float64)
 	// Keep, if set, is given what results.ReadDigests would find in Dir.
 	Keep func(*results.Scheme)
+	// KeepFlows, if set, is given the rows of flows.csv, with or without a Dir.
+	KeepFlows func([]results.Flow)
 }
 
 // heapPerLink is about what a run allocates, with room to spare.
@@ -76,6 +78,9 @@ func Plan(ctx context.Context, e engine.Engine, plan *engine.Plan, o Options) (*
 	d.watch.Excuse(record)
 	record.Series = d.sampler.series()
 	summary := record.Summarize()
+	if o.KeepFlows != nil {
+		o.KeepFlows(record.Flows())
+	}
 	if o.Dir == "" {
 		return summary, d.closeErr
 	}

@@ -26,20 +26,10 @@ import (
 // from sharing the globals that containerlab sets as it loads a topology.
 var preparing sync.Mutex
 
-// Options configure the engine.
-type Options struct {
-	// Slowdown is the least wall time per unit of lab time. Zero runs unpaced.
-	Slowdown float64
-	// ResultDir gets the folder "prometheus.tsdb". If empty, no Prometheus is started.
-	ResultDir string
-	// Log is given lines for the user. It may be nil.
-	Log func(string)
-}
-
 // Engine keeps its containers from one plan to the next, while the wiring
 // stays the same and nothing goes wrong.
 type Engine struct {
-	options  Options
+	options  engine.ContainerOptions
 	docker   *client.Client
 	programs map[device.Role]*images.Program
 
@@ -52,7 +42,7 @@ type Engine struct {
 }
 
 // New returns the container engine, or an *engine.MissingError. It starts nothing.
-func New(ctx context.Context, options Options) (engine.Engine, error) {
+func New(ctx context.Context, options engine.ContainerOptions) (engine.Engine, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"gselab/orchestrator/internal/live"
+	"gselab/orchestrator/internal/spec/input"
 )
 
 const (
@@ -30,7 +31,7 @@ const (
 func ownerSocket(lab string) string { return fmt.Sprintf("@gselab-%x", sha256.Sum256([]byte(lab))) }
 
 func claimName(ctx context.Context, lab string) (io.Closer, error) {
-	inUse := &live.InputError{Reason: fmt.Sprintf("a lab named %q is deployed already; remove it with `gselab destroy NAME`, or give this one another --name", lab)}
+	inUse := input.Errorf("a lab named %q is deployed already; remove it with `gselab destroy NAME`, or give this one another --name", lab)
 	listener, err := new(net.ListenConfig).Listen(ctx, "unix", ownerSocket(lab))
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return nil, inUse

@@ -12,13 +12,14 @@ import (
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/live/prometheus"
+	"gselab/orchestrator/internal/spec/input"
 )
 
 // Command is `gselab serve`. It returns when ctx ends.
 func Command(ctx context.Context, dirs []string, pull bool, stdout, stderr io.Writer) error {
 	runs, err := Read(dirs)
 	if err != nil {
-		return &live.InputError{Reason: err.Error()}
+		return input.Bad(err)
 	}
 	docker, err := client.NewClientWithOpts(client.FromEnv, client.WithAPIVersionNegotiation())
 	if err != nil {

@@ -79,6 +79,15 @@ func (r *Record) flow(id int) Flow {
 	return flow
 }
 
+// Flows returns the rows of flows.csv.
+func (r *Record) Flows() []Flow {
+	flows := make([]Flow, len(r.Plan.Flows))
+	for id := range flows {
+		flows[id] = r.flow(id)
+	}
+	return flows
+}
+
 func (r *Record) flowRows(yield func(csvRow) bool) {
 	var row csvRow
 	for id := range r.Plan.Flows {

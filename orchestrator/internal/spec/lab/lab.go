@@ -111,7 +111,12 @@ func Load(nameOrPath string, overrides Overrides) (*Lab, error) {
 
 // LoadEmpty makes a lab of its overrides alone.
 func LoadEmpty(name string, overrides Overrides) (*Lab, error) {
-	return load(&source{name: name, data: []byte("format: 1"), builtIn: true}, overrides)
+	return LoadText(name, []byte("format: 1"), overrides)
+}
+
+// LoadText is Load for a file's content. The files that it names are relative to the current folder.
+func LoadText(name string, text []byte, overrides Overrides) (*Lab, error) {
+	return load(&source{name: name, data: text, builtIn: true}, overrides)
 }
 
 func load(src *source, overrides Overrides) (*Lab, error) {

@@ -22,11 +22,13 @@ import (
 	"gselab/switchd/daemon"
 )
 
-// Ground claims the name of a lab that stays up, and returns an engine for each
+// Reserve claims the name of a lab that stays up, and returns an engine for each
 // of its schemes, of which plan is one. With pull, it first gets the images
 // that Docker lacks. release removes all that has been made since.
-func Ground(ctx context.Context, plan *engine.Plan, schemes int, pull bool, log func(string)) (_ *live.Ground, release func() error, err error) {
-	first, err := New(ctx, Options{Log: log})
+func Reserve(
+	ctx context.Context, plan *engine.Plan, schemes int, pull bool, log func(string),
+) (_ *live.Resources, release func() error, err error) {
+	first, err := New(ctx, engine.ContainerOptions{Log: log})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -56,21 +58,21 @@ func Ground(ctx context.Context, plan *engine.Plan, schemes int, pull bool, log 
 	if pull {
 		serve.Pull(ctx, shared.docker, log)
 	}
-	ground := &live.Ground{ID: home.id, Dir: home.dir(), Labels: home.labels(), EngineName: "containers"}
-	ground.Services = telemetryServices(shared.docker, log)
+	resources := &live.Resources{ID: home.id, Dir: home.dir(), Labels: home.labels(), EngineName: engine.Containers}
+	resources.Services = telemetryServices(shared.docker, log)
 	for range schemes {
 		e := *shared
 		e.live = true
-		engines, ground.Engines = append(engines, &e), append(ground.Engines, &e)
+		engines, resources.Engines = append(engines, &e), append(resources.Engines, &e)
 	}
-	ground.Locate = func(scheme int) (containers, dirs []string) {
+	resources.Locate = func(scheme int) (containers, dirs []string) {
 		d := engines[scheme].deployed
 		for id := range d.wiring.names {
 			containers, dirs = append(containers, d.container(id)), append(dirs, d.nodeDir(id))
 		}
 		return containers, dirs
 	}
-	return ground, release, nil
+	return resources, release, nil
 }
 
 // telemetryServices are one page of metrics for all schemes, and one Prometheus that scrapes it.

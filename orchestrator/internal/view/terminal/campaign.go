@@ -1,4 +1,4 @@
-package cli
+package terminal
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"text/tabwriter"
 
 	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/campaign/stats"
 )
@@ -24,8 +25,10 @@ const (
 	mostUnranked = 5
 )
 
-func printCampaign(w io.Writer, t *campaign.Tables) {
-	fmt.Fprintf(w, "%s: %s; engine %s\n", printable(t.Name), campaignExtent(len(t.Points), len(t.Schemes), len(t.Seeds)), t.Engine)
+// PrintCampaign prints the first measures at the first points, and the verdicts.
+func PrintCampaign(w io.Writer, t *campaign.Tables) {
+	extentText := CampaignExtent(len(t.Points), len(t.Schemes), len(t.Seeds))
+	fmt.Fprintf(w, "%s: %s; engine %s\n", spelling.Printable(t.Name), extentText, t.Engine)
 	for _, measure := range t.Measures[:min(len(t.Measures), measuresShown)] {
 		printMeasure(w, t, measure)
 	}
@@ -48,7 +51,7 @@ func printMeasure(w io.Writer, t *campaign.Tables, measure string) {
 	fmt.Fprintf(w, "\n%s: mean ± 95%% interval\n", title)
 	var header []string
 	for _, axis := range t.Axes {
-		header = append(header, printable(axis.Key))
+		header = append(header, spelling.Printable(axis.Key))
 	}
 	ranked := len(t.Schemes) > mostUnranked
 	if ranked {
@@ -64,7 +67,7 @@ func printMeasure(w io.Writer, t *campaign.Tables, measure string) {
 	for _, point := range t.Points[:min(len(t.Points), pointsShown)] {
 		var values []string
 		for _, value := range point.Values {
-			values = append(values, fmt.Sprintf("%.48s", printable(value)))
+			values = append(values, fmt.Sprintf("%.48s", spelling.Printable(value)))
 		}
 		schemes := point.Schemes
 		if ranked {
@@ -75,7 +78,8 @@ func printMeasure(w io.Writer, t *campaign.Tables, measure string) {
 			if ranked {
 				values[len(values)-1] = f.RankText()
 			}
-			fmt.Fprintln(table, strings.Join(slices.Concat(values, []string{scheme.Scheme, meanText(f.Sample, scale), versusText(f.Versus)}), "\t"))
+			cells := slices.Concat(values, []string{scheme.Scheme, meanText(f.Sample, scale), versusText(f.Versus)})
+			fmt.Fprintln(table, strings.Join(cells, "\t"))
 			clear(values)
 		}
 	}
@@ -161,14 +165,16 @@ func printCampaignVerdicts(w io.Writer, t *campaign.Tables) {
 	for _, point := range t.Points {
 		at := strings.TrimPrefix(point.Label+": ", ": ")
 		for _, verdict := range point.Verdicts {
-			if outcomes[verdict.Outcome]++; verdict.Outcome == results.Failed {
+			outcomes[verdict.Outcome]++
+			if verdict.Outcome == results.Failed {
 				failures = append(failures, fmt.Sprintf("%s%s failed %s", at, verdict.Expectation, verdict.Detail))
 			}
 		}
 		for _, scheme := range point.Schemes {
 			if i := slices.IndexFunc(scheme.Runs, func(r campaign.RunRow) bool { return r.Status != campaign.StatusOK }); i >= 0 {
 				run := scheme.Runs[i]
-				failures = append(failures, strings.TrimSuffix(fmt.Sprintf("%s%s, seed %d: %s: %s", at, scheme.Scheme, run.Seed, run.Status, run.Detail), ": "))
+				failure := fmt.Sprintf("%s%s, seed %d: %s: %s", at, scheme.Scheme, run.Seed, run.Status, run.Detail)
+				failures = append(failures, strings.TrimSuffix(failure, ": "))
 			}
 		}
 	}
@@ -176,12 +182,19 @@ func printCampaignVerdicts(w io.Writer, t *campaign.Tables) {
 		fmt.Fprintln(w)
 	}
 	if len(outcomes) > 0 {
-		fmt.Fprintf(w, "Expectations over all points: %d passed, %d failed, %d skipped\n", outcomes[results.Passed], outcomes[results.Failed], outcomes[results.Skipped])
+		fmt.Fprintf(w, "Expectations over all points: %d passed, %d failed, %d skipped\n",
+			outcomes[results.Passed], outcomes[results.Failed], outcomes[results.Skipped])
 	}
 	for _, failure := range failures[:min(len(failures), failuresShown)] {
-		fmt.Fprintln(w, printable(failure))
+		fmt.Fprintln(w, spelling.Printable(failure))
 	}
 	if len(failures) > failuresShown {
 		fmt.Fprintf(w, "%s has the other failures\n", campaign.JUnitFile)
 	}
+}
+
+// CampaignExtent counts the runs of a campaign.
+func CampaignExtent(points, schemes, seeds int) string {
+	return fmt.Sprintf("%s × %s × %s = %s", spelling.Count(points, "point"), spelling.Count(schemes, "scheme"),
+		spelling.Count(seeds, "seed"), spelling.Count(points*schemes*seeds, "run"))
 }

@@ -1,31 +1,34 @@
-package cli
+package terminal
 
 import (
 	"fmt"
 	"io"
 	"time"
 
+	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/study/campaign"
 )
 
-// campaignProgress counts finished runs, and tells the time remaining from their pace.
-type campaignProgress struct {
-	*progress
+// CampaignProgress counts finished runs, and tells the time remaining from their pace.
+type CampaignProgress struct {
+	*Progress
 	began time.Time
 }
 
-func newCampaignProgress(out io.Writer) *campaignProgress {
-	return &campaignProgress{newProgress(out, 0), time.Now()}
+// NewCampaignProgress starts the clock.
+func NewCampaignProgress(out io.Writer) *CampaignProgress {
+	return &CampaignProgress{NewProgress(out, 0), time.Now()}
 }
 
-func (p *campaignProgress) update(done, total int, r campaign.Run, result campaign.Result) {
+// Ran implements study.Progress.
+func (p *CampaignProgress) Ran(done, total int, r campaign.Run, result campaign.Result) {
 	if result.Error != "" {
-		p.log(printable(fmt.Sprintf("%v: %s", r, result.Error)))
+		p.Log(spelling.Printable(fmt.Sprintf("%v: %s", r, result.Error)))
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if done == total {
-		p.clear()
+		p.clearBar()
 		p.began = time.Now()
 		return
 	}

@@ -1,4 +1,4 @@
-package cli
+package terminal
 
 import (
 	"fmt"
@@ -20,9 +20,9 @@ const (
 	linePeriod = 5 * time.Second
 )
 
-// progress shows how far the schemes of a run have come: as a bar on a
+// Progress shows how far the schemes of a run have come: as a bar on a
 // terminal, and otherwise as a line now and then. It is safe for concurrent use.
-type progress struct {
+type Progress struct {
 	mutex    sync.Mutex
 	out      io.Writer
 	bar      *progressbar.ProgressBar
@@ -32,8 +32,9 @@ type progress struct {
 	running []string
 }
 
-func newProgress(out io.Writer, schemes int) *progress {
-	p := &progress{out: out, lastLine: time.Now(), done: make([]float64, schemes), running: make([]string, schemes)}
+// NewProgress returns the progress of so many schemes.
+func NewProgress(out io.Writer, schemes int) *Progress {
+	p := &Progress{out: out, lastLine: time.Now(), done: make([]float64, schemes), running: make([]string, schemes)}
 	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
 		p.bar = progressbar.NewOptions(barSteps,
 			progressbar.OptionSetWriter(out), progressbar.OptionSetWidth(24), progressbar.OptionThrottle(100*time.Millisecond),
@@ -42,7 +43,8 @@ func newProgress(out io.Writer, schemes int) *progress {
 	return p
 }
 
-func (p *progress) update(scheme int, name string, now units.Time, done float64) {
+// Update implements run.Progress.
+func (p *Progress) Update(scheme int, name string, now units.Time, done float64) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.done[scheme] = done
@@ -69,28 +71,29 @@ func (p *progress) update(scheme int, name string, now units.Time, done float64)
 	}
 }
 
-func (p *progress) finish(scheme int) {
+// Finish implements run.Progress.
+func (p *Progress) Finish(scheme int) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.done[scheme], p.running[scheme] = 1, ""
 }
 
-// log prints a line above the bar.
-func (p *progress) log(line string) {
+// Log prints a line above the bar.
+func (p *Progress) Log(line string) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.clear()
+	p.clearBar()
 	fmt.Fprintln(p.out, line)
 }
 
-// close removes the bar, once nothing updates it any more.
-func (p *progress) close() {
+// Clear removes the bar, once nothing updates it any more.
+func (p *Progress) Clear() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.clear()
+	p.clearBar()
 }
 
-func (p *progress) clear() {
+func (p *Progress) clearBar() {
 	if p.bar != nil {
 		_ = p.bar.Clear()
 	}

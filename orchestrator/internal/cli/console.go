@@ -8,6 +8,20 @@ import (
 	"syscall"
 )
 
+// console is where a command prints.
+type console struct {
+	stdout *checkedOutput
+	stderr io.Writer
+}
+
+func newConsole(stdout, stderr io.Writer) console { return console{&checkedOutput{to: stdout}, stderr} }
+
+func (c console) warn(warnings ...string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(c.stderr, "warning:", warning)
+	}
+}
+
 // checkedOutput is standard output as commands see it. It keeps its first error for Execute and
 // drops what follows, so that a command need not check each line, and still saves its results.
 type checkedOutput struct {

@@ -1,16 +1,18 @@
-package cli
+package terminal
 
 import (
 	"fmt"
 
 	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
 // describeFaults gives a line for each of the first faults.
 func describeFaults(s *results.Summary) (lines []string) {
 	const mostShown = 6
 	for _, f := range s.Faults[:min(len(s.Faults), mostShown)] {
-		cost := fmt.Sprintf("%s lost, %s hurt, dip %.0f%%, ", count(f.FramesLost, "frame"), count(f.FlowsHurt, "flow"), 100*f.Dip)
+		cost := fmt.Sprintf("%s lost, %s hurt, dip %.0f%%, ",
+			spelling.Count(f.FramesLost, "frame"), spelling.Count(f.FlowsHurt, "flow"), 100*f.Dip)
 		switch {
 		case f.AtNs >= s.LabTimeNs:
 			cost = "the run had ended"
@@ -29,7 +31,7 @@ func describeFaults(s *results.Summary) (lines []string) {
 		lines = append(lines, fmt.Sprintf("%s %s at %s µs: %s", f.Kind, f.Target, figure(&f.AtNs, 1e-3), cost))
 	}
 	if more := len(s.Faults) - mostShown; more > 0 {
-		lines = append(lines, fmt.Sprintf("and %s, listed in %s", count(int64(more), "more fault"), results.FaultsFile))
+		lines = append(lines, fmt.Sprintf("and %s, listed in %s", spelling.Count(more, "more fault"), results.FaultsFile))
 	}
 	return lines
 }
@@ -52,7 +54,7 @@ func describeStall(s *results.Summary) []string {
 		lines = append(lines, pause.String())
 	}
 	if more := len(s.Pauses) - len(pauses); more > 0 {
-		lines = append(lines, fmt.Sprintf("and %s, listed under pauses in %s", count(int64(more), "more paused port"), results.SummaryFile))
+		lines = append(lines, fmt.Sprintf("and %s, listed under pauses in %s", spelling.Count(more, "more paused port"), results.SummaryFile))
 	}
 	if s.Excuse != "" {
 		lines = append(lines, s.Excuse)

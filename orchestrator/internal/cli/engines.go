@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/virtual"
+)
+
+// engines are those that --engine chooses from.
+type engines struct {
+	virtual    virtual.Engine
+	containers *Containers
+}
+
+func (e engines) choose(name string) engine.Choice {
+	return engine.Choice{Name: name, Virtual: e.virtual, NewContainers: e.containers.New}
+}
+
+func addEngineFlag(command *cobra.Command, name *string) {
+	command.Flags().StringVar(name, "engine", engine.Virtual, "`ENGINE` is virtual, containers, or auto: containers if the machine allows")
+}
+
+func checkEngineFlag(name string) error {
+	if !slices.Contains([]string{engine.Virtual, engine.Containers, engine.Auto}, name) {
+		return fmt.Errorf("--engine is %q; choose %s, %s or %s", name, engine.Virtual, engine.Containers, engine.Auto)
+	}
+	return nil
+}

@@ -1,0 +1,33 @@
+package live
+
+import (
+	"context"
+	"time"
+)
+
+// inspectTimeout keeps one lab whose process hangs from hiding the others.
+const inspectTimeout = 10 * time.Second
+
+// Inspection is a lab, with an empty status if its process does not answer.
+type Inspection struct {
+	*Record
+	Status *Status
+	// State is dead, failed, busy or idle.
+	State string
+}
+
+// Inspect asks a lab's process for its status.
+func Inspect(ctx context.Context, r *Record) Inspection {
+	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
+	defer cancel()
+	status, err := r.Client().Status(ctx)
+	switch {
+	case err != nil:
+		return Inspection{r, &Status{Failure: "its process does not answer; remove it with `gselab destroy NAME`"}, "dead"}
+	case status.Failure != "":
+		return Inspection{r, status, "failed"}
+	case status.Busy:
+		return Inspection{r, status, "busy"}
+	}
+	return Inspection{r, status, "idle"}
+}

@@ -1,0 +1,76 @@
+// Package comparison runs a whole lab: all its schemes, on one engine.
+//
+// Run claims the result folder (folder.go), opens the engine, runs as many schemes
+// at once as the memory allows (runner.go), judges the expectations (outcome.go),
+// and completes the folder with its report.
+package comparison
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/run"
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/input"
+	"gselab/orchestrator/internal/spec/lab"
+)
+
+// Options say how a lab is run, and where its results go.
+type Options struct {
+	Engine engine.Choice
+	// Slowdown paces containers, as in engine.ContainerOptions.
+	Slowdown float64
+	// Dir is the result folder, which must be new or empty unless Force is set. Without a Dir, a folder
+	// named after the lab is made under Parent. Without either, nothing is written, and the lab must capture nothing.
+	Dir, Parent string
+	Force       bool
+	// Version is that of gselab, for the results.
+	Version  string
+	Progress run.Progress
+	// KeepFlows asks for Outcome.Flows.
+	KeepFlows bool
+}
+
+// Run runs a lab, of which first is the plan of the first scheme. It returns an
+// Outcome if any scheme has results, even beside an error. A run that is invalid,
+// or fails an expectation, is no error: see Outcome.Shortfall.
+func Run(ctx context.Context, l *lab.Lab, first *engine.Plan, o Options) (*Outcome, error) {
+	if len(first.Linux) > 0 {
+		return nil, input.Bad(engine.ErrLinux)
+	}
+	out, err := openFolder(l, first, &o)
+	if err != nil {
+		return nil, err
+	}
+	r := runner{lab: l, first: first, folder: out, progress: o.Progress, keepFlows: o.KeepFlows}
+	r.engine, r.engineName, err = o.Engine.Open(ctx, l.NodeCount(), engine.ContainerOptions{
+		Slowdown: o.Slowdown, ResultDir: out.staging(), Log: o.Progress.Log,
+	})
+	if err != nil {
+		return nil, errors.Join(err, out.discard())
+	}
+	schemes, runErr := r.runAll(ctx)
+	if len(schemes) == 0 {
+		return nil, errors.Join(runErr, out.discard())
+	}
+
+	outcome := &Outcome{expectations: l.Expectations, stop: first.Stop}
+	var fabric results.Fabric
+	outcome.Run, fabric = results.Describe(first)
+	outcome.Run.Version, outcome.Run.Engine = o.Version, r.engineName
+	for _, s := range schemes {
+		outcome.add(s)
+	}
+	outcome.judge()
+	if out == nil {
+		return outcome, runErr
+	}
+	outcome.Dir = out.output.Dir
+	if err := out.save(&outcome.Run, &fabric, schemes); err != nil {
+		return outcome, errors.Join(runErr, err)
+	}
+	outcome.Report = filepath.Join(outcome.Dir, results.ReportFile)
+	return outcome, runErr
+}

@@ -1,0 +1,168 @@
+// Package study runs a campaign from its file to its report.
+//
+// Prepare finds what is left to do. Run tunes the schemes if the campaign asks,
+// makes the runs here or on Slurm (slurm.go), and then writes the tables and
+// shrinks the failures of a chaos campaign (conclude.go).
+package study
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/spec/input"
+	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/orchestrator/internal/study/campaign"
+	"gselab/orchestrator/internal/study/slurm"
+	"gselab/orchestrator/internal/study/tune"
+	"gselab/orchestrator/internal/view/terminal"
+)
+
+// Options say how a campaign is run, and where its results go.
+type Options struct {
+	// Dir keeps the results. The runs that it has already are not made again.
+	Dir string
+	// Engine is not engine.Auto, since a folder holds the runs of one engine.
+	Engine engine.Choice
+	// Workers is how many runs are made at once. Zero leaves that to the cores and the memory.
+	Workers int
+	// Slurm, if set, has a job array make the runs.
+	Slurm *Slurm
+	// Output gets the tables, and Messages what is about to be done.
+	Output, Messages io.Writer
+	Progress         Progress
+}
+
+// Progress hears of the runs as they end. It must be safe for concurrent use.
+type Progress interface {
+	// Ran counts a run that has ended. Of a run that Slurm made, it is given only the counts.
+	Ran(done, total int, r campaign.Run, result campaign.Result)
+	// Log is given a line for the user.
+	Log(line string)
+	// Clear is called when no more runs will end.
+	Clear()
+}
+
+// Study is a campaign, and what is left to do of it.
+type Study struct {
+	options  Options
+	campaign *campaign.Campaign
+	// tuning is nil unless the campaign tunes its schemes first.
+	tuning  *tune.Plan
+	missing []campaign.Run
+	work    string
+}
+
+// Prepare checks a campaign against its folder, and writes nothing.
+func Prepare(c *campaign.Campaign, o Options) (*Study, error) {
+	tuning, err := tune.Read(c)
+	if err != nil {
+		return nil, input.Bad(err)
+	}
+	store, err := campaign.InspectStore(o.Dir, c, o.Engine.Name)
+	if err != nil {
+		return nil, refusalAsInput(err)
+	}
+	s := &Study{options: o, campaign: c, tuning: tuning, missing: store.Missing(c.Runs())}
+	name, extent := spelling.Printable(c.Name), terminal.CampaignExtent(len(c.Points), len(c.Schemes), len(c.Seeds))
+	if tuning == nil {
+		s.work = fmt.Sprintf("%s: %s; %d to do in %s", name, extent, len(s.missing), o.Dir)
+		return s, nil
+	}
+	trialRuns, left, err := tuning.Count(o.Dir, o.Engine.Name)
+	if err != nil {
+		return nil, refusalAsInput(err)
+	}
+	s.work = fmt.Sprintf("%s: up to %s in trials, then %s; up to %d to do in %s", name, spelling.Count(trialRuns, "run"), extent, left, o.Dir)
+	return s, nil
+}
+
+// Work says in a line how many runs there are, and how many are left to do.
+func (s *Study) Work() string { return s.work }
+
+// Run makes the missing runs, writes the tables and the report, and says whether the campaign failed.
+func (s *Study) Run(ctx context.Context) error {
+	o := &s.options
+	fmt.Fprintln(o.Messages, s.work)
+	// The engine refuses a point that is too large when its turn comes.
+	const anyNodes = 0
+	e, name, err := o.Engine.Open(ctx, anyNodes, engine.ContainerOptions{Log: o.Progress.Log})
+	if err != nil {
+		return err
+	}
+	local := campaign.Runner{Engine: e, Workers: o.Workers, Progress: o.Progress.Ran}
+	if name == engine.Containers {
+		local.Workers = 1
+	}
+	var runner tune.Runner = local
+	if o.Slurm != nil {
+		if runner, err = o.Slurm.runner(o); err != nil {
+			return errors.Join(err, e.Close())
+		}
+	}
+	err = s.runWith(ctx, runner)
+	o.Progress.Clear()
+	if err != nil && ctx.Err() != nil && !errors.Is(err, slurm.ErrNotCancelled) {
+		err = errors.New("interrupted; the finished runs are kept, and the same command goes on from here")
+	}
+	return refusalAsInput(errors.Join(err, e.Close()))
+}
+
+func (s *Study) runWith(ctx context.Context, runner tune.Runner) (err error) {
+	store, err := campaign.OpenStore(s.options.Dir, s.campaign, s.options.Engine.Name)
+	if err != nil {
+		return err
+	}
+	unlock, err := store.Lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	defer func() {
+		if _, refused := errors.AsType[*engine.MissingError](err); refused {
+			store.DiscardIfUnused()
+		}
+	}()
+	compared, missing := store, s.missing
+	if s.tuning != nil {
+		if compared, err = s.tune(ctx, store, runner); err != nil {
+			return err
+		}
+		missing = compared.Campaign.Runs()
+	}
+	err = runner.Run(ctx, compared, missing)
+	// What the other tasks made is merged all the same.
+	if _, someFailed := errors.AsType[*slurm.TasksError](err); err != nil && !someFailed {
+		return err
+	}
+	return errors.Join(err, s.conclude(ctx, store, compared.Merge()))
+}
+
+// tune runs the trials, writes and prints their outcome, and returns the store of the comparison.
+func (s *Study) tune(ctx context.Context, store *campaign.Store, runner tune.Runner) (*campaign.Store, error) {
+	o := &s.options
+	t := s.tuning.Start(o.Dir, o.Engine.Name)
+	err := t.Search(ctx, runner, func(round, runs int) {
+		fmt.Fprintf(o.Messages, "Trials, round %d of %d: %s\n", round, tune.Rounds, spelling.Count(runs, "run"))
+	})
+	if err != nil {
+		return nil, err
+	}
+	terminal.PrintTuning(o.Output, store.Campaign, t)
+	if err := t.Write(store); err != nil {
+		return nil, err
+	}
+	fmt.Fprintf(o.Output, "Trials: %s\n\n", filepath.Join(store.Dir, tune.TrialsFile))
+	return t.Comparison()
+}
+
+// refusalAsInput makes bad input of a folder that is not this campaign's to use.
+func refusalAsInput(err error) error {
+	if _, refused := errors.AsType[campaign.RefusedError](err); refused {
+		return input.Bad(err)
+	}
+	return err
+}

@@ -1,0 +1,78 @@
+package show
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"gselab/orchestrator/internal/live"
+	"gselab/orchestrator/internal/spec/spelling"
+)
+
+// Deployed says that a lab is up, and gives each service's address or why it has none. pulled says that --pull was given.
+func Deployed(r *live.Record, services []live.Service, absent map[string]error, pulled bool) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s is up: %s, with %s each; 1 ms of lab time takes %g s\n\n",
+		spelling.Printable(r.Name), strings.Join(r.SchemeNames(), ", "), spelling.Count(len(r.Nodes), "node"), r.Slowdown/1000)
+	for _, service := range services {
+		address := r.Addresses[service.Key]
+		if err := absent[service.Key]; err != nil {
+			address = live.Absence(err, pulled)
+		}
+		fmt.Fprintf(&text, "  %-11s %s\n", service.Title, address)
+	}
+	fmt.Fprintln(&text, "\nNext: `gselab traffic`, `gselab fault`, and at the end `gselab destroy NAME`.")
+	return text.String()
+}
+
+// WriteLabs lists labs with their addresses and nodes, as Text, JSON or CSV.
+func WriteLabs(w io.Writer, format string, labs []live.Inspection) error {
+	switch format {
+	case JSON:
+		return labsAsJSON(w, labs)
+	case CSV:
+		return labsAsCSV(w, labs)
+	}
+	return labsAsText(w, labs)
+}
+
+func labsAsText(w io.Writer, labs []live.Inspection) error {
+	for i, l := range labs {
+		if i > 0 {
+			fmt.Fprintln(w)
+		}
+		fmt.Fprintf(w, "%s is %s: %s\n", spelling.Printable(l.Name), l.State, cmp.Or(l.Status.Failure, "lab time "+l.Status.LabTime.String()))
+		for _, service := range slices.Sorted(maps.Keys(l.Addresses)) {
+			fmt.Fprintf(w, "  %-10s  %s\n", service, l.Addresses[service])
+		}
+		fmt.Fprintln(w)
+		if err := Nodes(l.Record, l.Status).WriteText(w); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func labsAsJSON(w io.Writer, labs []live.Inspection) error {
+	objects := []map[string]any{}
+	for _, l := range labs {
+		objects = append(objects, map[string]any{
+			"name": l.Name, "id": l.ID, "state": l.State, "failure": l.Status.Failure, "lab_time_ns": l.Status.LabTime.Nanoseconds(),
+			"addresses": l.Addresses, "nodes": Nodes(l.Record, l.Status).Objects(),
+		})
+	}
+	return WriteJSON(w, map[string]any{"labs": objects})
+}
+
+func labsAsCSV(w io.Writer, labs []live.Inspection) error {
+	all := Table{Columns: append([]string{"lab", "state"}, NodeColumns...)}
+	for _, l := range labs {
+		for _, row := range Nodes(l.Record, l.Status).Rows {
+			all.Rows = append(all.Rows, append([]any{l.Name, l.State}, row...))
+		}
+	}
+	return all.WriteCSV(w)
+}

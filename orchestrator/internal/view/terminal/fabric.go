@@ -1,0 +1,68 @@
+package terminal
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/rivo/uniseg"
+
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/spelling"
+)
+
+// printFabric prints what each scheme's fabric did.
+func printFabric(w io.Writer, summaries []*results.Summary) {
+	width := 0
+	for _, s := range summaries {
+		width = max(width, uniseg.StringWidth(s.Scheme))
+	}
+	for _, s := range summaries {
+		pauses := spelling.Count(s.PauseFrames, "pause")
+		if s.PauseFrames > 0 {
+			pauses += fmt.Sprintf(" (%s between switches)", humanize.Comma(s.FabricPauseFrames))
+		}
+		lines := []string{
+			fmt.Sprintf("%s; deepest queue %s, fullest buffer %s", DescribeEnding(s), size(s.PeakQueueBytes), size(s.PeakBufferBytes)),
+			strings.Join([]string{
+				spelling.Count(s.Drops, "drop"), spelling.Count(s.RetransmittedPackets, "retransmission"), pauses,
+				spelling.Count(s.ECNMarks, "mark"), spelling.Count(s.CNPs, "CNP"),
+			}, ", "),
+		}
+		if s.ReadyNs != nil {
+			lines = append(lines, fmt.Sprintf("GSOS had the fabric ready at %s µs; earlier flows waited", figure(s.ReadyNs, 1e-3)))
+		}
+		lines = slices.Concat(lines, describeFaults(s), describeStall(s), DescribeWaits(s))
+		if !s.Valid {
+			lines = append(lines, "INVALID: "+s.InvalidReason)
+		}
+		label := s.Scheme
+		for _, line := range lines {
+			fmt.Fprintf(w, "%s  %s\n", fillRight(label, width), line)
+			label = ""
+		}
+	}
+}
+
+// DescribeEnding says when the flows were done, or what became of them.
+func DescribeEnding(s *results.Summary) string {
+	if s.JobTimeNs != nil {
+		return fmt.Sprintf("done at %s µs", figure(s.JobTimeNs, 1e-3))
+	}
+	return fmt.Sprintf("%s completed, %s failed, %s unfinished",
+		spelling.Count(s.FlowsCompleted, "flow"), humanize.Comma(s.FlowsFailed), humanize.Comma(s.FlowsUnfinished))
+}
+
+// DescribeWaits says who waits for whom, with the causes first.
+func DescribeWaits(s *results.Summary) (lines []string) {
+	const mostShown = 4
+	for _, wait := range s.Waits[:min(len(s.Waits), mostShown)] {
+		lines = append(lines, wait.String())
+	}
+	if more := len(s.Waits) - mostShown; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %s, listed under waits in %s", spelling.Count(more, "more host"), results.SummaryFile))
+	}
+	return lines
+}

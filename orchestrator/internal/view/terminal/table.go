@@ -1,0 +1,129 @@
+package terminal
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/rivo/uniseg"
+
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/spelling"
+)
+
+// With more schemes than this, the table leaves out the median to stay narrow.
+const fewSchemes = 3
+
+// A measure is a block of the table, with a column per scheme.
+type measure struct {
+	title string
+	of    func(results.GroupSummary) *float64
+	scale float64
+}
+
+// printComparison prints the tables of a run: one for the groups whose flows
+// are steps of a job, which only its end can judge, and one for the others.
+func printComparison(w io.Writer, run *results.Run, summaries []*results.Summary) {
+	ofFlows := []measure{
+		{"median time (µs)", func(g results.GroupSummary) *float64 { return g.FCTP50Ns }, 1e-3},
+		{"p99 time (µs)", func(g results.GroupSummary) *float64 { return g.FCTP99Ns }, 1e-3},
+		{"p99 slowdown (×)", func(g results.GroupSummary) *float64 { return g.SlowdownP99 }, 1},
+	}
+	ofJobs := []measure{
+		{"job time (µs)", func(g results.GroupSummary) *float64 { return g.JCTNs }, 1e-3},
+		{"busbw (GB/s)", func(g results.GroupSummary) *float64 { return g.BusBW }, 1},
+		{"median iteration (µs)", func(g results.GroupSummary) *float64 { return g.IterationP50Ns }, 1e-3},
+	}
+	var flows, jobs []string
+	iterates, hasBandwidth := false, false
+	for _, group := range run.Groups {
+		if all := summaries[0].Groups[group].Jobs; len(all) == 0 {
+			flows = append(flows, group)
+		} else {
+			jobs = append(jobs, group)
+			iterates = iterates || len(all[0].IterationNs) > 1
+		}
+		for _, s := range summaries {
+			hasBandwidth = hasBandwidth || s.Groups[group].BusBW != nil
+		}
+	}
+	if !iterates {
+		ofJobs = ofJobs[:2]
+	}
+	if !hasBandwidth {
+		ofJobs = slices.Delete(ofJobs, 1, 2)
+	}
+	if len(summaries) > fewSchemes {
+		ofFlows, ofJobs = ofFlows[1:], ofJobs[:min(2, len(ofJobs))]
+	}
+	missing := printTable(w, jobs, ofJobs, summaries)
+	if len(jobs) > 0 && len(flows) > 0 {
+		fmt.Fprintln(w)
+	}
+	if printTable(w, flows, ofFlows, summaries) || missing {
+		fmt.Fprintf(w, "%s falls on a flow that failed or did not finish\n", missingFigure)
+	}
+}
+
+// printTable prints a row per group, and reports whether a figure is missing.
+func printTable(w io.Writer, groups []string, measures []measure, summaries []*results.Summary) (missing bool) {
+	if len(groups) == 0 {
+		return false
+	}
+	names, counts := []string{"group"}, []string{"flows"}
+	for _, group := range groups {
+		names = append(names, spelling.Printable(group))
+		counts = append(counts, humanize.Comma(summaries[0].Groups[group].Flows))
+	}
+	blocks := [][]string{block("", [][]string{names}, fillRight), block("", [][]string{counts}, fillLeft)}
+	for _, m := range measures {
+		var columns [][]string
+		for _, s := range summaries {
+			column := []string{s.Scheme}
+			for _, group := range groups {
+				g := s.Groups[group]
+				cell := figure(m.of(g), m.scale)
+				if m.of(g) == nil && g.FlowsCompleted == g.Flows && len(g.Jobs) > 0 {
+					cell = "" // it does not apply
+				}
+				column = append(column, cell)
+				missing = missing || cell == missingFigure && g.Flows > 0
+			}
+			columns = append(columns, column)
+		}
+		blocks = append(blocks, block(m.title, columns, fillLeft))
+	}
+	for line := range blocks[0] {
+		var cells []string
+		for _, b := range blocks {
+			cells = append(cells, b[line])
+		}
+		fmt.Fprintln(w, strings.TrimRight(strings.Join(cells, "   "), " "))
+	}
+	return missing
+}
+
+// block lays out columns, each headed by its first cell, under one title, as lines of equal width.
+func block(title string, columns [][]string, fill func(string, int) string) []string {
+	rows := make([]string, len(columns[0]))
+	for i, column := range columns {
+		width := 0
+		for _, cell := range column {
+			width = max(width, uniseg.StringWidth(cell))
+		}
+		if i > 0 {
+			width += 2
+		}
+		for row, cell := range column {
+			rows[row] += fill(cell, width)
+		}
+	}
+	width := max(uniseg.StringWidth(title), uniseg.StringWidth(rows[0]))
+	lines := slices.Concat([]string{title, rows[0], strings.Repeat("─", width)}, rows[1:])
+	for i := range lines {
+		lines[i] = fill(lines[i], width)
+	}
+	return lines
+}
