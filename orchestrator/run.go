@@ -1,0 +1,67 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+
+	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/virtual"
+	"gselab/orchestrator/internal/run/comparison"
+	"gselab/orchestrator/internal/run/version"
+	"gselab/switchd/units"
+)
+
+// RunOptions say where a run's files and progress go. With the zero value, nothing is written.
+type RunOptions struct {
+	// Dir, if set, gets the result folder of `gselab run -o DIR`, with its report.
+	// It must be new or empty, unless Force is set.
+	Dir string
+	// Force replaces what an earlier run wrote to Dir, and leaves other files alone.
+	Force bool
+	// Progress, if set, is called after each step of a scheme with the part done, from 0 to 1.
+	// Schemes run side by side, so it must be safe for concurrent use.
+	Progress func(scheme string, done float64)
+}
+
+// Run runs each scheme of the lab in virtual time, on the same traffic and faults.
+//
+// An invalid run, a failed flow or a failed expectation is a result, and no error.
+// If ctx ends before the run does, the error wraps ctx.Err(). Beside an error,
+// the Results are nil or have the schemes that had started, as far as they came.
+func (l *Lab) Run(ctx context.Context, o RunOptions) (*Results, error) {
+	if l == nil || l.lab == nil {
+		return nil, errors.New("the lab is empty; get one from Load or Parse")
+	}
+	first, err := l.lab.Plan(l.lab.Schemes[0].Name)
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := comparison.Run(ctx, l.lab, first, comparison.Options{
+		Engine: engine.Choice{Name: engine.Virtual, Virtual: virtual.Engine{}},
+		Dir:    o.Dir, Force: o.Force, Version: version.OfBuild(), Progress: progress(o.Progress), KeepFlows: true,
+	})
+	if outcome == nil {
+		return nil, errors.Join(err, ctx.Err())
+	}
+	cutShort := err != nil
+	for _, s := range outcome.Summaries {
+		cutShort = cutShort || s.Partial
+	}
+	if cutShort {
+		err = errors.Join(err, ctx.Err())
+	}
+	return resultsOf(outcome), err
+}
+
+// progress is the run.Progress of RunOptions.Progress. It prints nothing.
+type progress func(scheme string, done float64)
+
+func (p progress) Update(_ int, scheme string, _ units.Time, done float64) {
+	if p != nil {
+		p(scheme, done)
+	}
+}
+
+func (progress) Finish(int) {}
+func (progress) Log(string) {}
+func (progress) Clear()     {}
