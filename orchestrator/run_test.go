@@ -70,7 +70,8 @@ func TestResultsEqualTheCommandsFiles(t *testing.T) {
 		}
 		for i, e := range got.Expectations {
 			seen[e.Verdict] = true
-			if want := folder.Run.Verdicts[i]; want != (results.Verdict{Expectation: e.Text, Outcome: string(e.Verdict), Detail: e.Detail}) {
+			want := folder.Run.Verdicts[i]
+			if want != (results.Verdict{Expectation: e.Text, Outcome: string(e.Verdict), Detail: e.Detail}) {
 				t.Errorf("%+v, want %+v", e, want)
 			}
 		}

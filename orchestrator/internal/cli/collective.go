@@ -129,7 +129,8 @@ func (f *collectiveFlags) checkCounts(command *cobra.Command, hasLab bool) error
 	}
 	switch {
 	case slices.ContainsFunc(f.overrides.Set, changesTheCollective):
-		return errors.New("--set cannot change the collective, as the rows would no longer say what was run; use the flags, or `gselab run`")
+		return errors.New("--set cannot change the collective, as the rows would no longer say what was run; " +
+			"use the flags, or `gselab run`")
 	case f.iterations < 1 || f.iterations > mostCount:
 		return fmt.Errorf("-n is %d; give 1 to %d iterations", f.iterations, mostCount)
 	case hasLab && given >= 0:

@@ -66,8 +66,9 @@ func addCompletions(root *cobra.Command, deployed deployedLabs) {
 		"clab":     {"": oneLab, "scheme": schemeList(0), "set": assignments(0)},
 		"campaign": {"": inTurn(builtInOrFile(labs.ListCampaigns)), "engine": fixed(engine.Virtual, engine.Containers)},
 		"collective": {
-			"": inTurn(fixed(collective.Names...), builtInOrFile(labs.List)), "scheme": schemeList(1), "set": assignments(1), "engine": anyEngine,
-			"placement": valuesAt("traffic.placement"), "algorithm": valuesAt("traffic.algorithm"), "operation": valuesAt("traffic.operation"),
+			"": inTurn(fixed(collective.Names...), builtInOrFile(labs.List)), "scheme": schemeList(1), "set": assignments(1),
+			"engine": anyEngine, "placement": valuesAt("traffic.placement"),
+			"algorithm": valuesAt("traffic.algorithm"), "operation": valuesAt("traffic.operation"),
 		},
 		"schema":  {"": inTurn(fixed(schemaKinds...))},
 		"ns3":     {"scheme": schemesOfResults},

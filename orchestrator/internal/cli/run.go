@@ -52,7 +52,8 @@ and write the results and a report. LAB is a file or the name of a built-in lab.
 	}
 	f.addTo(command)
 	flags := command.Flags()
-	flags.StringVarP(&f.dir, "output", "o", "", "write the results to `DIR`, which must be new or empty (default: a new folder under ./results)")
+	flags.StringVarP(&f.dir, "output", "o", "",
+		"write the results to `DIR`, which must be new or empty (default: a new folder under ./results)")
 	flags.BoolVar(&f.force, "force", false, "accept a DIR that is not empty, and replace what an earlier run wrote there")
 	addEngineFlag(command, &f.engine)
 	flags.StringSliceVar(&f.overrides.Capture, "capture", nil, "record `LINK` in SCHEME/LINK.pcapng; may be repeated")

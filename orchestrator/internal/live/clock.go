@@ -38,7 +38,7 @@ type clock struct {
 	movedAt  time.Time
 	restarts int
 	failure  error
-	era
+	playState
 	episode *episode
 	taps    []*tap
 }

@@ -25,8 +25,8 @@ const (
 	longestFrame = 16 * units.KiB
 )
 
-// era is all that a restart forgets.
-type era struct {
+// playState is all that a restart forgets.
+type playState struct {
 	now            units.Time
 	entries, flows int
 	// scripts has each host's latest.
@@ -40,36 +40,36 @@ type era struct {
 }
 
 // note enters a plan whose times count from at.
-func (e *era) note(plan *engine.Plan, at units.Time) {
-	e.entries, e.flows = e.entries+1, e.flows+len(plan.Flows)
+func (p *playState) note(plan *engine.Plan, at units.Time) {
+	p.entries, p.flows = p.entries+1, p.flows+len(plan.Flows)
 	for _, f := range plan.Faults {
 		f.At, f.Until = f.At+at, later(f.Until, at)
-		e.faults = append(e.faults, f)
+		p.faults = append(p.faults, f)
 	}
 	if lasting := onlyFaults(plan, true); len(lasting.Faults) > 0 {
-		e.lasting = append(e.lasting, lasting)
+		p.lasting = append(p.lasting, lasting)
 	}
 	for id := range plan.Nodes {
 		spec := &plan.Nodes[id]
 		for _, f := range spec.Faults {
 			if f.Until < units.Never {
-				e.faultsEnd = max(e.faultsEnd, at+f.Until)
+				p.faultsEnd = max(p.faultsEnd, at+f.Until)
 			}
 			if f.Kind == node.SlowLink {
-				e.lead = max(e.lead, spec.Ports[f.Port].Delay+f.Speed.TimeFor(longestFrame))
+				p.lead = max(p.lead, spec.Ports[f.Port].Delay+f.Speed.TimeFor(longestFrame))
 			}
 		}
 	}
 }
 
-func newEra(plan *engine.Plan) era {
-	e := era{scripts: make([]traffic.Script, len(plan.Scripts))}
+func newPlayState(plan *engine.Plan) playState {
+	p := playState{scripts: make([]traffic.Script, len(plan.Scripts))}
 	for id := range plan.Nodes {
 		for _, port := range plan.Nodes[id].Ports {
-			e.lead = max(e.lead, port.Delay+port.Rate.TimeFor(longestFrame))
+			p.lead = max(p.lead, port.Delay+port.Rate.TimeFor(longestFrame))
 		}
 	}
-	return e
+	return p
 }
 
 func later(t, by units.Time) units.Time { return min(t+by, units.Never) }
@@ -209,7 +209,7 @@ func (c *clock) restart(ctx context.Context, faults []*engine.Plan, reason strin
 		return c.failure
 	}
 	c.episode.abandon("the lab restarted: " + reason)
-	c.era, c.episode.endedAt = newEra(c.copies[0].plan), 0
+	c.playState, c.episode.endedAt = newPlayState(c.copies[0].plan), 0
 	c.restarts++
 	if err := c.start(ctx, false); err != nil {
 		return c.fail(err)

@@ -120,7 +120,7 @@ func newClock(ctx context.Context, resources *Resources, o Options) (*clock, err
 		c.copies = append(c.copies, &fabricCopy{plan: plan, engine: resources.Engines[i]})
 	}
 	own := c.copies[0].plan
-	c.era = newEra(own)
+	c.playState = newPlayState(own)
 	c.scripts = own.Scripts
 	c.note(own, 0)
 	c.episode = c.newEpisode(0)

@@ -16,7 +16,7 @@ import (
 
 // driver steps a fabric. Its record is kept as of the last whole step, whatever becomes of the engine.
 type driver struct {
-	ledger
+	measurement
 	// unread, unless nil, has the counters of that step, which the record still lacks.
 	unread   []node.Status
 	watch    *impact.Watch
@@ -28,7 +28,10 @@ type driver struct {
 }
 
 func newDriver(plan *engine.Plan, o Options) *driver {
-	d := &driver{ledger: newLedger(plan, o.EngineName), watch: impact.NewWatch(plan), audit: o.Audit || plan.Audit, progress: o.Progress}
+	d := &driver{
+		measurement: newMeasurement(plan, o.EngineName), watch: impact.NewWatch(plan),
+		audit: o.Audit || plan.Audit, progress: o.Progress,
+	}
 	if o.Dir != "" {
 		d.keepHistory()
 	}

@@ -16,22 +16,22 @@ const (
 	fewestReadings = 4
 )
 
-// historian keeps all counters at a bounded number of times. When it is full,
+// counterHistory keeps all counters at a bounded number of times. When it is full,
 // it keeps every second reading and doubles their distance.
-type historian struct {
+type counterHistory struct {
 	// peaks has a row for each reading, as results.Reading.Peaks.
 	peaks timeline
 	// closed are the readings before the open one, and spare those whose memory can be used again.
 	closed, spare []results.Reading
 }
 
-// newHistorian takes the sampler's first interval, so that its readings fall on the ends of steps.
-func newHistorian(plan *engine.Plan, steps *timeline) *historian {
+// newCounterHistory takes the sampler's first interval, so that its readings fall on the ends of steps.
+func newCounterHistory(plan *engine.Plan, steps *timeline) *counterHistory {
 	limit := min(results.MostReadings, steps.limit)
 	for limit > fewestReadings && limit*2*len(plan.Links) > historyCells {
 		limit /= 2
 	}
-	h := &historian{peaks: timeline{interval: steps.interval, limit: limit}}
+	h := &counterHistory{peaks: timeline{interval: steps.interval, limit: limit}}
 	for id := range plan.Nodes {
 		h.peaks.columns += results.PeakCount(len(plan.Nodes[id].Ports))
 	}
@@ -39,7 +39,7 @@ func newHistorian(plan *engine.Plan, steps *timeline) *historian {
 }
 
 // sample records the step that ended now. Only one that closes a reading reads all counters.
-func (h *historian) sample(now units.Time, nodes []node.Status) {
+func (h *counterHistory) sample(now units.Time, nodes []node.Status) {
 	interval := h.peaks.interval
 	peaks := h.peaks.extend(now)
 	if h.peaks.interval > interval {
@@ -57,7 +57,7 @@ func (h *historian) sample(now units.Time, nodes []node.Status) {
 	}
 }
 
-func (h *historian) halve() {
+func (h *counterHistory) halve() {
 	half := len(h.closed) / 2
 	for i := range half {
 		h.spare = append(h.spare, h.closed[2*i])
@@ -66,7 +66,7 @@ func (h *historian) halve() {
 	h.closed = h.closed[:half]
 }
 
-func (h *historian) blank() (reading results.Reading) {
+func (h *counterHistory) blank() (reading results.Reading) {
 	if last := len(h.spare) - 1; last >= 0 {
 		reading, h.spare = h.spare[last], h.spare[:last]
 	}
@@ -77,7 +77,7 @@ func (h *historian) blank() (reading results.Reading) {
 }
 
 // readings returns all so far, given the counters of the last sample.
-func (h *historian) readings(latest []device.Counters) []results.Reading {
+func (h *counterHistory) readings(latest []device.Counters) []results.Reading {
 	all := slices.Clone(h.closed)
 	if len(all) < len(h.peaks.rows) {
 		open := h.blank()

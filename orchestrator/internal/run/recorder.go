@@ -16,7 +16,7 @@ import (
 // Recorder measures a stretch of a fabric that another drives, as if that were a
 // run from time zero. It does not measure the impact of faults.
 type Recorder struct {
-	ledger
+	measurement
 	// origin, firstFlow and before are the fabric's time, next flow ID and state at the start.
 	origin       units.Time
 	firstFlow    int
@@ -29,8 +29,8 @@ func NewRecorder(plan *engine.Plan, engineName string, origin units.Time, firstF
 	own := &engine.Plan{Lab: plan.Lab, Scheme: plan.Scheme, Nodes: plan.Nodes, Links: plan.Links, Seed: plan.Seed, Stop: plan.Stop}
 	count := len(plan.Nodes)
 	r := &Recorder{
-		ledger: newLedger(own, engineName),
-		origin: origin, firstFlow: firstFlow, before: make([]node.Status, count), rest: make([]node.Status, count),
+		measurement: newMeasurement(own, engineName),
+		origin:      origin, firstFlow: firstFlow, before: make([]node.Status, count), rest: make([]node.Status, count),
 	}
 	r.record.Partial = true
 	if len(plan.Linux) > 0 {
@@ -85,7 +85,7 @@ func (r *Recorder) Observe(now units.Time, state *engine.State) {
 	record.Stalled = r.noteGoodput(received) && !slices.Contains(state.Idle, false)
 }
 
-// noteOwn takes in the outcomes of the stretch's flows, in its own numbers and times. The ledger refuses the others.
+// noteOwn takes in the outcomes of the stretch's flows, in its own numbers and times. The measurement refuses the others.
 func (r *Recorder) noteOwn(outcomes []traffic.Outcome, ended bool) {
 	for _, o := range outcomes {
 		o.Flow -= r.firstFlow
@@ -124,6 +124,6 @@ func (r *Recorder) Abandon(reason string) { r.record.Invalid = reason }
 
 // Record returns what has been measured so far, valid until the next call of another method.
 func (r *Recorder) Record() *results.Record {
-	r.record.Series, r.record.Readings = r.sampler.series(), r.sampler.historian.readings(r.record.Counters)
+	r.record.Series, r.record.Readings = r.sampler.series(), r.sampler.history.readings(r.record.Counters)
 	return &r.record
 }

@@ -84,7 +84,7 @@ func Plan(ctx context.Context, e engine.Engine, plan *engine.Plan, o Options) (*
 	if o.Dir == "" {
 		return summary, d.closeErr
 	}
-	record.Readings = d.sampler.historian.readings(record.Counters)
+	record.Readings = d.sampler.history.readings(record.Counters)
 	if o.Keep != nil {
 		o.Keep(record.Scheme(summary))
 	}

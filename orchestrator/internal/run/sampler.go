@@ -45,8 +45,8 @@ type sampler struct {
 	totals [peakQueue]int64
 	// tracks is indexed by node and port.
 	tracks [][]track
-	// historian is nil if no files are written.
-	historian *historian
+	// history is nil if no files are written.
+	history *counterHistory
 }
 
 // A track is a port's place in each block, and its counts at the last sample.
@@ -89,8 +89,8 @@ func (s *sampler) next() units.Time { return s.fabric.next() }
 
 // sample records the step that ended now.
 func (s *sampler) sample(now units.Time, nodes []node.Status) {
-	if s.historian != nil {
-		s.historian.sample(now, nodes)
+	if s.history != nil {
+		s.history.sample(now, nodes)
 	}
 	row := s.fabric.extend(now)
 	sent, paused, queued := blocks(s.ports.extend(now))

@@ -40,7 +40,8 @@ func shortfall(dir string, tables *campaign.Tables) error {
 	var reasons []string
 	runs, expectations := tables.Failures()
 	if runs > 0 {
-		reasons = append(reasons, fmt.Sprintf("%s did not pass (%s says why)", spelling.Count(runs, "run"), filepath.Join(dir, campaign.RunsFile)))
+		reasons = append(reasons, fmt.Sprintf("%s did not pass (%s says why)",
+			spelling.Count(runs, "run"), filepath.Join(dir, campaign.RunsFile)))
 	}
 	if expectations > 0 {
 		reasons = append(reasons, spelling.Count(expectations, "expectation")+" failed")

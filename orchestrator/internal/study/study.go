@@ -76,7 +76,8 @@ func Prepare(c *campaign.Campaign, o Options) (*Study, error) {
 	if err != nil {
 		return nil, refusalAsInput(err)
 	}
-	s.work = fmt.Sprintf("%s: up to %s in trials, then %s; up to %d to do in %s", name, spelling.Count(trialRuns, "run"), extent, left, o.Dir)
+	s.work = fmt.Sprintf("%s: up to %s in trials, then %s; up to %d to do in %s",
+		name, spelling.Count(trialRuns, "run"), extent, left, o.Dir)
 	return s, nil
 }
 

@@ -35,8 +35,8 @@ type Engine struct {
 
 	deployed  *deployment
 	telemetry *telemetry
-	// spoilt says that a node may be dead, frozen or in mid-step.
-	spoilt bool
+	// unusable says that a node may be dead, frozen or in mid-step.
+	unusable bool
 	// live says that this is one scheme of a lab that stays up, which has its own telemetry.
 	live bool
 }
@@ -77,7 +77,7 @@ func (e *Engine) logf(format string, args ...any) {
 // Start implements engine.Engine.
 func (e *Engine) Start(ctx context.Context, plan *engine.Plan) (engine.Fabric, error) {
 	wanted := &deployment{lab: strings.ToValidUTF8(plan.Lab, "\uFFFD"), wiring: wiringOf(plan), linux: linuxHostsOf(plan)}
-	if e.deployed == nil || e.spoilt || e.deployed.lab != wanted.lab || !e.deployed.wiring.equal(wanted.wiring) {
+	if e.deployed == nil || e.unusable || e.deployed.lab != wanted.lab || !e.deployed.wiring.equal(wanted.wiring) {
 		if err := e.tearDown(); err != nil {
 			return nil, err
 		}
@@ -88,7 +88,7 @@ func (e *Engine) Start(ctx context.Context, plan *engine.Plan) (engine.Fabric, e
 			return nil, err
 		}
 		if err := e.bringUp(ctx, wanted); err != nil {
-			e.spoilt = true
+			e.unusable = true
 			return nil, cmp.Or(ctx.Err(), fmt.Errorf("deploying the lab: %w", err))
 		}
 	}
@@ -98,7 +98,7 @@ func (e *Engine) Start(ctx context.Context, plan *engine.Plan) (engine.Fabric, e
 func (e *Engine) bringUp(ctx context.Context, d *deployment) error {
 	started := time.Now()
 	d.id = newID(d.lab)
-	e.deployed, e.spoilt = d, false
+	e.deployed, e.unusable = d, false
 	e.logf("Starting %d containers, %s-*", len(d.wiring.names), d.id)
 	if err := d.makeFolder(); err != nil {
 		return err

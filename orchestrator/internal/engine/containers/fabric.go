@@ -121,7 +121,7 @@ func (f *fabric) conclude() {
 		f.scheme, f.reached.Seconds()*1000, f.took.Seconds(), f.took.Seconds()/f.reached.Seconds())
 	answering := 0
 	for _, down := range f.engine.deployed.nodesDown {
-		if !down && !f.engine.spoilt {
+		if !down && !f.engine.unusable {
 			answering++
 		}
 	}
@@ -132,7 +132,7 @@ func (f *fabric) conclude() {
 
 // explain notes that the containers cannot be used again, and adds what Docker knows of a death.
 func (e *Engine) explain(ctx context.Context, err error) error {
-	e.spoilt = true
+	e.unusable = true
 	if ctx.Err() == nil {
 		e.telemetry.invalidate()
 	}

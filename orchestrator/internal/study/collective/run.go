@@ -61,7 +61,8 @@ func (s *Sweep) Run(ctx context.Context, o Options) (err error) {
 			table.PrintRow(size, size/s.sizePerCount(), t.ns, t.algBW, t.busBW)
 			if t.ns == nil {
 				why := append([]string{terminal.DescribeEnding(summary)}, terminal.DescribeWaits(summary)...)
-				shortfalls = append(shortfalls, fmt.Errorf("%s did not complete at %d bytes: %s", scheme.Name, size, strings.Join(why, "; ")))
+				shortfalls = append(shortfalls, fmt.Errorf("%s did not complete at %d bytes: %s",
+					scheme.Name, size, strings.Join(why, "; ")))
 			}
 		}
 		table.PrintFoot()

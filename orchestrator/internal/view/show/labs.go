@@ -44,7 +44,8 @@ func labsAsText(w io.Writer, labs []live.Inspection) error {
 		if i > 0 {
 			fmt.Fprintln(w)
 		}
-		fmt.Fprintf(w, "%s is %s: %s\n", spelling.Printable(l.Name), l.State, cmp.Or(l.Status.Failure, "lab time "+l.Status.LabTime.String()))
+		detail := cmp.Or(l.Status.Failure, "lab time "+l.Status.LabTime.String())
+		fmt.Fprintf(w, "%s is %s: %s\n", spelling.Printable(l.Name), l.State, detail)
 		for _, service := range slices.Sorted(maps.Keys(l.Addresses)) {
 			fmt.Fprintf(w, "  %-10s  %s\n", service, l.Addresses[service])
 		}

@@ -8,8 +8,8 @@ import (
 	"gselab/traffic"
 )
 
-// ledger is the part of measuring that a driver and a Recorder share: the record, and how far its flows are.
-type ledger struct {
+// measurement is what a driver and a Recorder share: the record, and how far its flows are.
+type measurement struct {
 	record  results.Record
 	sampler *sampler
 	ended   int
@@ -17,20 +17,20 @@ type ledger struct {
 	received units.Bytes
 }
 
-// newLedger returns one with zero counters, which expects the plan's flows.
-func newLedger(plan *engine.Plan, engineName string) ledger {
-	l := ledger{sampler: newSampler(plan), record: results.Record{
+// newMeasurement returns one with zero counters, which expects the plan's flows.
+func newMeasurement(plan *engine.Plan, engineName string) measurement {
+	m := measurement{sampler: newSampler(plan), record: results.Record{
 		Plan: plan, Engine: engineName,
 		Counters: make([]device.Counters, len(plan.Nodes)),
 		Endings:  make([]results.Ending, len(plan.Flows)),
 	}}
 	for id := range plan.Nodes {
-		l.record.Counters[id].Ports = make([]device.PortCounters, len(plan.Nodes[id].Ports))
+		m.record.Counters[id].Ports = make([]device.PortCounters, len(plan.Nodes[id].Ports))
 	}
 	for id := range plan.Flows {
-		l.record.Endings[id] = unposted(&plan.Flows[id])
+		m.record.Endings[id] = unposted(&plan.Flows[id])
 	}
-	return l
+	return m
 }
 
 func unposted(flow *traffic.Flow) results.Ending {
@@ -38,25 +38,28 @@ func unposted(flow *traffic.Flow) results.Ending {
 }
 
 // keepHistory samples each node too, which only results that are written need.
-func (l *ledger) keepHistory() { l.sampler.historian = newHistorian(l.record.Plan, &l.sampler.fabric) }
+func (m *measurement) keepHistory() {
+	m.sampler.history = newCounterHistory(m.record.Plan, &m.sampler.fabric)
+}
 
 // note takes in that a flow was posted or has ended. It refuses one that is unknown or has ended before.
-func (l *ledger) note(o traffic.Outcome, ended bool) bool {
-	if o.Flow < 0 || o.Flow >= len(l.record.Endings) || l.record.Endings[o.Flow].Ended {
+func (m *measurement) note(o traffic.Outcome, ended bool) bool {
+	if o.Flow < 0 || o.Flow >= len(m.record.Endings) || m.record.Endings[o.Flow].Ended {
 		return false
 	}
-	if l.record.Note(o, ended); ended {
-		l.ended++
+	m.record.Note(o, ended)
+	if ended {
+		m.ended++
 	}
 	return true
 }
 
-func (l *ledger) flowsLeft() bool { return l.ended < len(l.record.Endings) }
+func (m *measurement) flowsLeft() bool { return m.ended < len(m.record.Endings) }
 
 // noteGoodput takes in the goodput after a step, and reports whether flows are left and yet nothing arrived.
 // A message may still arrive after its sender has failed, so only such a step can show a stall.
-func (l *ledger) noteGoodput(received units.Bytes) (quiet bool) {
-	quiet = l.flowsLeft() && received == l.received
-	l.received = received
+func (m *measurement) noteGoodput(received units.Bytes) (quiet bool) {
+	quiet = m.flowsLeft() && received == m.received
+	m.received = received
 	return quiet
 }
