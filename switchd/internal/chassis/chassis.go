@@ -6,7 +6,6 @@ package chassis
 import (
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
-	"gselab/switchd/internal/prefetch"
 	"gselab/switchd/units"
 )
 
@@ -36,7 +35,6 @@ type Chassis struct {
 	world      device.World
 	pool       *frame.Pool
 	handlers   []Handler
-	warm       []prefetch.Span
 	timers     []*Timer
 
 	*device.Config

@@ -6,23 +6,8 @@ import (
 	"gselab/switchd/internal/prefetch"
 )
 
-// warmPerPort bounds a span that is worth loading whole: a busy port handles some tens of frames at a turn.
-const warmPerPort = 1024
-
-// KeepsWarm names memory that most frames need, which Warm then loads. It changes no result.
-func (c *Chassis) KeepsWarm(s prefetch.Span) {
-	if 0 < s.Size() && s.Size() <= warmPerPort*len(c.Ports) {
-		c.warm = append(c.warm, s)
-	}
-}
-
-// Warm starts to load the state of a node that is about to be busy.
-func (c *Chassis) Warm() {
-	prefetch.Slice(c.Ports).Load()
-	for _, s := range c.warm {
-		s.Load()
-	}
-}
+// Warm starts to load the ports of a node that is about to be busy.
+func (c *Chassis) Warm() { prefetch.Slice(c.Ports) }
 
 // WarmQueues starts to load the frames at both ends of each queue. It is for a while after Warm.
 func (c *Chassis) WarmQueues() {

@@ -8,7 +8,6 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/internal/chassis"
-	"gselab/switchd/internal/prefetch"
 	"gselab/switchd/units"
 )
 
@@ -32,8 +31,6 @@ type Table struct {
 // NewTable returns the converged table of the chassis's configuration.
 func NewTable(c *chassis.Chassis) *Table {
 	t := &Table{routes: c.Routes, chassis: c, neighbours: make([]neighbour, len(c.Ports))}
-	c.KeepsWarm(prefetch.Slice(t.routes.GroupOf))
-	c.KeepsWarm(prefetch.Slice(t.routes.Groups))
 	t.listen()
 	return t
 }

@@ -6,7 +6,6 @@ import (
 	"gselab/switchd/internal/buffer"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/flowcontrol"
-	"gselab/switchd/internal/prefetch"
 	"gselab/switchd/mechanism"
 	"gselab/switchd/units"
 )
@@ -65,7 +64,6 @@ func newPausing(c *chassis.Chassis, b *buffer.Buffer, kind frame.Kind, settings 
 			b.SetAside(headroom)
 		}
 	}
-	c.KeepsWarm(prefetch.Slice(p.accounts))
 	p.renewal = c.NewTimer(p.renew)
 	c.OnCarrier(p.carrier)
 	return p

@@ -6,7 +6,6 @@ import (
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/datapath"
 	"gselab/switchd/internal/mechanisms/gse/message"
-	"gselab/switchd/internal/prefetch"
 	"gselab/switchd/units"
 )
 
@@ -126,9 +125,6 @@ func (i *ingress) serve(now units.Time, q *dgsq, urgent bool) {
 			return
 		}
 		q.frames.Pop()
-		if q.frames.Head() != nil {
-			prefetch.Of(q.frames.Second())
-		}
 		i.resize(q, -units.Bytes(f.Size))
 		if pushed := q.account.Spend(now, f, f.Wire()); pushed {
 			i.stats.PushedPackets++

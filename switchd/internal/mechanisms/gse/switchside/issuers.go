@@ -6,7 +6,6 @@ import (
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/mechanisms/gse/grant"
 	"gselab/switchd/internal/mechanisms/gse/message"
-	"gselab/switchd/internal/prefetch"
 	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
 )
@@ -58,7 +57,6 @@ func (s *issuers) add(port *chassis.Port) {
 		Port: port, Rate: port.Rate, Queued: &port.Counters.QueueBytes, Memory: s.memory, Arbiter: s.arbiter, Send: s.send,
 		SpanOf: func(f *frame.Frame) wiring.Span { return grant.Between(c.Config, f.GSE.SrcGSP) },
 	})
-	c.KeepsWarm(prefetch.Value(s.byPort[port.Index]))
 }
 
 // takeRequest ends a request's way.

@@ -6,7 +6,6 @@ import (
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/mechanisms/gse/grant"
 	"gselab/switchd/internal/mechanisms/gse/message"
-	"gselab/switchd/internal/prefetch"
 	"gselab/switchd/units"
 )
 
@@ -54,8 +53,6 @@ func newMeters(r *router, b *backpressure) *meters {
 	for i := range sw.Ports {
 		s.byPort[i].burst = sw.Ports[i].TimeFor(meterBurst * grant.Quantum(sw.Settings, sw.Hardware))
 	}
-	sw.KeepsWarm(prefetch.Slice(s.byPort))
-	sw.KeepsWarm(prefetch.Slice(s.paths.turns))
 	sw.OnCarrier(s.reroute)
 	sw.Holds(s.countGrants)
 	return s
@@ -107,7 +104,6 @@ func (s *meters) pass(now units.Time, out *chassis.Port) {
 	}
 	if m.timer == nil {
 		m.timer = s.router.sw.NewTimer(func(now units.Time) { s.pass(now, out) })
-		s.router.sw.KeepsWarm(prefetch.Value(m.timer))
 	}
 	m.timer.NoLaterThan(m.freeAt)
 }

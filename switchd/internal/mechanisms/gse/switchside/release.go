@@ -5,7 +5,6 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
-	"gselab/switchd/internal/prefetch"
 	"gselab/switchd/units"
 )
 
@@ -56,9 +55,6 @@ func (r *releaser) release(now units.Time, stream *inStream, forced int) {
 			r.stats.ReorderTimeouts++
 		}
 		count++
-		if count < len(stream.early) && stream.early[count].frame != nil {
-			prefetch.Of(stream.early[count].frame)
-		}
 		stream.expected, stream.movedAt = p.seq+1, now
 		if p.frame != nil {
 			r.stats.ReorderBytes -= units.Bytes(p.frame.Size)

@@ -8,7 +8,6 @@ import (
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/balance"
 	"gselab/switchd/internal/chassis"
-	"gselab/switchd/internal/prefetch"
 	"gselab/switchd/internal/routing"
 	"gselab/switchd/units"
 )
@@ -61,7 +60,6 @@ func NewSprayer(c *chassis.Chassis, routes *routing.Table) balance.Balancer {
 		chassis: c, routes: routes, random: c.Random("pktc"), hash: balance.NewECMP(c, routes),
 		step: settings.LevelStep, slack: settings.PKTCSize / 2, pins: map[uint64]*[pinnedPKTCs]pin{}, targets: make([]target, prefixes),
 	}
-	c.KeepsWarm(prefetch.Slice(s.targets))
 	// What was granted along the old paths says nothing about the new.
 	routes.OnChange(func(units.Time) { clear(s.targets) })
 	return s

@@ -7,7 +7,6 @@ import (
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/datapath"
 	"gselab/switchd/internal/mechanisms/gse/message"
-	"gselab/switchd/internal/prefetch"
 	"gselab/switchd/units"
 )
 
@@ -32,7 +31,6 @@ type stage struct {
 // NewStage plugs GSE into a switch. Timers that are due together run in the order of their making, so the parts' order matters.
 func (m Mode) NewStage(sw *datapath.Switch) datapath.Stage {
 	s := &stage{router: newRouter(sw)}
-	sw.KeepsWarm(prefetch.Value(s))
 	if delay := sw.Settings.GSE.ParseDelay; delay > 0 {
 		s.parser = sw.Delay(delay, s.takeParsed)
 	}
