@@ -55,7 +55,7 @@ func (f fabric) ingressBuffer(c survey.Crossing) *buffer.Buffer {
 // extraPush returns what the only source of a link may send ahead of its grants.
 func (f fabric) extraPush(rate units.Rate, span wiring.Span, memory units.Bytes) units.Bytes {
 	quantum := grant.Quantum(f.Settings, f.Hardware)
-	return quantum * units.Bytes(grant.ExtraPush(&f.Settings.GSE, quantum, grant.InRoundTrip(rate, span, quantum), memory, 1))
+	return quantum * units.Bytes(grant.ExtraPush(&f.GSE, quantum, grant.InRoundTrip(rate, span, quantum), memory, 1))
 }
 
 func (f fabric) extraPushOf(c survey.Crossing) units.Bytes {
