@@ -5,7 +5,7 @@ export CGO_ENABLED := 0
 SHELL := bash
 
 .PHONY: build-libpcap test-libpcap lint-libpcap
-.PHONY: build install uninstall dist demo up down test lint check-macos bench profile answer validation soak clean
+.PHONY: build install uninstall dist demo up down test test-race lint check-macos bench profile answer validation soak clean
 
 # A tag such as v1.2.0 names a release. Before the first, and without git, the version is this one.
 UNRELEASED := v0.1.0-dev
@@ -65,6 +65,12 @@ $(BIN)/gselab:
 
 test:
 	@set -o pipefail; go test -json -timeout 20m ./... | go run ./orchestrator/internal/tools/testlog
+
+# The packages whose goroutines share data. guards runs every preset side by side, as gselab does. This needs a C compiler.
+CONCURRENT := ./orchestrator ./switchd/daemon $(addprefix ./orchestrator/internal/,\
+	run/comparison study/campaign live live/gnmi live/loopback live/prometheus live/telemetry tools/guards)
+test-race:
+	@set -o pipefail; CGO_ENABLED=1 go test -race -json -timeout 20m $(CONCURRENT) | go run ./orchestrator/internal/tools/testlog
 
 # A Node.js that is not Debian's does not look there for the modules of Debian's eslint.
 lint: export NODE_PATH := /usr/share/nodejs

@@ -1,6 +1,7 @@
 package guards
 
 import (
+	"context"
 	"crypto/sha256"
 	"flag"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"gselab/orchestrator/internal/engine/virtual"
@@ -75,15 +77,16 @@ func (d digests) addLab(t *testing.T, path string, schemes []string) {
 	d.add(l.Name+"/warnings", []byte(strings.Join(slices.Sorted(slices.Values(l.Warnings)), "\n")))
 
 	dir := t.TempDir()
+	// Side by side, as gselab runs them, so that the race detector sees whatever they share.
+	var running sync.WaitGroup
 	for _, scheme := range l.Schemes {
-		plan, err := l.Plan(scheme.Name)
-		testkit.Must(t, err)
-		summary, err := run.Plan(t.Context(), virtual.Engine{}, plan, run.Options{EngineName: "virtual", Dir: filepath.Join(dir, scheme.Name)})
-		testkit.Must(t, err)
-		if !summary.Valid {
-			t.Errorf("%s/%s is invalid: %s", l.Name, scheme.Name, summary.InvalidReason)
-		}
+		running.Go(func() {
+			if err := runScheme(t.Context(), l, scheme.Name, dir); err != nil {
+				t.Errorf("%s/%s: %v", l.Name, scheme.Name, err)
+			}
+		})
 	}
+	running.Wait()
 	folder := os.DirFS(dir)
 	names, err := fs.Glob(folder, "*/*")
 	testkit.Must(t, err)
@@ -95,6 +98,18 @@ func (d digests) addLab(t *testing.T, path string, schemes []string) {
 		}
 	}
 	testkit.Must(t, os.RemoveAll(dir)) // the captures are large
+}
+
+func runScheme(ctx context.Context, l *lab.Lab, scheme, dir string) error {
+	plan, err := l.Plan(scheme)
+	if err != nil {
+		return err
+	}
+	summary, err := run.Plan(ctx, virtual.Engine{}, plan, run.Options{EngineName: "virtual", Dir: filepath.Join(dir, scheme)})
+	if err == nil && !summary.Valid {
+		return fmt.Errorf("the run is invalid: %s", summary.InvalidReason)
+	}
+	return err
 }
 
 func (d digests) add(name string, data []byte) {
