@@ -68,7 +68,7 @@ type kindTraits struct {
 type kindEntry struct {
 	name  string
 	codec *Codec
-	// ending has a bit for each opcode that ends a message.
+	// ending has a bit for each opcode of a new kind that ends a message.
 	ending [256 / 8]uint8
 }
 
@@ -115,11 +115,6 @@ func init() {
 func (k Kind) enter(spec KindSpec, l layout) {
 	traits[k] = kindTraits{lane: spec.Lane, layout: l, body: spec.Body, data: spec.Data}
 	entries[k].name = spec.Name
-	for opcode := range 256 {
-		if spec.EndsMessage == nil || spec.EndsMessage(uint8(opcode)) {
-			entries[k].ending[opcode/8] |= 1 << (opcode % 8)
-		}
-	}
 }
 
 // NewKind adds a kind to the table. Call it to set a package-level variable, so that every program with
@@ -138,6 +133,11 @@ func NewKind(spec KindSpec) Kind {
 		kind.useCodec(dataCodec(kind))
 	default:
 		kind.enter(spec, controlLayout)
+	}
+	for opcode := range 256 {
+		if spec.EndsMessage == nil || spec.EndsMessage(uint8(opcode)) {
+			entries[kind].ending[opcode/8] |= 1 << (opcode % 8)
+		}
 	}
 	return kind
 }

@@ -117,7 +117,12 @@ func (c *Chassis) Resize(f *frame.Frame) { f.Size = c.pool.SizeOf(f) }
 
 // Extend gives f an extension of Hardware.ExtensionBytes zeros, adds it to f.Size, and returns it.
 // Queues and buffers count a frame's size, so f must not yet be admitted or queued.
-func (c *Chassis) Extend(f *frame.Frame) []byte { return c.pool.Extend(f, c.ExtensionBytes) }
+func (c *Chassis) Extend(f *frame.Frame) []byte {
+	if c.ExtensionBytes == 0 {
+		panic("a frame was extended in a scheme without extensions; set Hardware.ExtensionBytes in the mechanism's Fit")
+	}
+	return c.pool.Extend(f, c.ExtensionBytes)
+}
 
 // Extension returns the extension of f, or nil. It may be written in place until f is sent.
 func (c *Chassis) Extension(f *frame.Frame) []byte { return c.pool.Extension(f) }

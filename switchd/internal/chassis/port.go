@@ -22,6 +22,9 @@ const (
 
 // Lane returns the queue of a port that f waits in. It panics if the kind of f is unknown.
 func Lane(f *frame.Frame) uint8 {
+	if f.Kind == frame.RoCE { // nearly every frame, so it is spared the table
+		return f.Priority
+	}
 	if lane := f.Kind.Lane(); lane != frame.PriorityLane {
 		return uint8(lane)
 	}
