@@ -302,11 +302,12 @@ func FuzzDecode(f *testing.F) {
 		if reseal && len(b) >= MinSize && b[ethernetSize] == ipv4NoOptions {
 			b = bytes.Clone(b)
 			clear(b[ethernetSize+10:][:2])
-			if placementOf(b) == AfterIP {
+			switch {
+			case placementOf(b) == AfterIP:
 				rocev2.Relabel(b[ethernetSize:afterIPAt], protocolGSE, 0)
-			} else if isForCodec(etherTypeIPv4, b[ethernetSize:]) {
+			case isForCodec(etherTypeIPv4, b[ethernetSize:]):
 				rocev2.Relabel(b[ethernetSize:afterIPAt], protocolUDP, 0)
-			} else {
+			default:
 				pool.roce.Seal(b[ethernetSize:])
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"gselab/orchestrator/internal/spec/document"
 	"gselab/switchd"
+	"gselab/switchd/node"
 	"gselab/traffic"
 )
 
@@ -25,6 +26,8 @@ func Choices(key document.Key) []string {
 			names = append(names, kind.Name)
 		}
 		return names
+	case "faults.frame":
+		return node.FrameTypes()
 	case "mirror.match":
 		return slices.Clone(mirrorMatches)
 	}
