@@ -31,8 +31,8 @@ type Hop struct {
 	Port     int
 	DoneAt   units.Time
 	Body     []byte
-	// Wire is the whole frame, until the next is sent.
-	Wire []byte
+	// Encoded is the whole frame, until the next is sent.
+	Encoded []byte
 }
 
 // Fabric is a topology running one scheme.
@@ -244,7 +244,7 @@ func (w wires) Carry(port int, f *frame.Frame, doneAt units.Time) {
 		}
 	}
 	end := w.from.Ports[port]
-	hop := Hop{Frame: f, From: w.from.Name, To: w.Specs[end.Peer].Name, Port: port, DoneAt: doneAt, Body: w.pool.Body(f), Wire: w.encoded}
+	hop := Hop{Frame: f, From: w.from.Name, To: w.Specs[end.Peer].Name, Port: port, DoneAt: doneAt, Body: w.pool.Body(f), Encoded: w.encoded}
 	if w.Lose != nil && w.Lose(hop) {
 		w.Lost++
 		w.pool.Free(f)

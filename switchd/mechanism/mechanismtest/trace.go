@@ -27,7 +27,7 @@ type trace []sentFrame
 func record(f *fabrictest.Fabric) (sent trace) {
 	lose := f.Lose
 	f.Lose = func(h fabrictest.Hop) bool {
-		sent = append(sent, sentFrame{h.DoneAt, h.From, h.Port, h.Kind, crc32.Checksum(h.Wire, castagnoli)})
+		sent = append(sent, sentFrame{h.DoneAt, h.From, h.Port, h.Kind, crc32.Checksum(h.Encoded, castagnoli)})
 		return lose != nil && lose(h)
 	}
 	f.Finish(timeLimit)
