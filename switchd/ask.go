@@ -1,8 +1,6 @@
 package switchd
 
 import (
-	"fmt"
-
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/flowcontrol"
@@ -96,9 +94,6 @@ func Leak(s *device.Settings, c *device.Counters) string {
 		if kept := d.Leak(c); kept != "" {
 			return kept
 		}
-	}
-	if c.NIC.PromisedBuffers != 0 {
-		return fmt.Sprintf("has promised %d receive buffers as message credits", c.NIC.PromisedBuffers)
 	}
 	return ""
 }

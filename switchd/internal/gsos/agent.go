@@ -18,7 +18,7 @@ type agent struct {
 	*chassis.Chassis
 	channel channel
 	journal journal
-	gate    *gate
+	standby *standby
 	plug    func() *routing.Table
 
 	bootedAt units.Time
@@ -57,7 +57,7 @@ func NewAgent(c *chassis.Chassis, pause frame.Kind, plug func() *routing.Table) 
 	}
 	if Discovers(c.Settings) {
 		c.Directory, c.Routes = nil, device.Routes{}
-		a.gate = newGate(c, pause, a.neighbourRuns)
+		a.standby = newStandby(c, pause, a.neighbourRuns)
 	} else {
 		a.fitDatapath()
 	}
@@ -68,7 +68,7 @@ func (a *agent) running() bool { return a.journal.table != nil }
 func (a *agent) fitDatapath() {
 	a.journal.table = a.plug()
 	a.journal.table.OnChange(func(now units.Time) {
-		if a.gate == nil {
+		if a.standby == nil {
 			a.journal.noteNextHops(now)
 			a.reportSoon(now)
 		}
@@ -89,8 +89,8 @@ func (a *agent) start(now units.Time) {
 	} else {
 		a.journal.table.Rejoin(now)
 	}
-	a.gate.open(now)
-	a.gate = nil
+	a.standby.open(now)
+	a.standby = nil
 	a.journal.noteNextHops(now)
 	a.due = true
 	a.reportSoon(now)

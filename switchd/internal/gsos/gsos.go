@@ -5,7 +5,7 @@
 //	channel.go     the controller's beacon makes a tree; reports climb it, and replies retrace them
 //	agent.go       a switch reports, and fetches its tables
 //	journal.go     what it reports: its links and live next hops
-//	gate.go        until it has tables it pauses its hosts and keeps their frames
+//	standby.go     until it has tables it pauses its hosts and keeps their frames
 //	controller.go  the controller answers reports and keeps the history
 //	wiring.go      it pieces the graph together, and computes GSP IDs and routes
 //	rollout.go     it decides which switch loads or starts next

@@ -56,8 +56,8 @@ func control(newVariant func(*device.DCQCNSettings) mechanism.Controller) func(*
 
 func checkPaper(s mechanism.Scheme, p *mechanism.Problems) {
 	if d := settings.Of(s.Settings); d.AlphaInterval <= d.CNPGap {
-		p.Warn("dcqcn.alpha_interval", "%v is not above dcqcn.cnp_gap, %v, so under dcqcn-paper alpha decays even while every packet is marked; "+
-			"raise it, or start from the scheme roce-dcqcn-paper", d.AlphaInterval, d.CNPGap)
+		p.Warn("dcqcn.alpha_interval", "%v is not above dcqcn.cnp_gap, %v, so under dcqcn-paper alpha decays even while "+
+			"every packet is marked; raise it, or start from the scheme roce-dcqcn-paper", d.AlphaInterval, d.CNPGap)
 	}
 }
 
@@ -65,5 +65,8 @@ func tuning(s mechanism.Scheme) []mechanism.Range {
 	if !s.Has(mechanism.MarksECN) {
 		return nil
 	}
-	return []mechanism.Range{{Key: "dcqcn.increase_interval", Values: "10us..900us"}, {Key: "dcqcn.additive_increase", Values: "10Mbps..2Gbps"}}
+	return []mechanism.Range{
+		{Key: "dcqcn.increase_interval", Values: "10us..900us"},
+		{Key: "dcqcn.additive_increase", Values: "10Mbps..2Gbps"},
+	}
 }

@@ -1,6 +1,9 @@
 package roce
 
 import (
+	"fmt"
+
+	"gselab/switchd/device"
 	"gselab/switchd/internal/nic"
 	"gselab/switchd/internal/survey"
 	"gselab/switchd/mechanism"
@@ -15,6 +18,7 @@ func init() {
 		AdmittedTransport: newTransport,
 		Check:             checkPathChoice,
 		Automatic:         automatic,
+		Leak:              leak,
 	})
 }
 
@@ -45,4 +49,11 @@ func automatic(f mechanism.Fabric, report func(string, any)) {
 			survey.EachCrossing(f.Configs, t, func(c survey.Crossing) { report("injection.rate", staticRate(f.Node(t.Src), c.In, t.Dst)) })
 		}
 	}
+}
+
+func leak(c *device.Counters) string {
+	if c.NIC.PromisedBuffers != 0 {
+		return fmt.Sprintf("has promised %d receive buffers as message credits", c.NIC.PromisedBuffers)
+	}
+	return ""
 }

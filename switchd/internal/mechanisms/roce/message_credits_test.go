@@ -14,7 +14,9 @@ import (
 // starRoundTrip is a full packet and its ACK, across one switch.
 var starRoundTrip = fabrictest.Rate.TimeFor(2*4178+2*86) + 4*us
 
-func sends(t *testing.T, topology *fabrictest.Topology, senders int, change func(*device.NICSettings)) (*fabrictest.Fabric, *fabrictest.Flow) {
+func sends(
+	t *testing.T, topology *fabrictest.Topology, senders int, change func(*device.NICSettings),
+) (*fabrictest.Fabric, *fabrictest.Flow) {
 	s := fabrictest.Scheme("roce-pfc")
 	s.NIC.MessageCredits, s.NIC.ReceiveBuffers, s.NIC.RepostTime = true, 4, 20*us
 	if change != nil {
@@ -62,7 +64,9 @@ func TestCreditCodeRoundsDown(t *testing.T) {
 func TestNoLostRequestOrCreditStallsASend(t *testing.T) {
 	for nth := 1; nth <= 20; nth++ {
 		f, _ := sends(t, fabrictest.Star(2), 1, func(s *device.NICSettings) { s.ReceiveBuffers = 1 })
-		f.Lose = fabrictest.LoseNth(nth, func(h fabrictest.Hop) bool { return h.To == "leaf0" && h.Kind == frame.RoCE && h.Opcode == frame.OpAck })
+		f.Lose = fabrictest.LoseNth(nth, func(h fabrictest.Hop) bool {
+			return h.To == "leaf0" && h.Kind == frame.RoCE && h.Opcode == frame.OpAck
+		})
 		if f.Finish(5 * units.Millisecond); f.Lost != 1 || f.Counters("h0").NIC.OutOfBuffer != 0 {
 			t.Errorf("losing %d: %+v", nth, f.Counters("h0").NIC)
 		}

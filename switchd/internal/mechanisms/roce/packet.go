@@ -44,7 +44,9 @@ type transfer struct {
 
 // opcodes is indexed by verb, and then by: middle, first, last, only, last and only with immediate data.
 var opcodes = [...][6]uint8{
-	write:        {frame.OpWriteMiddle, frame.OpWriteFirst, frame.OpWriteLast, frame.OpWriteOnly, frame.OpWriteLastImm, frame.OpWriteOnlyImm},
+	write: {
+		frame.OpWriteMiddle, frame.OpWriteFirst, frame.OpWriteLast, frame.OpWriteOnly, frame.OpWriteLastImm, frame.OpWriteOnlyImm,
+	},
 	send:         {frame.OpSendMiddle, frame.OpSendFirst, frame.OpSendLast, frame.OpSendOnly, frame.OpSendLastImm, frame.OpSendOnlyImm},
 	readResponse: {frame.OpReadResponseMiddle, frame.OpReadResponseFirst, frame.OpReadResponseLast, frame.OpReadResponseOnly},
 }

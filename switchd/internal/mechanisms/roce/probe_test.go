@@ -38,7 +38,8 @@ func TestAProbeFindsWhatNothingFollowsWithinAFewRoundTrips(t *testing.T) {
 				f, took := run(fabrictest.LoseNth(1, func(h hop) bool { return leaves(h) && matches(h) }))
 				losses += int(f.Lost)
 				if took > alone+10*roundTrip || total(f, resent) > 2 { // a READ repeats its request too
-					t.Errorf("%s, operation %d, losing %s: %v against %v, and %d resent", scheme, operation, name, took, alone, total(f, resent))
+					t.Errorf("%s, operation %d, losing %s: %v against %v, and %d resent",
+						scheme, operation, name, took, alone, total(f, resent))
 				}
 			}
 		}
@@ -55,7 +56,8 @@ func TestAFlowGivesUpAfterItsProbesAndEightTimeouts(t *testing.T) {
 	flow := f.Flow(1, 0, units.MB)
 	f.RunUntil(100 * units.Millisecond)
 	timers := switchd.TimersBetween(&topology.Specs[1].Config, 0)
-	if least := 8 * timers.AckTimeout; !strings.Contains(flow.Failure, "retry limit") || flow.End < least || flow.End > least+timers.Probing {
+	least := 8 * timers.AckTimeout
+	if !strings.Contains(flow.Failure, "retry limit") || flow.End < least || flow.End > least+timers.Probing {
 		t.Errorf("ended at %v with %q; want a failure soon after %v", flow.End, flow.Failure, least)
 	}
 }

@@ -106,15 +106,15 @@ func (t *transport) wireReceiving(h *nic.Host) {
 	t.gaps = gapReporter{host: h, replier: &t.replier, reader: &t.reader}
 	t.buffers = receiveBuffers{chassis: h.Chassis, stats: stats, settings: settings, replier: &t.replier}
 	t.reader = reader{
-		stats: stats, settings: settings, selective: h.Has(mechanism.Selective), scheduler: &t.scheduler, timeouts: &t.timeouts, poster: &t.poster,
-		sequencer: &t.sequencer, gaps: &t.gaps, replier: &t.replier, clearances: &t.clearances,
+		stats: stats, settings: settings, selective: h.Has(mechanism.Selective), scheduler: &t.scheduler, timeouts: &t.timeouts,
+		poster: &t.poster, sequencer: &t.sequencer, gaps: &t.gaps, replier: &t.replier, clearances: &t.clearances,
 	}
 	t.answerer = answerer{
 		counters: &h.Counters, payload: settings.Payload, queuePairs: &t.queuePairs, scheduler: &t.scheduler, replier: &t.replier,
 	}
 	t.responder = responder{
-		host: h, sequencer: &t.sequencer, replier: &t.replier, gaps: &t.gaps, buffers: &t.buffers, answerer: &t.answerer, control: &t.control,
-		byQP: map[uint64]*receiver{}, partsSeen: map[uint64]uint32{},
+		host: h, sequencer: &t.sequencer, replier: &t.replier, gaps: &t.gaps, buffers: &t.buffers, answerer: &t.answerer,
+		control: &t.control, byQP: map[uint64]*receiver{}, partsSeen: map[uint64]uint32{},
 	}
 }
 

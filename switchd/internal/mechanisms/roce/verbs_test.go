@@ -45,7 +45,8 @@ func TestEachVerbHasItsOpcodesAndItsArithmeticTime(t *testing.T) {
 			}
 			return false
 		}
-		if took, want := f.Finish(units.Millisecond), fabrictest.Rate.TimeFor(c.wire)+4*us; took != want || !slices.Equal(opcodes, c.opcodes) {
+		took, want := f.Finish(units.Millisecond), fabrictest.Rate.TimeFor(c.wire)+4*us
+		if took != want || !slices.Equal(opcodes, c.opcodes) {
 			t.Errorf("%s: took %v, want %v; opcodes %#x", name, took, want, opcodes)
 		}
 	}
@@ -84,7 +85,8 @@ func TestSendWithoutABufferWaitsAsLongAsTheRNRNAKSays(t *testing.T) {
 	}
 	// 100 us is rounded up to 120 us, so the third try after the first finds the buffer back.
 	f, last := sends(3)
-	if c := f.Counters("h0").NIC; last.Failure != "" || last.End < 3*124*us || last.End > 3*124*us+12*us || c.OutOfBuffer != 3 || c.NAKsSent != 0 {
+	c := f.Counters("h0").NIC
+	if last.Failure != "" || last.End < 3*124*us || last.End > 3*124*us+12*us || c.OutOfBuffer != 3 || c.NAKsSent != 0 {
 		t.Errorf("ended at %v with %q; receiver %+v", last.End, last.Failure, c)
 	}
 	if f, last := sends(2); !strings.Contains(last.Failure, "RNR retry limit") || f.Counters("h1").NIC.RNRRetriesExceeded != 1 {
