@@ -135,5 +135,5 @@ func (d *Description) validate() error {
 
 func isPlainName(name string) bool {
 	const letters = "abcdefghijklmnopqrstuvwxyz"
-	return name != "" && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+"0123456789-") == ""
+	return name != "" && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+"0123456789-_") == ""
 }

@@ -84,7 +84,7 @@ func addCompletions(root *cobra.Command, deployed deployedLabs) {
 		switch command.Name() {
 		case "report", "serve", "ns3":
 			command.ValidArgsFunction = completeFolders
-		case "labs", "schemes", "version", "doctor", "dissector", "grafana", "export":
+		case "labs", "schemes", "mechanisms", "version", "doctor", "dissector", "grafana", "export":
 			command.ValidArgsFunction = cobra.NoFileCompletions
 		case "run", "campaign":
 			mustRegister(command, "output", completeFolders)

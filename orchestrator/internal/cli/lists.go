@@ -8,6 +8,7 @@ import (
 
 	"gselab/labs"
 	"gselab/switchd"
+	"gselab/switchd/mechanism"
 )
 
 func labsCommand(c console) *cobra.Command {
@@ -42,6 +43,24 @@ func schemesCommand(c console) *cobra.Command {
 			table := tabwriter.NewWriter(c.stdout, 0, 0, 2, ' ', 0)
 			for _, preset := range switchd.Presets() {
 				fmt.Fprintf(table, "%s\t%s\n", preset.Name, preset.Summary)
+			}
+			return table.Flush()
+		},
+	}
+}
+
+func mechanismsCommand(c console) *cobra.Command {
+	return &cobra.Command{
+		Use:     "mechanisms",
+		Short:   "List the mechanisms that a scheme can choose on each axis",
+		Example: "  gselab mechanisms",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			table := tabwriter.NewWriter(c.stdout, 0, 0, 2, ' ', 0)
+			for _, axis := range mechanism.Axes() {
+				for _, d := range mechanism.Registered(axis) {
+					fmt.Fprintf(table, "%s\t%s\t%s\n", axis, d.Name, d.Summary)
+				}
 			}
 			return table.Flush()
 		},

@@ -9,8 +9,7 @@
 //     with "prints:", is part of their output, and so is what follows a line
 //     with a "$ " prompt. A line "..." stands for any lines.
 //   - A block after a paragraph that ends with "`NAME.EXT`:" is that file. If
-//     the sentence has "the end of", it is appended. A Go file or a diff changes
-//     the source that the page's next `make build` compiles.
+//     the sentence has "the end of", it is appended.
 //   - Every YAML block must be a valid lab or campaign, or a part of a lab.
 //   - A command in running text, or a synopsis with [brackets], must name real
 //     subcommands, flags, labs, campaigns, targets and tests.

@@ -89,7 +89,11 @@ func (m *machine) unknownToGselab(words []string) error {
 }
 
 func (m *machine) unknownTarget(words []string) error {
-	makefile, err := os.ReadFile(filepath.Join(m.root, "Makefile"))
+	path := "Makefile"
+	if len(words) >= 2 && words[0] == "-C" { // a module that `gselab init` has written
+		path, words = "orchestrator/internal/spec/scaffold/module/Makefile.tmpl", words[2:]
+	}
+	makefile, err := os.ReadFile(filepath.Join(m.root, path))
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ func TestFollowingEveryPage(t *testing.T) {
 	for _, p := range pages(t) {
 		t.Run(strings.ReplaceAll(p.path, "/", "-"), func(t *testing.T) {
 			t.Parallel()
-			r := &reader{machine: m, dir: t.TempDir(), source: map[string]string{}}
+			r := &reader{machine: m, dir: t.TempDir()}
 			testkit.Must(t, os.Symlink(m.bin, filepath.Join(r.dir, "bin")))
 			r.follow(t, p)
 		})
@@ -35,8 +35,6 @@ func TestFollowingEveryPage(t *testing.T) {
 type reader struct {
 	*machine
 	dir string
-	// source has the files of the checkout that the page has changed, by path.
-	source map[string]string
 	// output is that of the last block of commands, and skipped says that one of them was.
 	output  string
 	skipped bool
@@ -49,8 +47,8 @@ func (r *reader) follow(t *testing.T, p page) {
 		switch {
 		case b.isShell():
 			r.typeAll(t, b)
-		case b.language == "go" || b.language == "diff":
-			r.changeSource(t, name, b)
+		case b.language == "go" && name == "":
+			t.Errorf("line %d: the paragraph before code must end with the name of its file", b.line)
 		case b.isOutput():
 			r.compare(t, b.line, b.text)
 		case name != "":
@@ -100,9 +98,6 @@ func (r *reader) typeAll(t *testing.T, b block) {
 			}
 			if r.skipped {
 				t.Skip("needs the command before it, which was skipped")
-			}
-			if written == "make build" {
-				r.rebuild(t)
 			}
 			command, want, err := runnable(written)
 			testkit.Must(t, err)

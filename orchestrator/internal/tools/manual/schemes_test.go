@@ -11,6 +11,7 @@ import (
 	"gselab/orchestrator/internal/tools/testkit"
 	"gselab/switchd"
 	"gselab/switchd/device"
+	"gselab/switchd/mechanism"
 )
 
 var update = flag.Bool("update", false, "rewrite the tables of docs/reference/schemes.md")
@@ -64,8 +65,8 @@ func presetTable() string {
 	for _, p := range switchd.Presets() {
 		var others []string
 		for _, axis := range axes() {
-			if mechanism := chosen(p, axis); mechanism != usual(axis) {
-				others = append(others, fmt.Sprintf("`%s: %s`", axis.Tag.Get("yaml"), mechanism))
+			if name := chosen(p, axis); name != usual(axis) {
+				others = append(others, fmt.Sprintf("`%s: %s`", axis.Tag.Get("yaml"), name))
 			}
 		}
 		table += fmt.Sprintf("| `%s` | %s | %s |\n", p.Name, p.Summary, strings.Join(others, ", "))
@@ -74,10 +75,27 @@ func presetTable() string {
 }
 
 func axisTable() string {
-	table := "| Axis | Decides | In `roce` | Mechanisms |\n|---|---|---|---|\n"
+	table := "| Axis | Decides | In `roce` |\n|---|---|---|\n"
 	for _, axis := range axes() {
-		key := axis.Tag.Get("yaml")
-		table += fmt.Sprintf("| `%s` | %s | `%s` | `%s` |\n", key, axis.Tag.Get("help"), usual(axis), strings.Join(switchd.Choices(key), "`, `"))
+		table += fmt.Sprintf("| `%s` | %s | `%s` |\n", axis.Tag.Get("yaml"), axis.Tag.Get("help"), usual(axis))
+	}
+	table += "\n| Axis | Mechanism | Is | Its settings | Its counters | Its frames |\n|---|---|---|---|---|---|\n"
+	for _, axis := range axes() {
+		for _, d := range mechanism.Registered(mechanism.Axis(axis.Tag.Get("yaml"))) {
+			var frames []string
+			for _, kind := range d.Frames {
+				frames = append(frames, kind.Name())
+			}
+			table += fmt.Sprintf("| `%s` | `%s` | %s | %s | %s | %s |\n",
+				d.Axis, d.Name, d.Summary, keyOf(d.Settings), keyOf(d.Counters), strings.Join(frames, ", "))
+		}
 	}
 	return table
+}
+
+func keyOf(part interface{ Key() string }) string {
+	if part == nil {
+		return ""
+	}
+	return "`" + part.Key() + "`"
 }

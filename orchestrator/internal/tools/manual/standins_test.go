@@ -23,6 +23,10 @@ type outcome struct {
 }
 
 var standIns = []standIn{
+	// A module of the reader's builds on this checkout. Without the profile it shares the tests' compiled packages.
+	{written: `--source ~/gselab`, instead: `--source "$$CHECKOUT"`},
+	{written: `^make -C aimd`, instead: `GOFLAGS="$$GOFLAGS -pgo=off" $0`},
+
 	// These take minutes, change the checkout or the machine, or download.
 	{written: `^make demo$`, instead: `make demo && bin/gselab run demo`},
 	{written: `(^|&& )(sudo )?make `, instead: `${1}make -n -C "$$CHECKOUT" `},
@@ -67,9 +71,9 @@ var standIns = []standIn{
 var (
 	comment = regexp.MustCompile(`\s+# .*`)
 	// harmless are the commands that need no stand-in: they touch only the page's folder and a lab of their own.
-	harmless = regexp.MustCompile(`^((sudo )?(bin/)?gselab (run|validate|campaign|collective|report|export|labs|schemes|init|doctor|version)\b|(grep|cmp|cat|head|ls) |tshark .*-r |tar -xf |source <\(gselab completion )`)
+	harmless = regexp.MustCompile(`^((sudo )?(\w+/)*gselab (run|validate|campaign|collective|report|export|labs|schemes|init|doctor|version)\b|(grep|cmp|cat|head|ls) |tshark .*-r |tar -xf |source <\(gselab completion )`)
 	// harmful reaches beyond those, with a stand-in or without.
-	harmful = regexp.MustCompile(`://|--pull|--all\b|gselab (deploy|destroy)|^(sudo )?(bin/)?gselab .*--slurm`)
+	harmful = regexp.MustCompile(`://|--pull|--all\b|gselab (deploy|destroy)|^(sudo )?(\w+/)*gselab .*--slurm`)
 )
 
 // runnable returns what is run for a command of the manual.
