@@ -20,11 +20,17 @@ func discovers(c *device.Config) bool {
 	return c.Managed && c.Role != device.Host && gsos.Discovers(c.Settings)
 }
 
+// controller is a device that keeps a history.
+type controller struct {
+	*chassis.Device
+	device.Recorder
+}
+
 // manage is plug for a node of a fabric that has a controller.
 func manage(c *chassis.Chassis, s mechanism.Scheme, app device.Application) device.Device {
 	switch c.Role {
 	case device.Controller:
-		return gsos.NewController(c)
+		return controller{chassis.AsDevice(c), gsos.NewController(c)}
 	case device.Switch:
 		gsos.NewAgent(c, linkControlOf(s).Pause, func() *routing.Table { return plugSwitch(c, s).Table })
 	default:
@@ -35,5 +41,5 @@ func manage(c *chassis.Chassis, s mechanism.Scheme, app device.Application) devi
 		}
 		plugNIC(c, s, app)
 	}
-	return c
+	return chassis.AsDevice(c)
 }

@@ -44,7 +44,7 @@ func New(config *device.Config, world device.World, pool *frame.Pool, app device
 		return manage(c, scheme, app), nil
 	}
 	plug(c, scheme, app)
-	return c, nil
+	return chassis.AsDevice(c), nil
 }
 
 // Converge fills in the Directory and Routes of a fabric's nodes from their

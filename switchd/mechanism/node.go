@@ -20,6 +20,14 @@ type Chassis = chassis.Chassis
 // Port is one of a node's ports. Send queues a frame at it, and Queued, Backlog and Blocked say how loaded it is.
 type Port = chassis.Port
 
+// LinkLayer stands between a node's queues and its wires, once Chassis.SetLink has been given it.
+// It sends with Port.Emit, and steers the port with Claim, Hold and DrainsAt:
+//
+//	Transmit(now units.Time, out *Port, f *frame.Frame, lane uint8)  take over a frame that has left a queue
+//	Serve(now units.Time, out *Port)                                 the wire is free, and a Claim stands
+//	Receive(now units.Time, in *Port, f *frame.Frame) bool           a frame has come; true passes it on
+type LinkLayer = chassis.Link
+
 // Timer calls a mechanism back. Set and NoLaterThan set it.
 type Timer = chassis.Timer
 

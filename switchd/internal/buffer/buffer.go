@@ -44,7 +44,7 @@ func (b *Buffer) SetAside(size units.Bytes) { b.free -= size }
 
 // Lose sets the memory that a fault has taken from the shared pool. Less than
 // none may then be free.
-func (b *Buffer) Lose(size units.Bytes) { b.free, b.lost = b.free+b.lost-size, size }
+func Lose(b *Buffer, size units.Bytes) { b.free, b.lost = b.free+b.lost-size, size }
 
 // Free returns the shared memory that is not in use.
 func (b *Buffer) Free() units.Bytes { return b.free }

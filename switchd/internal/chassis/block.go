@@ -30,6 +30,6 @@ func (p *Port) reblock(now units.Time) {
 func (p *Port) Shed(now units.Time, priorities uint8) {
 	p.shed = priorities
 	for uint8(p.backlog)&p.shed != 0 {
-		p.chassis.Discard(now, p, p.dequeue(bits.TrailingZeros8(uint8(p.backlog)&p.shed)))
+		p.chassis.dispatch.Discard(now, p, p.dequeue(bits.TrailingZeros8(uint8(p.backlog)&p.shed)))
 	}
 }

@@ -12,18 +12,12 @@ import (
 // Handler takes over a received frame.
 type Handler func(now units.Time, in *Port, f *frame.Frame)
 
-// Chassis implements device.Device by calling the mechanisms plugged into it.
+// Chassis is a node as its mechanisms see it. Package mechanism publishes its exported fields and methods,
+// so what only the core needs is a function of this package, or a method of Device.
 type Chassis struct {
-	Ports []Port
-	// Decoder, if set, sees every frame first, and passes it on to Accept or drops it.
-	Decoder Handler
-	// Forward takes every frame that no Handle call has claimed.
-	Forward Handler
-	// FromKernel takes the frames of a Linux host's network stack.
-	FromKernel func(now units.Time, f *frame.Frame)
-	// Owner feeds the ports and hears of what leaves them.
-	Owner   Owner
-	arbiter Arbiter
+	Ports    []Port
+	dispatch Dispatch
+	arbiter  Arbiter
 	// link, if set, puts the ports' frames on the wire in their place. It is done with each port's at drainAt.
 	link    Link
 	drainAt []units.Time
@@ -40,9 +34,6 @@ type Chassis struct {
 	*device.Config
 	Hardware
 	Counters device.Counters
-
-	// Discard takes the frames of a priority that a port sheds.
-	Discard Handler
 
 	Impairment device.Impairment
 	onImpair   []func(now units.Time)
@@ -139,75 +130,13 @@ func (c *Chassis) Consume(f *frame.Frame) {
 	c.pool.Free(f)
 }
 
-// ToKernel is Consume for a frame that is for a Linux host's network stack.
-func (c *Chassis) ToKernel(now units.Time, f *frame.Frame) {
-	c.Counters.Delivered++
-	c.pool.RemoveExtension(f)
-	c.world.Send(len(c.Ports), f, now)
-}
-
-// Drop ends the life of a frame that has not. The port to blame may be nil.
+// Drop ends the life of a frame that has not reached it. The port to blame may be nil.
 func (c *Chassis) Drop(f *frame.Frame, at *Port, reason device.DropReason) {
 	c.Counters.Drops[reason]++
 	if at != nil {
 		at.Counters.Drops++
 	}
 	c.pool.Free(f)
-}
-
-// Receive implements device.Device.
-func (c *Chassis) Receive(now units.Time, port int, f *frame.Frame) {
-	if port == len(c.Ports) {
-		f.In = NoPort
-		c.FromKernel(now, f)
-		return
-	}
-	in := &c.Ports[port]
-	if c.Decoder != nil {
-		c.Decoder(now, in, f)
-	} else {
-		c.Accept(now, in, f)
-	}
-}
-
-// Accept takes a frame that has come off the link whole.
-func (c *Chassis) Accept(now units.Time, in *Port, f *frame.Frame) {
-	in.Counters.RxFrames++
-	in.Counters.RxBytes += f.Wire()
-	if c.link != nil && !c.link.Receive(now, in, f) {
-		return
-	}
-	f.In = in.Index
-	if c.hooks != nil {
-		notify(c.hooks.onArrive, now, in, f)
-	}
-	switch {
-	case f.IsData():
-	case f.Kind == frame.RoCE:
-		countSignal(f, &in.Counters.RxCNPs, &in.Counters.RxNAKs)
-	case int(f.Kind) < len(c.handlers) && c.handlers[f.Kind] != nil:
-		c.handlers[f.Kind](now, in, f)
-		return
-	}
-	c.Forward(now, in, f)
-}
-
-// Wake implements device.Device. The first timers are the ports' own.
-func (c *Chassis) Wake(now units.Time, timer device.Timer) {
-	if int(timer) < len(c.Ports) {
-		c.Ports[timer].wake(now)
-		return
-	}
-	t := c.timers[int(timer)-len(c.Ports)]
-	t.at = units.Never
-	t.due(now)
-}
-
-// Carrier implements device.Device.
-func (c *Chassis) Carrier(now units.Time, port int, up bool) {
-	p := &c.Ports[port]
-	p.noCarrier, p.silent = !up, false
-	c.updateLink(now, p)
 }
 
 func (c *Chassis) updateLink(now units.Time, p *Port) {
@@ -219,31 +148,4 @@ func (c *Chassis) updateLink(now units.Time, p *Port) {
 	for _, changed := range c.onCarrier {
 		changed(now, p)
 	}
-}
-
-// Snapshot implements device.Device.
-func (c *Chassis) Snapshot(now units.Time, into *device.Counters) {
-	for _, set := range c.gauges {
-		set(now)
-	}
-	device.SampleCounters(into, &c.Counters)
-	ports := into.Ports
-	for i := range c.Ports {
-		ports = append(ports, c.Ports[i].sample(now))
-	}
-	into.Ports = ports
-}
-
-// Held implements device.Device.
-func (c *Chassis) Held() int {
-	held := 0
-	for i := range c.Ports {
-		for lane := range c.Ports[i].lanes {
-			held += c.Ports[i].lanes[lane].frames.Count()
-		}
-	}
-	for _, count := range c.holders {
-		held += count()
-	}
-	return held
 }

@@ -60,7 +60,7 @@ func (c *Chassis) startKeepalive() {
 }
 
 // ChoosesPaths reports whether both ends of a link have other links to turn to.
-func (c *Chassis) ChoosesPaths(port *Port) bool {
+func ChoosesPaths(c *Chassis, port *Port) bool {
 	switch {
 	case c.Role != device.Switch:
 		return len(c.Ports) > 1
@@ -77,13 +77,13 @@ func (k *keepalive) tick(now units.Time) {
 	for i := range c.Ports {
 		port, link := &c.Ports[i], &k.links[i]
 		if now < link.tickAt {
-			busy = busy || port.silent || link.deadAt != 0 || port.Counters.TxFrames > link.accounted && c.ChoosesPaths(port)
+			busy = busy || port.silent || link.deadAt != 0 || port.Counters.TxFrames > link.accounted && ChoosesPaths(c, port)
 			continue
 		}
 		link.tickAt = now + link.interval
 		used, heard := port.Counters.TxFrames > link.accounted, port.Counters.RxFrames > link.heard
 		link.accounted, link.heard = max(link.accounted, port.Counters.TxFrames), port.Counters.RxFrames
-		if port.noCarrier || !c.ChoosesPaths(port) {
+		if port.noCarrier || !ChoosesPaths(c, port) {
 			link.deadAt = 0
 			continue
 		}

@@ -4,7 +4,7 @@ import "gselab/switchd/units"
 
 // RetellDownPorts brings up to date the mechanisms that were plugged in late,
 // which take every port to be up and the hardware to be sound.
-func (c *Chassis) RetellDownPorts(now units.Time) {
+func RetellDownPorts(c *Chassis, now units.Time) {
 	c.tellImpairment(now)
 	for i := range c.Ports {
 		if port := &c.Ports[i]; !port.Up {

@@ -28,7 +28,7 @@ func (p *Port) handOver(now units.Time, f *frame.Frame, lane uint8) {
 	c, armed := p.chassis, p.armed
 	// The timer waits for the link layer, which alone knows when the port is next free.
 	p.armed = true
-	c.Owner.Departing(now, p, f)
+	c.dispatch.Owner.Departing(now, p, f)
 	if c.hooks != nil {
 		notify(c.hooks.onDepart, now, p, f)
 	}

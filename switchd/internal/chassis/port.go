@@ -129,7 +129,7 @@ func (p *Port) Send(now units.Time, f *frame.Frame) {
 		return
 	}
 	if p.shed>>index&1 != 0 {
-		p.chassis.Discard(now, p, f)
+		p.chassis.dispatch.Discard(now, p, f)
 		return
 	}
 	l := &p.lanes[index]
@@ -195,7 +195,7 @@ func (p *Port) serve(now units.Time, ready uint16) {
 	} else if index == LinkLane {
 		p.chassis.link.Serve(now, p)
 		return
-	} else if f = p.chassis.Owner.Produce(now, p, uint8(index)); f == nil {
+	} else if f = p.chassis.dispatch.Owner.Produce(now, p, uint8(index)); f == nil {
 		p.Withdraw(uint8(index))
 		return
 	}
@@ -234,7 +234,7 @@ func (p *Port) transmit(now units.Time, f *frame.Frame, lane uint8) {
 		return
 	}
 	p.countFrame(wire)
-	c.Owner.Departing(now, p, f)
+	c.dispatch.Owner.Departing(now, p, f)
 	if c.hooks != nil {
 		notify(c.hooks.onDepart, now, p, f)
 	}

@@ -7,12 +7,12 @@ import (
 )
 
 // Warm starts to load the ports of a node that is about to be busy.
-func (c *Chassis) Warm() { prefetch.Slice(c.Ports) }
+func (d *Device) Warm() { prefetch.Slice(d.Ports) }
 
 // WarmQueues starts to load the frames at both ends of each queue. It is for a while after Warm.
-func (c *Chassis) WarmQueues() {
-	for i := range c.Ports {
-		p := &c.Ports[i]
+func (d *Device) WarmQueues() {
+	for i := range d.Ports {
+		p := &d.Ports[i]
 		for lanes := p.backlog; lanes != 0; lanes &= lanes - 1 {
 			frames := &p.lanes[bits.TrailingZeros16(lanes)].frames
 			prefetch.Of(frames.Head())

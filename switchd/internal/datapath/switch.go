@@ -73,21 +73,22 @@ func New(c *chassis.Chassis, m Mechanisms) *Switch {
 		}
 	}
 	s.signals.size = units.Bytes(len(c.Ports)) * signalMemoryPerPort
-	c.Owner = s
-	c.Forward = s.forward
+	dispatch := chassis.DispatchOf(c)
+	dispatch.Owner = (*portOwner)(s)
+	dispatch.Forward = s.forward
 	if c.Mirror != nil {
-		c.Forward = (&mirror{Switch: s}).forwardAndCopy
+		dispatch.Forward = (&mirror{Switch: s}).forwardAndCopy
 	}
 	if latency := c.Settings.Switch.Latency; latency > 0 {
-		c.Forward = c.Delay(latency, c.Forward)
+		dispatch.Forward = c.Delay(latency, dispatch.Forward)
 	}
 	c.OnCarrier(s.flush)
-	c.Discard = func(now units.Time, at *chassis.Port, f *frame.Frame) { s.Discard(now, f, at, device.DropWatchdog) }
+	dispatch.Discard = func(now units.Time, at *chassis.Port, f *frame.Frame) { s.Discard(now, f, at, device.DropWatchdog) }
 	s.Buffer = buffer.New(c.Settings.Switch.Buffer, units.Bytes(c.Header.Overhead()), &c.Counters)
 	s.flow = m.FlowControl(c, s.Buffer)
 	s.lossless = s.flow.Lossless()
 	shared := float64(s.Buffer.Free())
-	c.OnImpair(func(units.Time) { s.Buffer.Lose(units.Bytes(shared * float64(c.Impairment.BufferLost))) })
+	c.OnImpair(func(units.Time) { buffer.Lose(s.Buffer, units.Bytes(shared*float64(c.Impairment.BufferLost))) })
 	s.Table = routing.NewTable(c)
 	s.Balancer = m.Balancer(c, s.Table)
 	if m.Marker != nil {
@@ -217,13 +218,20 @@ func (s *Switch) admit(now units.Time, f *frame.Frame, at *chassis.Port, queued 
 	return true
 }
 
+// portOwner is the switch as its ports see it.
+type portOwner Switch
+
 // Departing implements chassis.Owner.
-func (s *Switch) Departing(now units.Time, out *chassis.Port, f *frame.Frame) {
+func (o *portOwner) Departing(now units.Time, out *chassis.Port, f *frame.Frame) {
+	s := (*Switch)(o)
 	if s.marker != nil && out.Counters.QueueBytes > 0 {
 		s.marker.Mark(out, f)
 	}
 	s.Release(now, f)
 }
+
+// Produce implements chassis.Owner. A switch makes no offers.
+func (*portOwner) Produce(units.Time, *chassis.Port, uint8) *frame.Frame { return nil }
 
 // Release gives back the memory of an admitted frame.
 func (s *Switch) Release(now units.Time, f *frame.Frame) {
@@ -250,9 +258,6 @@ func (s *Switch) Discard(now units.Time, f *frame.Frame, at *chassis.Port, reaso
 	s.Release(now, f)
 	s.Drop(f, at, reason)
 }
-
-// Produce implements chassis.Owner. A switch makes no offers.
-func (s *Switch) Produce(units.Time, *chassis.Port, uint8) *frame.Frame { return nil }
 
 // flush drops what was queued for a link that is found down.
 func (s *Switch) flush(now units.Time, port *chassis.Port) {

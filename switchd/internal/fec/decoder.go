@@ -52,7 +52,7 @@ func Plug(c *chassis.Chassis) {
 			d.flex = &flex{wanted: d.code}
 		}
 	}
-	c.Decoder = func(now units.Time, in *chassis.Port, f *frame.Frame) { decoders[in.Index].receive(now, f) }
+	chassis.DispatchOf(c).Decoder = func(now units.Time, in *chassis.Port, f *frame.Frame) { decoders[in.Index].receive(now, f) }
 	c.Handle(frame.FECChoice, func(now units.Time, in *chassis.Port, f *frame.Frame) { decoders[in.Index].hear(now, f) })
 	c.OnCarrier(func(_ units.Time, port *chassis.Port) { decoders[port.Index].carrier() })
 }
@@ -85,7 +85,7 @@ func (d *decoder) receive(now units.Time, f *frame.Frame) {
 	case outcome == lost:
 		d.chassis.Drop(f, d.port, device.DropBitErrors)
 	case d.code == nil:
-		d.chassis.Accept(now, d.port, f)
+		chassis.Accept(d.chassis, now, d.port, f)
 	case outcome == clean && d.port.FEC.Bypass:
 		d.stats.BypassedFrames++
 		d.hold(f, now+code.CheckTime)
@@ -107,7 +107,7 @@ func (d *decoder) release(now units.Time) {
 			d.timer.Set(f.At)
 			return
 		}
-		d.chassis.Accept(now, d.port, d.waiting.Pop())
+		chassis.Accept(d.chassis, now, d.port, d.waiting.Pop())
 	}
 }
 

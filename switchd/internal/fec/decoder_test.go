@@ -7,6 +7,7 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/chassis"
 	"gselab/switchd/units"
 )
 
@@ -58,7 +59,7 @@ func TestSection3_6_LossFollowsFromTheBitErrorRate(t *testing.T) {
 		l := newLink(t, c.gbps*units.Gbps, device.FEC{Code: c.code, BER: c.ber})
 		l.stream(c.frames, c.size)
 		near(t, c.code+": frames lost", l.lost(), c.loss*float64(c.frames), 0.1)
-		if out := len(l.delays) + l.Held() + int(l.lost()); out != c.frames {
+		if out := len(l.delays) + chassis.AsDevice(l.Chassis).Held() + int(l.lost()); out != c.frames {
 			t.Errorf("%s: %d frames of %d are accounted for", c.code, out, c.frames)
 		}
 	}
@@ -101,7 +102,7 @@ func TestAPerfectLinkCanGetErrors(t *testing.T) {
 func TestNothingComesOutOfAPortFoundDown(t *testing.T) {
 	l := newLink(t, rate, device.FEC{Code: "rs544"})
 	l.stream(3, frame.MinSize)
-	l.Carrier(l.now, 0, false)
+	chassis.AsDevice(l.Chassis).Carrier(l.now, 0, false)
 	if l.wait(units.Microsecond); len(l.delays) != 0 || l.Counters.Drops[device.DropLinkDown] != 3 {
 		t.Errorf("%d frames came out; drops %v", len(l.delays), l.Counters.Drops)
 	}

@@ -38,7 +38,8 @@ func newLink(t *testing.T, rate units.Rate, settings device.FEC) *link {
 	l := &link{t: t, timers: []units.Time{units.Never, units.Never}, passed: -1}
 	config := &device.Config{Seed: 1, Settings: &device.Settings{}, Ports: []device.Port{{Rate: rate, Delay: units.Microsecond, FEC: settings}}}
 	l.Chassis = chassis.New(config, chassis.Hardware{NewArbiter: func(*chassis.Chassis) chassis.Arbiter { return nil }}, l, &l.pool)
-	l.Owner, l.Forward = l, l.take
+	dispatch := chassis.DispatchOf(l.Chassis)
+	dispatch.Owner, dispatch.Forward = l, l.take
 	if settings != (device.FEC{}) {
 		fec.Plug(l.Chassis)
 	}
@@ -70,7 +71,7 @@ func (l *link) wait(d units.Time) {
 	for at := slices.Min(l.timers); at < l.now; at = slices.Min(l.timers) {
 		timer := slices.Index(l.timers, at)
 		l.timers[timer] = units.Never
-		l.Wake(at, device.Timer(timer))
+		chassis.AsDevice(l.Chassis).Wake(at, device.Timer(timer))
 	}
 }
 
@@ -78,7 +79,7 @@ func (l *link) arrive(f frame.Frame) {
 	l.wait(l.Ports[0].TimeFor(f.Wire()))
 	held := l.pool.New()
 	*held = f
-	l.Receive(l.now, 0, held)
+	chassis.AsDevice(l.Chassis).Receive(l.now, 0, held)
 }
 
 // stream sends frames back to back.
@@ -104,7 +105,7 @@ func (l *link) latency() units.Time {
 func (l *link) lost() int64 { return l.Counters.Drops[device.DropBitErrors] }
 
 func (l *link) setBER(ber float64) {
-	if l.Decoder == nil {
+	if chassis.DispatchOf(l.Chassis).Decoder == nil {
 		fec.Plug(l.Chassis)
 	}
 	l.Ports[0].FEC.BER = ber

@@ -87,7 +87,7 @@ func (a *agent) start(now units.Time) {
 	if a.bootedAt == 0 {
 		a.Counters.GSOS.PeakStartDelay = now
 	} else {
-		a.journal.table.Rejoin(now)
+		routing.Rejoin(a.journal.table, now)
 	}
 	a.standby.open(now)
 	a.standby = nil
@@ -226,7 +226,7 @@ func (a *agent) load(now units.Time, whole []byte) bool {
 		a.Directory, a.Routes = directory, routes
 	case slices.Equal(directory.Prefixes, a.Directory.Prefixes) && slices.Equal(directory.Hosts, a.Directory.Hosts):
 		a.Routes = routes
-		a.journal.table.Replace(now, routes)
+		routing.Replace(a.journal.table, now, routes)
 	default:
 		return false
 	}

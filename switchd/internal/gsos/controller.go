@@ -42,8 +42,9 @@ func NewController(c *chassis.Chassis) *Controller {
 	g := &Controller{Chassis: c, wiring: newWiring(c.ID), members: make([]*member, c.ID)}
 	g.peers = newNeighbours(c, func(now units.Time, _ *chassis.Port) { g.beacon(now, true) })
 	g.reviewTimer, g.rollCallTimer = c.NewTimer(g.review), c.NewTimer(g.callRoll)
-	c.Owner = noDatapath{}
-	c.Forward = func(_ units.Time, _ *chassis.Port, f *frame.Frame) { c.Consume(f) }
+	dispatch := chassis.DispatchOf(c)
+	dispatch.Owner = noDatapath{}
+	dispatch.Forward = func(_ units.Time, _ *chassis.Port, f *frame.Frame) { c.Consume(f) }
 	c.Handle(frame.Management, g.receive)
 	return g
 }
@@ -72,11 +73,11 @@ func (g *Controller) receive(now units.Time, _ *chassis.Port, f *frame.Frame) {
 	case m.kind == call:
 		g.beacon(now, false)
 	case m.kind == report && m.node < g.ID && g.beaconAt > 0:
-		g.hear(now, m)
+		g.takeReport(now, m)
 	}
 }
 
-func (g *Controller) hear(now units.Time, m *message) {
+func (g *Controller) takeReport(now units.Time, m *message) {
 	s := g.members[m.node]
 	if s == nil || m.bootedAt > s.latest.bootedAt {
 		s = &member{latest: &message{}, links: make([]*record, m.ports)}

@@ -126,12 +126,12 @@ func FuzzBodies(f *testing.F) {
 			now := units.Time(0)
 			give := func(kind frame.Kind, body []byte) {
 				now += units.Millisecond
-				c.Receive(now, 0, c.Control(kind, c.ID, body))
+				chassis.AsDevice(c).Receive(now, 0, c.Control(kind, c.ID, body))
 				now += 10 * units.Microsecond
 				for timer := range b.timers {
 					if b.timers[timer] <= now {
 						b.timers[timer] = units.Never
-						c.Wake(now, device.Timer(timer))
+						chassis.AsDevice(c).Wake(now, device.Timer(timer))
 					}
 				}
 			}

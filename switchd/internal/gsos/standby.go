@@ -40,7 +40,8 @@ func newStandby(c *chassis.Chassis, pauseKind frame.Kind, neighbourRuns func(uni
 		updates: make([]*frame.Frame, len(c.Ports)), pausedAt: make([]units.Time, len(c.Ports)),
 	}
 	s.renewal = c.NewTimer(s.renew)
-	c.Owner, c.Forward = noDatapath{}, s.take
+	dispatch := chassis.DispatchOf(c)
+	dispatch.Owner, dispatch.Forward = noDatapath{}, s.take
 	c.Counters.GSOS.Waiting = 1
 	c.Holds(s.held)
 	c.OnCarrier(func(_ units.Time, port *chassis.Port) {
@@ -142,7 +143,7 @@ func (s *standby) open(now units.Time) {
 	s.isOpen = true
 	s.renewal.Set(units.Never)
 	s.Counters.GSOS.Waiting, s.Counters.BufferBytes = 0, 0
-	s.RetellDownPorts(now)
+	chassis.RetellDownPorts(s.Chassis, now)
 	for i, at := range s.pausedAt {
 		if at != 0 {
 			s.sendPause(now, &s.Ports[i], 0)
@@ -163,5 +164,5 @@ func (s *standby) replay(now units.Time, f *frame.Frame) {
 	in := &s.Ports[f.In]
 	in.Counters.RxFrames--
 	in.Counters.RxBytes -= f.Wire()
-	s.Accept(now, in, f)
+	chassis.Accept(s.Chassis, now, in, f)
 }

@@ -19,8 +19,9 @@ func (r *receiver) followAdmission() {
 		r.timer = r.chassis.NewTimer(r.leavePipeline)
 		return
 	}
-	forward := r.chassis.Forward
-	r.chassis.Forward = func(now units.Time, in *chassis.Port, f *frame.Frame) {
+	dispatch := chassis.DispatchOf(r.chassis)
+	forward := dispatch.Forward
+	dispatch.Forward = func(now units.Time, in *chassis.Port, f *frame.Frame) {
 		if !r.covers(f) {
 			forward(now, in, f)
 			return

@@ -20,10 +20,11 @@ type Departure struct {
 
 // DepartureOf returns a NIC's one Departure.
 func DepartureOf(n *NIC) *Departure {
-	d, made := n.Owner.(*Departure)
+	dispatch := chassis.DispatchOf(n.Chassis)
+	d, made := dispatch.Owner.(*Departure)
 	if !made {
-		d = &Departure{Owner: n.Owner}
-		n.Owner = d
+		d = &Departure{Owner: dispatch.Owner}
+		dispatch.Owner = d
 	}
 	return d
 }

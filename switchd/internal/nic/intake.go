@@ -30,7 +30,8 @@ type intake struct {
 
 func (i *intake) impaired(now units.Time) {
 	if i.Impairment.ReceiveRate > 0 && i.timer == nil {
-		i.timer, i.Forward = i.NewTimer(i.drain), i.receive
+		i.timer = i.NewTimer(i.drain)
+		chassis.DispatchOf(i.Chassis).Forward = i.receive
 		i.Holds(i.frames.Count)
 	}
 	i.drain(now)

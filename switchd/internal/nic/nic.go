@@ -43,7 +43,8 @@ func New(c *chassis.Chassis, m Mechanisms, app device.Application) {
 		h.NewPathChooser = m.PathChoice(c)
 	}
 	in := &ingress{chassis: c, transport: m.Transport(h)}
-	c.Owner, c.Forward, c.FromKernel = ownerOf(in.transport), in.receive, kernel{h}.send
+	dispatch := chassis.DispatchOf(c)
+	dispatch.Owner, dispatch.Forward, dispatch.FromKernel = ownerOf(in.transport), in.receive, kernel{h}.send
 	c.OnImpair((&intake{Chassis: c, ingress: in, flow: m.FlowControl(c, nil)}).impaired)
 	h.links.start(c)
 	if c.Mirror != nil {
@@ -77,7 +78,7 @@ func (i *ingress) receive(now units.Time, in *chassis.Port, f *frame.Frame) {
 		return
 	}
 	if f.Kind == frame.Opaque && c.Linux {
-		c.ToKernel(now, f)
+		chassis.ToKernel(c, now, f)
 		return
 	}
 	if i.admission != nil {

@@ -40,7 +40,7 @@ func (t *Table) listen() {
 }
 
 func (t *Table) carrier(now units.Time, port *chassis.Port) {
-	t.neighbours[port.Index] = neighbour{unheard: port.Up && t.chassis.ChoosesPaths(port)}
+	t.neighbours[port.Index] = neighbour{unheard: port.Up && chassis.ChoosesPaths(t.chassis, port)}
 	version := t.version
 	t.recompute(now)
 	if version == t.version {
@@ -49,7 +49,7 @@ func (t *Table) carrier(now units.Time, port *chassis.Port) {
 }
 
 func (t *Table) advertise(now units.Time, port *chassis.Port) {
-	if !port.Up || !t.chassis.ChoosesPaths(port) {
+	if !port.Up || !chassis.ChoosesPaths(t.chassis, port) {
 		return
 	}
 	n := &t.neighbours[port.Index]

@@ -6,14 +6,14 @@ import (
 )
 
 // Replace gives a running node other routes to the same prefixes.
-func (t *Table) Replace(now units.Time, routes device.Routes) {
+func Replace(t *Table, now units.Time, routes device.Routes) {
 	t.routes = routes
 	t.recompute(now)
 }
 
 // Rejoin exchanges updates with every neighbour, for a table that is made some
 // time after its node restarted. The neighbours stay in use meanwhile.
-func (t *Table) Rejoin(now units.Time) {
+func Rejoin(t *Table, now units.Time) {
 	for i := range t.neighbours {
 		t.neighbours[i].asking = true
 		t.advertise(now, &t.chassis.Ports[i])

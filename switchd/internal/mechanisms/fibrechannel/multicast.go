@@ -44,7 +44,8 @@ func NewMulticast(c *chassis.Chassis, app device.Application) device.Application
 
 // Start implements device.Application.
 func (m *multicast) Start(nic device.NIC) {
-	m.NIC, m.unicast, m.Owner = nic, m.Owner, m
+	dispatch := chassis.DispatchOf(m.Chassis)
+	m.NIC, m.unicast, dispatch.Owner = nic, dispatch.Owner, m
 	m.intercept()
 	slowed := false
 	m.OnImpair(func(units.Time) { // a NIC that is slowed for the first time replaces Forward
@@ -60,8 +61,9 @@ func (m *multicast) Start(nic device.NIC) {
 func (m *multicast) Wake(now units.Time) { m.Application.Wake(now) }
 
 func (m *multicast) intercept() {
-	toNIC := m.Forward
-	m.Forward = func(now units.Time, in *chassis.Port, f *frame.Frame) {
+	dispatch := chassis.DispatchOf(m.Chassis)
+	toNIC := dispatch.Forward
+	dispatch.Forward = func(now units.Time, in *chassis.Port, f *frame.Frame) {
 		switch {
 		case isPacket(f) && isGroup(f.Dst):
 			m.take(now, f)
