@@ -82,4 +82,4 @@ func (a *Agenda) First() (slot int, at units.Time) {
 }
 
 // Warm starts to load the agenda.
-func (a *Agenda) Warm() { prefetch.Slice(a.tree) }
+func (a *Agenda) Warm() { prefetch.Slice(a.tree).Load() }

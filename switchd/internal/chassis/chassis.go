@@ -6,6 +6,7 @@ package chassis
 import (
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/prefetch"
 	"gselab/switchd/units"
 )
 
@@ -29,6 +30,7 @@ type Chassis struct {
 	world      device.World
 	pool       *frame.Pool
 	handlers   []Handler
+	warm       []prefetch.Span
 	timers     []*Timer
 
 	*device.Config

@@ -1,6 +1,6 @@
 // Package prefetch asks the CPU to load memory that will be needed soon. It
 // changes no result: in a large fabric, most time goes into waiting for memory.
-// It is for the engine and the chassis. In mechanisms it gains too little to be worth reading.
+// It is for the engine and the chassis. A mechanism at most tells its chassis what most frames need.
 package prefetch
 
 import "unsafe"
@@ -12,7 +12,22 @@ func Of[T any](p *T) {
 	}
 }
 
-// Slice starts to load all elements of s.
-func Slice[T any](s []T) {
-	lines(unsafe.Pointer(unsafe.SliceData(s)), uintptr(len(s))*unsafe.Sizeof(*new(T)))
+// Span is a stretch of memory, which it keeps from being collected.
+type Span struct {
+	start unsafe.Pointer
+	size  uintptr
 }
+
+// Slice returns the span of a slice's elements.
+func Slice[T any](s []T) Span {
+	return Span{unsafe.Pointer(unsafe.SliceData(s)), uintptr(len(s)) * unsafe.Sizeof(*new(T))}
+}
+
+// Value returns the span of what p points to.
+func Value[T any](p *T) Span { return Span{unsafe.Pointer(p), unsafe.Sizeof(*p)} }
+
+// Size is in bytes.
+func (s Span) Size() int { return int(s.size) }
+
+// Load starts to load all of the span.
+func (s Span) Load() { lines(s.start, s.size) }

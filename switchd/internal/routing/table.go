@@ -31,6 +31,8 @@ type Table struct {
 // NewTable returns the converged table of the chassis's configuration.
 func NewTable(c *chassis.Chassis) *Table {
 	t := &Table{routes: c.Routes, chassis: c, neighbours: make([]neighbour, len(c.Ports))}
+	chassis.KeepTableWarm(c, t.routes.GroupOf)
+	chassis.KeepTableWarm(c, t.routes.Groups)
 	t.listen()
 	return t
 }

@@ -125,6 +125,9 @@ func (i *ingress) serve(now units.Time, q *dgsq, urgent bool) {
 			return
 		}
 		q.frames.Pop()
+		if q.frames.Head() != nil {
+			chassis.WarmFrame(q.frames.Second())
+		}
 		i.resize(q, -units.Bytes(f.Size))
 		if pushed := q.account.Spend(now, f, f.Wire()); pushed {
 			i.stats.PushedPackets++

@@ -57,6 +57,7 @@ func (s *issuers) add(port *chassis.Port) {
 		Port: port, Rate: port.Rate, Queued: &port.Counters.QueueBytes, Memory: s.memory, Arbiter: s.arbiter, Send: s.send,
 		SpanOf: func(f *frame.Frame) wiring.Span { return grant.Between(c.Config, f.GSE.SrcGSP) },
 	})
+	chassis.KeepWarm(c, s.byPort[port.Index])
 }
 
 // takeRequest ends a request's way.

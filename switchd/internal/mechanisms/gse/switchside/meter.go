@@ -53,6 +53,9 @@ func newMeters(r *router, b *backpressure) *meters {
 	for i := range sw.Ports {
 		s.byPort[i].burst = sw.Ports[i].TimeFor(meterBurst * grant.Quantum(sw.Settings, sw.Hardware))
 	}
+	chassis.KeepWarm(sw.Chassis, s)
+	chassis.KeepTableWarm(sw.Chassis, s.byPort)
+	chassis.KeepTableWarm(sw.Chassis, s.paths.turns)
 	sw.OnCarrier(s.reroute)
 	sw.Holds(s.countGrants)
 	return s
@@ -104,6 +107,7 @@ func (s *meters) pass(now units.Time, out *chassis.Port) {
 	}
 	if m.timer == nil {
 		m.timer = s.router.sw.NewTimer(func(now units.Time) { s.pass(now, out) })
+		chassis.KeepWarm(s.router.sw.Chassis, m.timer)
 	}
 	m.timer.NoLaterThan(m.freeAt)
 }

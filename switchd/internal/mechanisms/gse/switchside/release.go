@@ -5,6 +5,7 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/chassis"
 	"gselab/switchd/units"
 )
 
@@ -55,6 +56,9 @@ func (r *releaser) release(now units.Time, stream *inStream, forced int) {
 			r.stats.ReorderTimeouts++
 		}
 		count++
+		if count < len(stream.early) {
+			chassis.WarmFrame(stream.early[count].frame)
+		}
 		stream.expected, stream.movedAt = p.seq+1, now
 		if p.frame != nil {
 			r.stats.ReorderBytes -= units.Bytes(p.frame.Size)

@@ -60,6 +60,7 @@ func NewSprayer(c *chassis.Chassis, routes *routing.Table) balance.Balancer {
 		chassis: c, routes: routes, random: c.Random("pktc"), hash: balance.NewECMP(c, routes),
 		step: settings.LevelStep, slack: settings.PKTCSize / 2, pins: map[uint64]*[pinnedPKTCs]pin{}, targets: make([]target, prefixes),
 	}
+	chassis.KeepTableWarm(c, s.targets)
 	// What was granted along the old paths says nothing about the new.
 	routes.OnChange(func(units.Time) { clear(s.targets) })
 	return s

@@ -31,11 +31,13 @@ type stage struct {
 // NewStage plugs GSE into a switch. Timers that are due together run in the order of their making, so the parts' order matters.
 func (m Mode) NewStage(sw *datapath.Switch) datapath.Stage {
 	s := &stage{router: newRouter(sw)}
+	chassis.KeepWarm(sw.Chassis, s)
 	if delay := sw.Settings.GSE.ParseDelay; delay > 0 {
 		s.parser = sw.Delay(delay, s.takeParsed)
 	}
 	s.sprayer, _ = sw.Balancer.(*sprayer)
 	s.backpressure = newBackpressure(sw, s.sprayer != nil)
+	chassis.KeepWarm(sw.Chassis, s.backpressure)
 	if s.sprayer != nil {
 		s.sprayer.backpressure = s.backpressure
 	}
