@@ -2,18 +2,20 @@ package lab
 
 import (
 	"slices"
+	"sync"
 
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd"
 )
 
-func presetNames() []string {
+// presetNames is only to be read. Making the presets for each look would show in a short run.
+var presetNames = sync.OnceValue(func() []string {
 	var names []string
 	for _, preset := range switchd.Presets() {
 		names = append(names, preset.Name)
 	}
 	return names
-}
+})
 
 func namesOf(schemes []Scheme) []string {
 	var names []string
