@@ -124,15 +124,21 @@ type catcher struct{}
 func (catcher) Helper()                           {}
 func (catcher) Fatalf(format string, args ...any) { panic(failure(fmt.Sprintf(format, args...))) }
 
-func firstBroken(s *device.Settings) (rule string, message failure) {
+func failureOf(r rule, s *device.Settings) (message failure) {
 	defer func() {
 		if caught := recover(); caught != nil {
 			message = caught.(failure)
 		}
 	}()
+	r.check(catcher{}, s)
+	return ""
+}
+
+func firstBroken(s *device.Settings) (name string, message failure) {
 	for _, r := range rules {
-		rule = r.name
-		r.check(catcher{}, s)
+		if message := failureOf(r, s); message != "" {
+			return r.name, message
+		}
 	}
 	return "", ""
 }
