@@ -2,10 +2,14 @@ package cli
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"gselab/orchestrator/internal/spec/scaffold"
+	"gselab/orchestrator/internal/tools/testkit"
 	"gselab/switchd"
 )
 
@@ -52,6 +56,32 @@ func TestInitWritesAModuleOrSaysWhyNotAndLeavesNothing(t *testing.T) {
 		if text := read(t, file); !strings.Contains(text, part) {
 			t.Errorf("no %q in %s:\n%s", part, file, text)
 		}
+	}
+}
+
+// A module's programs all have the same version, so the hand-over cannot tell an old one.
+func TestMakeVirtualLeavesNoOlderProgram(t *testing.T) {
+	_, err := exec.LookPath("make")
+	testkit.Need(t, "make: apt-get install make", err)
+	checkout, err := filepath.Abs("../../..")
+	must(t, err)
+	t.Chdir(t.TempDir())
+	must(t, scaffold.Write("mine", checkout, "mine"))
+	t.Chdir("mine")
+	must(t, os.Mkdir("bin", 0o777))
+	mains, err := os.ReadDir("cmd")
+	must(t, err)
+	for _, program := range mains {
+		must(t, os.WriteFile(filepath.Join("bin", program.Name()), nil, 0o777))
+	}
+	idle := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(idle, "go"), []byte("#!/bin/sh\n"), 0o777))
+	t.Setenv("PATH", idle+":"+os.Getenv("PATH"))
+	if output, err := exec.Command("make", "virtual").CombinedOutput(); err != nil {
+		t.Fatalf("%v:\n%s", err, output)
+	}
+	if left, err := filepath.Glob("bin/*"); err != nil || !slices.Equal(left, []string{"bin/gselab"}) {
+		t.Errorf("bin has %q (%v)", left, err)
 	}
 }
 
