@@ -88,6 +88,9 @@ func addCompletions(root *cobra.Command, deployed deployedLabs) {
 			command.ValidArgsFunction = cobra.NoFileCompletions
 		case "run", "campaign":
 			mustRegister(command, "output", completeFolders)
+		case "init":
+			mustRegister(command, "source", completeFolders)
+			mustRegister(command, "mechanism", cobra.NoFileCompletions)
 		}
 		for flag, c := range completers[command.Name()] {
 			if flag == "" {

@@ -64,6 +64,8 @@ func TestCompletesLabsAndTheirKeys(t *testing.T) {
 		"collective moe --algorithm ":          "ring tree",
 		"export schema ":                       "lab campaign",
 		"export ns3 work --scheme ":            "roce",
+		"init --source ":                       "(folders)",
+		"init --mechanism ":                    "",
 		"report ":                              "(folders)",
 	} {
 		u.pressesTab(line, want)

@@ -76,6 +76,6 @@ func initMechanism(c console, name, checkout string, args []string, force bool) 
 		return input.Bad(err)
 	}
 	fmt.Fprintf(c.stderr, "Wrote the module %s. The mechanism is in controller.go.\n", spelling.Printable(dir))
-	fmt.Fprintln(c.stderr, "In that folder, `make` builds its programs, `make test` tests it, and `bin/gselab run lab.yaml` compares it with roce.")
+	fmt.Fprintln(c.stderr, "There, `make` builds it, `make test` tests it, and `bin/gselab run lab.yaml` compares it with roce.")
 	return nil
 }

@@ -3,7 +3,6 @@ package scaffold
 import (
 	"fmt"
 	"go/token"
-
 	"reflect"
 	"regexp"
 	"slices"
@@ -32,7 +31,8 @@ func namesFor(name string) (names, error) {
 		return names{}, fmt.Errorf("%s is already %s; choose another name, such as my-%[1]s", name, owner)
 	}
 	n.Package = strings.ReplaceAll(n.Key, "_", "")
-	if token.IsKeyword(n.Package) || n.Package == "main" || n.Package == "init" {
+	// The go command ignores the files of a package named documentation.
+	if token.IsKeyword(n.Package) || slices.Contains([]string{"main", "init", "documentation"}, n.Package) {
 		n.Package += "cc"
 	}
 	return n, nil
