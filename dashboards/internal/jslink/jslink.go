@@ -5,7 +5,8 @@
 // a browser that checks the integrity of mapped modules.
 //
 // Link does not parse JavaScript. It knows these forms, each at the start of a
-// line, and refuses any other line that starts with import or export:
+// line, and refuses any other line whose first word is import or export. It also
+// refuses these after an odd number of backticks, where they may be a string's text.
 //
 //	import { a, b } from './name.js';
 //	export function a
@@ -27,6 +28,7 @@ import (
 func Link(entry string, read func(name string) (string, error)) (string, error) {
 	l := linker{
 		read:       read,
+		keyword:    regexp.MustCompile(`^\s*(?:import|export)(?:[\s{*('"]|$)`),
 		importLine: regexp.MustCompile(`^import \{ (\w+(?:, \w+)*) \} from '\./(\w+\.js)';$`),
 		exportLine: regexp.MustCompile(`^export (?:function|class|const) (\w+)[ (]`),
 		exports:    map[string][]string{},
@@ -38,8 +40,8 @@ func Link(entry string, read func(name string) (string, error)) (string, error) 
 }
 
 type linker struct {
-	read                   func(name string) (string, error)
-	importLine, exportLine *regexp.Regexp
+	read                            func(name string) (string, error)
+	keyword, importLine, exportLine *regexp.Regexp
 
 	script strings.Builder
 	// exports has an entry for each module in script.
@@ -77,8 +79,10 @@ func (l *linker) rewrite(name, source string) (body string, exports []string, er
 	// As in a browser, imports are bound before any of the module runs.
 	var bindings, rest strings.Builder
 	for i, line := range strings.Split(source, "\n") {
-		if !strings.HasPrefix(line, "import ") && !strings.HasPrefix(line, "export ") {
+		if !l.keyword.MatchString(line) {
 			rest.WriteString(line + "\n")
+		} else if strings.Count(rest.String(), "`")%2 == 1 {
+			return "", nil, fmt.Errorf("%s:%d: %q may be inside a template literal; pair the backticks before it", name, i+1, line)
 		} else if match := l.exportLine.FindStringSubmatch(line); match != nil {
 			exports = append(exports, match[1])
 			rest.WriteString(strings.TrimPrefix(line, "export ") + "\n")

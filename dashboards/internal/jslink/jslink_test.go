@@ -58,6 +58,10 @@ func TestWhatCannotBeLinkedIsRefused(t *testing.T) {
 		"import * as all from './a.js';":     "cannot link",
 		"import { a } from '../a.js';":       "cannot link",
 		"export let changing = 1;":           "cannot link",
+		"import{a}from'./a.js';":             "cannot link",
+		"  export const b = 1;":              "cannot link",
+		"const later = 1;\nexport{later};":   "cannot link",
+		"f(`\nexport const b = 1;\n`);":      "inside a template literal",
 		"export default 1;":                  "cannot link",
 	} {
 		_, err := Link("main.js", modules{
