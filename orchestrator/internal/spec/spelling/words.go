@@ -16,13 +16,16 @@ func Printable(text string) string {
 	return text
 }
 
-// Count gives a number with its noun: "1 flow", "1,200 flows", "2 switches".
+// Count gives a number with its noun: "1 flow", "1,200 flows", "2 switches", "4 leaves".
 func Count[N int | ~int64 | uint](n N, singular string) string {
 	if n == 1 {
 		return "1 " + singular
 	}
+	plural := singular + "s"
 	if strings.HasSuffix(singular, "ch") {
-		singular += "e"
+		plural = singular + "es"
+	} else if singular == "leaf" {
+		plural = "leaves"
 	}
-	return humanize.Comma(int64(n)) + " " + singular + "s"
+	return humanize.Comma(int64(n)) + " " + plural
 }

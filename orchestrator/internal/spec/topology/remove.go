@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
 // Uplink names the first link from a spine to the n-th of its cores, as htsim counts them.
@@ -21,7 +22,7 @@ func (g *Graph) Uplink(spine, n int) (string, error) {
 		}
 	}
 	if n >= len(cores) {
-		return "", fmt.Errorf("spine%d is linked to %s, so it has no link %d up", spine, counted(len(cores), "core", "cores"), n)
+		return "", fmt.Errorf("spine%d is linked to %s, so it has no link %d up", spine, spelling.Count(len(cores), "core"), n)
 	}
 	return g.Links[g.between[pair(id, cores[n])].first].Name, nil
 }

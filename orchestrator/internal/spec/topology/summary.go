@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/device"
 )
 
@@ -62,8 +63,8 @@ func (g *Graph) Summary() []string {
 	lines := make([]string, len(byTier))
 	for i, f := range byTier {
 		parts := []string{
-			fmt.Sprintf("tier %d: %s (%s)", i+1, counted(len(f.switches), "switch", "switches"), g.names(f.switches)),
-			counted(f.links, "link", "links") + " down",
+			fmt.Sprintf("tier %d: %s (%s)", i+1, spelling.Count(len(f.switches), "switch"), g.names(f.switches)),
+			spelling.Count(f.links, "link") + " down",
 		}
 		if f.worst > 0 {
 			parts = append(parts, "oversubscription "+ratioText(f.worst))
@@ -79,11 +80,4 @@ func ratioText(value float64) string {
 		return fmt.Sprintf("1:%.12g", rounded(1/value))
 	}
 	return fmt.Sprintf("%.12g:1", rounded(value))
-}
-
-func counted(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprint(n, " ", many)
 }

@@ -30,13 +30,6 @@ func percent(factor float64) string { return fmt.Sprintf("%.0f%%", 100*(factor-1
 
 func code(name string) string { return "`" + name + "`" }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
 // and joins words as a sentence does.
 func and(words []string) string {
 	if last := len(words) - 1; last > 0 {

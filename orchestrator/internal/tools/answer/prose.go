@@ -4,13 +4,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
 // Headline opens the page, and the README repeats it.
 func (all findings) Headline() string {
 	lines := []string{fmt.Sprintf("**Against the best of three tuned RoCE schemes, tuned GSE wins %d of %s, ties %d and loses %d.**\nThe rivals are %s, on %s hosts.\n"+
 		"Each meets GSE with its own NIC: `gse-sr` for `roce-spray`, and otherwise `gse`.\n",
-		len(all.with(win)), count(len(all), "case"), len(all.with(tie)), len(all.with(loss)), and(each(rivals, code)), span(each(all, (*finding).hosts)))}
+		len(all.with(win)), spelling.Count(len(all), "case"), len(all.with(tie)), len(all.with(loss)),
+		and(each(rivals, code)), span(each(all, (*finding).hosts)))}
 	name := func(f *finding) string { return inSentence(f.title) }
 	margin := func(f *finding) string { return name(f) + " (" + f.tuned.hardest().margin(all.Comparisons()) + ")" }
 	for _, group := range []struct {
@@ -34,7 +37,8 @@ func (all findings) Headline() string {
 	untuned := all.untuned()
 	return strings.Join(append(lines,
 		"- One rival at a time: "+strings.Join(records, "; ")+".",
-		fmt.Sprintf("- With no scheme tuned, it wins %s and loses %d.", count(len(untuned.with(win)), "case"), len(untuned.with(loss)))), "\n")
+		fmt.Sprintf("- With no scheme tuned, it wins %s and loses %d.",
+			spelling.Count(len(untuned.with(win)), "case"), len(untuned.with(loss)))), "\n")
 }
 
 // margin says by how much a duel was won or lost.

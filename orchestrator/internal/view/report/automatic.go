@@ -7,6 +7,7 @@ import (
 
 	"gselab/dashboards"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
 // automatic returns a row for each automatic setting that some scheme used.
@@ -40,5 +41,5 @@ func splitUnit(key string) (setting string, format func(float64) string) {
 	if setting, found := strings.CutSuffix(key, "_bps"); found {
 		return setting, func(bps float64) string { return rate(int64(bps)) }
 	}
-	return key, func(packets float64) string { return counted(int(packets), "packet", "packets") }
+	return key, func(packets float64) string { return spelling.Count(int(packets), "packet") }
 }

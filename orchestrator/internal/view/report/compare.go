@@ -10,6 +10,7 @@ import (
 
 	"gselab/dashboards"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
 // Compare writes one page in which the runs of all dirs stand side by side.
@@ -113,7 +114,7 @@ func withholdUnlikeVerdict(group *dashboards.Group, schemes []*results.Scheme) {
 	for _, scheme := range schemes {
 		if other := scheme.Summary.Groups[group.Name]; other.Flows != first.Flows || other.OfferedBytes != first.OfferedBytes {
 			offer := func(g results.GroupSummary) string {
-				return size(g.OfferedBytes) + " in " + counted(int(g.Flows), "flow", "flows")
+				return size(g.OfferedBytes) + " in " + spelling.Count(g.Flows, "flow")
 			}
 			group.Traffic, group.Verdict = "", "Not ranked: the traffic differs"
 			group.Detail = fmt.Sprintf("%s was offered %s, and %s %s.", schemes[0].Summary.Scheme, offer(first), scheme.Summary.Scheme, offer(other))

@@ -1,10 +1,9 @@
 package report
 
 import (
-	"fmt"
-
 	"gselab/dashboards"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
 // details returns the rows under a group's comparison: what its jobs achieved, or else how its flows fared.
@@ -29,7 +28,7 @@ func details(entrants []entrant) (rows []dashboards.Counter) {
 	}
 	if len(first.SlowdownBySize) > 1 {
 		for i, bucket := range first.SlowdownBySize {
-			add("Slowdown up to "+size(bucket.UpToBytes), fmt.Sprintf("median and p99 of %s", counted(int(bucket.Flows), "flow", "flows")),
+			add("Slowdown up to "+size(bucket.UpToBytes), "median and p99 of "+spelling.Count(bucket.Flows, "flow"),
 				func(g results.GroupSummary) string {
 					if i >= len(g.SlowdownBySize) {
 						return noFigure

@@ -8,6 +8,7 @@ import (
 
 	"gselab/dashboards"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
 const maxFailureReasons = 3
@@ -62,9 +63,9 @@ func describeFlows(group *results.Digest) string {
 		if len(set) == 1 {
 			return slices.Collect(maps.Keys(set))[0]
 		}
-		return counted(len(set), "host", "hosts")
+		return spelling.Count(len(set), "host")
 	}
-	return fmt.Sprintf("%s of %s, %s → %s", counted(group.Flows, "flow", "flows"),
+	return fmt.Sprintf("%s of %s, %s → %s", spelling.Count(group.Flows, "flow"),
 		between(group.SmallestBytes, group.LargestBytes, size), hosts(group.Sources), hosts(group.Destinations))
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"gselab/dashboards"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
 const (
@@ -24,7 +25,7 @@ func setup(folder *results.Folder) []dashboards.Fact {
 	return []dashboards.Fact{
 		{Label: "Topology", Lines: []string{describeNodes(folder.Fabric.Nodes), describeLinks(folder.Fabric.Links)}},
 		{Label: "Traffic", Lines: []string{
-			counted(flows, "flow", "flows") + " in " + counted(len(run.Groups), "group", "groups"),
+			spelling.Count(flows, "flow") + " in " + spelling.Count(len(run.Groups), "group"),
 			size(offered) + " offered",
 		}},
 		{Label: "Faults", Lines: describeFaults(run.Faults)},
@@ -34,10 +35,7 @@ func setup(folder *results.Folder) []dashboards.Fact {
 
 // describeNodes names switches by their tier, since GSP and GSF are one scheme's words.
 func describeNodes(nodes []results.Node) string {
-	names := [][2]string{
-		{"host", "hosts"}, {"leaf", "leaves"}, {"spine", "spines"}, {"core", "cores"},
-		{"higher switch", "higher switches"}, {"controller", "controllers"},
-	}
+	names := []string{"host", "leaf", "spine", "core", "higher switch", "controller"}
 	counts := make([]int, len(names))
 	for _, node := range nodes {
 		tier := node.Tier
@@ -51,7 +49,7 @@ func describeNodes(nodes []results.Node) string {
 	var parts []string
 	for tier, n := range counts {
 		if n > 0 {
-			parts = append(parts, counted(n, names[tier][0], names[tier][1]))
+			parts = append(parts, spelling.Count(n, names[tier]))
 		}
 	}
 	return strings.Join(parts, ", ")
@@ -66,7 +64,7 @@ func describeLinks(links []results.Link) string {
 		slowest, fastest = min(slowest, link.RateBps), max(fastest, link.RateBps)
 		shortest, longest = min(shortest, link.DelayNs), max(longest, link.DelayNs)
 	}
-	return fmt.Sprintf("%s of %s, delay %s", counted(len(links), "link", "links"),
+	return fmt.Sprintf("%s of %s, delay %s", spelling.Count(len(links), "link"),
 		between(slowest, fastest, rate), between(shortest, longest, duration))
 }
 

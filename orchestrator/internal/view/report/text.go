@@ -49,13 +49,6 @@ func between[T any](low, high T, format func(T) string) string {
 	return format(low)
 }
 
-func counted(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return humanize.Comma(int64(n)) + " " + many
-}
-
 // listed gives "a, b and c".
 func listed(items []string) string {
 	if len(items) < 2 {

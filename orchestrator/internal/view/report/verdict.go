@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
 // tieMargin is the relative difference up to which two times are called a tie.
@@ -60,7 +61,7 @@ func judge(entrants []entrant) verdict {
 		}
 	}
 	if len(shortfalls) > 0 {
-		remarks = append(remarks, fmt.Sprintf("Not completed, of %s: %s.", counted(int(flows), "flow", "flows"), listed(shortfalls)))
+		remarks = append(remarks, fmt.Sprintf("Not completed, of %s: %s.", spelling.Count(flows, "flow"), listed(shortfalls)))
 	}
 
 	var v verdict
