@@ -1,5 +1,5 @@
 // Package cli is gselab's command line: flags, their checks, and exit statuses.
-// The work is done in the rooms run, study, live and view. Results go to standard
+// The work is done in run, study, live and view. Results go to standard
 // output, and progress and errors to standard error.
 package cli
 

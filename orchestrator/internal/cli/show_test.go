@@ -41,9 +41,13 @@ func (u *user) hasVirtualLab(name string) {
 
 	ctx, stop := context.WithCancel(u.ctx)
 	ready, ended := make(chan struct{}), make(chan error, 1)
-	resources := &live.Resources{ID: filepath.Base(dir), Dir: dir, EngineName: engine.Virtual, Engines: []engine.Engine{u.app.Virtual, u.app.Virtual}}
+	resources := &live.Resources{
+		ID: filepath.Base(dir), Dir: dir, EngineName: engine.Virtual, Engines: []engine.Engine{u.app.Virtual, u.app.Virtual},
+	}
 	go func() {
-		ended <- live.Own(ctx, resources, live.Options{Lab: l, Slowdown: live.LeastSlowdown, Ready: func(*live.Record, map[string]error) { close(ready) }})
+		ended <- live.Own(ctx, resources, live.Options{
+			Lab: l, Slowdown: live.LeastSlowdown, Ready: func(*live.Record, map[string]error) { close(ready) },
+		})
 	}()
 	u.Cleanup(func() {
 		stop()

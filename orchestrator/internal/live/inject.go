@@ -146,10 +146,12 @@ func (c *clock) add(ctx context.Context, plan *engine.Plan) (units.Time, error) 
 	}
 	switch {
 	case c.entries >= mostEntries || c.flows+len(plan.Flows) > traffic.MaxFlows:
-		return 0, input.Errorf("the lab holds %d entries and %d flows, and takes at most %d and %d; wait until it is quiet, or use `gselab fault --clear`",
+		return 0, input.Errorf("the lab holds %d entries and %d flows, and takes at most %d and %d; "+
+			"wait until it is quiet, or use `gselab fault --clear`",
 			c.entries, c.flows, mostEntries, traffic.MaxFlows)
 	case c.nextOrigin()+lastTime(plan) >= units.MaxTime:
-		return 0, input.Errorf("lab time is at %v, and the entry reaches past its limit of %v; make it earlier or shorter", c.now, units.MaxTime)
+		return 0, input.Errorf("lab time is at %v, and the entry reaches past its limit of %v; make it earlier or shorter",
+			c.now, units.MaxTime)
 	}
 	at, err := c.give(ctx, plan)
 	return at, c.fail(err)

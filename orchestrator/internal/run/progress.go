@@ -2,7 +2,7 @@ package run
 
 import "gselab/switchd/units"
 
-// Progress hears how far each of several plans has come. It must be safe for concurrent use.
+// Progress is told how far each of several plans has come. It must be safe for concurrent use.
 type Progress interface {
 	// Update gives the part done, from 0 to 1, of the plan with this index.
 	Update(index int, scheme string, now units.Time, done float64)

@@ -89,7 +89,8 @@ func (r *Recorder) Observe(now units.Time, state *engine.State) {
 func (r *Recorder) noteOwn(outcomes []traffic.Outcome, ended bool) {
 	for _, o := range outcomes {
 		o.Flow -= r.firstFlow
-		if o.Start -= r.origin; ended {
+		o.Start -= r.origin
+		if ended {
 			o.End -= r.origin
 		}
 		r.note(o, ended)

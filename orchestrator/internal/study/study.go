@@ -36,7 +36,7 @@ type Options struct {
 	Progress         Progress
 }
 
-// Progress hears of the runs as they end. It must be safe for concurrent use.
+// Progress is told of the runs as they end. It must be safe for concurrent use.
 type Progress interface {
 	// Ran counts a run that has ended. Of a run that Slurm made, it is given only the counts.
 	Ran(done, total int, r campaign.Run, result campaign.Result)

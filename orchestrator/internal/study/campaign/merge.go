@@ -150,7 +150,8 @@ func judge(e expect.Expectation, seeds []uint64, summaries map[string][]*results
 			verdict.Detail = "a run has no valid figures"
 		}
 		if verdict.Outcome != results.Passed {
-			if failed++; failed == 1 {
+			failed++
+			if failed == 1 {
 				first = fmt.Sprintf("seed %d: %s", seed, verdict.Detail)
 			}
 		}

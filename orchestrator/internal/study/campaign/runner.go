@@ -50,7 +50,8 @@ func (x Runner) Run(ctx context.Context, s *Store, runs []Run) error {
 			}
 			mutex.Lock()
 			defer mutex.Unlock()
-			if done++; x.Progress != nil {
+			done++
+			if x.Progress != nil {
 				x.Progress(done, len(runs), r, result)
 			}
 		})

@@ -127,7 +127,8 @@ func (s *shrinker) load(c candidate) (*lab.Lab, error) {
 
 // accepts makes c the best candidate if it fails as the first did.
 func (s *shrinker) accepts(ctx context.Context, c candidate) bool {
-	if s.attempts++; s.attempts > mostAttempts || ctx.Err() != nil {
+	s.attempts++
+	if s.attempts > mostAttempts || ctx.Err() != nil {
 		return false
 	}
 	l, err := s.load(c)

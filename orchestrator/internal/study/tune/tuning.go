@@ -47,7 +47,8 @@ func (t *Tuning) score(s *stage, store *campaign.Store) {
 		trial, sum := s.trial(runs[0]), 0.0
 		for _, r := range runs {
 			value, fault := t.objectiveOf(store.Get(r))
-			if sum += value; fault != "" && trial.Fault == "" {
+			sum += value
+			if fault != "" && trial.Fault == "" {
 				trial.Fault = fmt.Sprintf("seed %d: %s", r.Seed, fault)
 			}
 		}
@@ -148,7 +149,8 @@ func (p *Plan) Count(dir, engine string) (trialRuns, left int, err error) {
 		if round == Rounds {
 			return trialRuns, missing, nil
 		}
-		if left -= len(s.runs) - missing; missing > 0 {
+		left -= len(s.runs) - missing
+		if missing > 0 {
 			return trialRuns, left, nil
 		}
 		t.score(s, store)

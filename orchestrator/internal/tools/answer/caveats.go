@@ -72,7 +72,8 @@ func (all findings) Unfinished() string {
 		for _, scheme := range schemes {
 			for i, c := range []contest{f.tuned, f.untuned} {
 				s := c.sample(scheme, c.objective)
-				if runs += s.N + s.Missing; s.Missing > 0 {
+				runs += s.N + s.Missing
+				if s.Missing > 0 {
 					failures = append(failures, fmt.Sprintf("%d of %s %s on %s", s.Missing, []string{"tuned", "untuned"}[i], code(scheme), inSentence(f.title)))
 				}
 			}

@@ -111,7 +111,8 @@ func troubles(t *campaign.Tables) (all []dashboards.Trouble, alerts []string) {
 						reasons = append(reasons, fmt.Sprintf("Seed %d: %s", run.Seed, run.Detail))
 					}
 				}
-				if count += len(seeds); seeds != nil {
+				count += len(seeds)
+				if seeds != nil {
 					where := fmt.Sprintf("%s%s, %s %s", scheme.Scheme, at(point.Label), english.PluralWord(len(seeds), "seed", ""), someOf(seeds, 20, ", "))
 					all = append(all, dashboards.Trouble{Kind: kind.badge, Where: where, Reason: someOf(reasons, 3, ". ")})
 				}

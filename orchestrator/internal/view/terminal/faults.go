@@ -54,7 +54,7 @@ func describeStall(s *results.Summary) []string {
 		lines = append(lines, pause.String())
 	}
 	if more := len(s.Pauses) - len(pauses); more > 0 {
-		lines = append(lines, fmt.Sprintf("and %s, listed under pauses in %s", spelling.Count(more, "more paused port"), results.SummaryFile))
+		lines = append(lines, "and "+spelling.Count(more, "more paused port")+", listed under pauses in "+results.SummaryFile)
 	}
 	if s.Excuse != "" {
 		lines = append(lines, s.Excuse)
