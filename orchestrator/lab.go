@@ -2,7 +2,8 @@
 //
 // [Load] or [Parse] checks a lab, and [Lab.Run] returns the [Results] of its schemes.
 // A lab can use every mechanism that the program has imported. The same lab and seed
-// give the same results, on any machine and beside any other run.
+// give the same results, whatever else is running. Between architectures they may
+// differ, since on some Go fuses a multiplication and an addition.
 package orchestrator
 
 import (

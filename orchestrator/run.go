@@ -12,6 +12,7 @@ import (
 )
 
 // RunOptions say where a run's files and progress go. With the zero value, nothing is written.
+// Dir and Force are the flags -o and --force, and errors call them so.
 type RunOptions struct {
 	// Dir, if set, gets the result folder of `gselab run -o DIR`, with its report.
 	// It must be new or empty, unless Force is set.
@@ -28,6 +29,10 @@ type RunOptions struct {
 // An invalid run, a failed flow or a failed expectation is a result, and no error.
 // If ctx ends before the run does, the error wraps ctx.Err(). Beside an error,
 // the Results are nil or have the schemes that had started, as far as they came.
+//
+// A scheme is stopped, and is invalid, if the heap of the whole process nears the machine's
+// memory. Unless GOGC or GOMEMLIMIT is set, a large lab puts off one garbage collection,
+// and on Linux asks for huge pages for the heap.
 func (l *Lab) Run(ctx context.Context, o RunOptions) (*Results, error) {
 	if l == nil || l.lab == nil {
 		return nil, errors.New("the lab is empty; get one from Load or Parse")
