@@ -2,6 +2,7 @@ package released
 
 import (
 	"net/http"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -31,9 +32,17 @@ var (
 // documentedMetrics reads a tree's metrics from its manual, which a test of that tree holds to what its nodes export.
 // Its program serves them only from containers.
 func (tr *tree) documentedMetrics(t *testing.T) (names []string) {
-	page := read(t, tr.root, "docs", "metrics.md")
+	path := filepath.Join(tr.root, "docs", "reference", "metrics.md")
+	if _, err := os.Stat(path); err != nil {
+		path = filepath.Join(tr.root, "docs", "metrics.md") // where the first release has it
+	}
+	page := read(t, path)
 	for row, common := range map[*regexp.Regexp]string{nodeMetricRow: "lab, scheme, node, ", ownMetricRow: ""} {
-		for _, match := range row.FindAllStringSubmatch(page, -1) {
+		rows := row.FindAllStringSubmatch(page, -1)
+		if len(rows) == 0 {
+			t.Fatalf("no row of %s matches %s", path, row)
+		}
+		for _, match := range rows {
 			names = append(names, withLabels(match[1], strings.Fields(strings.ReplaceAll(common+match[2], ",", ""))))
 		}
 	}

@@ -38,7 +38,7 @@ func TestRelease(t *testing.T) {
 	if *recording {
 		record(t, checkOut(t, root))
 	}
-	now := newTree(t, root)
+	now := newTree(t, root, "now")
 	t.Run("API", now.keepsTheAPI)
 	t.Run("APICheckCanFail", findsALostDeclaration)
 	t.Run("Names", now.keepsTheNames)
@@ -51,7 +51,7 @@ func checkOut(t *testing.T, root string) *tree {
 	dir := t.TempDir()
 	execute(t, root, "git", "archive", "-o", filepath.Join(dir, "tree.tar"), commit)
 	execute(t, dir, "tar", "-xf", "tree.tar")
-	return newTree(t, dir)
+	return newTree(t, dir, commit)
 }
 
 func record(t *testing.T, release *tree) {

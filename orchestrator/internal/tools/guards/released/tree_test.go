@@ -13,18 +13,21 @@ import (
 // A tree is the project's sources at one commit.
 type tree struct {
 	root string
+	// buildID makes the release's program differ from this tree's, even while their sources are the same.
+	buildID string
 	// path is where its gselab is built, on first use.
 	path  string
 	built bool
 }
 
-func newTree(t *testing.T, root string) *tree {
-	return &tree{root: root, path: filepath.Join(t.TempDir(), "gselab")}
+func newTree(t *testing.T, root, buildID string) *tree {
+	return &tree{root: root, buildID: buildID, path: filepath.Join(t.TempDir(), "gselab")}
 }
 
 func (tr *tree) program(t *testing.T) string {
 	if !tr.built {
-		execute(t, tr.root, "go", "build", "-buildvcs=false", "-pgo=off", "-ldflags=-s -w", "-o", tr.path, "./orchestrator/cmd/gselab")
+		execute(t, tr.root, "go", "build", "-buildvcs=false", "-pgo=off", "-ldflags=-s -w -buildid="+tr.buildID,
+			"-o", tr.path, "./orchestrator/cmd/gselab")
 		tr.built = true
 	}
 	return tr.path
