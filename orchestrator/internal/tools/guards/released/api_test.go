@@ -45,7 +45,7 @@ func findsALostDeclaration(t *testing.T) {
 }
 
 func incompatible(before, after []*types.Package) (changes []string) {
-	report := apidiff.ModuleChanges(&apidiff.Module{Path: module, Packages: before}, &apidiff.Module{Path: module, Packages: after})
+	report := apidiff.ModuleChanges(moduleOf(before), moduleOf(after))
 	for _, change := range report.Changes {
 		if !change.Compatible {
 			changes = append(changes, change.Message)
@@ -62,7 +62,7 @@ func (tr *tree) api(t *testing.T) (api []*types.Package) {
 	testkit.Must(t, err)
 	var public []string
 	for _, p := range all {
-		if p.Name != "main" && !slices.Contains(strings.Split(p.PkgPath, "/"), "internal") {
+		if p.Name != "main" && !isInternal(p.PkgPath) {
 			public = append(public, p.PkgPath)
 		}
 	}

@@ -41,6 +41,7 @@ func TestRelease(t *testing.T) {
 	now := newTree(t, root, "now")
 	t.Run("API", now.keepsTheAPI)
 	t.Run("APICheckCanFail", findsALostDeclaration)
+	t.Run("APICheckSeesThroughAliases", findsAChangeBehindAnAlias)
 	t.Run("Names", now.keepsTheNames)
 	t.Run("LabFiles", now.readsLabFiles)
 	t.Run("RunFolder", now.opensTheRun)
