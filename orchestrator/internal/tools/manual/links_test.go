@@ -34,7 +34,7 @@ type target struct{ file, anchor string }
 
 // targets returns those of p's links and pictures that stay within the checkout.
 func (p page) targets() (targets []target) {
-	for _, found := range link.FindAllStringSubmatch(p.prose, -1) {
+	for _, found := range link.FindAllStringSubmatch(codeSpan.ReplaceAllString(p.prose, "code"), -1) {
 		if strings.Contains(found[1], "://") {
 			continue
 		}
