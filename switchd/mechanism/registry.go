@@ -108,9 +108,23 @@ func (d *Description) validate() error {
 		return errors.New("it has no Summary; say in one line what it does")
 	case d.Axis == LossRecovery && d.Recovery == nil:
 		return errors.New("it has no Recovery, which every mechanism of loss_recovery needs")
+	case d.Recovery != nil && (d.Recovery.NewSender == nil || d.Recovery.NewReceiver == nil):
+		return errors.New("its Recovery lacks a constructor; set both NewSender and NewReceiver")
+	case d.FlowControl != nil && d.FlowControl.New == nil:
+		return errors.New("its FlowControl has no constructor; set New")
 	case d.Axis == HostTransport && (d.Transport == nil) == (d.AdmittedTransport == nil):
 		return errors.New("a transport has one constructor; set either Transport or AdmittedTransport")
 	}
+	for _, kind := range d.Frames {
+		if kind.Name() == "" {
+			return fmt.Errorf("its Frames has the unknown kind %d; use the one that frame.NewKind returns", kind)
+		}
+	}
+	return d.checkConstructors()
+}
+
+// checkConstructors finds one that belongs to another axis.
+func (d *Description) checkConstructors() error {
 	for _, constructor := range []struct {
 		field string
 		given bool
@@ -127,7 +141,8 @@ func (d *Description) validate() error {
 		{"Recovery", d.Recovery != nil, LossRecovery},
 	} {
 		if constructor.given && d.Axis != constructor.axis {
-			return fmt.Errorf("its %s would not be used on %s; leave that out, or set Axis to %s", constructor.field, d.Axis, constructor.axis)
+			return fmt.Errorf("its %s would not be used on %s; leave that out, or set Axis to %s",
+				constructor.field, d.Axis, constructor.axis)
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"gselab/switchd/device"
+	"gselab/switchd/frame"
 	"gselab/switchd/mechanism"
 )
 
@@ -31,6 +32,9 @@ func TestADescriptionThatCannotWorkIsRefusedWithTheRemedy(t *testing.T) {
 		"no Summary":             {Axis: mechanism.Marking, Name: "mine"},
 		"no Recovery":            {Axis: mechanism.LossRecovery, Name: "mine", Summary: "s"},
 		"or set Axis to marking": {Axis: mechanism.LoadBalancing, Name: "mine", Summary: "s", Marker: marker},
+		"set both NewSender":     {Axis: mechanism.LossRecovery, Name: "mine", Summary: "s", Recovery: &mechanism.Recovery{}},
+		"set New":                {Axis: mechanism.LinkFlowControl, Name: "mine", Summary: "s", FlowControl: &mechanism.LinkControl{}},
+		"frame.NewKind returns":  {Axis: mechanism.Marking, Name: "mine", Summary: "s", Frames: []frame.Kind{99}},
 	} {
 		if got := refusal(d); !strings.Contains(got, remedy) {
 			t.Errorf("want %q, got %q", remedy, got)
