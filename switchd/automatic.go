@@ -2,11 +2,15 @@ package switchd
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 
 	"gselab/switchd/device"
+	"gselab/switchd/mechanism"
+	"gselab/switchd/units"
 )
 
 // Automatic is what the devices of a fabric make of a setting that is left to them.
@@ -14,6 +18,7 @@ type Automatic struct {
 	// Key is the setting's. Two values have no setting of their kind: nic.probe_wait, and gse.extra_push in bytes.
 	Key string
 	// Least and Most are both a units.Time, a units.Bytes, a units.Rate, or an int that counts packets.
+	// A setting that a mechanism has added may also come to a float64.
 	Least, Most any
 }
 
@@ -23,7 +28,7 @@ func (v *Survey) Automatic(s *device.Settings) []Automatic {
 	f, found := v.under(s), valueRanges{}
 	for _, d := range f.Mechanisms {
 		if d.Automatic != nil {
-			d.Automatic(f, found.widen)
+			d.Automatic(f, func(key string, value any) { found.widen(key, asQuantity(d, key, value)) })
 		}
 	}
 	return slices.SortedFunc(maps.Values(found), func(a, b Automatic) int { return cmp.Compare(a.Key, b.Key) })
@@ -43,4 +48,26 @@ func (r valueRanges) widen(key string, value any) {
 	}
 }
 
-func isBelow(a, b any) bool { return reflect.ValueOf(a).Int() < reflect.ValueOf(b).Int() }
+// asQuantity returns a reported number in one of the types that Automatic has.
+func asQuantity(d *mechanism.Description, key string, value any) any {
+	switch value.(type) {
+	case units.Time, units.Bytes, units.Rate, int:
+		return value
+	}
+	switch v := reflect.ValueOf(value); {
+	case v.CanInt() || v.CanUint():
+		return int(v.Convert(reflect.TypeFor[int]()).Int())
+	case v.CanFloat() && !math.IsInf(v.Float(), 0) && !math.IsNaN(v.Float()):
+		return v.Float()
+	}
+	panic(fmt.Sprintf("%s %s says that %s comes to %#v; have its Automatic report a finite number", d.Axis, d.Name, key, value))
+}
+
+func isBelow(a, b any) bool {
+	x, y := reflect.ValueOf(a), reflect.ValueOf(b)
+	if x.CanInt() && y.CanInt() {
+		return x.Int() < y.Int()
+	}
+	float := reflect.TypeFor[float64]()
+	return x.Convert(float).Float() < y.Convert(float).Float()
+}

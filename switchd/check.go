@@ -43,6 +43,8 @@ func checkScheme(s mechanism.Scheme) (p mechanism.Problems) {
 	}
 	checkNIC(s, &p)
 	checkQueues(s, &p)
+	checkOverflows(s, &p)
+	checkExtensions(s, &p)
 	for _, d := range s.Mechanisms {
 		if d.Check != nil {
 			d.Check(s, &p)

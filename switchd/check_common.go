@@ -23,7 +23,8 @@ func checkNIC(s mechanism.Scheme, p *mechanism.Problems) {
 		p.Refuse("nic.classify", "rocev1 has no IP header to carry a DSCP; use pcp")
 	}
 	if s.V1 && s.NIC.Striping {
-		p.Warn("nic.striping", "it has no effect under rocev1, whose packets have no source port to name their links; use nic.framing rocev2")
+		p.Warn("nic.striping",
+			"it has no effect under rocev1, whose packets have no source port to name their links; use nic.framing rocev2")
 	}
 	for _, d := range s.Mechanisms {
 		checkWithTransport(s, d, p)
@@ -45,6 +46,51 @@ func checkWithTransport(s mechanism.Scheme, d *mechanism.Description, p *mechani
 		p.Refuse(string(d.Axis), "%s holds packets back in the NIC, which transport %s does not allow; choose another, or transport roce",
 			d.Name, transport.Name)
 	}
+}
+
+// checkOverflows finds a second mechanism that would decide what a full queue does.
+func checkOverflows(s mechanism.Scheme, p *mechanism.Problems) {
+	var first *mechanism.Description
+	for _, d := range s.Mechanisms {
+		switch {
+		case d.Overflow == nil:
+		case first == nil:
+			first = d
+		default:
+			p.Refuse(string(d.Axis), "%s and %s %s both decide what a full queue does; choose only one of them",
+				d.Name, first.Axis, first.Name)
+		}
+	}
+}
+
+// checkExtensions finds mechanisms that disagree on the length of a packet's one extension, or ask for one that cannot be.
+func checkExtensions(s mechanism.Scheme, p *mechanism.Problems) {
+	var first *mechanism.Description
+	var agreed int
+	for _, d := range s.Mechanisms {
+		switch asked := extensionOf(s, d); {
+		case asked == 0:
+		case asked < 0 || asked > frame.MaxExtension:
+			p.Refuse(string(d.Axis), "%s asks for an extension of %d bytes; have its Fit ask for 1 to %d",
+				d.Name, asked, frame.MaxExtension)
+		case first == nil:
+			first, agreed = d, asked
+		case asked != agreed:
+			p.Refuse(string(d.Axis), "%s needs an extension of %d bytes, %s %s one of %d, and a packet has one; choose only one of them",
+				d.Name, asked, first.Axis, first.Name, agreed)
+		}
+	}
+}
+
+// extensionOf returns the length that a mechanism would ask for by itself.
+func extensionOf(s mechanism.Scheme, d *mechanism.Description) int {
+	if d.Fit == nil {
+		return 0
+	}
+	alone := s.Hardware
+	alone.ExtensionBytes = 0
+	d.Fit(s.Settings, &alone)
+	return alone.ExtensionBytes
 }
 
 func checkQueues(s mechanism.Scheme, p *mechanism.Problems) {

@@ -48,7 +48,7 @@ func plugNIC(c *chassis.Chassis, s mechanism.Scheme, app device.Application) {
 			m.Admissions = append(m.Admissions, d.Admission)
 		}
 		if d.Application != nil && app != nil {
-			app = d.Application(c, app)
+			app = chassis.Required(d.Application(c, app), "Application")
 		}
 	}
 	nic.New(c, m, app)

@@ -4,7 +4,9 @@
 //	builtin.go    the built-in mechanisms
 //	presets.go    the named schemes
 //	plug.go       a device is fitted with a scheme's mechanisms
-//	check.go      what cannot work
+//	fec.go        and its links with their error correction
+//	gsos.go       or it waits for a controller first
+//	check.go      what cannot work, with check_common.go for every scheme and check_memory.go for sizes
 //	survey.go     a fabric's distinct paths, and in automatic.go what the automatic settings come to on them
 //	ask.go        what others ask about a scheme
 package switchd
@@ -27,17 +29,32 @@ func New(config *device.Config, world device.World, pool *frame.Pool, app device
 	if config.Role == device.Controller && (len(config.Ports) != 1 || config.Ports[0].PeerRole != device.Switch) {
 		return nil, errors.New("a controller needs one link, to a switch")
 	}
-	s := config.Settings
-	for _, problem := range append(Check(s), CheckNode(config)...) {
+	for _, problem := range append(Check(config.Settings), CheckNode(config)...) {
 		if !problem.Warning {
 			return nil, errors.New(problem.Key + ": " + problem.Message)
 		}
 	}
+	return build(config, world, pool, app)
+}
+
+// build returns a mechanism's Mistake as an error.
+func build(config *device.Config, world device.World, pool *frame.Pool, app device.Application) (built device.Device, err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case chassis.Mistake:
+			built, err = nil, cause
+		default:
+			panic(cause)
+		}
+	}()
 	if config.Managed {
 		own := *config // GSOS writes a switch's tables into it
 		config = &own
 	}
-	scheme := mechanism.Resolve(s)
+	scheme := mechanism.Resolve(config.Settings)
+	newArbiter := scheme.NewArbiter
+	scheme.NewArbiter = func(c *chassis.Chassis) chassis.Arbiter { return chassis.Required(newArbiter(c), "Arbiter") }
 	c := chassis.New(config, scheme.Hardware, world, pool)
 	plugLinks(c, scheme)
 	if config.Managed {

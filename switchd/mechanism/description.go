@@ -37,7 +37,7 @@ type Description struct {
 
 	// A mechanism of any axis may bring these.
 
-	// Fit notes what the scheme's other mechanisms have to know.
+	// Fit notes what the scheme's other mechanisms have to know. It is called often, and changes only the Hardware.
 	Fit func(*device.Settings, *Hardware)
 	// Link is called for every node, before its switch or NIC is built.
 	Link func(*Chassis)
@@ -60,7 +60,7 @@ type Description struct {
 	Memory Memory
 
 	// Automatic reports what the settings that are left at auto come to, once for each port or path that they govern.
-	// A value is a units.Time, a units.Bytes, a units.Rate or an int.
+	// A value is a units.Time, a units.Bytes, a units.Rate, or a plain number.
 	Automatic func(f Fabric, report func(key string, value any))
 	// Tuning lists what the tuner varies by default, beside the settings that have a tune tag.
 	Tuning func(Scheme) []Range

@@ -55,10 +55,18 @@ func New(config *device.Config, hardware Hardware, world device.World, pool *fra
 	return c
 }
 
-// Handle claims a kind of frame that ends at the link it arrives on.
+// Handle claims a kind of frame that ends at the link it arrives on. A kind has one handler in a node, and data has none.
 func (c *Chassis) Handle(kind frame.Kind, h Handler) {
 	for len(c.handlers) <= int(kind) {
 		c.handlers = append(c.handlers, nil)
+	}
+	switch sample := (frame.Frame{Kind: kind}); {
+	case kind.Name() == "":
+		Refuse("Handle was given the unknown frame kind %d; use the one that frame.NewKind returns", kind)
+	case sample.IsData():
+		Refuse("frames of the kind %s are data, which Handle cannot claim; watch them with OnArrive, or take them in a Stage", kind.Name())
+	case c.handlers[kind] != nil:
+		Refuse("frames of the kind %s have a handler already; watch them with OnArrive, or declare a kind with frame.NewKind", kind.Name())
 	}
 	c.handlers[kind] = h
 }

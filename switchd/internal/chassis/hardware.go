@@ -25,6 +25,7 @@ type Hardware struct {
 	// V1 says that they are RoCEv1's.
 	V1 bool
 	// ExtensionBytes is the length of the extension that packets may have, up to frame.MaxExtension, or zero.
+	// A packet has one extension, so the mechanisms that ask for it share it, and must ask for the same length.
 	ExtensionBytes int
 	// Reserved has the priorities that travel on connections, and need no link flow control.
 	Reserved uint8

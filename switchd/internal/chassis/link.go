@@ -17,11 +17,16 @@ type Link interface {
 	Receive(now units.Time, in *Port, f *frame.Frame) bool
 }
 
-// SetLink puts a link layer between the ports' lanes and their wires.
-func (c *Chassis) SetLink(l Link) { c.link, c.drainAt = l, make([]units.Time, len(c.Ports)) }
+// SetLink puts a link layer between the ports' lanes and their wires. A node has at most one.
+func (c *Chassis) SetLink(l Link) {
+	if c.link != nil {
+		Refuse("two of the scheme's mechanisms call SetLink, and a node has one link layer; choose only one of them")
+	}
+	c.link, c.drainAt = l, make([]units.Time, len(c.Ports))
+}
 
-// HasLink reports whether SetLink has been called.
-func (c *Chassis) HasLink() bool { return c.link != nil }
+// LinkOf returns what SetLink has been given, or nil.
+func LinkOf(c *Chassis) Link { return c.link }
 
 // handOver ends transmit under a link layer.
 func (p *Port) handOver(now units.Time, f *frame.Frame, lane uint8) {

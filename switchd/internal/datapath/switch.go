@@ -60,6 +60,8 @@ type Switch struct {
 	signals  signalMemory
 	alpha    float64
 	lossless uint8
+	// checksPicks is set for a balancer from another module. The built-in ones have tests, and are spared the time.
+	checksPicks bool
 	// Prefix is the switch's own, or -1 if it has no hosts.
 	Prefix int
 }
@@ -85,12 +87,13 @@ func New(c *chassis.Chassis, m Mechanisms) *Switch {
 	c.OnCarrier(s.flush)
 	dispatch.Discard = func(now units.Time, at *chassis.Port, f *frame.Frame) { s.Discard(now, f, at, device.DropWatchdog) }
 	s.Buffer = buffer.New(c.Settings.Switch.Buffer, units.Bytes(c.Header.Overhead()), &c.Counters)
-	s.flow = m.FlowControl(c, s.Buffer)
+	s.flow = chassis.Required(m.FlowControl(c, s.Buffer), "FlowControl.New")
 	s.lossless = s.flow.Lossless()
 	shared := float64(s.Buffer.Free())
 	c.OnImpair(func(units.Time) { buffer.Lose(s.Buffer, units.Bytes(shared*float64(c.Impairment.BufferLost))) })
 	s.Table = routing.NewTable(c)
-	s.Balancer = m.Balancer(c, s.Table)
+	s.Balancer = chassis.Required(m.Balancer(c, s.Table), "Balancer")
+	s.checksPicks = !isBuiltIn(s.Balancer)
 	if m.Marker != nil {
 		s.marker = m.Marker(c)
 	}
@@ -154,7 +157,11 @@ func (s *Switch) Route(now units.Time, f *frame.Frame, prefix uint16) *chassis.P
 	case 1:
 		return &s.Ports[live[0]]
 	default:
-		return &s.Ports[s.Balancer.Pick(now, f, prefix, live)]
+		port := s.Balancer.Pick(now, f, prefix, live)
+		if s.checksPicks && !slices.Contains(live, port) {
+			refusePick(s, port, live)
+		}
+		return &s.Ports[port]
 	}
 }
 

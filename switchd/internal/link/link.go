@@ -34,7 +34,7 @@ type end struct {
 // Plug gives c the link layer that its Hardware calls for, unless it has it.
 // Its virtual channels are the lanes that credits are given for.
 func Plug(c *chassis.Chassis) {
-	if c.HasLink() {
+	if _, plugged := chassis.LinkOf(c).(layer); plugged {
 		return
 	}
 	var channelOf [frame.Priorities]uint8

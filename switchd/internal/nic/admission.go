@@ -51,7 +51,7 @@ type chain []Admission
 func newAdmission(n *NIC, constructors []func(*NIC) Admission) Admission {
 	var all chain
 	for _, construct := range constructors {
-		all = append(all, construct(n))
+		all = append(all, chassis.Required(construct(n), "Admission"))
 	}
 	if len(all) == 1 {
 		return all[0]

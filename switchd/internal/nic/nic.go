@@ -39,13 +39,17 @@ type Mechanisms struct {
 // Timers that tie fire in the order of their making, so the order here decides results.
 func New(c *chassis.Chassis, m Mechanisms, app device.Application) {
 	h := &Host{Chassis: c, Congestion: m.Congestion(c), Recovery: m.Recovery, app: app}
+	if h.Congestion.New == nil {
+		chassis.Refuse("congestion_control %s has no Congestion.New; set it, or leave Congestion out", c.Settings.CongestionControl)
+	}
 	if m.PathChoice != nil {
 		h.NewPathChooser = m.PathChoice(c)
 	}
-	in := &ingress{chassis: c, transport: m.Transport(h)}
+	in := &ingress{chassis: c, transport: chassis.Required(m.Transport(h), "Transport")}
 	dispatch := chassis.DispatchOf(c)
 	dispatch.Owner, dispatch.Forward, dispatch.FromKernel = ownerOf(in.transport), in.receive, kernel{h}.send
-	c.OnImpair((&intake{Chassis: c, ingress: in, flow: m.FlowControl(c, nil)}).impaired)
+	flow := chassis.Required(m.FlowControl(c, nil), "FlowControl.New")
+	c.OnImpair((&intake{Chassis: c, ingress: in, flow: flow}).impaired)
 	h.links.start(c)
 	if c.Mirror != nil {
 		c.Handle(frame.Mirror, func(_ units.Time, _ *chassis.Port, f *frame.Frame) {

@@ -38,6 +38,8 @@ func inFileUnits(quantity any) (value float64, suffix string) {
 		return float64(q), "_bytes"
 	case units.Rate:
 		return float64(q), "_bps"
+	case float64:
+		return q, ""
 	}
 	return float64(quantity.(int)), ""
 }

@@ -2,6 +2,7 @@ package roce
 
 import (
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/congestion"
 	"gselab/switchd/internal/nic"
 	"gselab/switchd/units"
@@ -43,7 +44,7 @@ func (c *congestionControl) start(now units.Time, q *sender) {
 func (c *congestionControl) fit(q *sender) {
 	h := c.host
 	if q.controller == nil {
-		q.controller = h.Congestion.New()
+		q.controller = chassis.Required(h.Congestion.New(), "Congestion.New")
 	}
 	if c.wantsAcks && q.acknowledged() && q.board == nil && q.history == nil {
 		q.history = new(history)

@@ -62,7 +62,7 @@ func (n *notifier) arrived(now units.Time, r *receiver, f *frame.Frame) {
 		return
 	}
 	if r.control == nil {
-		r.control = &receiverControl{half: control.NewReceiver()}
+		r.control = &receiverControl{half: chassis.Required(control.NewReceiver(), "Congestion.NewReceiver")}
 	}
 	n.arrival = congestion.Arrival{
 		Now: now, Peer: r.peer, Wire: f.Wire(), Payload: units.Bytes(f.Payload), Entropy: f.SrcPort,

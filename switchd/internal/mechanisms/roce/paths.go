@@ -2,6 +2,7 @@ package roce
 
 import (
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/entropy"
 	"gselab/switchd/units"
 )
@@ -22,7 +23,7 @@ func (p *pathChoice) start(now units.Time, q *sender) {
 		return
 	}
 	if q.chooser == nil {
-		q.chooser, q.history = p.newChooser(), new(history)
+		q.chooser, q.history = chassis.Required(p.newChooser(), "PathChooser"), new(history)
 	}
 	p.flow = entropy.Flow{Now: now, Peer: q.peer, Entropy: q.sourcePort, RoundTrip: q.parameters.RoundTrip}
 	q.chooser.Start(&p.flow)
