@@ -99,7 +99,9 @@ func paperDCQCN(s *device.Settings) {
 	d.AdditiveIncrease, d.HyperIncrease, d.MinRate = 100*units.Mbps, 500*units.Mbps, 250*units.Mbps
 }
 
-// defaults is the scheme roce. Each mechanism brings the defaults of its own settings.
+// defaults is the scheme roce. Each mechanism brings the defaults of its own settings. Those that others
+// read too are here, so that they outlast its removal: GSE sizes its limits by pfc.alpha and pfc.resume_offset, which are
+// those of the HPCC ns-3 model (Li et al., SIGCOMM 2019), and every notification point keeps dcqcn.cnp_gap, which is NVIDIA's.
 func defaults() device.Settings {
 	s := device.Settings{
 		LoadBalancing:     "ecmp",
@@ -119,9 +121,10 @@ func defaults() device.Settings {
 			RepostTime: units.Microsecond, RNRWait: 640 * units.Microsecond, RNRRetryLimit: 1000,
 		},
 		PFC: device.PFCSettings{
-			Priorities: []int{frame.DataPriority}, Quanta: 0xFFFF,
+			Priorities: []int{frame.DataPriority}, Quanta: 0xFFFF, Alpha: 1.0 / 8, ResumeOffset: 8 * units.KiB,
 			Watchdog: "off", DetectionTime: 200 * units.Millisecond, RestorationTime: 200 * units.Millisecond,
 		},
+		DCQCN:  device.DCQCNSettings{CNPGap: 4 * units.Microsecond},
 		Queues: device.QueueSettings{Strict: []int{frame.CNPPriority, frame.ControlPriority}, Weights: []int{1, 1, 1, 1, 1, 1, 1, 1}},
 		GSOS:   gsosDefaults(),
 	}

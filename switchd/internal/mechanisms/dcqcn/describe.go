@@ -7,9 +7,8 @@ import (
 	"gselab/switchd/units"
 )
 
-// The defaults are those of the HPCC ns-3 model (Li et al., SIGCOMM 2019), with NVIDIA's default CNP gap.
+// The defaults are those of the HPCC ns-3 model (Li et al., SIGCOMM 2019). That of cnp_gap is with the presets.
 var settings = device.NewSection("dcqcn", device.DCQCNSettings{
-	CNPGap:            4 * units.Microsecond,
 	G:                 1.0 / 256,
 	InitialAlpha:      1,
 	AlphaInterval:     units.Microsecond,

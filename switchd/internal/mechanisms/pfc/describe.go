@@ -9,11 +9,10 @@ import (
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/flowcontrol"
 	"gselab/switchd/mechanism"
-	"gselab/switchd/units"
 )
 
-// The defaults are those of the HPCC ns-3 model (Li et al., SIGCOMM 2019). The section's other keys serve every scheme.
-var settings = device.NewSection("pfc", device.PFCSettings{Alpha: 1.0 / 8, ResumeOffset: 8 * units.KiB})
+// The section serves every scheme, so its defaults are with the presets.
+var settings = device.NewSection("pfc", device.PFCSettings{})
 
 func init() {
 	perPriority := describe("pfc", "802.1Qbb: a switch pauses each lossless priority by itself", frame.PFC, newPFC)
