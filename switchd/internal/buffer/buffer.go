@@ -9,6 +9,7 @@ import (
 
 // Buffer counts packet memory. Flow control may set part of it aside; the
 // rest is shared under dynamic thresholds (Choudhury and Hahne).
+// Package mechanism publishes its methods, so the rules that only PFC and GSE share are functions of this package.
 type Buffer struct {
 	lost     units.Bytes
 	free     units.Bytes
@@ -53,10 +54,10 @@ func (b *Buffer) Free() units.Bytes { return b.free }
 func (b *Buffer) Threshold(alpha float64) units.Bytes { return units.Bytes(alpha * float64(b.free)) }
 
 // Fix makes the threshold of lossless priorities static, unless it is zero.
-func (b *Buffer) Fix(threshold units.Bytes) { b.fixed = threshold }
+func Fix(b *Buffer, threshold units.Bytes) { b.fixed = threshold }
 
 // PauseThreshold is PortThreshold for a port without a rule of its own.
-func (b *Buffer) PauseThreshold(alpha float64) units.Bytes {
+func PauseThreshold(b *Buffer, alpha float64) units.Bytes {
 	if b.fixed > 0 {
 		return b.fixed
 	}
@@ -64,9 +65,9 @@ func (b *Buffer) PauseThreshold(alpha float64) units.Bytes {
 }
 
 // PortThreshold returns the shared memory that one lossless priority of a port may take.
-func (b *Buffer) PortThreshold(port uint16, alpha float64) units.Bytes {
+func PortThreshold(b *Buffer, port uint16, alpha float64) units.Bytes {
 	if int(port) >= len(b.rules) {
-		return b.PauseThreshold(alpha)
+		return PauseThreshold(b, alpha)
 	}
 	return b.ruledThreshold(&b.rules[port], alpha)
 }
@@ -83,21 +84,21 @@ func (b *Buffer) ruledThreshold(rule *portRule, alpha float64) units.Bytes {
 }
 
 // Cap bounds a port's threshold.
-func (b *Buffer) Cap(port uint16, limit units.Bytes) { b.rule(port).limit = limit }
+func Cap(b *Buffer, port uint16, limit units.Bytes) { b.rule(port).limit = limit }
 
 // RaiseCap lets a port's threshold reach at least this.
-func (b *Buffer) RaiseCap(port uint16, limit units.Bytes) {
-	b.Cap(port, max(limit, b.rule(port).limit))
+func RaiseCap(b *Buffer, port uint16, limit units.Bytes) {
+	Cap(b, port, max(limit, b.rule(port).limit))
 }
 
 // borrowing is the alpha of memory that is lent.
 const borrowing = 8
 
 // Lend lets a port take more than its share for as long as half of the memory that is free now stays so.
-func (b *Buffer) Lend(port uint16) { b.rule(port).floor = b.free / 2 }
+func Lend(b *Buffer, port uint16) { b.rule(port).floor = b.free / 2 }
 
 // Favour multiplies a port's share of what is free. Its threshold is then always dynamic.
-func (b *Buffer) Favour(port uint16, factor float64) { b.rule(port).factor = factor }
+func Favour(b *Buffer, port uint16, factor float64) { b.rule(port).factor = factor }
 
 func (b *Buffer) rule(port uint16) *portRule {
 	for len(b.rules) <= int(port) {

@@ -16,7 +16,7 @@ func (p *Port) Block(now units.Time, priorities uint8) {
 }
 
 // Bar sets the priorities that may not use a link because it is reserved for others.
-func (p *Port) Bar(now units.Time, priorities uint8) {
+func Bar(p *Port, now units.Time, priorities uint8) {
 	p.barred = priorities
 	p.reblock(now)
 }
@@ -27,7 +27,7 @@ func (p *Port) reblock(now units.Time) {
 }
 
 // Shed sets the blocked priorities whose frames, queued or to come, go to the chassis's Discard.
-func (p *Port) Shed(now units.Time, priorities uint8) {
+func Shed(p *Port, now units.Time, priorities uint8) {
 	p.shed = priorities
 	for uint8(p.backlog)&p.shed != 0 {
 		p.chassis.dispatch.Discard(now, p, p.dequeue(bits.TrailingZeros8(uint8(p.backlog)&p.shed)))

@@ -49,8 +49,9 @@ type Switch struct {
 	Table    *routing.Table
 	Buffer   *buffer.Buffer
 	Balancer balance.Balancer
-	// Joining, if set, is told of each frame that Pass is about to queue.
-	Joining chassis.Watcher
+
+	// joining, if set, is told of each frame that Pass is about to queue.
+	joining chassis.Watcher
 
 	hosts    []device.HostEntry
 	flow     flowcontrol.Mechanism
@@ -138,7 +139,7 @@ func (s *Switch) RouteToHost(now units.Time, f *frame.Frame, host uint32) *chass
 }
 
 // Leads reports whether a port is among those that RouteToHost may return now.
-func (s *Switch) Leads(port uint16, host uint32) bool {
+func Leads(s *Switch, port uint16, host uint32) bool {
 	if int(host) >= len(s.hosts) {
 		return false
 	}
@@ -171,12 +172,15 @@ func (s *Switch) Pass(now units.Time, out *chassis.Port, f *frame.Frame) {
 	if out == nil {
 		s.Drop(f, nil, device.DropNoRoute)
 	} else if s.admit(now, f, out, out.Queued(chassis.Lane(f)), true) {
-		if s.Joining != nil {
-			s.Joining(now, out, f)
+		if s.joining != nil {
+			s.joining(now, out, f)
 		}
 		out.Send(now, f)
 	}
 }
+
+// OnJoin asks to be told of each frame that Pass is about to queue. A switch has one such watcher.
+func OnJoin(s *Switch, w chassis.Watcher) { s.joining = w }
 
 // Enqueue is Pass for a frame that a Stage has already admitted.
 func (s *Switch) Enqueue(now units.Time, out *chassis.Port, f *frame.Frame) {
@@ -255,7 +259,7 @@ func (s *Switch) Release(now units.Time, f *frame.Frame) {
 
 // ReviewPauses has flow control resume the links from other switches that it no longer needs to pause, and reports
 // whether any is still paused. A stage calls it while it holds frames until others arrive, as no departure may then come to do so.
-func (s *Switch) ReviewPauses(now units.Time) bool {
+func ReviewPauses(s *Switch, now units.Time) bool {
 	pausing, ok := s.flow.(flowcontrol.Reviewer)
 	return ok && pausing.Review(now)
 }

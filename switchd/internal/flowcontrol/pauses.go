@@ -87,7 +87,7 @@ func (p *pauses) apply(now units.Time, port *chassis.Port) {
 	held, shed, next := p.watchdog.judge(now, port, paused)
 	p.expiry.NoLaterThan(next)
 	port.Block(now, held|shed)
-	port.Shed(now, shed)
+	chassis.Shed(port, now, shed)
 }
 
 // SendPause sends XOFF for the priorities in a mask, or XON if quanta is zero. A Pause is for them all.

@@ -87,14 +87,14 @@ func (l *reservations) claim(now units.Time, out *chassis.Port, r request, trip 
 // confirm is for a reservation whose whole path has accepted it. Only now is other traffic barred.
 func (l *reservations) confirm(now units.Time, out *chassis.Port, priority uint8) {
 	if has(l.dedicated, priority) {
-		out.Bar(now, l.barred)
+		chassis.Bar(out, now, l.barred)
 	}
 }
 
 func (l *reservations) release(now units.Time, out *chassis.Port, priority uint8) {
 	l.links[out.Index].used -= l.shares[priority]
 	if has(l.dedicated, priority) {
-		out.Bar(now, 0)
+		chassis.Bar(out, now, 0)
 	}
 }
 

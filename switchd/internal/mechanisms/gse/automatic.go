@@ -2,6 +2,7 @@ package gse
 
 import (
 	"gselab/switchd/device"
+	"gselab/switchd/internal/buffer"
 	"gselab/switchd/internal/mechanisms/gse/grant"
 	"gselab/switchd/internal/mechanisms/gse/nicside"
 	"gselab/switchd/internal/mechanisms/gse/switchside"
@@ -65,7 +66,7 @@ func (f reporter) reportDGSQ(c survey.Crossing) {
 		return
 	}
 	// It moves between that of a DGSQ without grants and that of one served at line rate.
-	room := f.ingressBuffer(c).PortThreshold(uint16(c.In.PeerPort), s.PFC.Alpha)
+	room := buffer.PortThreshold(f.ingressBuffer(c), uint16(c.In.PeerPort), s.PFC.Alpha)
 	for _, recent := range []units.Bytes{0, c.In.Rate.BytesIn(switchside.Horizon(c.In, span, quantum))} {
 		f.report("gse.waterline", switchside.Waterline(&s.GSE, quantum, recent, room))
 	}

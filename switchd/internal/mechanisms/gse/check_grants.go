@@ -3,6 +3,7 @@ package gse
 import (
 	"gselab/switchd/device"
 	"gselab/switchd/internal/advice"
+	"gselab/switchd/internal/buffer"
 	"gselab/switchd/internal/mechanisms/gse/grant"
 	"gselab/switchd/internal/mechanisms/gse/switchside"
 	"gselab/switchd/internal/survey"
@@ -85,7 +86,7 @@ func (f fabric) sustains(flow *loneFlow, trips float64) bool {
 	if !b.TakeShared(waiting) {
 		return false
 	}
-	room := b.PortThreshold(port, s.PFC.Alpha)
+	room := buffer.PortThreshold(b, port, s.PFC.Alpha)
 	switch {
 	case hasFeedback && s.GSE.Waterline == 0:
 		return waiting <= switchside.Waterline(&s.GSE, quantum, waiting, room)

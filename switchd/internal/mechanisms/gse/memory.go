@@ -36,7 +36,7 @@ func (f fabric) idleBuffer(id uint32) *buffer.Buffer {
 	b := buffer.New(f.Switch.Buffer, 0, new(device.Counters))
 	b.SetAside(f.SetAside(id))
 	if f.pauses() {
-		b.Fix(f.PFC.Threshold)
+		buffer.Fix(b, f.PFC.Threshold)
 	}
 	return b
 }
@@ -48,7 +48,7 @@ func (f fabric) spanOf(c survey.Crossing) wiring.Span { return grant.Between(f.N
 func (f fabric) ingressBuffer(c survey.Crossing) *buffer.Buffer {
 	b, port := f.idleBuffer(c.In.Peer), uint16(c.In.PeerPort)
 	modeOf(f.Settings).ShareWithHost(b, port)
-	b.Cap(port, grant.IngressLimit(f.Settings, f.Hardware, c.In.Rate, f.spanOf(c)))
+	buffer.Cap(b, port, grant.IngressLimit(f.Settings, f.Hardware, c.In.Rate, f.spanOf(c)))
 	return b
 }
 

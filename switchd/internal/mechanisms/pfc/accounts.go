@@ -52,7 +52,7 @@ func newPausing(c *chassis.Chassis, b *buffer.Buffer, kind frame.Kind, settings 
 		return flowcontrol.NewHostPauses(c, kind, lossless)
 	}
 	p := &pfc{chassis: c, buffer: b, settings: settings, kind: kind, lossless: lossless}
-	b.Fix(p.settings.Threshold)
+	buffer.Fix(b, p.settings.Threshold)
 	for slot, priority := range p.settings.Priorities {
 		p.slot[priority] = uint8(slot)
 	}
@@ -99,7 +99,7 @@ func (p *pfc) account(port uint16, priority uint8) *account {
 }
 
 func (p *pfc) threshold(port uint16) units.Bytes {
-	return p.buffer.PortThreshold(port, p.settings.Alpha)
+	return buffer.PortThreshold(p.buffer, port, p.settings.Alpha)
 }
 
 func (p *pfc) Admit(now units.Time, f *frame.Frame) bool {

@@ -26,7 +26,7 @@ func (s *follower) Take(now units.Time, _ *chassis.Port, f *frame.Frame) bool {
 	if !routed {
 		return false
 	}
-	if !s.Leads(port, f.Dst) {
+	if !datapath.Leads(s.Switch, port, f.Dst) {
 		// The other turns are for switches that it may no longer meet.
 		balance.Turns{}.Put(f)
 		s.Counters.Manager.Detours++

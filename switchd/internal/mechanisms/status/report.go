@@ -66,7 +66,7 @@ func NewStage(s *datapath.Switch) datapath.Stage {
 	}
 	r.thresholds = ThresholdsOf(s.Config, s.Hardware)
 	r.timer = s.NewTimer(r.renew)
-	s.Joining = r.joining
+	datapath.OnJoin(s, r.joining)
 	s.OnDepart(r.departing)
 	r.holdQueue = newHoldQueue(s, r.departing)
 	return nil

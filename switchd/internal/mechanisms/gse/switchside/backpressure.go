@@ -56,7 +56,7 @@ func newBackpressure(sw *datapath.Switch, sprays bool) *backpressure {
 
 // BackpressureThreshold returns gse.backpressure_threshold, or what suits a port of an idle switch. It must act before PFC does.
 func BackpressureThreshold(s *device.Settings, h chassis.Hardware, idle *buffer.Buffer, rate units.Rate) units.Bytes {
-	suited := min(chassis.Scale(baseThreshold, rate), idle.PauseThreshold(s.PFC.Alpha)/2)
+	suited := min(chassis.Scale(baseThreshold, rate), buffer.PauseThreshold(idle, s.PFC.Alpha)/2)
 	return cmp.Or(s.GSE.BackpressureThreshold, max(suited, 4*grant.Quantum(s, h)))
 }
 

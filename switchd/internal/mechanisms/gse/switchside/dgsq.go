@@ -5,6 +5,7 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/buffer"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/mechanisms/gse/grant"
 	"gselab/switchd/internal/wiring"
@@ -88,7 +89,7 @@ func (t *dgsqTable) create(now units.Time, key dgsqKey) *dgsq {
 		host: host, limit: grant.IngressLimit(sw.Settings, sw.Hardware, host.Rate, span),
 		throttle: throttle{horizon: Horizon(host.Port, span, t.terms.Quantum)},
 	}
-	sw.Buffer.RaiseCap(host.Index, q.limit)
+	buffer.RaiseCap(sw.Buffer, host.Index, q.limit)
 	t.byKey[key] = q
 	t.all = append(t.all, q)
 	t.stats.DGSQs++
@@ -134,11 +135,11 @@ func (t *dgsqTable) limitHosts() {
 	sw := t.router.sw
 	for i := range sw.Ports {
 		if port := &sw.Ports[i]; port.PeerRole == device.Host {
-			sw.Buffer.Cap(port.Index, grant.IngressLimit(sw.Settings, sw.Hardware, port.Rate, wiring.Span{}))
+			buffer.Cap(sw.Buffer, port.Index, grant.IngressLimit(sw.Settings, sw.Hardware, port.Rate, wiring.Span{}))
 		}
 	}
 	for _, q := range t.all {
-		sw.Buffer.RaiseCap(q.host.Index, q.limit)
+		buffer.RaiseCap(sw.Buffer, q.host.Index, q.limit)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/buffer"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/datapath"
 	"gselab/switchd/internal/mechanisms/gse/grant"
@@ -67,7 +68,7 @@ func (b *feedback) waterline(q *dgsq) units.Bytes {
 
 // room returns the memory that a host may use before it is paused.
 func (b *feedback) room(host *chassis.Port) units.Bytes {
-	return b.sw.Buffer.PortThreshold(host.Index, b.sw.Settings.PFC.Alpha)
+	return buffer.PortThreshold(b.sw.Buffer, host.Index, b.sw.Settings.PFC.Alpha)
 }
 
 // requestAhead makes up for an ingress too small to hold a round trip of packets: the

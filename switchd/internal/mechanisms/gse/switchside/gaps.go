@@ -6,6 +6,7 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/internal/chassis"
+	"gselab/switchd/internal/datapath"
 	"gselab/switchd/internal/mechanisms/gse/grant"
 	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/internal/wiring"
@@ -74,7 +75,7 @@ func (g *gapTimer) checkAll(now units.Time) {
 }
 
 func (g *gapTimer) check(now units.Time, stream *inStream) {
-	paused := g.router.sw.ReviewPauses(now)
+	paused := datapath.ReviewPauses(g.router.sw, now)
 	full := paused && g.mostlyEarlyPackets()
 	limit := stream.longest
 	switch {

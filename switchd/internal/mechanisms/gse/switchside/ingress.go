@@ -3,6 +3,7 @@ package switchside
 import (
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/buffer"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/datapath"
 	"gselab/switchd/internal/mechanisms/gse/message"
@@ -87,7 +88,7 @@ func (i *ingress) push(now units.Time, q *dgsq, f *frame.Frame) {
 	urgent := f.EndsMessage()
 	if q.host.Index != f.In { // a host with several links to this GSP
 		q.host = &i.sw.Ports[f.In]
-		i.sw.Buffer.RaiseCap(f.In, q.limit)
+		buffer.RaiseCap(i.sw.Buffer, f.In, q.limit)
 	}
 	if i.feedback != nil {
 		i.feedback.requestAhead(q, f)

@@ -29,8 +29,8 @@ const feedbackShare = 4
 
 // ShareWithHost gives a host's port its claim on an idle GSP's memory.
 func (m Mode) ShareWithHost(b *buffer.Buffer, port uint16) {
-	b.Lend(port)
+	buffer.Lend(b, port)
 	if m.Scheduling == InGSPWithFeedback {
-		b.Favour(port, feedbackShare)
+		buffer.Favour(b, port, feedbackShare)
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/buffer"
 	"gselab/switchd/internal/mechanisms/gse/grant"
 	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/units"
@@ -61,7 +62,7 @@ func newReorderer(router *router, toHosts *delivery) *reorderer {
 	// Pausing a GSF for packets that wait here could hold back the one they wait for.
 	for i := range sw.Ports {
 		if sw.Ports[i].PeerRole == device.Switch {
-			sw.Buffer.Favour(uint16(i), unlimitedShare)
+			buffer.Favour(sw.Buffer, uint16(i), unlimitedShare)
 		}
 	}
 	return r
