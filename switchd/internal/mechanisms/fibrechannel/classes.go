@@ -24,15 +24,15 @@ import (
 
 // The classes of service.
 const (
-	Dedicated    = 1
-	Acknowledged = 2
-	Datagram     = 3
-	Fractional   = 4
-	Multicast    = 6
+	classDedicated    = 1
+	classAcknowledged = 2
+	classDatagram     = 3
+	classFractional   = 4
+	classMulticast    = 6
 )
 
-// Priorities returns the mask of the priorities that have one of these classes.
-func Priorities(s *device.Settings, classes ...int) (mask uint8) {
+// prioritiesOf returns the mask of the priorities that have one of these classes.
+func prioritiesOf(s *device.Settings, classes ...int) (mask uint8) {
 	for priority, class := range s.FibreChannel.Classes {
 		if slices.Contains(classes, class) {
 			mask |= 1 << priority
@@ -87,8 +87,8 @@ func tripTo(c *device.Config, h chassis.Hardware, host uint32) units.Time {
 	return path.RoundTrip + 2*units.Time(path.Links)*path.Rate.TimeFor(full)
 }
 
-// CreditTo returns a host's EE_Credit with another.
-func CreditTo(c *device.Config, h chassis.Hardware, host uint32) int {
+// creditTo returns a host's EE_Credit with another.
+func creditTo(c *device.Config, h chassis.Hardware, host uint32) int {
 	return creditFor(c, h, tripTo(c, h, host))
 }
 

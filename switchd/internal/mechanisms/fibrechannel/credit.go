@@ -48,10 +48,10 @@ type stamp struct {
 	sourcePort uint16
 }
 
-// NewCredit returns the admission by end-to-end credit.
-func NewCredit(n *nic.NIC) nic.Admission {
+// newCredit returns the admission by end-to-end credit.
+func newCredit(n *nic.NIC) nic.Admission {
 	c := &credit{
-		NIC: n, status: status{config: n.Config}, credited: ^Priorities(n.Settings, Datagram),
+		NIC: n, status: status{config: n.Config}, credited: ^prioritiesOf(n.Settings, classDatagram),
 		accounts: map[uint64]*account{}, latest: map[uint64]stamp{},
 	}
 	c.timer = n.NewTimer(c.recoverAll)

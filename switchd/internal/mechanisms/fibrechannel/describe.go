@@ -25,11 +25,11 @@ func init() {
 		Fit:         fitCircuits,
 		Stage:       newCircuits,
 		Admission:   newInitiator,
-		Application: NewMulticast,
+		Application: newMulticast,
 		Check:       checkCircuits,
 		CheckNode:   checkCircuitHost,
 		Automatic: func(f mechanism.Fabric, report func(string, any)) {
-			if Priorities(f.Settings, Multicast) != 0 {
+			if prioritiesOf(f.Settings, classMulticast) != 0 {
 				reportCredit(f, report)
 			}
 		},
@@ -42,7 +42,7 @@ func init() {
 		Settings:  settings,
 		Counters:  counters,
 		Traits:    mechanism.NeedsRoCE | mechanism.WaitsForControl,
-		Admission: NewCredit,
+		Admission: newCredit,
 		Check:     checkEndToEndCredit,
 		Automatic: reportCredit,
 		Leak:      leak,
@@ -54,7 +54,7 @@ func reportCredit(f mechanism.Fabric, report func(string, any)) {
 		return
 	}
 	for _, t := range f.Transfers {
-		report("fibre_channel.ee_credit", CreditTo(f.Node(t.Src), f.Hardware, t.Dst))
+		report("fibre_channel.ee_credit", creditTo(f.Node(t.Src), f.Hardware, t.Dst))
 	}
 }
 
@@ -67,15 +67,15 @@ func leak(c *device.Counters) string {
 
 // onCircuits returns the priorities whose class has a way set up before its data goes.
 func onCircuits(s *device.Settings) uint8 {
-	return Priorities(s, Dedicated, Fractional, Multicast)
+	return prioritiesOf(s, classDedicated, classFractional, classMulticast)
 }
 
 func fitCircuits(s *device.Settings, h *mechanism.Hardware) {
 	h.Reserved |= onCircuits(s)
-	if Priorities(s, Dedicated, Fractional) != 0 {
+	if prioritiesOf(s, classDedicated, classFractional) != 0 {
 		// A connection's status must not wait for buffers that the frames it holds back have filled.
 		h.Reserved |= 1 << frame.CNPPriority
-		h.NewArbiter = WithPrecedence(h.NewArbiter)
+		h.NewArbiter = withPrecedence(h.NewArbiter)
 	}
 }
 
@@ -91,7 +91,7 @@ func checkClasses(s mechanism.Scheme, p *mechanism.Problems) {
 		switch {
 		case class == 5:
 			p.Refuse(classesKey, "Fibre Channel leaves class 5 undefined; give priority %d class 1, 2, 3, 4 or 6", priority)
-		case class < Dedicated || class > Multicast:
+		case class < classDedicated || class > classMulticast:
 			p.Refuse(classesKey, "there is no class %d; give priority %d class 1, 2, 3, 4 or 6", class, priority)
 		case priority == frame.CNPPriority && onCircuits(s.Settings)>>priority&1 != 0:
 			p.Refuse(classesKey, "priority %d carries every class's status, which has no connection; give it class 2 or 3, not %d",

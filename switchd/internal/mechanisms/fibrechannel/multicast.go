@@ -31,9 +31,9 @@ type multicast struct {
 	memberships map[groupKey]*membership
 }
 
-// NewMulticast returns app with class 6 beneath it, if a priority has that class.
-func NewMulticast(c *chassis.Chassis, app device.Application) device.Application {
-	priorities := Priorities(c.Settings, Multicast)
+// newMulticast returns app with class 6 beneath it, if a priority has that class.
+func newMulticast(c *chassis.Chassis, app device.Application) device.Application {
+	priorities := prioritiesOf(c.Settings, classMulticast)
 	if priorities == 0 || len(c.Ports) == 0 {
 		return app
 	}

@@ -16,10 +16,10 @@ type precedence struct {
 	overruled bool
 }
 
-// WithPrecedence wraps the constructor of a port scheduler.
-func WithPrecedence(build func(*chassis.Chassis) chassis.Arbiter) func(*chassis.Chassis) chassis.Arbiter {
+// withPrecedence wraps the constructor of a port scheduler.
+func withPrecedence(build func(*chassis.Chassis) chassis.Arbiter) func(*chassis.Chassis) chassis.Arbiter {
 	return func(c *chassis.Chassis) chassis.Arbiter {
-		return &precedence{Arbiter: build(c), connected: Priorities(c.Settings, Dedicated, Fractional)}
+		return &precedence{Arbiter: build(c), connected: prioritiesOf(c.Settings, classDedicated, classFractional)}
 	}
 }
 

@@ -47,7 +47,7 @@ type linkReservations struct {
 func newReservations(c *chassis.Chassis) reservations {
 	s := c.Settings
 	l := reservations{chassis: c, links: make([]linkReservations, len(c.Ports))}
-	l.connected, l.dedicated = Priorities(s, Dedicated, Fractional), Priorities(s, Dedicated)
+	l.connected, l.dedicated = prioritiesOf(s, classDedicated, classFractional), prioritiesOf(s, classDedicated)
 	for priority := range l.shares {
 		l.shares[priority] = max(1, int(math.Floor(float64(s.FibreChannel.Fraction)*wholeLink+1e-6)))
 		if has(l.dedicated, uint8(priority)) {

@@ -62,20 +62,20 @@ type client struct {
 	idle, tick, patience, round units.Time
 }
 
-// Idle returns manager.idle, or some round trips from a host to the manager. They outlast the wait between
+// idleTime returns manager.idle, or some round trips from a host to the manager. They outlast the wait between
 // the steps of a collective, except with admission, where others wait for the route.
-func Idle(c *device.Config) units.Time {
+func idleTime(c *device.Config) units.Time {
 	if c.Settings.Manager.Admission {
 		return cmp.Or(c.Settings.Manager.Idle, 2*roundTrip(c))
 	}
 	return cmp.Or(c.Settings.Manager.Idle, 8*roundTrip(c))
 }
 
-// NewAdmission returns a NIC's part in source routing, and in one host the fabric manager too.
-func NewAdmission(n *nic.NIC) nic.Admission {
+// newAdmission returns a NIC's part in source routing, and in one host the fabric manager too.
+func newAdmission(n *nic.NIC) nic.Admission {
 	s, trip := n.Settings, roundTrip(n.Config)
 	c := &client{NIC: n, departure: nic.DepartureOf(n), manager: uint32(s.Manager.Host), byWay: map[way]*route{}}
-	c.round, c.idle = roundOfAsks(n.Config), Idle(n.Config)
+	c.round, c.idle = roundOfAsks(n.Config), idleTime(n.Config)
 	c.tick = min(trip, nic.AckTimeout(n.Config, c.manager)/excusesPerTimeout)
 	c.patience = 2 * (trip + window*c.round)
 	c.timer = n.NewTimer(c.keepUp)

@@ -18,8 +18,8 @@ func init() {
 		Frames:    []frame.Kind{frame.Path},
 		Traits:    mechanism.WaitsForControl,
 		Fit:       func(_ *device.Settings, h *mechanism.Hardware) { h.Header = frame.AfterMAC },
-		Stage:     NewStage,
-		Admission: NewAdmission,
+		Stage:     newStage,
+		Admission: newAdmission,
 		Check:     check,
 		CheckNode: checkManager,
 		Automatic: automatic,
@@ -29,10 +29,10 @@ func init() {
 func automatic(f mechanism.Fabric, report func(string, any)) {
 	for _, t := range f.Transfers {
 		if f.Manager.Idle == 0 {
-			report("manager.idle", Idle(f.Node(t.Src)))
+			report("manager.idle", idleTime(f.Node(t.Src)))
 		}
 		if f.Manager.Admission && f.Manager.Rate == 0 {
-			survey.EachCrossing(f.Configs, t, func(c survey.Crossing) { report("manager.rate", Reservation(&f.Manager, c.In)) })
+			survey.EachCrossing(f.Configs, t, func(c survey.Crossing) { report("manager.rate", reservationOn(&f.Manager, c.In)) })
 		}
 	}
 }

@@ -13,8 +13,8 @@ type follower struct {
 	width uint8
 }
 
-// NewStage returns the stage that sends packets where their turns say.
-func NewStage(s *datapath.Switch) datapath.Stage {
+// newStage returns the stage that sends packets where their turns say.
+func newStage(s *datapath.Switch) datapath.Stage {
 	return &follower{s, balance.TurnBits(len(s.Ports))}
 }
 

@@ -101,11 +101,11 @@ func (s *server) rateOf(f flow) units.Rate {
 	if !s.settings.Admission {
 		return 0
 	}
-	return Reservation(s.settings, s.wiring[f.src][f.link])
+	return reservationOn(s.settings, s.wiring[f.src][f.link])
 }
 
-// Reservation returns manager.rate, or that of the link on which a flow starts.
-func Reservation(s *device.ManagerSettings, link device.Port) units.Rate {
+// reservationOn returns manager.rate, or that of the link on which a flow starts.
+func reservationOn(s *device.ManagerSettings, link device.Port) units.Rate {
 	return cmp.Or(s.Rate, link.Rate)
 }
 

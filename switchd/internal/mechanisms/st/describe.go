@@ -20,7 +20,7 @@ func init() {
 		Counters:  counters,
 		Frames:    []frame.Kind{frame.Schedule},
 		Traits:    mechanism.NeedsRoCE | mechanism.WaitsForControl | mechanism.ClearToSend,
-		Admission: NewAdmission,
+		Admission: newAdmission,
 		Check:     check,
 		Automatic: automatic,
 		IdleWait:  func(f mechanism.Fabric, t mechanism.Transfer) (units.Time, string) { return f.RoundTrip(t), "a CTS" },
@@ -42,7 +42,7 @@ func automatic(f mechanism.Fabric, report func(string, any)) {
 		return
 	}
 	for _, t := range f.Transfers {
-		report("st.memory", MemoryFor(f.Node(t.Dst), t.Src))
+		report("st.memory", memoryFor(f.Node(t.Dst), t.Src))
 	}
 }
 

@@ -107,12 +107,12 @@ func (g *scheduledTransfer) reservationFor(now units.Time, f *frame.Frame) *rese
 // farthest sender so far, and a block at either end. The second is for queues on the way.
 func (g *scheduledTransfer) suitMemory(sender uint32) {
 	if s := g.nic.Settings; s.ST.Memory == 0 {
-		g.memory = max(g.memory, int64(MemoryFor(g.nic.Config, sender)/s.NIC.Payload))
+		g.memory = max(g.memory, int64(memoryFor(g.nic.Config, sender)/s.NIC.Payload))
 	}
 }
 
-// MemoryFor returns the default memory that a host needs for a sender, in whole packets.
-func MemoryFor(c *device.Config, sender uint32) units.Bytes {
+// memoryFor returns the default memory that a host needs for a sender, in whole packets.
+func memoryFor(c *device.Config, sender uint32) units.Bytes {
 	payload, underWay := c.Settings.NIC.Payload, wiring.Rate(c.Ports).BytesIn(2*wiring.ToHost(c, sender).RoundTrip)
 	return (underWay/payload + 2*(c.Settings.ST.Block/payload)) * payload
 }

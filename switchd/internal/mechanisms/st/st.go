@@ -58,8 +58,8 @@ type scheduledTransfer struct {
 	regions
 }
 
-// NewAdmission returns an admission that sends only what its receiver has reserved memory for.
-func NewAdmission(n *nic.NIC) nic.Admission {
+// newAdmission returns an admission that sends only what its receiver has reserved memory for.
+func newAdmission(n *nic.NIC) nic.Admission {
 	g := &scheduledTransfer{nic: n, stats: &n.Counters.ST}
 	g.sweeper = n.NewTimer(g.sweep)
 	g.requestOf, g.reservationOf, g.regionAt = map[lane]*request{}, map[lane]*reservation{}, map[uint32]*region{}

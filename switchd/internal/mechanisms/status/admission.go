@@ -12,8 +12,8 @@ type admission struct {
 	departure *nic.Departure
 }
 
-// NewAdmission returns the admission by which a NIC obeys its switch.
-func NewAdmission(n *nic.NIC) nic.Admission {
+// newAdmission returns the admission by which a NIC obeys its switch.
+func newAdmission(n *nic.NIC) nic.Admission {
 	return &admission{departure: nic.DepartureOf(n), holds: newHolds(n.Chassis, func(now units.Time, _ *chassis.Port, h *hold) {
 		for _, host := range h.hosts {
 			n.Resume(now, host)

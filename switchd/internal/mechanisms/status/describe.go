@@ -11,7 +11,7 @@ func init() {
 	d := lanes.PerLane("status", "ASI's credits, with reports of congested ports so that other traffic passes")
 	d.Settings = device.NewSection("status", device.StatusSettings{})
 	d.Frames = append(d.Frames, frame.PortStatus)
-	d.Stage, d.Admission, d.Check = NewStage, NewAdmission, check
+	d.Stage, d.Admission, d.Check = newStage, newAdmission, check
 	ofLanes := d.Automatic
 	d.Automatic = func(f mechanism.Fabric, report func(string, any)) {
 		ofLanes(f, report)
@@ -37,7 +37,7 @@ func reportThresholds(f mechanism.Fabric, report func(string, any)) {
 		return
 	}
 	for c := range f.Nodes(device.Switch) {
-		for _, thresholds := range ThresholdsOf(c, f.Hardware) {
+		for _, thresholds := range thresholdsOf(c, f.Hardware) {
 			report("status.threshold", thresholds.XOFF)
 		}
 	}

@@ -46,7 +46,7 @@ type congestion struct {
 type reporter struct {
 	*datapath.Switch
 	holdQueue  *holdQueue
-	thresholds []Thresholds
+	thresholds []portThresholds
 	hold       units.Time
 	// congested has a mask of priorities for each port.
 	congested []uint8
@@ -55,16 +55,16 @@ type reporter struct {
 	timer     *chassis.Timer
 }
 
-// NewStage adds status-based flow control to a switch that has lane credits.
+// newStage adds status-based flow control to a switch that has lane credits.
 // It acts at the ports, and so returns no stage.
-func NewStage(s *datapath.Switch) datapath.Stage {
+func newStage(s *datapath.Switch) datapath.Stage {
 	r := &reporter{Switch: s, congested: make([]uint8, len(s.Ports))}
 	for _, port := range s.Config.Ports {
 		trip := linkTrip(s.Settings, s.Hardware, port)
 		reports := port.Rate.TimeFor(units.Bytes(len(s.Ports)) * (frame.MinSize + frame.PreambleAndGap))
 		r.hold = min(max(r.hold, holdTrips*trip, 2*reportShare*reports), longestHold)
 	}
-	r.thresholds = ThresholdsOf(s.Config, s.Hardware)
+	r.thresholds = thresholdsOf(s.Config, s.Hardware)
 	r.timer = s.NewTimer(r.renew)
 	datapath.OnJoin(s, r.joining)
 	s.OnDepart(r.departing)
@@ -76,11 +76,11 @@ func linkTrip(s *device.Settings, h chassis.Hardware, port device.Port) units.Ti
 	return 2*port.LongestDelay() + port.Rate.TimeFor(2*h.LargestFrame(s))
 }
 
-// Thresholds are the queues at which a port's report begins and ends.
-type Thresholds struct{ XOFF, XON units.Bytes }
+// portThresholds are the queues at which a port's report begins and ends.
+type portThresholds struct{ XOFF, XON units.Bytes }
 
-// ThresholdsOf returns those of each of a switch's ports.
-func ThresholdsOf(c *device.Config, h chassis.Hardware) (all []Thresholds) {
+// thresholdsOf returns those of each of a switch's ports.
+func thresholdsOf(c *device.Config, h chassis.Hardware) (all []portThresholds) {
 	var trip units.Time
 	allotted, lane := lanes.VirtualLanes(c.Settings, h).Allot(c.Role, c.Ports), c.Settings.Switch.Buffer
 	for _, port := range c.Ports {
@@ -97,11 +97,11 @@ func ThresholdsOf(c *device.Config, h chassis.Hardware) (all []Thresholds) {
 
 // thresholdsFor leaves a round trip at XON, which lasts until data is back. XOFF
 // is at twice that if the lane allows: a lane that filled first would stop everything.
-func thresholdsFor(s *device.Settings, roundTrip, lane units.Bytes) Thresholds {
+func thresholdsFor(s *device.Settings, roundTrip, lane units.Bytes) portThresholds {
 	if given := s.Status.Threshold; given > 0 {
-		return Thresholds{given, given / 2}
+		return portThresholds{given, given / 2}
 	}
-	return Thresholds{max(min(2*roundTrip, lane/2), roundTrip+roundTrip/4), roundTrip}
+	return portThresholds{max(min(2*roundTrip, lane/2), roundTrip+roundTrip/4), roundTrip}
 }
 
 func (r *reporter) joining(now units.Time, out *chassis.Port, f *frame.Frame) {
