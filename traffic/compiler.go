@@ -22,7 +22,8 @@ func findHomes(flows []Flow) []home {
 	for i := range flows {
 		for _, t := range [...]Trigger{flows[i].After.Trigger, flows[i].Also.Trigger} {
 			if h := &homes[t]; t != 0 && !h.awaited {
-				if h.awaited = true; h.spread || !h.fired {
+				h.awaited = true
+				if h.spread || !h.fired {
 					h.host = flows[i].Src
 				}
 			}

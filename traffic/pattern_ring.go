@@ -28,7 +28,8 @@ func ring(passes int) algorithm {
 				for rank := range n {
 					held := ((rank-step)%n + n) % n
 					needs, into := arrived[held], &arrived[held]
-					if *into = (Wait{}); step == steps-1 {
+					*into = Wait{}
+					if step == steps-1 {
 						into = nil
 					}
 					j.send(rank, (rank+1)%n, piece(j.Size, held, n), 1, needs, into)

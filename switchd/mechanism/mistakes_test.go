@@ -45,11 +45,13 @@ func extending(length int) mechanism.Description {
 }
 
 func controlling(control mechanism.Congestion) mechanism.Description {
-	return mechanism.Description{Axis: mechanism.CongestionControl, Congestion: func(*mechanism.Chassis) mechanism.Congestion { return control }}
+	build := func(*mechanism.Chassis) mechanism.Congestion { return control }
+	return mechanism.Description{Axis: mechanism.CongestionControl, Congestion: build}
 }
 
 func balancing(b mechanism.Balancer) mechanism.Description {
-	return mechanism.Description{Axis: mechanism.LoadBalancing, Balancer: func(*mechanism.Chassis, *mechanism.Routes) mechanism.Balancer { return b }}
+	build := func(*mechanism.Chassis, *mechanism.Routes) mechanism.Balancer { return b }
+	return mechanism.Description{Axis: mechanism.LoadBalancing, Balancer: build}
 }
 
 type picksAnIndex struct{}
@@ -141,7 +143,8 @@ func TestAnAutomaticValueMayBeAnyNumber(t *testing.T) {
 	s := fabrictest.Scheme("roce")
 	s.Marking = "plain-numbers"
 	got := switchd.NewSurvey(nil, 0, nil).Automatic(s)
-	if want := []switchd.Automatic{{Key: "own.gain", Least: 0.25, Most: 0.5}, {Key: "own.slots", Least: 7, Most: 9}}; !slices.Equal(got, want) {
+	want := []switchd.Automatic{{Key: "own.gain", Least: 0.25, Most: 0.5}, {Key: "own.slots", Least: 7, Most: 9}}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
 }

@@ -58,7 +58,8 @@ func (h *host) Post(now units.Time, m device.Message) {
 }
 
 func (h *host) WakeAt(at units.Time) {
-	if h.due = at; h.nic != nil {
+	h.due = at
+	if h.nic != nil {
 		h.nic.WakeAt(max(at, h.readyAt))
 	}
 }

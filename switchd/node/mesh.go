@@ -44,7 +44,8 @@ func NewMesh(specs []Spec, apps []device.Application, throughCodec bool) (*Mesh,
 	// A device may send as it is built, so every cable is in place first.
 	for _, n := range m.nodes {
 		for i, port := range n.spec.Ports {
-			if m.delay = min(m.delay, port.Delay); !throughCodec {
+			m.delay = min(m.delay, port.Delay)
+			if !throughCodec {
 				n.cables[i].far = &m.nodes[port.Peer].cables[port.PeerPort]
 			}
 		}

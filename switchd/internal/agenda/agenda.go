@@ -75,7 +75,8 @@ func (a *Agenda) Advance(slot int, at units.Time) {
 // First returns the slot that is due first, and when: units.Never if none is.
 func (a *Agenda) First() (slot int, at units.Time) {
 	key := a.tree[1]
-	if at = units.Time(key >> slotBits); at == latest {
+	at = units.Time(key >> slotBits)
+	if at == latest {
 		at = units.Never
 	}
 	return int(key & (Slots - 1)), at

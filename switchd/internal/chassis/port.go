@@ -195,9 +195,12 @@ func (p *Port) serve(now units.Time, ready uint16) {
 	} else if index == LinkLane {
 		p.chassis.link.Serve(now, p)
 		return
-	} else if f = p.chassis.dispatch.Owner.Produce(now, p, uint8(index)); f == nil {
-		p.Withdraw(uint8(index))
-		return
+	} else {
+		f = p.chassis.dispatch.Owner.Produce(now, p, uint8(index))
+		if f == nil {
+			p.Withdraw(uint8(index))
+			return
+		}
 	}
 	if contended {
 		p.chassis.arbiter.Charge(p, uint8(index), f.Wire())

@@ -30,9 +30,9 @@ func (s *Server) feedKernel() {
 	}
 }
 
-// hearKernel ends a step. No earlier time will do: the other nodes may have
+// takeKernelFrames ends a step. No earlier time will do: the other nodes may have
 // been told that the fabric is quiet for all of it.
-func (s *Server) hearKernel() {
+func (s *Server) takeKernelFrames() {
 	if s.kernel != nil {
 		s.stepper.Node().KernelOverran(s.kernel.Read(s.stepper.FromKernel))
 	}

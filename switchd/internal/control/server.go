@@ -145,7 +145,8 @@ func (s *Server) load(load *Load) (err error) {
 // attach takes up the ports that this step uses and the previous one did not.
 func (s *Server) attach() error {
 	for port, attached := range s.attached {
-		if s.attached[port] = !s.stepper.Cut(port); s.attached[port] && !attached {
+		s.attached[port] = !s.stepper.Cut(port)
+		if s.attached[port] && !attached {
 			if err := s.links.Attach(port); err != nil {
 				return err
 			}
@@ -184,8 +185,9 @@ func (s *Server) step(reply *Reply) (err error) {
 	if !reply.Done {
 		return nil
 	}
-	s.hearKernel()
-	if reply.Next = s.stepper.Node().Next(); !s.advance.Sample {
+	s.takeKernelFrames()
+	reply.Next = s.stepper.Node().Next()
+	if !s.advance.Sample {
 		return nil
 	}
 	s.stepper.Node().Status(s.advance.To, &reply.Status)

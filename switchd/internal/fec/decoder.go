@@ -53,7 +53,7 @@ func Plug(c *chassis.Chassis) {
 		}
 	}
 	chassis.DispatchOf(c).Decoder = func(now units.Time, in *chassis.Port, f *frame.Frame) { decoders[in.Index].receive(now, f) }
-	c.Handle(frame.FECChoice, func(now units.Time, in *chassis.Port, f *frame.Frame) { decoders[in.Index].hear(now, f) })
+	c.Handle(frame.FECChoice, func(now units.Time, in *chassis.Port, f *frame.Frame) { decoders[in.Index].receiveChoice(now, f) })
 	c.OnCarrier(func(_ units.Time, port *chassis.Port) { decoders[port.Index].carrier() })
 }
 

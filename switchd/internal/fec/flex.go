@@ -77,9 +77,9 @@ func (d *decoder) send(now units.Time, opcode uint8, c *code.Code) {
 	d.port.Send(now, f)
 }
 
-// hear confirms a request, as the sender, or follows a confirmation, as the
+// receiveChoice confirms a request, as the sender, or follows a confirmation, as the
 // receiver. A link keeps order, so the last one heard is the sender's code.
-func (d *decoder) hear(now units.Time, f *frame.Frame) {
+func (d *decoder) receiveChoice(now units.Time, f *frame.Frame) {
 	opcode := f.Opcode
 	i := slices.IndexFunc(code.All, func(c *code.Code) bool { return uint32(c.Symbols) == f.Arg })
 	d.chassis.Consume(f)

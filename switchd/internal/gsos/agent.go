@@ -128,7 +128,8 @@ func (a *agent) wake(now units.Time) {
 		a.awaiting, a.due, a.since = true, false, now
 	} else {
 		a.Counters.GSOS.Retries++
-		if a.tries++; a.tries >= triesBeforeCall || a.channel.parent == noParent {
+		a.tries++
+		if a.tries >= triesBeforeCall || a.channel.parent == noParent {
 			a.channel.passCall(now, noParent, &message{kind: call, sentAt: now}, timeout(a.Chassis, 0, a.tries-1)/2)
 		}
 	}
@@ -148,7 +149,7 @@ func (a *agent) receive(now units.Time, in *chassis.Port, f *frame.Frame) {
 	switch m := receive(a.Chassis, f); {
 	case m == nil || !in.Up:
 	case m.kind == beacon:
-		a.hearBeacon(now, in, m)
+		a.receiveBeacon(now, in, m)
 	case m.kind == call:
 		a.channel.passCall(now, int(in.Index), m, a.callGap())
 	case m.kind == report:
@@ -157,11 +158,11 @@ func (a *agent) receive(now units.Time, in *chassis.Port, f *frame.Frame) {
 	case len(m.route) > 0:
 		a.channel.down(now, m)
 	case m.node == a.ID && m.bootedAt == a.bootedAt:
-		a.hearReply(now, m)
+		a.receiveReply(now, m)
 	}
 }
 
-func (a *agent) hearBeacon(now units.Time, in *chassis.Port, m *message) {
+func (a *agent) receiveBeacon(now units.Time, in *chassis.Port, m *message) {
 	before := a.channel.latest
 	if !a.channel.follow(now, in, m, a.tries >= triesBeforeCall) {
 		return
@@ -179,7 +180,7 @@ func (a *agent) hearBeacon(now units.Time, in *chassis.Port, m *message) {
 	a.reportSoon(now)
 }
 
-func (a *agent) hearReply(now units.Time, m *message) {
+func (a *agent) receiveReply(now units.Time, m *message) {
 	if a.awaiting && a.since <= m.sentAt && 0 < m.sentAt && m.sentAt <= now {
 		a.awaiting, a.tries, a.roundTrip = false, 0, now-m.sentAt
 		a.timer.Set(units.Never)
@@ -202,13 +203,15 @@ func (a *agent) fetch(now units.Time, m *message) {
 	if m.offset != len(a.fetched) || len(m.chunk) == 0 {
 		return
 	}
-	if a.fetched = append(a.fetched, m.chunk...); len(a.fetched) < m.size {
+	a.fetched = append(a.fetched, m.chunk...)
+	if len(a.fetched) < m.size {
 		a.due = true
 		return
 	}
 	whole := a.fetched
 	a.fetching, a.fetched = 0, nil
-	if a.due = digestOf(whole) == m.tables && a.load(now, whole); a.due {
+	a.due = digestOf(whole) == m.tables && a.load(now, whole)
+	if a.due {
 		a.loaded = m.tables
 		a.Counters.GSOS.TablesLoaded++
 	} else {

@@ -32,7 +32,8 @@ func number[T integer](f *fields, value *T, most T) {
 		return
 	}
 	read, length := binary.Uvarint(f.bytes)
-	if f.bad = f.bad || length <= 0 || read > uint64(most); !f.bad {
+	f.bad = f.bad || length <= 0 || read > uint64(most)
+	if !f.bad {
 		*value, f.bytes = T(read), f.bytes[length:]
 	}
 }
@@ -70,7 +71,10 @@ func (f *fields) opaque(b *[]byte, most int) {
 	number(f, &length, most)
 	if !f.reading {
 		f.bytes = append(f.bytes, *b...)
-	} else if f.bad = f.bad || length > len(f.bytes); !f.bad {
+		return
+	}
+	f.bad = f.bad || length > len(f.bytes)
+	if !f.bad {
 		*b, f.bytes = append([]byte(nil), f.bytes[:length]...), f.bytes[length:]
 	}
 }

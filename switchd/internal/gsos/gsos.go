@@ -9,7 +9,7 @@
 //	controller.go  the controller answers reports and keeps the history
 //	wiring.go      it pieces the graph together, and computes GSP IDs and routes
 //	rollout.go     it decides which switch loads or starts next
-//	message.go, record.go, tables.go   the formats
+//	message.go, record.go, tables.go   the formats, made of fields.go, and in tlv.go LLDP's
 //
 // Every exchange is a report and its reply, and only the switch repeats. The
 // controller replies unasked when it has news, and calls the roll if that is lost.

@@ -102,7 +102,8 @@ func (j *journal) noteNextHops(now units.Time) {
 func (j *journal) batch() []record {
 	size := 0
 	for i := range j.pending {
-		if size += j.pending[i].size(); size > chunkSize {
+		size += j.pending[i].size()
+		if size > chunkSize {
 			return j.pending[:i]
 		}
 	}

@@ -150,7 +150,8 @@ func (s *standby) open(now units.Time) {
 		}
 	}
 	for i, f := range s.updates {
-		if s.updates[i] = nil; f != nil {
+		s.updates[i] = nil
+		if f != nil {
 			s.replay(now, f)
 		}
 	}

@@ -98,7 +98,8 @@ func portNumber(value []byte) (uint16, bool) {
 	digits, found := bytes.CutPrefix(value, portPrefix)
 	n := 0
 	for _, digit := range digits {
-		if n = 10*n + int(digit-'0'); digit-'0' > 9 || n > device.MaxPorts {
+		n = 10*n + int(digit-'0')
+		if digit-'0' > 9 || n > device.MaxPorts {
 			return 0, false
 		}
 	}

@@ -135,7 +135,8 @@ func (h *header) takeUnits(line table.Line) bool {
 	cells, unit := line.Cells(h.separator), h.unit
 	for _, r := range []role{sizeColumn, startColumn} {
 		word := strings.Trim(h.cell(cells, r), "()[]-")
-		if unit[r] = cmp.Or(unit[r], word); word != "" && !strings.EqualFold(word, unit[r]) {
+		unit[r] = cmp.Or(unit[r], word)
+		if word != "" && !strings.EqualFold(word, unit[r]) {
 			return false
 		}
 	}

@@ -145,7 +145,8 @@ func arrangeColumns(heading table.Row, rows []table.Row) {
 	last := withoutLabels(rows[len(rows)-1].Cells)
 	reversed := shareFirst.MatchString(heading.String()) && isWhole(last[0]) && !isWhole(last[len(last)-1])
 	for i := range rows {
-		if rows[i].Cells = withoutLabels(rows[i].Cells); reversed {
+		rows[i].Cells = withoutLabels(rows[i].Cells)
+		if reversed {
 			slices.Reverse(rows[i].Cells)
 		}
 	}

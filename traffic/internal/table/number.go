@@ -75,7 +75,8 @@ func MarkOfSmall(text string) Mark {
 func Number(text string, fileMark Mark) (float64, error) {
 	mark := readings(text)
 	if mark == Point|Comma && strings.ContainsAny(text, ".,") {
-		if mark = fileMark; mark != Point && mark != Comma {
+		mark = fileMark
+		if mark != Point && mark != Comma {
 			return 0, fmt.Errorf("%.40q is ambiguous, as its mark may be decimal or separate thousands; write it without that mark", text)
 		}
 	}

@@ -70,13 +70,15 @@ func Lines(data []byte) ([]Line, error) {
 	if err != nil {
 		return nil, err
 	}
-	if text = tidy.Replace(text); strings.Contains(text, " %") {
+	text = tidy.Replace(text)
+	if strings.Contains(text, " %") {
 		text = spacedPercent.ReplaceAllString(text, "%")
 	}
 	var lines []Line
 	number := 0
 	for text := range strings.Lines(text) {
-		if number++; strings.TrimSpace(text) != "" {
+		number++
+		if strings.TrimSpace(text) != "" {
 			lines = append(lines, Line{number, strings.Trim(text, " \n")})
 		}
 	}

@@ -57,7 +57,8 @@ func (t *crcTables) sumRest(r register, b []byte) register {
 	const longestExtension = 32
 	if !isZeros(b) {
 		head := min(len(b), longestExtension)
-		if r, b = r.sum(b[:head]), b[head:]; !isZeros(b) {
+		r, b = r.sum(b[:head]), b[head:]
+		if !isZeros(b) {
 			return r.sum(b)
 		}
 	}

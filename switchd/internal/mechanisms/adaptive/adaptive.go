@@ -36,7 +36,8 @@ type adaptive struct {
 }
 
 func newBalancer(c *mechanism.Chassis, routes *mechanism.Routes) mechanism.Balancer {
-	return &adaptive{ports: c.Ports, hash: mechanism.NewHash(c, routes), step: settings.Of(c.Settings).AdaptiveStep, turns: balance.NewRotation(c)}
+	step := settings.Of(c.Settings).AdaptiveStep
+	return &adaptive{ports: c.Ports, hash: mechanism.NewHash(c, routes), step: step, turns: balance.NewRotation(c)}
 }
 
 func (b *adaptive) Pick(now units.Time, f *frame.Frame, prefix uint16, live []uint16) uint16 {

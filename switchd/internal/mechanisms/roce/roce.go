@@ -9,6 +9,7 @@
 //	reply.go      it replies with ACK and NAK (gaps.go), and with CNP (notify.go)
 //	ack.go        the sender moves on or resends, and tells its controller (congestion.go) and path chooser (paths.go)
 //	timeout.go    if no reply comes, it probes (probe.go, silence.go), by timers that follow the path (parameters.go)
+//	              and share one of the NIC's (deadlines.go); go-back-N then starts again slowly (slow_restart.go)
 //
 // Beside that path:
 //
