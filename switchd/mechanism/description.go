@@ -6,8 +6,8 @@ import (
 	"gselab/switchd/units"
 )
 
-// Description is all that gselab knows of a mechanism. Only Axis, Name and Summary are required.
-// Its functions are called only for a scheme that has chosen the mechanism.
+// Description is all that gselab knows of a mechanism. Axis, Name and Summary are required, and on the axes
+// loss_recovery and transport a constructor too. Its functions are called only for a scheme that has chosen the mechanism.
 type Description struct {
 	Axis Axis
 	// Name is what a lab file calls it, in lower case, with hyphens.
@@ -21,7 +21,7 @@ type Description struct {
 	Frames   []frame.Kind
 	Traits   Traits
 
-	// Each of these constructors belongs to one axis. Without it, the axis does the simplest thing:
+	// Each of these constructors belongs to one axis. Left out where that is allowed, the axis does the simplest thing:
 	// it hashes, drops when full, shares a port by queues.weights, marks nothing, sends at line rate, and keeps to one path.
 	Balancer    func(*Chassis, *Routes) Balancer
 	FlowControl *LinkControl

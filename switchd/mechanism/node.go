@@ -12,9 +12,11 @@ import (
 //	Handle                      the frames of a kind that ends at this link
 //	OnArrive, OnDepart          a look at every frame
 //	OnCarrier                   news of a link that has gone down or come up
+//	OnImpair, OnSnapshot        news of a fault in the node, and a call before its counters are read
 //	Control, Originate, Copy    a new frame
 //	Consume, Drop               the end of a frame: every frame that it takes must be sent on, or end in one of these
 //	Holds                       its frames to be counted in the books while it keeps them
+//	Delay, AddHoldQueue         frames to be put off for a fixed time, or set aside at a port so that others pass
 type Chassis = chassis.Chassis
 
 // Port is one of a node's ports. Send queues a frame at it, and Queued, Backlog and Blocked say how loaded it is.

@@ -47,7 +47,8 @@ type Marker = datapath.Marker
 //	Trim(now units.Time, out *Port, f *frame.Frame) (priority uint8, trim bool)
 type Overflow = datapath.Overflow
 
-// Buffer is a switch's packet memory.
+// Buffer is a switch's packet memory, for a FlowControl. That takes the Cost of a frame with TakeShared, or with
+// TakeAside from what it has SetAside, and gives it back with ReturnShared or ReturnAside.
 type Buffer = buffer.Buffer
 
 // FlowControl keeps some priorities lossless. It finds memory for their frames in a switch, and in a NIC that is in

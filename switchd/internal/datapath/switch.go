@@ -20,7 +20,7 @@ import (
 	"gselab/switchd/units"
 )
 
-// Stage is the fabric scheduling axis: it sees frames before they are routed.
+// Stage sees frames before they are routed. A mechanism of any axis may bring one.
 type Stage interface {
 	// Take reports whether the stage has taken f over.
 	Take(now units.Time, in *chassis.Port, f *frame.Frame) bool
