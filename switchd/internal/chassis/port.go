@@ -187,15 +187,16 @@ func (p *Port) serve(now units.Time, ready uint16) {
 		index = int(p.chassis.arbiter.Pick(p, uint8(ready)))
 	}
 	var f *frame.Frame
-	if p.backlog>>index&1 != 0 {
+	switch {
+	case p.backlog>>index&1 != 0:
 		f = p.dequeue(index)
 		if p.takenAside(now, f, index) {
 			return
 		}
-	} else if index == LinkLane {
+	case index == LinkLane:
 		p.chassis.link.Serve(now, p)
 		return
-	} else {
+	default:
 		f = p.chassis.dispatch.Owner.Produce(now, p, uint8(index))
 		if f == nil {
 			p.Withdraw(uint8(index))
