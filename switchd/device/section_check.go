@@ -86,7 +86,7 @@ func checkDefault(value reflect.Value, tag reflect.StructTag) error {
 		least, most, _ := boundsOf(value.Type(), tag)
 		within := least <= asFloat(value) && asFloat(value) <= most
 		if automatic := value.IsZero() && tag.Get("auto") != ""; !within && !automatic {
-			return fmt.Errorf("its default %v is outside min:%q max:%q; change the default or the bounds",
+			return fmt.Errorf("its default %v is outside min:%q max:%q; change the default or the bounds, or for a zero add auto:\"true\"",
 				value, tag.Get("min"), tag.Get("max"))
 		}
 	}

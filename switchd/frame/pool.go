@@ -1,6 +1,11 @@
 package frame
 
-import "gselab/switchd/frame/internal/rocev2"
+import (
+	"fmt"
+	"math"
+
+	"gselab/switchd/frame/internal/rocev2"
+)
 
 const slabFrames = 512
 
@@ -54,6 +59,10 @@ func (p *Pool) grow() {
 
 // Free takes back a frame, its body and its extension.
 func (p *Pool) Free(f *Frame) {
+	if f.At == freedAt {
+		freedTwice(f)
+	}
+	f.At = freedAt
 	if f.Kind.HasBody() && f.Arg != 0 {
 		p.freeBodies = append(p.freeBodies, f.Arg)
 	}
@@ -61,6 +70,13 @@ func (p *Pool) Free(f *Frame) {
 		p.RemoveExtension(f)
 	}
 	f.next, p.free = p.free, f
+}
+
+// freedAt marks a frame that is in the free list.
+const freedAt = math.MinInt64
+
+func freedTwice(f *Frame) {
+	panic(fmt.Sprintf("a %s frame was ended twice; once a frame is sent, consumed or dropped, leave it alone", f.Kind.Name()))
 }
 
 // SetBody gives a copy of body to f, whose kind has one, and keeps the handle in f.Arg.

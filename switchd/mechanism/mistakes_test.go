@@ -58,6 +58,18 @@ type picksAnIndex struct{}
 
 func (picksAnIndex) Pick(units.Time, *frame.Frame, uint16, []uint16) uint16 { return 0 }
 
+type setsAWindow struct{ mechanism.Controller }
+
+func (setsAWindow) Start(_ *mechanism.Flow, limits *mechanism.Limits) { limits.Window = 4 }
+
+type consumesTwice struct{ *mechanism.Switch }
+
+func (s consumesTwice) Take(_ units.Time, _ *mechanism.Port, f *frame.Frame) bool {
+	s.Consume(f)
+	s.Consume(f)
+	return true
+}
+
 type someLink struct{ mechanism.LinkLayer }
 
 var (
@@ -82,6 +94,10 @@ var (
 		}),
 		lateAlone("Congestion.New has returned nil", controlling(mechanism.Congestion{New: func() mechanism.Controller { return nil }})),
 		lateAlone("not among the live next hops", balancing(picksAnIndex{})),
+		lateAlone("set Needs.Window", controlling(mechanism.Congestion{New: func() mechanism.Controller { return setsAWindow{} }})),
+		lateAlone("a roce frame was ended twice", mechanism.Description{
+			Axis: mechanism.Marking, Stage: func(s *mechanism.Switch) mechanism.Stage { return consumesTwice{s} },
+		}),
 	}
 )
 

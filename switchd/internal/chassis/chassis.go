@@ -55,7 +55,8 @@ func New(config *device.Config, hardware Hardware, world device.World, pool *fra
 	return c
 }
 
-// Handle claims a kind of frame that ends at the link it arrives on. A kind has one handler in a node, and data has none.
+// Handle claims the frames of a kind that come to this node, whatever their Dst. The handler must send each on, consume
+// it or drop it. A kind has one handler in a node, and data has none.
 func (c *Chassis) Handle(kind frame.Kind, h Handler) {
 	for len(c.handlers) <= int(kind) {
 		c.handlers = append(c.handlers, nil)

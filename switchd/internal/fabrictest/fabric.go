@@ -163,7 +163,8 @@ func (f *Fabric) run(limit units.Time, done func() bool) {
 		open -= int64(n.InFlight())
 	}
 	if open != 0 {
-		f.t.Fatalf("the books are out by %d frames at %v", open, f.Now)
+		f.t.Fatalf("the books are out by %d frames at %v; each frame that a mechanism makes or takes must be sent on, "+
+			"ended with Consume or Drop, or counted by Holds while it is kept", open, f.Now)
 	}
 }
 

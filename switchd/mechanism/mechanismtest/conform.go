@@ -1,6 +1,7 @@
 package mechanismtest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"testing"
@@ -15,7 +16,7 @@ import (
 
 // Conform runs a scheme through an incast, a permutation, a link failure and lost frames, and holds it to these rules:
 //
-//	settings     the scheme's checks accept it
+//	settings     the scheme's checks accept it, and every added section and group of counters is in a description
 //	books        every flow completes, no frame is lost track of, and no memory or credit is kept afterwards
 //	determinism  two runs send the same bytes at the same times, in whatever order the nodes run
 //	codec        frames that are encoded and decoded at every hop, as in containers, give the run of virtual time
@@ -55,6 +56,20 @@ func checkSettings(t fabrictest.T, s *device.Settings) {
 			t.Fatalf("%s: %s", p.Key, p.Message)
 		}
 	}
+	if key := undescribed(device.AddedSettings{}.Keys(), device.AddedCounters{}.Keys()); key != "" {
+		t.Fatalf("no mechanism has the settings or counters %q; set Settings and Counters in its Description", key)
+	}
+}
+
+// undescribed returns the first of these keys that is in no description, or "".
+func undescribed(sections, groups []string) string {
+	for _, axis := range mechanism.Axes() {
+		for _, d := range mechanism.Registered(axis) {
+			sections = slices.DeleteFunc(sections, func(key string) bool { return d.Settings != nil && d.Settings.Key() == key })
+			groups = slices.DeleteFunc(groups, func(key string) bool { return d.Counters != nil && d.Counters.Key() == key })
+		}
+	}
+	return cmp.Or(slices.Concat(sections, groups)...)
 }
 
 func checkBooks(t fabrictest.T, s *device.Settings) {

@@ -181,3 +181,12 @@ func TestAFabricRunsWhatItIsGiven(t *testing.T) {
 		t.Errorf("packets went through %v", through)
 	}
 }
+
+func TestSettingsAndCountersOutsideEveryDescriptionAreFound(t *testing.T) {
+	if key := undescribed([]string{"ecn", "stray"}, []string{"gse"}); key != "stray" {
+		t.Errorf("of the sections, got %q", key)
+	}
+	if key := undescribed([]string{"ecn"}, []string{"gse", "ecn"}); key != "ecn" {
+		t.Errorf("of the groups, got %q", key)
+	}
+}

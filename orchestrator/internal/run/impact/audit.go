@@ -36,7 +36,8 @@ func checkBooks(r *results.Record) string {
 	if originated == delivered+dropped+int64(r.InFlight) {
 		return ""
 	}
-	return fmt.Sprintf("the books do not balance: %d frames were originated, but %d delivered, %d dropped and %d are in flight",
+	return fmt.Sprintf("the books do not balance: %d frames were originated, but %d delivered, %d dropped and %d are in flight; "+
+		"a mechanism has taken or made frames that it has neither sent on, consumed nor dropped",
 		originated, delivered, dropped, r.InFlight)
 }
 

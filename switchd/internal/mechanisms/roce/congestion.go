@@ -37,6 +37,9 @@ func (c *congestionControl) start(now units.Time, q *sender) {
 	flow.LineRate, flow.PathRate, flow.RoundTrip, flow.AckTimeout = q.lineRate, p.Rate, p.RoundTrip, p.AckTimeout
 	q.limits = congestion.Limits{}
 	q.controller.Start(flow, &q.limits)
+	if q.limits.Window != 0 && !h.Congestion.Needs.Window {
+		panic("a Controller has set Limits.Window, which would be ignored; set Needs.Window in its Congestion")
+	}
 	q.sendAt, q.heldUntil = q.limits.Next, 0
 }
 
