@@ -13,7 +13,10 @@ import (
 
 const maxSchemes = 64
 
-var defaultSchemes = []string{"gse", "roce"}
+// defaultSchemes are for a lab that names none. A build without GSE has only the second.
+func defaultSchemes() []string {
+	return slices.DeleteFunc([]string{"gse", "roce"}, func(name string) bool { return !slices.Contains(presetNames(), name) })
+}
 
 // Scheme is a named choice of mechanisms, with all its settings.
 type Scheme struct {
@@ -43,7 +46,7 @@ type sharedSections struct {
 
 // listSchemes gives the document its default schemes, and the presets that --scheme adds.
 func listSchemes(root *document.Node, requested []string) {
-	list := root.DefaultList("schemes", defaultSchemes...)
+	list := root.DefaultList("schemes", defaultSchemes()...)
 	for _, name := range requested {
 		preset, ok := spelling.Match(name, presetNames())
 		isListed := func(entry *document.Node) bool { return spelling.Fold(entry.Name()) == spelling.Fold(preset) }
