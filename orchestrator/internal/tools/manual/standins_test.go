@@ -26,6 +26,7 @@ var standIns = []standIn{
 	// A module of the reader's builds on this checkout. Without the profile it shares the tests' compiled packages.
 	{written: `--source ~/gselab`, instead: `--source "$$CHECKOUT"`},
 	{written: `^make -C aimd`, instead: `GOFLAGS="$$GOFLAGS -pgo=off" $0`},
+	{written: `^go -C aimd run`, instead: `CGO_ENABLED=0 $0`},
 
 	// These take minutes, change the checkout or the machine, or download.
 	{written: `^make demo$`, instead: `make demo && bin/gselab run demo`},
