@@ -46,8 +46,8 @@ those of an entry of a lab file's traffic, as words or as flags. Times count fro
 
 func printEpisode(c console, receipt *live.Receipt) (err error) {
 	var summaries []*results.Summary
-	if err := json.Unmarshal(receipt.Summaries, &summaries); err != nil {
-		return err
+	if json.Unmarshal(receipt.Summaries, &summaries) != nil {
+		return live.ErrOtherBuild
 	}
 	fmt.Fprintln(c.stdout)
 	terminal.PrintSchemes(c.stdout, &receipt.Run, summaries)

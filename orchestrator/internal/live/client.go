@@ -5,6 +5,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"path/filepath"
 
@@ -14,6 +15,9 @@ import (
 	"gselab/switchd/node"
 	"gselab/switchd/units"
 )
+
+// ErrOtherBuild says that this program cannot read what a lab's process wrote, or the reverse. The lab itself may be well.
+var ErrOtherBuild = errors.New("the lab was deployed by another build of gselab, which this one cannot understand; use that build")
 
 // Status is a whole lab at one step boundary.
 type Status struct {
@@ -82,6 +86,8 @@ type captureRequest struct {
 type reply struct {
 	Error    string
 	BadInput bool
+	// OtherBuild says that the request was not understood.
+	OtherBuild bool
 
 	Status  Status
 	Frames  []Frame
@@ -154,11 +160,15 @@ func (c *Client) converse(ctx context.Context, q *request, handle func(*reply) (
 	if gob.NewEncoder(conn).Encode(q) != nil {
 		return lost()
 	}
-	for decoder := gob.NewDecoder(conn); ; {
+	replies := &watchedReader{from: conn}
+	for decoder := gob.NewDecoder(replies); ; {
 		var r reply
+		err := decoder.Decode(&r)
 		switch {
-		case decoder.Decode(&r) != nil:
+		case err != nil && replies.failed:
 			return lost()
+		case err != nil || r.OtherBuild:
+			return ErrOtherBuild
 		case r.BadInput:
 			return input.Bad(errors.New(r.Error))
 		case r.Error != "":
@@ -168,4 +178,17 @@ func (c *Client) converse(ctx context.Context, q *request, handle func(*reply) (
 			return err
 		}
 	}
+}
+
+// watchedReader tells a connection that broke from a reply that arrived whole and could not be decoded.
+// The decoder's error cannot, since it is io.ErrUnexpectedEOF for some of either.
+type watchedReader struct {
+	from   io.Reader
+	failed bool
+}
+
+func (w *watchedReader) Read(data []byte) (int, error) {
+	n, err := w.from.Read(data)
+	w.failed = err != nil
+	return n, err
 }

@@ -2,17 +2,18 @@ package live
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
 // inspectTimeout keeps one lab whose process hangs from hiding the others.
 const inspectTimeout = 10 * time.Second
 
-// Inspection is a lab, with an empty status if its process does not answer.
+// Inspection is a lab, with an empty status if its process gives none that can be read.
 type Inspection struct {
 	*Record
 	Status *Status
-	// State is dead, failed, busy or idle.
+	// State is dead, unreadable, failed, busy or idle.
 	State string
 }
 
@@ -22,6 +23,8 @@ func Inspect(ctx context.Context, r *Record) Inspection {
 	defer cancel()
 	status, err := r.Client().Status(ctx)
 	switch {
+	case errors.Is(err, ErrOtherBuild):
+		return Inspection{r, &Status{Failure: err.Error()}, "unreadable"}
 	case err != nil:
 		return Inspection{r, &Status{Failure: "its process does not answer; remove it with `gselab destroy NAME`"}, "dead"}
 	case status.Failure != "":

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"syscall"
 
 	"gselab/orchestrator/internal/engine"
@@ -30,9 +31,12 @@ func NewLinkCapture(r *Record, schemeName, linkName string) (*LinkCapture, error
 	if err != nil {
 		return nil, err
 	}
-	l, err := lab.Load(r.LabFile(), lab.Overrides{})
-	if err != nil {
+	if _, err := os.Stat(r.LabFile()); err != nil {
 		return nil, err
+	}
+	l, err := lab.Load(r.LabFile(), lab.Overrides{})
+	if err != nil { // the build that wrote the file had accepted it
+		return nil, fmt.Errorf("%w\n%s", ErrOtherBuild, err.Error())
 	}
 	index, err := l.FindLink(linkName)
 	if err != nil {

@@ -2,8 +2,10 @@ package live
 
 import (
 	"context"
+	"encoding/gob"
 	"encoding/json"
 	"errors"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -133,5 +135,21 @@ func TestServicesLiveAndDieWithTheLab(t *testing.T) {
 	}
 	if _, err := record.Client().Status(t.Context()); err == nil || !strings.Contains(err.Error(), "gselab destroy") {
 		t.Errorf("a dead lab gave %v", err)
+	}
+}
+
+func TestARequestOfAnotherBuildIsAnswered(t *testing.T) {
+	record, _ := deploySmall(t)
+	conn, err := new(net.Dialer).DialContext(t.Context(), "unix", record.Client().socket)
+	must(t, err)
+	defer func() { _ = conn.Close() }()
+	must(t, gob.NewEncoder(conn).Encode(struct{ Status string }{"of another type"}))
+	var r reply
+	must(t, gob.NewDecoder(conn).Decode(&r))
+	if !r.OtherBuild {
+		t.Errorf("the reply is %+v", r)
+	}
+	if _, err := record.Client().ask(t.Context(), &request{}); !errors.Is(err, ErrOtherBuild) {
+		t.Errorf("an unknown request gave %v", err)
 	}
 }

@@ -26,7 +26,7 @@ func (c *clock) serve(conn net.Conn) {
 	defer func() { _ = conn.Close() }()
 	var q request
 	if gob.NewDecoder(conn).Decode(&q) != nil {
-		return
+		q = request{} // it is refused below, since silence would pass for the lab's death
 	}
 	gone := make(chan struct{})
 	go func() {
@@ -53,11 +53,10 @@ func (c *clock) serve(conn net.Conn) {
 	case q.Capture != nil:
 		err = c.serveCapture(q.Capture, encoder, gone)
 	default:
-		err = errors.New("the lab's process does not know this request; deploy the lab again with this gselab")
+		err = ErrOtherBuild
 	}
 	if err != nil {
-		bad := input.IsBad(err)
-		r = reply{Error: err.Error(), BadInput: bad}
+		r = reply{Error: err.Error(), BadInput: input.IsBad(err), OtherBuild: errors.Is(err, ErrOtherBuild)}
 	}
 	_ = encoder.Encode(&r) // the client may have left
 }
