@@ -30,6 +30,8 @@ type RunOptions struct {
 // If ctx ends before the run does, the error wraps ctx.Err(). Beside an error,
 // the Results are nil or have the schemes that had started, as far as they came.
 //
+// If a scheme panics, the error has its name, the panic and the stack. The Results are then nil, and Dir is left as it was.
+//
 // A scheme is stopped, and is invalid, if the heap of the whole process nears the machine's
 // memory. Unless GOGC or GOMEMLIMIT is set, a large lab puts off one garbage collection,
 // and on Linux asks for huge pages for the heap.

@@ -42,8 +42,9 @@ func newDriver(plan *engine.Plan, o Options) *driver {
 	return d
 }
 
-func (d *driver) run(ctx context.Context, e engine.Engine) error {
+func (d *driver) run(ctx context.Context, e engine.Engine) (err error) {
 	record := &d.record
+	defer Catch(record.Plan.Scheme, &err)
 	began := time.Now()
 	fabric, err := e.Start(ctx, record.Plan)
 	if err != nil {

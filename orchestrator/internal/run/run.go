@@ -40,7 +40,7 @@ type Options struct {
 const heapPerLink = 32 << 10
 
 // Plan runs a plan and writes its results. An interruption, a lack of memory or a failure of the
-// engine is no error: the results then say that they are partial, and why.
+// engine is no error: the results then say that they are partial, and why. A panic of a device is a *PanicError.
 func Plan(ctx context.Context, e engine.Engine, plan *engine.Plan, o Options) (*results.Summary, error) {
 	if len(plan.Linux) > 0 {
 		return nil, engine.ErrLinux
@@ -58,6 +58,9 @@ func Plan(ctx context.Context, e engine.Engine, plan *engine.Plan, o Options) (*
 	failure := d.run(guarded, e)
 	if err := d.captures.close(); err != nil {
 		return nil, err
+	}
+	if _, panicked := errors.AsType[*PanicError](failure); panicked {
+		return nil, failure
 	}
 	if _, missing := errors.AsType[*engine.MissingError](failure); missing {
 		return nil, errors.Join(failure, os.RemoveAll(o.Dir))

@@ -34,8 +34,8 @@ type Options struct {
 }
 
 // Run runs a lab, of which first is the plan of the first scheme. It returns an
-// Outcome if any scheme has results, even beside an error. A run that is invalid,
-// or fails an expectation, is no error: see Outcome.Shortfall.
+// Outcome if any scheme has results, even beside an error other than a *run.PanicError.
+// A run that is invalid, or fails an expectation, is no error: see Outcome.Shortfall.
 func Run(ctx context.Context, l *lab.Lab, first *engine.Plan, o Options) (*Outcome, error) {
 	if len(first.Linux) > 0 {
 		return nil, input.Bad(engine.ErrLinux)
@@ -52,7 +52,8 @@ func Run(ctx context.Context, l *lab.Lab, first *engine.Plan, o Options) (*Outco
 		return nil, errors.Join(err, out.discard())
 	}
 	schemes, runErr := r.runAll(ctx)
-	if len(schemes) == 0 {
+	// A folder with only the other schemes would pass for the whole comparison.
+	if _, panicked := errors.AsType[*run.PanicError](runErr); panicked || len(schemes) == 0 {
 		return nil, errors.Join(runErr, out.discard())
 	}
 

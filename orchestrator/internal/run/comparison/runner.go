@@ -95,6 +95,7 @@ func (r *runner) runAll(ctx context.Context) ([]*schemeResult, error) {
 func (r *runner) runOne(ctx context.Context, index int) (_ *schemeResult, err error) {
 	defer r.progress.Finish(index)
 	name, plan := r.lab.Schemes[index].Name, r.first
+	defer run.Catch(name, &err)
 	if index > 0 {
 		if plan, err = r.lab.Plan(name); err != nil {
 			return nil, err

@@ -7,10 +7,10 @@ import (
 	"runtime/debug"
 )
 
-const (
-	module  = "gselab"
-	unknown = "(devel)"
-)
+// Module is the path of gselab's module.
+const Module = "gselab"
+
+const unknown = "(devel)"
 
 // OfBuild is what Go knows of the source. In another module's program it names
 // that module too, since its mechanisms may decide a result.
@@ -24,7 +24,7 @@ func OfBuild() string {
 
 func describe(info *debug.BuildInfo) string {
 	for _, dependency := range info.Deps {
-		if dependency.Path != module {
+		if dependency.Path != Module {
 			continue
 		}
 		own := of(cmp.Or(dependency.Replace, dependency))

@@ -83,7 +83,8 @@ func (x Runner) simulateChaos(ctx context.Context, s *Store, r Run) (*results.Su
 	if err != nil {
 		return nil, nil, err
 	}
-	l, err := s.Campaign.Lab(append(slices.Clip(r.Point.Settings), Setting{Key: "faults", Value: faults.String()}), r.Seed)
+	drawn := Setting{Key: "faults", Value: faults.String()}
+	l, err := s.Campaign.Lab(append(slices.Clip(r.Point.Settings), drawn), r.Seed)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -93,7 +94,7 @@ func (x Runner) simulateChaos(ctx context.Context, s *Store, r Run) (*results.Su
 	}
 	summary, finding, err := chaos.Try(ctx, x.Engine, plan, faults, run.Options{EngineName: s.identity.Engine})
 	if err == nil && summary == nil {
-		err = fmt.Errorf("gselab has a bug, and the run panicked: %s", finding.Violations[0].Reason)
+		err = s.panicked(r, finding.Violations[0].Reason, drawn, Setting{Key: "audit", Value: "true"})
 	}
 	return summary, finding, err
 }

@@ -3,7 +3,6 @@ package campaign
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 
 	"gselab/orchestrator/internal/engine"
@@ -65,6 +64,9 @@ func (x Runner) store(ctx context.Context, s *Store, r Run) (Result, error) {
 	if _, missing := errors.AsType[*engine.MissingError](err); missing {
 		return Result{}, err
 	}
+	if crash, panicked := errors.AsType[*run.PanicError](err); panicked {
+		err = s.panicked(r, crash.Summary)
+	}
 	result := Result{Summary: summary}
 	switch {
 	case (err != nil || summary.Partial) && ctx.Err() != nil:
@@ -79,11 +81,7 @@ func (x Runner) store(ctx context.Context, s *Store, r Run) (Result, error) {
 }
 
 func (x Runner) simulate(ctx context.Context, s *Store, r Run) (_ *results.Summary, _ *chaos.Finding, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("gselab has a bug, and the run panicked: %v", cause)
-		}
-	}()
+	defer run.Catch(r.Scheme, &err)
 	if s.Campaign.File.Chaos != nil {
 		return x.simulateChaos(ctx, s, r)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -39,7 +40,9 @@ func Survey(ctx context.Context, e engine.Engine, l *lab.Lab) (*Traffic, error) 
 			return nil, err
 		}
 		w := &watcher{Engine: e}
-		if _, _, err := runSafely(ctx, w, t.plan, run.Options{}); err != nil {
+		_, err = runSafely(ctx, w, t.plan, run.Options{})
+		// A scheme that panics must not stop the others, and its own runs will report it.
+		if _, panicked := errors.AsType[*run.PanicError](err); err != nil && !panicked {
 			return nil, err
 		}
 		for _, s := range w.steps {

@@ -8,7 +8,7 @@ package chaos
 
 import (
 	"context"
-	"fmt"
+	"errors"
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run"
@@ -38,8 +38,9 @@ type Finding struct {
 func Try(ctx context.Context, e engine.Engine, plan *engine.Plan, faults Schedule, o run.Options) (*results.Summary, *Finding, error) {
 	w := &watcher{Engine: e}
 	o.Audit = true
-	summary, panicked, err := runSafely(ctx, w, plan, o)
-	if err != nil {
+	summary, err := runSafely(ctx, w, plan, o)
+	crash, panicked := errors.AsType[*run.PanicError](err)
+	if err != nil && !panicked {
 		return nil, nil, err
 	}
 	finding := &Finding{Schedule: faults.String(), Faults: len(faults)}
@@ -51,8 +52,8 @@ func Try(ctx context.Context, e engine.Engine, plan *engine.Plan, faults Schedul
 	violate := func(name, reason string) {
 		finding.Violations = append(finding.Violations, results.Violation{Name: name, Reason: reason})
 	}
-	if summary == nil {
-		violate(Panic, panicked)
+	if panicked {
+		violate(Panic, crash.Summary)
 		return nil, finding, nil
 	}
 	finding.Violations = append(finding.Violations, summary.Violations...)
@@ -68,14 +69,10 @@ func Try(ctx context.Context, e engine.Engine, plan *engine.Plan, faults Schedul
 	return summary, finding, nil
 }
 
-func runSafely(ctx context.Context, e engine.Engine, plan *engine.Plan, o run.Options) (summary *results.Summary, panicked string, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			panicked = fmt.Sprint(cause)
-		}
-	}()
+func runSafely(ctx context.Context, e engine.Engine, plan *engine.Plan, o run.Options) (summary *results.Summary, err error) {
+	defer run.Catch(plan.Scheme, &err)
 	if summary, err = run.Plan(ctx, e, plan, o); err == nil {
 		err = ctx.Err()
 	}
-	return summary, "", err
+	return summary, err
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
 const (
@@ -66,20 +68,12 @@ func (a *Array) write(tasks int) (dir string, err error) {
 		lines.WriteString(strings.Join(share(a.Items, task, tasks), " ") + "\n")
 	}
 	// The mark outlives Slurm's memory of the job, and needs no accounting.
-	script := fmt.Sprintf("#!/bin/sh\n%s %s && : >%[2]s/task-\"$SLURM_ARRAY_TASK_ID\".done\n", quote(a.Command...), quote(dir))
+	script := fmt.Sprintf("#!/bin/sh\n%s %s && : >%[2]s/task-\"$SLURM_ARRAY_TASK_ID\".done\n",
+		spelling.ForShell(a.Command...), spelling.ForShell(dir))
 	return dir, errors.Join(
 		os.WriteFile(filepath.Join(dir, briefFile), a.Brief, 0o666),
 		os.WriteFile(filepath.Join(dir, itemsFile), []byte(lines.String()), 0o666),
 		os.WriteFile(filepath.Join(dir, scriptFile), []byte(script), 0o666))
-}
-
-// quote writes words so that a POSIX shell takes each as it is.
-func quote(words ...string) string {
-	var quoted []string
-	for _, word := range words {
-		quoted = append(quoted, "'"+strings.ReplaceAll(word, "'", `'\''`)+"'")
-	}
-	return strings.Join(quoted, " ")
 }
 
 func (a *Array) arguments(j *job) []string {
