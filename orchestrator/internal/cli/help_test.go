@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -45,6 +46,10 @@ func (u *user) triesExample(line string) {
 		return
 	}
 	u.hasWhatIsNamed(command.Name(), command.Flags().Args())
+	if source := command.Flags().Lookup("source"); source != nil && source.Changed {
+		must(u, os.MkdirAll(filepath.Dir(source.Value.String()), 0o777))
+		must(u, os.Symlink(checkout, source.Value.String()))
+	}
 	if command.Name() == "collective" {
 		line += " -b 16K -e 16K -n 1" // the sizes shown take seconds
 	}

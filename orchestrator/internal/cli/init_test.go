@@ -13,11 +13,12 @@ import (
 	"gselab/switchd"
 )
 
+// checkout is found before any test changes its folder.
+var checkout, _ = filepath.Abs("../../..")
+
 // The manual's page on mechanisms builds and runs a module.
 
 func TestInitWritesAModuleOrSaysWhyNotAndLeavesNothing(t *testing.T) {
-	checkout, err := filepath.Abs("../../..")
-	must(t, err)
 	u := newUser(t)
 	must(t, os.Symlink(checkout, "source"))
 	must(t, os.Mkdir("other", 0o777))
@@ -63,8 +64,6 @@ func TestInitWritesAModuleOrSaysWhyNotAndLeavesNothing(t *testing.T) {
 func TestMakeVirtualLeavesNoOlderProgram(t *testing.T) {
 	_, err := exec.LookPath("make")
 	testkit.Need(t, "make: apt-get install make", err)
-	checkout, err := filepath.Abs("../../..")
-	must(t, err)
 	t.Chdir(t.TempDir())
 	must(t, scaffold.Write("mine", checkout, "mine"))
 	t.Chdir("mine")

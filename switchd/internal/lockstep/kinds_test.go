@@ -70,10 +70,10 @@ func cellFabric(t *testing.T, s device.Settings, mechanism string) (specs []node
 
 func TestAddedKindsAndExtensionsCrossEverySchemeAsInVirtualTime(t *testing.T) {
 	for _, preset := range switchd.Presets() {
+		if preset.Settings.FabricScheduling == "nic" {
+			continue // the cells come from no transport, and so cannot ask the NIC for grants
+		}
 		t.Run(preset.Name, func(t *testing.T) {
-			if preset.Settings.FabricScheduling == "nic" {
-				t.Skip("the cells would have to ask the NIC for grants")
-			}
 			specs, lastLeaf := cellFabric(t, preset.Settings, "cells")
 			// "data" covers the cells, and a kind's own name the note.
 			node.Inject(specs, 0, node.Fault{Kind: node.DropNth, Frame: "data", Nth: cells, Until: units.Never})

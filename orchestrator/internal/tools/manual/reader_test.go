@@ -3,8 +3,10 @@ package manual
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -170,5 +172,9 @@ func (r *reader) validate(t *testing.T, example string) {
 		}
 	}
 	testkit.Must(t, os.WriteFile(filepath.Join(r.dir, "example.yaml"), []byte(example), 0o644))
+	// A page that has built a gselab with mechanisms of its own writes labs for that one.
+	if own, _ := fs.Glob(os.DirFS(r.dir), "*/bin/gselab"); len(own) > 0 {
+		command = path.Dir(own[0]) + "/" + command
+	}
 	r.run(t, command, outcome{})
 }
