@@ -46,6 +46,7 @@ func New(c *chassis.Chassis, m Mechanisms, app device.Application) {
 		h.NewPathChooser = m.PathChoice(c)
 	}
 	in := &ingress{chassis: c, transport: chassis.Required(m.Transport(h), "Transport")}
+	chassis.KeepWarm(c, in)
 	dispatch := chassis.DispatchOf(c)
 	dispatch.Owner, dispatch.Forward, dispatch.FromKernel = ownerOf(in.transport), in.receive, kernel{h}.send
 	flow := chassis.Required(m.FlowControl(c, nil), "FlowControl.New")

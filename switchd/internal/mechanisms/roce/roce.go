@@ -33,6 +33,21 @@ import (
 
 // transport holds the parts, which point at one another, and hands each call to the part that it is for.
 type transport struct {
+	perPacket
+	queuePairs queuePairs
+	gaps       gapReporter
+	notifier   notifier
+	buffers    receiveBuffers
+	reader     reader
+	answerer   answerer
+	poster     poster
+	striper    striper
+	clearances clearances
+	inspector  inspector
+}
+
+// perPacket has the parts that every packet passes, together so that they are in the cache together.
+type perPacket struct {
 	packets     packetizer
 	scheduler   scheduler
 	admitter    admitter
@@ -40,20 +55,10 @@ type transport struct {
 	control     congestionControl
 	timeouts    timeouts
 	requester   requester
-	queuePairs  queuePairs
 	responder   responder
 	sequencer   sequencer
 	replier     replier
-	gaps        gapReporter
-	notifier    notifier
-	buffers     receiveBuffers
-	reader      reader
-	answerer    answerer
-	poster      poster
-	striper     striper
 	paths       pathChoice
-	clearances  clearances
-	inspector   inspector
 }
 
 func newTransport(h *nic.Host) nic.Admitted {
@@ -63,6 +68,7 @@ func newTransport(h *nic.Host) nic.Admitted {
 	t.wireReceiving(h)
 	t.inspector = inspector{queuePairs: &t.queuePairs, timeouts: &t.timeouts, poster: &t.poster, clearances: &t.clearances}
 	h.OnReroute(t.queuePairs.reroute)
+	chassis.KeepWarm(h.Chassis, &t.perPacket)
 	return t
 }
 
