@@ -45,7 +45,7 @@ func New(c *chassis.Chassis, m Mechanisms, app device.Application) {
 	if m.PathChoice != nil {
 		h.NewPathChooser = m.PathChoice(c)
 	}
-	in := &ingress{chassis: c, transport: chassis.Required(m.Transport(h), "Transport")}
+	in := &ingress{chassis: c, id: c.ID, transport: chassis.Required(m.Transport(h), "Transport")}
 	chassis.KeepWarm(c, in)
 	dispatch := chassis.DispatchOf(c)
 	dispatch.Owner, dispatch.Forward, dispatch.FromKernel = ownerOf(in.transport), in.receive, kernel{h}.send
@@ -70,7 +70,9 @@ func New(c *chassis.Chassis, m Mechanisms, app device.Application) {
 
 // ingress hands each frame that arrives to whom it is for.
 type ingress struct {
-	chassis   *chassis.Chassis
+	chassis *chassis.Chassis
+	// id is here to spare each turn a look at the configuration.
+	id        uint32
 	transport Transport
 	// admission is nil if the scheme has none.
 	admission Admission
@@ -78,7 +80,7 @@ type ingress struct {
 
 func (i *ingress) receive(now units.Time, in *chassis.Port, f *frame.Frame) {
 	c := i.chassis
-	if f.Dst != c.ID {
+	if f.Dst != i.id {
 		c.Drop(f, in, device.DropNoRoute)
 		return
 	}
