@@ -35,6 +35,8 @@ type Scheme struct {
 	Digests Digests
 	Series  Series
 	Timing  Timing
+	// Why is nil unless the run has been explained.
+	Why *Why
 }
 
 // Run is run.json: what the schemes have in common.
