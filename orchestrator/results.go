@@ -55,6 +55,8 @@ type Flow struct {
 	Status FlowStatus
 	// Failure is the reason of a failed flow.
 	Failure string
+	// Job and Iteration count from zero, within the group.
+	Job, Iteration int
 }
 
 // FlowStatus is what became of a flow, as flows.csv spells it.
@@ -108,6 +110,7 @@ func schemeOf(summary *results.Summary, flows []results.Flow) Scheme {
 		s.Flows[id] = Flow{
 			Group: f.Group, From: f.Src, To: f.Dst, Size: units.Bytes(f.SizeBytes), Start: timeOf(f.StartNs),
 			Duration: units.Never, Ideal: timeOf(f.IdealNs), Status: FlowStatus(f.Status), Failure: f.Failure,
+			Job: f.Job, Iteration: f.Iteration,
 		}
 		if f.Status == results.Completed {
 			s.Flows[id].Duration = timeOf(f.FCTNs)

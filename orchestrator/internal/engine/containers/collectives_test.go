@@ -36,7 +36,7 @@ func TestCollectivesAreTheSameInContainers(t *testing.T) {
 	p.wantNothingLeft(docker)
 
 	for _, row := range strings.Fields(string(p.result("gse/flows.csv")))[1:] {
-		if !strings.Contains(row, ",cut,") && !strings.HasSuffix(row, ",completed") {
+		if !strings.Contains(row, ",cut,") && !strings.Contains(row, ",completed,") {
 			t.Errorf("only the job whose host died may fall short: %s", row)
 		}
 	}

@@ -11,9 +11,12 @@ import (
 )
 
 var (
-	flowColumns    = []string{"flow", "group", "src", "dst", "size_bytes", "start_ns", "fct_ns", "ideal_ns", "status"}
+	flowColumns    = []string{"flow", "group", "src", "dst", "size_bytes", "start_ns", "fct_ns", "ideal_ns", "status", "job", "iteration"}
 	failureColumns = []string{"flow", "failed_at_ns", "reason"}
 )
+
+// neededFlowColumns is how many of flowColumns every flows.csv has.
+const neededFlowColumns = 9
 
 // TextCell puts an apostrophe before text that a spreadsheet would take for a
 // formula, and before an apostrophe, so that cellText can undo it.

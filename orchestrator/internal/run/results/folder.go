@@ -124,4 +124,6 @@ type Flow struct {
 	Status string
 	// Failure is the reason of a failed flow.
 	Failure string
+	// Job and Iteration count from zero, within the group. They are zero in a folder that lacks their columns.
+	Job, Iteration int
 }

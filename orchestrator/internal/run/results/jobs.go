@@ -36,11 +36,15 @@ func (r *Record) addJobs(g *GroupSummary, group int, flows []int) {
 	}
 
 	var jcts, iterations sample
-	for _, job := range jobs {
+	var hosts [][]string
+	if areSteps {
+		hosts = r.hostsOfJobs(len(jobs), flows)
+	}
+	for i, job := range jobs {
 		jct, times := timeJob(job, c)
 		jcts, iterations = append(jcts, jct), append(iterations, times...)
 		if areSteps {
-			summary := JobSummary{JCTNs: finite(jct), IterationNs: []*float64{}}
+			summary := JobSummary{Hosts: hosts[i], JCTNs: finite(jct), IterationNs: []*float64{}}
 			summary.AlgBW, summary.BusBW = bandwidths(c, summary.JCTNs)
 			for _, time := range times {
 				summary.IterationNs = append(summary.IterationNs, finite(time))
@@ -52,6 +56,27 @@ func (r *Record) addJobs(g *GroupSummary, group int, flows []int) {
 		g.IterationP50Ns, g.IterationMaxNs = iterations.percentile(50), iterations.percentile(100)
 		g.AlgBW, g.BusBW = bandwidths(c, g.JCTNs)
 	}
+}
+
+// hostsOfJobs returns each job's JobSummary.Hosts.
+func (r *Record) hostsOfJobs(jobs int, flows []int) [][]string {
+	type member struct {
+		job  uint16
+		host uint32
+	}
+	hosts, named := make([][]string, jobs), map[member]bool{}
+	name := func(m member) {
+		if !named[m] {
+			named[m], hosts[m.job] = true, append(hosts[m.job], r.Plan.Nodes[m.host].Name)
+		}
+	}
+	for _, id := range flows {
+		name(member{r.Plan.Flows[id].Job, r.Plan.Flows[id].Src})
+	}
+	for _, id := range flows {
+		name(member{r.Plan.Flows[id].Job, r.Plan.Flows[id].Dst})
+	}
+	return hosts
 }
 
 // timeJob counts an iteration from its set time if it has one, and otherwise from the end of the last.

@@ -107,7 +107,7 @@ func readFlows(dir string, visit func(Flow)) error {
 		return err
 	}
 	var unexplained error
-	err = stored.ReadCSV(filepath.Join(dir, FlowsFile), flowColumns, func(cells []string) error {
+	err = stored.ReadGrownCSV(filepath.Join(dir, FlowsFile), flowColumns, neededFlowColumns, func(cells []string) error {
 		flow, err := parseFlow(cells)
 		flow.Failure = reasons[cells[0]]
 		if flow.Status == Failed && flow.Failure == "" && unexplained == nil {
@@ -140,6 +140,7 @@ func parseFlow(cells []string) (Flow, error) {
 		ID: int(number(0, true)), Group: cellText(cells[1]), Src: cellText(cells[2]), Dst: cellText(cells[3]),
 		SizeBytes: int64(number(4, true)), StartNs: number(5, status != Unfinished),
 		FCTNs: number(6, status == Completed), IdealNs: number(7, status == Completed), Status: status,
+		Job: int(number(9, false)), Iteration: int(number(10, false)),
 	}
 	return flow, err
 }

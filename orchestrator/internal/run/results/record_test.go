@@ -47,6 +47,7 @@ func sampleRecord() *Record {
 		plan.Flows = append(plan.Flows, traffic.Flow{ID: id, Dst: 1, Size: 10})
 		r.Ideal, r.IdealEnds = append(r.Ideal, 1000), append(r.IdealEnds, r.Endings[id].Start+1000)
 	}
+	plan.Flows[2].Job, plan.Flows[2].Iteration = 1, 2
 	return r
 }
 
@@ -91,11 +92,11 @@ func TestFilesKeepPicosecondsAndText(t *testing.T) {
 	dir, r := writeSample(t)
 	text, err := os.ReadFile(filepath.Join(dir, "gse", FlowsFile))
 	testkit.Must(t, err)
-	want := strings.ReplaceAll(`flow,group,src,dst,size_bytes,start_ns,fct_ns,ideal_ns,status
-0,G,h0,h1,10,0.001,239999999999.999,1,completed
-1,G,h0,h1,10,0,2.001,1,completed
-2,G,h0,h1,10,0,,1,failed
-3,G,h0,h1,10,9,,1,unfinished
+	want := strings.ReplaceAll(`flow,group,src,dst,size_bytes,start_ns,fct_ns,ideal_ns,status,job,iteration
+0,G,h0,h1,10,0.001,239999999999.999,1,completed,0,0
+1,G,h0,h1,10,0,2.001,1,completed,0,0
+2,G,h0,h1,10,0,,1,failed,1,2
+3,G,h0,h1,10,9,,1,unfinished,0,0
 `, "G", `"'=HYPERLINK(""x"",1)"`)
 	if string(text) != want {
 		t.Errorf("flows.csv is\n%s\nwant\n%s", text, want)
@@ -108,9 +109,30 @@ func TestFilesKeepPicosecondsAndText(t *testing.T) {
 	if !reflect.DeepEqual(&got.Summary, r.Summarize()) {
 		t.Errorf("summary read back as %+v", got.Summary)
 	}
-	failed := Flow{ID: 2, Group: formula, Src: "h0", Dst: "h1", SizeBytes: 10, IdealNs: 1, Status: Failed, Failure: "-no route"}
+	failed := Flow{ID: 2, Group: formula, Src: "h0", Dst: "h1", SizeBytes: 10, IdealNs: 1, Status: Failed, Failure: "-no route", Job: 1, Iteration: 2}
 	if len(got.Flows) != 4 || got.Flows[2] != failed {
 		t.Errorf("flows read back as %+v", got.Flows)
+	}
+}
+
+func TestFlowsWithoutTheColumnsOfJobsAreRead(t *testing.T) {
+	dir, _ := writeSample(t)
+	for header, cell := range map[string]string{"": "", ",my note": ",slow"} {
+		put(t, dir, "gse/"+FlowsFile, strings.Join(flowColumns[:neededFlowColumns], ",")+header+"\n7,g,h0,h1,1,0,2,1,completed"+cell+"\n")
+		var got Flow
+		testkit.Must(t, readFlows(filepath.Join(dir, "gse"), func(flow Flow) { got = flow }))
+		if got != (Flow{ID: 7, Group: "g", Src: "h0", Dst: "h1", SizeBytes: 1, FCTNs: 2, IdealNs: 1, Status: Completed}) {
+			t.Errorf("with %q: %+v", header, got)
+		}
+	}
+}
+
+func TestJobsNameTheirHosts(t *testing.T) {
+	r := sampleRecord()
+	r.Plan.Flows[2].Src, r.Plan.Flows[2].Dst = 1, 0
+	jobs := r.Summarize().Groups[formula].Jobs
+	if len(jobs) != 2 || strings.Join(jobs[0].Hosts, " ") != "h0 h1" || strings.Join(jobs[1].Hosts, " ") != "h1 h0" {
+		t.Errorf("jobs %+v", jobs)
 	}
 }
 
@@ -119,7 +141,7 @@ func TestDamagedFoldersAreRefusedByName(t *testing.T) {
 		RunFile:             `{"format": 2}`,
 		FabricFile:          `{"format": 1, "links": [{"a": 5}]}`,
 		"gse/" + SeriesFile: `{"format": 1, "end_ns": [1]}`,
-		"gse/" + FlowsFile:  strings.Join(flowColumns, ",") + "\n0,g,h0,h1,1,0,NaN,1,completed\n",
+		"gse/" + FlowsFile:  strings.Join(flowColumns, ",") + "\n0,g,h0,h1,1,0,NaN,1,completed,0,0\n",
 	} {
 		dir, _ := writeSample(t)
 		put(t, dir, name, text)

@@ -133,6 +133,8 @@ type GroupSummary struct {
 
 // JobSummary describes one job of a group.
 type JobSummary struct {
+	// Hosts names those that send, in the order of their first flows, and then those that only receive.
+	Hosts []string `json:"hosts,omitempty"`
 	JCTNs *float64 `json:"jct_ns"`
 	// IterationNs includes each iteration's compute.
 	IterationNs []*float64 `json:"iteration_ns"`

@@ -69,6 +69,7 @@ func (r *Record) flow(id int) Flow {
 	flow := Flow{
 		ID: id, Group: r.Plan.Groups[planned.Group], Src: r.Plan.Nodes[planned.Src].Name, Dst: r.Plan.Nodes[planned.Dst].Name,
 		SizeBytes: int64(planned.Size), IdealNs: r.Ideal[id].Nanoseconds(), Status: ending.status(), Failure: r.Failures[id],
+		Job: int(planned.Job), Iteration: int(planned.Iteration),
 	}
 	if !ending.Waiting {
 		flow.StartNs = ending.Start.Nanoseconds()
@@ -94,7 +95,7 @@ func (r *Record) flowRows(yield func(csvRow) bool) {
 		f := r.flow(id)
 		row = row[:0].integer(int64(id)).text(f.Group).text(f.Src).text(f.Dst).integer(f.SizeBytes).
 			numberIf(!r.Endings[id].Waiting, f.StartNs).numberIf(f.Status == Completed, f.FCTNs).
-			numberIf(f.IdealNs != 0, f.IdealNs).cell(f.Status)
+			numberIf(f.IdealNs != 0, f.IdealNs).cell(f.Status).integer(int64(f.Job)).integer(int64(f.Iteration))
 		if !yield(row) {
 			return
 		}

@@ -12,13 +12,24 @@ import (
 
 // ReadCSV gives row each row of a table whose header begins with columns. The cells are valid only during the call.
 func ReadCSV(path string, columns []string, row func(cells []string) error) error {
+	return ReadGrownCSV(path, columns, len(columns), row)
+}
+
+// ReadGrownCSV is ReadCSV for a table that once had only the first needed of its columns. The cells of a column
+// that it lacks are empty.
+func ReadGrownCSV(path string, columns []string, needed int, row func(cells []string) error) error {
 	return readText(path, func(text io.Reader) error {
 		table := csv.NewReader(text)
 		table.ReuseRecord = true
 		header, err := table.Read()
-		if err != nil || len(header) < len(columns) || !slices.EqualFunc(header[:len(columns)], columns, strings.EqualFold) {
-			return damage{fmt.Errorf("its first line must begin with %s", strings.Join(columns, ","))}
+		present := 0
+		for present < min(len(header), len(columns)) && strings.EqualFold(header[present], columns[present]) {
+			present++
 		}
+		if err != nil || present < needed {
+			return damage{fmt.Errorf("its first line must begin with %s", strings.Join(columns[:needed], ","))}
+		}
+		known := make([]string, len(columns))
 		for {
 			cells, err := table.Read()
 			if errors.Is(err, io.EOF) {
@@ -30,7 +41,8 @@ func ReadCSV(path string, columns []string, row func(cells []string) error) erro
 			if !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" }) {
 				continue
 			}
-			if err := row(cells); err != nil {
+			copy(known, cells[:present])
+			if err := row(known); err != nil {
 				line, _ := table.FieldPos(0)
 				return damage{fmt.Errorf("line %d: %w", line, err)}
 			}
