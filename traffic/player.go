@@ -119,6 +119,12 @@ func (p *Player) send(now units.Time, op *stream.Op) {
 	p.nic.Post(now, m)
 }
 
+// FlowOf returns the flow of a message that is under way. One that only carries news of a trigger has none.
+func (p *Player) FlowOf(message int) (flow int, found bool) {
+	t, underWay := p.underWay[message]
+	return int(t.flow), underWay && t.flow != stream.NoFlow
+}
+
 func (p *Player) compute(c computation) {
 	place := sort.Search(len(p.computing), func(i int) bool { return p.computing[i].end > c.end })
 	p.computing = slices.Insert(p.computing, place, c)

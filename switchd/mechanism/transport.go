@@ -13,6 +13,14 @@ import "gselab/switchd/internal/nic"
 // It adds the message bytes that it receives, each once, to Counters.NIC.GoodputBytes.
 type Transport = nic.Transport
 
+// ExplainedTransport is a Transport that helps `gselab explain`:
+//
+//	Explain(f *frame.Frame) device.Packet   describe the data frame that Produce has just returned, and change nothing
+//
+// Without it, a frame counts for the oldest message to its host that has bytes left, or else as sent again,
+// and a sender that leaves its link idle counts as rate limited.
+type ExplainedTransport = nic.Explained
+
 // AdmittedTransport is a Transport that can serve the schemes with an Admission:
 //
 //	Obey(a Admission)                   from now on, call its Demand, Admits and Sent for each data packet

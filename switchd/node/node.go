@@ -187,7 +187,7 @@ func (n *Node) receive(port int) {
 	c.dueAt = f.At
 	n.agenda.Set(firstArrival+port, c.dueAt)
 	if c.tap != nil && !n.arrives(c.tap, f) {
-		n.pool.Free(f)
+		n.destroy(port, f)
 		return
 	}
 	n.device.Receive(n.now, port, f)
@@ -203,7 +203,7 @@ func (w *world) Send(port int, f *frame.Frame, doneAt units.Time) {
 	}
 	switch c := &w.cables[port]; {
 	case c.tap != nil && !(*Node)(w).survives(port, f, doneAt):
-		w.pool.Free(f)
+		(*Node)(w).destroy(port, f)
 	case c.far != nil && c.far.tap == nil:
 		c.far.push(f, doneAt+c.far.delay)
 	default:

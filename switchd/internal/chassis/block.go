@@ -12,12 +12,14 @@ func (p *Port) Block(now units.Time, priorities uint8) {
 		p.Counters.PausedTime += now - p.pausedSince
 	}
 	p.paused, p.pausedSince = priorities, now
+	p.traceBlocked(now)
 	p.reblock(now)
 }
 
 // Bar sets the priorities that may not use a link because it is reserved for others.
 func Bar(p *Port, now units.Time, priorities uint8) {
 	p.barred = priorities
+	p.traceBlocked(now)
 	p.reblock(now)
 }
 

@@ -50,6 +50,9 @@ func New(config *device.Config, hardware Hardware, world device.World, pool *fra
 	for i := range c.Ports {
 		c.Ports[i].init(c, i)
 	}
+	if config.Trace != nil {
+		c.startTrace()
+	}
 	c.arbiter = hardware.NewArbiter(c)
 	c.startKeepalive()
 	return c
@@ -105,7 +108,11 @@ func (c *Chassis) Control(kind frame.Kind, dst uint32, body []byte) *frame.Frame
 // Copy originates a frame like f.
 func (c *Chassis) Copy(f *frame.Frame) *frame.Frame {
 	c.Counters.Originated++
-	return c.pool.Copy(f)
+	twin := c.pool.Copy(f)
+	if Traced(c) {
+		c.Trace(device.Event{Kind: device.Copied, Frame: f, Twin: twin})
+	}
+	return twin
 }
 
 // Body returns the opaque bytes of f.
@@ -146,6 +153,9 @@ func (c *Chassis) Drop(f *frame.Frame, at *Port, reason device.DropReason) {
 	c.Counters.Drops[reason]++
 	if at != nil {
 		at.Counters.Drops++
+	}
+	if Traced(c) {
+		c.traceDrop(f, at)
 	}
 	c.pool.Free(f)
 }

@@ -1,6 +1,7 @@
 package chassis
 
 import (
+	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/units"
 )
@@ -17,6 +18,7 @@ type HoldQueue func(now units.Time, out *Port, f *frame.Frame) bool
 type hooks struct {
 	onArrive, onDepart []Watcher
 	holdQueues         []HoldQueue
+	trace              func(device.Event)
 }
 
 func (c *Chassis) ensureHooks() *hooks {
@@ -56,6 +58,9 @@ func (p *Port) takenAside(now units.Time, f *frame.Frame, lane int) bool {
 	}
 	for _, takes := range p.chassis.hooks.holdQueues {
 		if takes(now, p, f) {
+			if Traced(p.chassis) {
+				p.chassis.Trace(device.Event{Kind: device.SetAside, Now: now, Port: int(p.Index), Frame: f})
+			}
 			return true
 		}
 	}

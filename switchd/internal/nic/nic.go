@@ -8,6 +8,7 @@
 //	departure.go    and about the way that a packet would go
 //	links.go        the choice among a host's links
 //	intake.go       a NIC that is slow to take frames in
+//	trace.go        what a traced NIC tells of its transport
 //	kernel.go       the frames of a Linux host
 //	parameters.go   the timers and limits that follow from the path to a peer
 package nic
@@ -45,7 +46,11 @@ func New(c *chassis.Chassis, m Mechanisms, app device.Application) {
 	if m.PathChoice != nil {
 		h.NewPathChooser = m.PathChoice(c)
 	}
-	in := &ingress{chassis: c, id: c.ID, transport: chassis.Required(m.Transport(h), "Transport")}
+	transport := chassis.Required(m.Transport(h), "Transport")
+	in := &ingress{chassis: c, id: c.ID, transport: transport}
+	if chassis.Traced(c) {
+		in.transport = newTraced(transport, h)
+	}
 	chassis.KeepWarm(c, in)
 	dispatch := chassis.DispatchOf(c)
 	dispatch.Owner, dispatch.Forward, dispatch.FromKernel = ownerOf(in.transport), in.receive, kernel{h}.send
@@ -59,7 +64,7 @@ func New(c *chassis.Chassis, m Mechanisms, app device.Application) {
 		})
 	}
 	if len(m.Admissions) > 0 {
-		n := &NIC{Chassis: c, host: h, transport: in.transport.(Admitted)}
+		n := &NIC{Chassis: c, host: h, transport: transport.(Admitted)}
 		in.admission = newAdmission(n, m.Admissions)
 		n.transport.Obey(in.admission)
 	}

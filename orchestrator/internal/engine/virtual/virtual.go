@@ -4,6 +4,7 @@ package virtual
 import (
 	"context"
 	"runtime"
+	"slices"
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/switchd/device"
@@ -23,6 +24,16 @@ type Engine struct {
 	// ThroughCodec encodes and decodes every frame at every hop, which shows
 	// that no device leans on a field that is not on the wire.
 	ThroughCodec bool
+	// Tracer, if set, follows the frames of its plan. Other plans run untraced.
+	Tracer Tracer
+}
+
+// Tracer is told what the nodes of one plan do.
+type Tracer interface {
+	Plan() *engine.Plan
+	// Node returns the Config.Trace of a node, and Application what a host runs in the place of its player.
+	Node(id int) func(device.Event)
+	Application(host int, player *traffic.Player) device.Application
 }
 
 // Start implements engine.Engine.
@@ -43,8 +54,18 @@ func (e Engine) Start(_ context.Context, plan *engine.Plan) (engine.Fabric, erro
 		f.players = append(f.players, player)
 		apps[host] = player
 	}
+	specs := plan.Nodes
+	if e.Tracer != nil && e.Tracer.Plan() == plan {
+		specs = slices.Clone(specs)
+		for id := range specs {
+			specs[id].Trace = e.Tracer.Node(id)
+		}
+		for host, player := range f.players {
+			apps[host] = e.Tracer.Application(host, player)
+		}
+	}
 	var err error
-	if f.mesh, err = node.NewMesh(plan.Nodes, apps, e.ThroughCodec); err != nil {
+	if f.mesh, err = node.NewMesh(specs, apps, e.ThroughCodec); err != nil {
 		return nil, err
 	}
 	return f, nil

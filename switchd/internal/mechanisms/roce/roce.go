@@ -16,6 +16,7 @@
 //	read.go, answer.go, atomic.go  what READ and FetchAdd add
 //	rnr.go, message_credits.go     what SEND adds
 //	scheduled.go                   what an admission that clears each packet adds
+//	explain.go                     what a trace is told of each packet
 //	inspect.go                     what admissions ask about the queue pairs
 //
 // Connections are taken to be set up already. The end that posts has an even

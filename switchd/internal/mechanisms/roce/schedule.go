@@ -92,7 +92,7 @@ func (s *scheduler) awaitAdmission(q *sender) {
 func (s *scheduler) resume(now units.Time, dst uint32) {
 	for waiting := s.unadmitted[dst]; waiting != nil && !waiting.Empty(); {
 		q := waiting.Pop()
-		q.waiting = notWaiting
+		q.waiting, q.admittedAt = notWaiting, now
 		s.schedule(now, q)
 	}
 }

@@ -58,6 +58,8 @@ type sender struct {
 	lineRate units.Rate
 	// announced is what the admission has been told of and has not yet admitted.
 	announced units.Bytes
+	// admittedAt is when it last stopped waiting for the admission.
+	admittedAt units.Time
 
 	key connectionKey
 	// openedAt is the first packet of the queue pair's present flow.

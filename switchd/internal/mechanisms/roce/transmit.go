@@ -23,6 +23,7 @@ type transmitter struct {
 
 	// sending is the queue pair whose packet is between Produce and Departing.
 	sending *sender
+	last    produced
 	// Every data packet has dataFlags, and one that is sent again also resentFlags.
 	dataFlags, resentFlags frame.Flags
 }
@@ -47,6 +48,7 @@ func (t *transmitter) next(now units.Time, q *sender) *frame.Frame {
 	w := &q.window
 	number := q.recovery.Next(w)
 	again := number < w.Highest
+	t.last = produced{number: number, pacedUntil: q.sendAt, again: again}
 	f := t.packets.packet(t.packets.shapeOf(q, number), q.peer, q.peerQP)
 	f.PSN, f.SrcPort, f.Priority = uint32(number)&psnMask, q.sourcePort, q.priority
 	f.Flags |= t.dataFlags

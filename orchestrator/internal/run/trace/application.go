@@ -1,0 +1,95 @@
+package trace
+
+import (
+	"slices"
+
+	"gselab/switchd/device"
+	"gselab/switchd/frame"
+	"gselab/switchd/units"
+	"gselab/traffic"
+)
+
+// host is what the tracer keeps of a NIC.
+type host struct {
+	// flows has those that it has posted and that are under way, by the ID of their message.
+	flows map[int]*flow
+	// copies has those of them that a fabric may multicast, one for each message.
+	copies []*flow
+	// explanation is what the transport said of the frame that it produced last.
+	produced    *frame.Frame
+	explanation device.Packet
+	// While the transport takes a frame, that is reply. What it completes meanwhile waits in completed.
+	taking    bool
+	reply     *packet
+	completed []*flow
+}
+
+// application stands between a player and its NIC, to see the messages begin and end.
+type application struct {
+	*traffic.Player
+	nic    device.NIC
+	tracer *Tracer
+	host   *host
+}
+
+// Application returns what a host runs in the place of its player.
+func (t *Tracer) Application(id int, player *traffic.Player) device.Application {
+	return &application{Player: player, tracer: t, host: t.nodes[id].host}
+}
+
+func (a *application) Start(nic device.NIC) {
+	a.nic = nic
+	a.Player.Start(a)
+}
+
+func (a *application) WakeAt(at units.Time) { a.nic.WakeAt(at) }
+
+func (a *application) Post(now units.Time, m device.Message) {
+	if id, isFlow := a.FlowOf(m.ID); isFlow {
+		a.host.flows[m.ID] = a.tracer.begin(a.host, id, now)
+	}
+	a.nic.Post(now, m)
+}
+
+func (a *application) Completed(now units.Time, c device.Completion) {
+	if f := a.host.flows[c.ID]; f != nil {
+		delete(a.host.flows, c.ID)
+		switch {
+		case c.Failure != "":
+			a.tracer.abandon(f, now)
+		case a.host.taking:
+			a.host.completed = append(a.host.completed, f)
+		default:
+			a.tracer.complete(f, now, nil)
+		}
+	}
+	a.Player.Completed(now, c)
+}
+
+func (t *Tracer) begin(poster *host, id int, now units.Time) *flow {
+	f := &flow{Flow: &t.plan.Flows[id], start: now}
+	f.progress.Step = max(units.Nanosecond, t.ideal[id]/progressSteps)
+	if down := t.downlink(f.Dst); down != nil {
+		f.downlinkBusy = down.busy
+	}
+	if last := len(poster.copies) - 1; f.Copies > 1 && last >= 0 && id < poster.copies[last].ID+int(f.Copies) && id > poster.copies[last].ID {
+		f.leader = poster.copies[last]
+	} else if f.Copies > 1 {
+		poster.copies = append(poster.copies, f)
+	}
+	key := pair{f.Src, f.Dst}
+	t.underWay[key] = append(t.underWay[key], f)
+	return f
+}
+
+// forget takes a flow that has ended off the lists.
+func (t *Tracer) forget(f *flow) {
+	f.ended = true
+	is := func(other *flow) bool { return other == f }
+	key := pair{f.Src, f.Dst}
+	if t.underWay[key] = slices.DeleteFunc(t.underWay[key], is); len(t.underWay[key]) == 0 {
+		delete(t.underWay, key)
+	}
+	poster := t.nodes[f.Poster()].host
+	poster.copies = slices.DeleteFunc(poster.copies, is)
+}

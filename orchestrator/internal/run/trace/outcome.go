@@ -1,0 +1,131 @@
+package trace
+
+import (
+	"slices"
+
+	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/units"
+)
+
+// Outcome is where one flow's time went.
+type Outcome struct {
+	// Waits add up to its time, and UntilDelivered to the time until its last byte arrived. Both are zero unless it completed.
+	Waits, UntilDelivered Waits
+	// Bottleneck is that of the worst state, or of a flow that did not complete where it lost packets or last sent one.
+	Bottleneck Bottleneck
+	// Silence is the longest that it was idle before it sent a packet again.
+	Silence units.Time
+	// Traced is false for a flow that was never posted.
+	Traced       bool
+	CrossedSpine bool
+}
+
+// Result is what a tracer has found.
+type Result struct {
+	// Outcomes is indexed by flow.
+	Outcomes []Outcome
+	// Details has some flows, in order of ID.
+	Details []*Detail
+	Pauses  map[Source]*PauseTotal
+	// Ports is indexed by Port.
+	Ports []PortResult
+}
+
+// PortResult is what a port did for flows.
+type PortResult struct {
+	Uses         []Use
+	Slowness     Slowness
+	SlowReceiver bool
+}
+
+// Finish ends the trace of a run that ended at this time.
+func (t *Tracer) Finish(end units.Time) *Result {
+	var left []*flow
+	for _, flows := range t.underWay {
+		left = append(left, flows...)
+	}
+	slices.SortFunc(left, func(a, b *flow) int { return a.ID - b.ID })
+	for _, f := range left {
+		t.abandon(f, end)
+	}
+	r := &Result{Outcomes: t.outcomes, Details: t.details.all(), Pauses: t.sources}
+	for i := range t.ports {
+		p := &t.ports[i]
+		r.Ports = append(r.Ports, PortResult{p.uses, p.slowness, p.slowReceiver})
+	}
+	return r
+}
+
+func (t *Tracer) complete(f *flow, now units.Time, reply *packet) {
+	whole, tail := f.lastByte(now), f.acknowledgement(now, reply)
+	deliveredAt := min(whole.at, now)
+	whole.follow(&tail)
+
+	o := &t.outcomes[f.ID]
+	o.Waits = fit(whole.waits, now-f.start, t.ideal[f.ID])
+	o.UntilDelivered = without(o.Waits, &tail.waits, now-deliveredAt)
+	o.Silence = min(max(whole.silence, tail.silence), o.Waits[results.Recovery])
+	o.Bottleneck = t.bottleneckOf(f, o.Waits.Worst(), &whole, now)
+	t.end(f, now-f.start-o.Waits[results.Ideal])
+}
+
+// abandon ends a flow that has failed, or was under way when the run ended.
+func (t *Tracer) abandon(f *flow, now units.Time) {
+	t.outcomes[f.ID].Bottleneck = t.obstacleOf(f, now)
+	t.end(f, units.Never)
+}
+
+// usedShare is the part of a flow's packets that must take a port, for the flow to count among its users.
+const usedShare = 4
+
+func (t *Tracer) end(f *flow, lost units.Time) {
+	o := &t.outcomes[f.ID]
+	o.Traced = true
+	for _, h := range f.hops {
+		o.CrossedSpine = o.CrossedSpine || !h.port.fromHost && !h.port.toHost
+		if h.packets > 0 && int64(h.packets)*usedShare >= f.packets {
+			h.port.uses = append(h.port.uses, Use{Flow: f.ID, From: f.start, Until: h.until, Busy: h.busy})
+		}
+	}
+	t.details.offer(f, lost)
+	t.forget(f)
+}
+
+// fit makes waits add up to a flow's time, with the ideal that is worked out apart from them.
+//
+// What they lack is the time of headers, and of a way that is longer or slower than the best: it counts as queueing.
+// They come to more where one packet waited while others went on. That is chiefly a packet that was lost or overtaken.
+func fit(waits Waits, time, ideal units.Time) Waits {
+	ideal = min(ideal, time)
+	surplus := waits.sum() - (time - ideal)
+	for _, state := range [...]results.State{results.Recovery, results.Reordering} {
+		part := min(max(0, surplus), waits[state])
+		waits[state] -= part
+		surplus -= part
+	}
+	if surplus > 0 {
+		share := float64(time-ideal) / float64(waits.sum())
+		for state := range waits {
+			waits[state] = units.Time(share * float64(waits[state]))
+		}
+		waits[waits.Worst()] += time - ideal - waits.sum()
+	}
+	waits[results.Queueing] += time - ideal - waits.sum()
+	waits[results.Ideal] = ideal
+	return waits
+}
+
+// without takes the last part of a flow's time off its waits. What that part did not wait was ideal.
+func without(whole Waits, part *Waits, length units.Time) Waits {
+	for state := range whole {
+		taken := min(length, whole[state], part[state])
+		whole[state] -= taken
+		length -= taken
+	}
+	for state := range whole {
+		taken := min(length, whole[state])
+		whole[state] -= taken
+		length -= taken
+	}
+	return whole
+}

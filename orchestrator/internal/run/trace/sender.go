@@ -1,0 +1,184 @@
+package trace
+
+import (
+	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/device"
+	"gselab/switchd/frame"
+	"gselab/switchd/units"
+)
+
+// sender is a flow's packets at one port of a host. Its trail ends when the last of them had left.
+type sender struct {
+	trail
+	port  *port
+	start units.Time
+	// busy is port.busy at the trail's end.
+	busy units.Time
+	// key is that of the connection of the last packet.
+	key connectionKey
+}
+
+type connectionKey struct {
+	from, to uint32
+	number   uint32
+	answers  bool
+}
+
+// connection is what passes from one message to the next, or from a request to its answer.
+type connection struct {
+	// sender used it last.
+	sender *sender
+	fetch  *flow
+}
+
+func (t *Tracer) connectionOf(key connectionKey) *connection {
+	c := t.connections[key]
+	if c == nil {
+		c = new(connection)
+		t.connections[key] = c
+	}
+	return c
+}
+
+// identify returns the flow of a data frame that leaves a host, or nil, and what is known of the packet.
+func (t *Tracer) identify(n *node, f *frame.Frame) (*flow, device.Packet) {
+	h := n.host
+	if h.produced != f {
+		return t.guess(n, f)
+	}
+	h.produced = nil
+	if !h.explanation.Answers {
+		return h.flows[h.explanation.Message], h.explanation
+	}
+	if c := t.connections[connectionKey{from: f.Dst, to: n.id, number: h.explanation.Connection}]; c != nil {
+		return c.fetch, h.explanation
+	}
+	return nil, h.explanation
+}
+
+// guess is identify for a transport that does not explain its frames.
+func (t *Tracer) guess(n *node, f *frame.Frame) (*flow, device.Packet) {
+	candidates := t.underWay[pair{n.id, f.Dst}]
+	if int(f.Dst) >= len(t.nodes) { // a multicast group
+		candidates = n.host.copies
+	}
+	for _, candidate := range candidates {
+		if candidate.fresh < candidate.Size {
+			return candidate, device.Packet{}
+		}
+	}
+	if len(candidates) > 0 {
+		return candidates[0], device.Packet{Again: true}
+	}
+	return nil, device.Packet{}
+}
+
+// send gives a packet that starts to leave a host the trail of its flow so far.
+func (t *Tracer) send(n *node, out *port, p *packet, e *device.Event, wire units.Time) {
+	f, about := t.identify(n, e.Frame)
+	if f == nil || f.ended {
+		return
+	}
+	s, first := f.senderAt(out)
+	if key := (connectionKey{n.id, e.Frame.Dst, about.Connection, about.Answers}); first || key != s.key {
+		c := t.connectionOf(key)
+		if first && c.sender != nil {
+			s.waitFor(c.sender, e.Now)
+		}
+		s.key, c.sender = key, s
+		if f.Operation.Fetches() && n.id == f.Dst {
+			c.fetch = f
+		}
+	}
+	if about.Again {
+		s.awaitResend(f, &about, e)
+	} else {
+		t.awaitTurn(s, f, &about, e, first)
+		f.fresh += units.Bytes(e.Frame.Payload)
+	}
+	f.packets++
+	f.lastSent = e.Now
+	p.flow, p.again, p.number, p.connection = f, about.Again, f.packets, about.Connection
+	p.trail, p.sentAt = s.trail, e.Now
+	p.leave(out, e, wire)
+	s.trail, s.busy = p.trail, out.busy+wire
+}
+
+func (f *flow) senderAt(out *port) (_ *sender, first bool) {
+	for _, s := range f.senders {
+		if s.port == out {
+			return s, false
+		}
+	}
+	s := &sender{port: out, start: f.start, trail: trail{at: f.start}}
+	if f.asked != nil {
+		s.trail = *f.asked
+	}
+	f.senders = append(f.senders, s)
+	return s, true
+}
+
+// waitFor covers the wait for the message before this one on its connection. What held that back held this back too,
+// in the same proportions, and its own sending is sharing.
+func (s *sender) waitFor(earlier *sender, now units.Time) {
+	until := min(earlier.at, now)
+	if until <= s.at {
+		return
+	}
+	share, left := float64(until-s.at)/float64(max(earlier.at-earlier.start, until-s.at)), until-s.at
+	for state, time := range earlier.waits {
+		part := min(left, units.Time(share*float64(time)))
+		s.waits[state] += part
+		left -= part
+	}
+	s.waits[results.Sharing] += left
+	s.pauser.add(earlier.pauser.leader, units.Time(share*float64(earlier.pauser.lead)))
+	s.at = until
+}
+
+// awaitTurn splits the gap before a new packet. Where two things held it back at once, the first here counts.
+func (t *Tracer) awaitTurn(s *sender, f *flow, about *device.Packet, e *device.Event, first bool) {
+	from, left := s.at, e.Now-s.at
+	if left <= 0 {
+		return
+	}
+	take := func(most units.Time) units.Time {
+		part := min(left, max(0, most))
+		left -= part
+		return part
+	}
+	paused, source := s.port.pausedSince(e.Frame.Priority, from, e.Now)
+	// A switch pauses a host whose packets wait for grants. That is no other wait than theirs.
+	if down := t.downlink(f.Dst); down != nil && source == (Source{down.id, Grants}) {
+		s.waits[results.GrantWait] += take(paused)
+	} else {
+		s.pause(source, take(paused))
+	}
+	s.waits[results.RateLimited] += take(about.PacedUntil - from)
+	s.waits[results.GrantWait] += take(about.AdmittedAt - from)
+	if first {
+		s.waits[results.Sharing] += left
+		return
+	}
+	s.waits[results.Sharing] += take(s.port.busy - s.busy)
+	// The link was idle, and nothing else held it back, so its window was shut.
+	s.waits[results.RateLimited] += left
+}
+
+// awaitResend covers the gap before a packet that is sent again.
+func (s *sender) awaitResend(f *flow, about *device.Packet, e *device.Event) {
+	// Until the last packet that counted had arrived, the loss cost nothing but that packet's trip.
+	if a := &f.arrival; a.at > s.at && a.at <= e.Now && about.PacedUntil < a.at && a.sentAt < s.at {
+		silence := s.silence
+		s.trail = a.trail
+		s.waits[results.Recovery] += a.travelled
+		s.silence = max(s.silence, silence)
+	}
+	gap := max(0, e.Now-s.at)
+	paused, source := s.port.pausedSince(e.Frame.Priority, s.at, e.Now)
+	s.pause(source, paused)
+	s.waits[results.Recovery] += gap - paused
+	if about.PacedUntil <= s.at && about.AdmittedAt <= s.at {
+		s.silence = max(s.silence, gap-paused)
+	}
+}

@@ -1,0 +1,120 @@
+// Package trace follows every packet of a run in virtual time, and finds where each flow's time went.
+//
+// A flow ends when its last packet has been sent, has arrived, and has been acknowledged. So its time is
+// what the sender waited between packets, what that last packet waited on its way, and what the reply did.
+// Each packet carries those waits as a trail (trail.go):
+//
+//	application.go  a flow is posted (flow.go)
+//	sender.go       a packet takes its sender's waits so far, with the gap before it
+//	fabric.go       it adds what it waits in each switch, whose ports know their pauses and who began them (port.go)
+//	receiver.go     its flow keeps the trail of the latest that counted, and adds the reply's
+//	outcome.go      the waits are fitted to the flow's time, and each is put down to a link (bottleneck.go)
+//
+// It knows no mechanism: only the events of a device's core, and what a transport says of its packets.
+package trace
+
+import (
+	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/run/ideal"
+	"gselab/switchd/device"
+	"gselab/switchd/frame"
+	"gselab/switchd/units"
+)
+
+// Tracer follows one plan. It implements virtual.Tracer.
+type Tracer struct {
+	plan  *engine.Plan
+	ideal []units.Time
+	nodes []node
+	ports []port
+	// packets has a record for each frame of the pool that a transport has used. It is used again with the frame.
+	packets map[*frame.Frame]*packet
+	// underWay has the flows whose bytes go from one host to another, the oldest first.
+	underWay    map[pair][]*flow
+	connections map[connectionKey]*connection
+
+	outcomes []Outcome
+	details  details
+	sources  map[Source]*PauseTotal
+}
+
+type pair struct{ src, dst uint32 }
+
+// node is what the tracer keeps of a switch or a host.
+type node struct {
+	id    uint32
+	ports []*port
+	// latency is what a switch takes before a frame can wait for anything.
+	latency units.Time
+	// host is nil for a switch.
+	host *host
+}
+
+// New returns a tracer that keeps the details of the flows in keep, and of the slowest of each group.
+func New(plan *engine.Plan, keep []int) *Tracer {
+	t := &Tracer{
+		plan: plan, nodes: make([]node, len(plan.Nodes)), ports: make([]port, 2*len(plan.Links)),
+		packets: map[*frame.Frame]*packet{}, underWay: map[pair][]*flow{}, connections: map[connectionKey]*connection{},
+		outcomes: make([]Outcome, len(plan.Flows)), details: newDetails(len(plan.Groups), keep), sources: map[Source]*PauseTotal{},
+	}
+	t.ideal, _ = ideal.Times(plan.Nodes, plan.Flows)
+	for id := range plan.Nodes {
+		spec := &plan.Nodes[id]
+		t.nodes[id] = node{id: uint32(id), ports: make([]*port, len(spec.Ports)), latency: spec.Settings.Switch.Latency}
+		if spec.Role != device.Switch {
+			t.nodes[id].latency, t.nodes[id].host = 0, &host{flows: map[int]*flow{}}
+		}
+	}
+	for i, link := range plan.Links {
+		for side, end := range [...]engine.End{link.A, link.B} {
+			id, spec := 2*i+side, &plan.Nodes[end.Node]
+			wire := &spec.Ports[end.Port]
+			t.ports[id] = port{
+				id: Port(id), reverse: &t.ports[id^1], nominalRate: wire.Rate, delay: wire.ShortestDelay(),
+				fromHost: spec.Role != device.Switch, toHost: wire.PeerRole != device.Switch,
+			}
+			t.nodes[end.Node].ports[end.Port] = &t.ports[id]
+		}
+	}
+	return t
+}
+
+// Plan returns the plan that is followed.
+func (t *Tracer) Plan() *engine.Plan { return t.plan }
+
+// Node returns the Config.Trace of a node.
+func (t *Tracer) Node(id int) func(device.Event) {
+	n := &t.nodes[id]
+	return func(e device.Event) {
+		switch e.Kind {
+		case device.Departed:
+			t.departed(n, &e)
+		case device.Arrived:
+			t.arrived(n, &e)
+		case device.Released:
+			t.released(n, &e)
+		case device.Produced:
+			n.host.produced, n.host.explanation = e.Frame, *e.Packet
+		case device.Taking:
+			t.taking(n, &e)
+		case device.Taken:
+			t.taken(n, &e)
+		case device.Blocked:
+			t.blocked(n.ports[e.Port], e.Now, e.Priorities)
+		case device.SetAside:
+			t.setAside(e.Frame)
+		case device.Dropped, device.Lost:
+			t.lost(n, &e)
+		case device.Copied:
+			t.copied(e.Frame, e.Twin)
+		}
+	}
+}
+
+// downlink returns the port that leads to a host: the first, if it has several.
+func (t *Tracer) downlink(host uint32) *port {
+	if int(host) >= len(t.nodes) || len(t.nodes[host].ports) == 0 {
+		return nil
+	}
+	return t.nodes[host].ports[0].reverse
+}

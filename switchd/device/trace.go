@@ -1,0 +1,65 @@
+package device
+
+import (
+	"gselab/switchd/frame"
+	"gselab/switchd/units"
+)
+
+// Event is what a node tells Config.Trace. The core of a device makes these, so a mechanism need not.
+type Event struct {
+	Kind EventKind
+	Now  units.Time
+	// Frame stays its owner's, and must not be changed.
+	Frame *frame.Frame
+	// Port is -1 for a drop that no port is blamed for.
+	Port int
+
+	// Each of the rest belongs to the kinds that name it.
+	Rate       units.Rate
+	Twin       *frame.Frame
+	Packet     *Packet
+	Priorities uint8
+	Goodput    bool
+	Retries    bool
+}
+
+// EventKind says what happened.
+type EventKind uint8
+
+// The kinds of event.
+const (
+	// Produced is a data frame that is about to leave, and the Packet that its transport says it is.
+	Produced EventKind = iota
+	// Departed is a frame that starts to leave a Port at this Rate.
+	Departed
+	// Arrived is a frame that has come off a link, which Retries what it loses or does not.
+	Arrived
+	// Released is a frame that a stage of a switch has let go to a Port.
+	Released
+	// SetAside is a frame that a hold queue has taken, so that others may pass.
+	SetAside
+	// Blocked gives the Priorities that flow control now holds back at a Port.
+	Blocked
+	// Dropped is a frame that a device discards, and Lost one that a fault destroys on the link of a Port.
+	Dropped
+	Lost
+	// Copied is a frame of which a Twin was made.
+	Copied
+	// Taking and Taken come before and after a transport receives a frame. Goodput says that its bytes were new.
+	Taking
+	Taken
+)
+
+// Packet is what a transport knows of a data frame that it has just produced.
+type Packet struct {
+	// Message is the ID of the message that it is for, unless it Answers a peer's fetch.
+	Message int
+	Answers bool
+	// Connection tells apart the connections between two hosts. An answer has that of its request.
+	Connection uint32
+	// Again says that it is sent again, or asks after what may be lost.
+	Again bool
+	// PacedUntil is the time before which congestion control did not let it go.
+	// AdmittedAt is when its connection last stopped waiting for an admission.
+	PacedUntil, AdmittedAt units.Time
+}

@@ -1,0 +1,50 @@
+package nic
+
+import (
+	"gselab/switchd/device"
+	"gselab/switchd/frame"
+	"gselab/switchd/internal/chassis"
+	"gselab/switchd/units"
+)
+
+// Explained is a Transport that says what its data frames carry, and what they waited for.
+type Explained interface {
+	// Explain describes the frame that Produce has just returned. It changes nothing.
+	Explain(f *frame.Frame) device.Packet
+}
+
+// traced stands round the transport of a NIC that has a Config.Trace.
+type traced struct {
+	Transport
+	owner chassis.Owner
+	// explained is nil if the transport is not.
+	explained Explained
+	host      *Host
+	packet    device.Packet
+}
+
+func newTraced(t Transport, h *Host) *traced {
+	explained, _ := t.(Explained)
+	return &traced{Transport: t, owner: ownerOf(t), explained: explained, host: h}
+}
+
+func (t *traced) Produce(now units.Time, out *chassis.Port, priority uint8) *frame.Frame {
+	f := t.Transport.Produce(now, out, priority)
+	if f != nil && f.IsData() && t.explained != nil {
+		t.packet = t.explained.Explain(f)
+		t.host.Trace(device.Event{Kind: device.Produced, Now: now, Port: int(out.Index), Frame: f, Packet: &t.packet})
+	}
+	return f
+}
+
+func (t *traced) Departing(now units.Time, out *chassis.Port, f *frame.Frame) {
+	t.owner.Departing(now, out, f)
+}
+
+func (t *traced) Receive(now units.Time, in *chassis.Port, f *frame.Frame) {
+	goodput := &t.host.Counters.NIC.GoodputBytes
+	before := *goodput
+	t.host.Trace(device.Event{Kind: device.Taking, Now: now, Port: int(in.Index), Frame: f})
+	t.Transport.Receive(now, in, f)
+	t.host.Trace(device.Event{Kind: device.Taken, Now: now, Port: int(in.Index), Frame: f, Goodput: *goodput > before})
+}
