@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"runtime/pprof"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -15,15 +16,19 @@ import (
 	"gselab/orchestrator/internal/run/comparison"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/terminal"
 )
 
 // defaultParent holds the result folders of runs that name none.
 const defaultParent = "results"
 
+var explainChoices = []string{comparison.ExplainAuto, comparison.ExplainAlways, comparison.ExplainNever}
+
 type runFlags struct {
 	labFlags
 	dir, engine, cpuProfile string
+	explain                 string
 	force                   bool
 	slowdown                float64
 }
@@ -58,6 +63,7 @@ and write the results and a report. LAB is a file or the name of a built-in lab.
 	addEngineFlag(command, &f.engine)
 	flags.StringSliceVar(&f.overrides.Capture, "capture", nil, "record `LINK` in SCHEME/LINK.pcapng; may be repeated")
 	flags.Float64Var(&f.slowdown, "slowdown", 0, "pace containers at `N` seconds per second of lab time (default: as fast as they go)")
+	flags.StringVar(&f.explain, "explain", comparison.ExplainAuto, "`WHEN` to say where the time went: always, never, or auto: if the run is small")
 	flags.StringVar(&f.cpuProfile, "cpuprofile", "", "write a CPU profile to a new `FILE`")
 	flags.Lookup("cpuprofile").Hidden = true
 	return command
@@ -72,6 +78,8 @@ func (f *runFlags) check(command *cobra.Command) error {
 		return fmt.Errorf("--slowdown is %v; give a number above zero, such as 10000", f.slowdown)
 	case f.slowdown > 0 && f.engine == engine.Virtual:
 		return errors.New("--slowdown paces containers; add --engine containers, or leave it out")
+	case !slices.Contains(explainChoices, f.explain):
+		return fmt.Errorf("--explain is %q; choose one of %s", f.explain, spelling.List(explainChoices))
 	case f.dir == "" && command.Flags().Changed("output"):
 		return errors.New("-o is empty; name a folder, or leave it out")
 	}
@@ -80,7 +88,7 @@ func (f *runFlags) check(command *cobra.Command) error {
 
 func (f *runFlags) run(ctx context.Context, c console, e engines, l *lab.Lab, first *engine.Plan) error {
 	outcome, err := comparison.Run(ctx, l, first, comparison.Options{
-		Engine: e.choose(f.engine), Slowdown: f.slowdown, Dir: f.dir, Parent: defaultParent, Force: f.force,
+		Engine: e.choose(f.engine), Slowdown: f.slowdown, Dir: f.dir, Parent: defaultParent, Force: f.force, Explain: f.explain,
 		Version: programVersion(), Progress: terminal.NewProgress(c.stderr, len(l.Schemes)),
 	})
 	if outcome == nil {
@@ -88,6 +96,7 @@ func (f *runFlags) run(ctx context.Context, c console, e engines, l *lab.Lab, fi
 	}
 	terminal.PrintRun(c.stdout, first, &outcome.Run, outcome.Summaries)
 	if outcome.Report != "" {
+		terminal.PrintWhy(c.stdout, outcome.Folder, outcome.Dir)
 		fmt.Fprintln(c.stdout, "\nReport:", outcome.Report)
 	}
 	return errors.Join(err, outcome.Shortfall())

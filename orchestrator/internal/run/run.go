@@ -34,6 +34,8 @@ type Options struct {
 	Keep func(*results.Scheme)
 	// KeepFlows, if set, is given the rows of flows.csv, with or without a Dir.
 	KeepFlows func([]results.Flow)
+	// KeepRecord, if set, is given all that was measured, and its summary.
+	KeepRecord func(*results.Record, *results.Summary)
 }
 
 // heapPerLink is about what a run allocates, with room to spare.
@@ -81,6 +83,9 @@ func Plan(ctx context.Context, e engine.Engine, plan *engine.Plan, o Options) (*
 	d.watch.Excuse(record)
 	record.Series = d.sampler.series()
 	summary := record.Summarize()
+	if o.KeepRecord != nil {
+		o.KeepRecord(record, summary)
+	}
 	if o.KeepFlows != nil {
 		o.KeepFlows(record.Flows())
 	}

@@ -12,6 +12,7 @@ import (
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run"
+	"gselab/orchestrator/internal/run/explain"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
@@ -31,6 +32,23 @@ type Options struct {
 	Progress run.Progress
 	// KeepFlows asks for Outcome.Flows.
 	KeepFlows bool
+	// Explain is ExplainAlways or ExplainNever. With anything else, a run is explained if it is small.
+	// One that writes nothing never is.
+	Explain string
+}
+
+// The values of Options.Explain.
+const (
+	ExplainAuto   = "auto"
+	ExplainAlways = "always"
+	ExplainNever  = "never"
+)
+
+func (o *Options) explains(first *engine.Plan) bool {
+	if o.Dir == "" && o.Parent == "" || o.Explain == ExplainNever {
+		return false
+	}
+	return o.Explain == ExplainAlways || explain.IsSmall(first)
 }
 
 // Run runs a lab, of which first is the plan of the first scheme. It returns an
@@ -44,7 +62,7 @@ func Run(ctx context.Context, l *lab.Lab, first *engine.Plan, o Options) (*Outco
 	if err != nil {
 		return nil, err
 	}
-	r := runner{lab: l, first: first, folder: out, progress: o.Progress, keepFlows: o.KeepFlows}
+	r := runner{lab: l, first: first, folder: out, progress: o.Progress, keepFlows: o.KeepFlows, explains: o.explains(first)}
 	r.engine, r.engineName, err = o.Engine.Open(ctx, l.NodeCount(), engine.ContainerOptions{
 		Slowdown: o.Slowdown, ResultDir: out.staging(), Log: o.Progress.Log,
 	})
@@ -69,7 +87,11 @@ func Run(ctx context.Context, l *lab.Lab, first *engine.Plan, o Options) (*Outco
 		return outcome, runErr
 	}
 	outcome.Dir = out.output.Dir
-	if err := out.save(&outcome.Run, &fabric, schemes); err != nil {
+	outcome.Folder = &results.Folder{Run: outcome.Run, Fabric: fabric}
+	for _, s := range schemes {
+		outcome.Folder.Schemes = append(outcome.Folder.Schemes, s.forReport)
+	}
+	if err := out.save(&outcome.Run, outcome.Folder); err != nil {
 		return outcome, errors.Join(runErr, err)
 	}
 	outcome.Report = filepath.Join(outcome.Dir, results.ReportFile)

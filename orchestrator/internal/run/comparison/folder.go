@@ -34,6 +34,9 @@ func openFolder(l *lab.Lab, plan *engine.Plan, o *Options) (_ *folder, err error
 	names := []string{results.RunFile, results.FabricFile, results.ReportFile}
 	for _, scheme := range l.Schemes {
 		names = append(names, results.SchemeFiles(scheme.Name, plan)...)
+		if o.explains(plan) {
+			names = append(names, results.WhyFiles(scheme.Name)...)
+		}
 	}
 	if err := out.Reserve(names); err != nil {
 		return nil, errors.Join(input.Bad(err), out.Discard())
@@ -57,14 +60,10 @@ func (f *folder) discard() error {
 }
 
 // save adds the files that the schemes have in common, and moves all into place.
-func (f *folder) save(common *results.Run, fabric *results.Fabric, schemes []*schemeResult) error {
-	err := results.WriteRun(f.output.Staging, common, fabric)
+func (f *folder) save(common *results.Run, content *results.Folder) error {
+	err := results.WriteRun(f.output.Staging, common, &content.Fabric)
 	if err == nil {
-		content := results.Folder{Run: *common, Fabric: *fabric}
-		for _, s := range schemes {
-			content.Schemes = append(content.Schemes, s.forReport)
-		}
-		err = report.WriteFolder(f.output.Staging, &content)
+		err = report.WriteFolder(f.output.Staging, content)
 	}
 	return errors.Join(err, f.output.Commit(common))
 }

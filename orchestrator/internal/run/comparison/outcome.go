@@ -22,6 +22,8 @@ type Outcome struct {
 	Flows     [][]results.Flow
 	// Dir is the result folder, if there is one. Report is the path of its report, if all was saved.
 	Dir, Report string
+	// Folder is what the report was made from, or nil.
+	Folder *results.Folder
 
 	expectations []expect.Expectation
 	stop         units.Time

@@ -11,7 +11,9 @@ import (
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/memory"
+	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run"
+	"gselab/orchestrator/internal/run/explain"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/spec/spelling"
@@ -31,6 +33,7 @@ type runner struct {
 	folder     *folder
 	progress   run.Progress
 	keepFlows  bool
+	explains   bool
 }
 
 // schemeResult is what one scheme's run leaves in memory.
@@ -113,9 +116,28 @@ func (r *runner) runOne(ctx context.Context, index int) (_ *schemeResult, err er
 	if r.keepFlows {
 		options.KeepFlows = func(flows []results.Flow) { result.flows = flows }
 	}
-	result.summary, err = run.Plan(ctx, r.engine, plan, options)
+	if r.explains {
+		err = r.runExplained(ctx, plan, options, result)
+	} else {
+		result.summary, err = run.Plan(ctx, r.engine, plan, options)
+	}
 	if result.summary == nil {
 		return nil, err
 	}
 	return result, err
+}
+
+// runExplained traces a run in virtual time as it goes. One in containers is repeated there, which gives the same results.
+func (r *runner) runExplained(ctx context.Context, plan *engine.Plan, o run.Options, result *schemeResult) (err error) {
+	var x *explain.Explanation
+	if e, isVirtual := r.engine.(virtual.Engine); isVirtual {
+		result.summary, x, err = explain.Run(ctx, e, plan, o, nil)
+	} else if result.summary, err = run.Plan(ctx, r.engine, plan, o); err == nil && !result.summary.Partial {
+		x, err = explain.Again(ctx, plan, nil, nil)
+	}
+	if x == nil || err != nil {
+		return err
+	}
+	result.forReport.Why = x.Why
+	return x.Write(o.Dir)
 }

@@ -44,7 +44,7 @@ func (all Digests) Of(group string) *Digest {
 func (r *Record) Scheme(summary *Summary) *Scheme {
 	s := &Scheme{Summary: *summary, Digests: Digests{}, Series: r.Series, Timing: r.Timing}
 	for id := range r.Plan.Flows {
-		s.Digests.Add(new(r.flow(id)))
+		s.Digests.Add(new(r.Flow(id)))
 	}
 	return s
 }

@@ -206,6 +206,28 @@ func (o *Output) moveIn(run *Run) (err error) {
 	return nil
 }
 
+// Amend is Commit for files that join those of the earlier run, whose run.json this is.
+func (o *Output) Amend(run *Run) error {
+	staged, err := o.staged()
+	if err == nil {
+		err = o.Reserve(nil)
+	}
+	if err != nil {
+		return errors.Join(err, o.Discard())
+	}
+	defer o.lock.Close()
+	run.Files = slices.Compact(slices.Sorted(slices.Values(slices.Concat(run.Files, staged))))
+	if err := writeJSON(filepath.Join(o.Staging, RunFile), run, readable); err != nil {
+		return err
+	}
+	for _, name := range append([]string{RunFile}, staged...) {
+		if err := os.Rename(filepath.Join(o.Staging, name), filepath.Join(o.Dir, name)); err != nil {
+			return err
+		}
+	}
+	return os.RemoveAll(o.Staging)
+}
+
 // Discard leaves things as they were before the Output was opened.
 func (o *Output) Discard() error {
 	defer o.lock.Close()

@@ -63,6 +63,7 @@ func (f *Folder) readScheme(dir string, withFlows bool) (*Scheme, error) {
 		readJSON(filepath.Join(dir, SeriesFile), &s.Series, &s.Series.Format),
 		readJSON(filepath.Join(dir, TimingFile), &s.Timing, &s.Timing.Format),
 		flowsErr,
+		s.readWhy(filepath.Join(dir, WhyJSONFile)),
 	)
 	if err != nil {
 		return nil, err

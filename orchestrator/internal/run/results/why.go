@@ -17,6 +17,17 @@ type Why struct {
 	Jobs []JobWhy `json:"jobs" stored:"nullable"`
 	// Pauses has the queues that pauses were traced back to, the costliest first.
 	Pauses []PauseSource `json:"pauses" stored:"nullable"`
+	// Standstill is nil unless the whole fabric delivered nothing for a tenth of the run, with flows waiting.
+	Standstill *Standstill `json:"standstill,omitempty"`
+}
+
+// Standstill is a time in which no host received anything.
+type Standstill struct {
+	AtNs  float64 `json:"at_ns"`
+	ForNs float64 `json:"for_ns"`
+	// Flows counts those that were under way throughout, and Cause is that of the one that lost the most.
+	Flows int   `json:"flows"`
+	Cause Cause `json:"cause"`
 }
 
 // States splits a time. At each instant a flow is in one state, so they add up to it.

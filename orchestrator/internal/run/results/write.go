@@ -63,8 +63,8 @@ func (r *Record) Write(dir string, summary *Summary) error {
 	)
 }
 
-// flow returns a row of flows.csv.
-func (r *Record) flow(id int) Flow {
+// Flow returns a row of flows.csv.
+func (r *Record) Flow(id int) Flow {
 	planned, ending := &r.Plan.Flows[id], &r.Endings[id]
 	flow := Flow{
 		ID: id, Group: r.Plan.Groups[planned.Group], Src: r.Plan.Nodes[planned.Src].Name, Dst: r.Plan.Nodes[planned.Dst].Name,
@@ -84,7 +84,7 @@ func (r *Record) flow(id int) Flow {
 func (r *Record) Flows() []Flow {
 	flows := make([]Flow, len(r.Plan.Flows))
 	for id := range flows {
-		flows[id] = r.flow(id)
+		flows[id] = r.Flow(id)
 	}
 	return flows
 }
@@ -92,7 +92,7 @@ func (r *Record) Flows() []Flow {
 func (r *Record) flowRows(yield func(csvRow) bool) {
 	var row csvRow
 	for id := range r.Plan.Flows {
-		f := r.flow(id)
+		f := r.Flow(id)
 		row = row[:0].integer(int64(id)).text(f.Group).text(f.Src).text(f.Dst).integer(f.SizeBytes).
 			numberIf(!r.Endings[id].Waiting, f.StartNs).numberIf(f.Status == Completed, f.FCTNs).
 			numberIf(f.IdealNs != 0, f.IdealNs).cell(f.Status).integer(int64(f.Job)).integer(int64(f.Iteration))

@@ -31,7 +31,7 @@ func (t *Tracer) bottleneckOf(f *flow, state results.State, whole *trail, now un
 		return t.describe(f, state, whole.pauser.leader, now)
 	case results.Queueing:
 		// A few packets' time is no sign of where the rest went.
-		if lead := whole.longestQueue; lead.lead > 0 && 4*lead.lead >= now-f.start-t.ideal[f.ID]-whole.waits.sum() {
+		if lead := whole.longestQueue; lead.lead > 0 && 4*lead.lead >= now-f.start-t.ideal[f.ID]-whole.waits.Sum() {
 			return t.describe(f, state, Source{Port: lead.leader}, now)
 		}
 		h = f.slowest()
@@ -83,7 +83,7 @@ func (t *Tracer) describe(f *flow, state results.State, source Source, now units
 		if h.port.id == source.Port {
 			load, busy := t.loadOf(f, h, now)
 			b.Load, b.Own = float32(load), float32(min(1, float64(h.busy)/float64(max(1, busy))))
-			b.Share, b.Lost, b.Queued = float32(h.packets)/float32(max(1, f.packets)), h.lost, h.queued > h.busy
+			b.Share, b.Lost, b.Queued = float32(h.packets)/float32(max(1, f.packets)), h.lost, h.congested()
 		}
 	}
 	return b
@@ -161,9 +161,16 @@ func (f *flow) uplink() *hop {
 
 func (f *flow) lossiest() *hop { return f.best(func(h *hop) float64 { return float64(h.lost) }) }
 
-// longestQueue leaves out a port at which a packet mostly waited for no more than one other.
+// congested says that a packet has waited there for more than two others.
+func (h *hop) congested() bool { return h.longest*units.Time(h.packets) > 2*h.busy }
+
 func (f *flow) longestQueue() *hop {
-	return f.best(func(h *hop) float64 { return float64(h.queued - h.busy/2) })
+	return f.best(func(h *hop) float64 {
+		if !h.congested() {
+			return 0
+		}
+		return float64(h.queued)
+	})
 }
 
 // slowest returns the link on which a packet took the longest, and of the fabric's if the flow had a choice of those.

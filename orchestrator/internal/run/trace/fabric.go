@@ -120,7 +120,7 @@ func (p *packet) waitAt(out *port, e *device.Event, wire units.Time) {
 		if e.Now-p.hop.until < wire {
 			queued -= p.inherit(queued)
 		}
-		p.hop.queued += queued
+		p.hop.queued, p.hop.longest = p.hop.queued+queued, max(p.hop.longest, queued)
 	}
 	if p.again {
 		p.waits[results.Recovery] += queued

@@ -43,6 +43,8 @@ type hop struct {
 	packets, lost int32
 	// queued is what its packets waited there, waited that with the pauses, and travelled their time on the link.
 	queued, waited, travelled units.Time
+	// longest is the most that one of them queued.
+	longest units.Time
 	// busy is the time of its own packets, which left between from and until. busyBefore is port.busy at from.
 	busy, from, until, busyBefore units.Time
 	// held is what stages had held the last of them.

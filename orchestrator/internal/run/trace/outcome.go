@@ -97,20 +97,20 @@ func (t *Tracer) end(f *flow, lost units.Time) {
 // They come to more where one packet waited while others went on. That is chiefly a packet that was lost or overtaken.
 func fit(waits Waits, time, ideal units.Time) Waits {
 	ideal = min(ideal, time)
-	surplus := waits.sum() - (time - ideal)
+	surplus := waits.Sum() - (time - ideal)
 	for _, state := range [...]results.State{results.Recovery, results.Reordering} {
 		part := min(max(0, surplus), waits[state])
 		waits[state] -= part
 		surplus -= part
 	}
 	if surplus > 0 {
-		share := float64(time-ideal) / float64(waits.sum())
+		share := float64(time-ideal) / float64(waits.Sum())
 		for state := range waits {
 			waits[state] = units.Time(share * float64(waits[state]))
 		}
-		waits[waits.Worst()] += time - ideal - waits.sum()
+		waits[waits.Worst()] += time - ideal - waits.Sum()
 	}
-	waits[results.Queueing] += time - ideal - waits.sum()
+	waits[results.Queueing] += time - ideal - waits.Sum()
 	waits[results.Ideal] = ideal
 	return waits
 }

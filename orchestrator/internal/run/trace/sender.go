@@ -91,7 +91,7 @@ func (t *Tracer) send(n *node, out *port, p *packet, e *device.Event, wire units
 		}
 	}
 	if about.Again {
-		s.awaitResend(f, &about, e)
+		t.awaitResend(s, f, &about, e)
 	} else {
 		t.awaitTurn(s, f, &about, e, first)
 		f.fresh += units.Bytes(e.Frame.Payload)
@@ -147,13 +147,7 @@ func (t *Tracer) awaitTurn(s *sender, f *flow, about *device.Packet, e *device.E
 		left -= part
 		return part
 	}
-	paused, source := s.port.pausedSince(e.Frame.Priority, from, e.Now)
-	// A switch pauses a host whose packets wait for grants. That is no other wait than theirs.
-	if down := t.downlink(f.Dst); down != nil && source == (Source{down.id, Grants}) {
-		s.waits[results.GrantWait] += take(paused)
-	} else {
-		s.pause(source, take(paused))
-	}
+	left -= t.awaitResume(s, f, e)
 	s.waits[results.RateLimited] += take(about.PacedUntil - from)
 	s.waits[results.GrantWait] += take(about.AdmittedAt - from)
 	if first {
@@ -165,8 +159,20 @@ func (t *Tracer) awaitTurn(s *sender, f *flow, about *device.Packet, e *device.E
 	s.waits[results.RateLimited] += left
 }
 
+// awaitResume covers the part of the gap before a packet in which its port was paused, and returns its length.
+func (t *Tracer) awaitResume(s *sender, f *flow, e *device.Event) units.Time {
+	paused, source := s.port.pausedSince(e.Frame.Priority, s.at, e.Now)
+	// A switch pauses a host whose packets wait for grants. That is no other wait than theirs.
+	if down := t.downlink(f.Dst); down != nil && source == (Source{down.id, Grants}) {
+		s.waits[results.GrantWait] += paused
+	} else {
+		s.pause(source, paused)
+	}
+	return paused
+}
+
 // awaitResend covers the gap before a packet that is sent again.
-func (s *sender) awaitResend(f *flow, about *device.Packet, e *device.Event) {
+func (t *Tracer) awaitResend(s *sender, f *flow, about *device.Packet, e *device.Event) {
 	// Until the last packet that counted had arrived, the loss cost nothing but that packet's trip.
 	if a := &f.arrival; a.at > s.at && a.at <= e.Now && about.PacedUntil < a.at && a.sentAt < s.at {
 		silence := s.silence
@@ -175,8 +181,7 @@ func (s *sender) awaitResend(f *flow, about *device.Packet, e *device.Event) {
 		s.silence = max(s.silence, silence)
 	}
 	gap := max(0, e.Now-s.at)
-	paused, source := s.port.pausedSince(e.Frame.Priority, s.at, e.Now)
-	s.pause(source, paused)
+	paused := t.awaitResume(s, f, e)
 	s.waits[results.Recovery] += gap - paused
 	if about.PacedUntil <= s.at && about.AdmittedAt <= s.at {
 		s.silence = max(s.silence, gap-paused)

@@ -8,7 +8,8 @@ import (
 // Waits is a time for each state.
 type Waits [results.StateCount]units.Time
 
-func (w *Waits) sum() (total units.Time) {
+// Sum returns the time of all the states.
+func (w *Waits) Sum() (total units.Time) {
 	for _, time := range w {
 		total += time
 	}

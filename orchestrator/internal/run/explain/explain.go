@@ -1,0 +1,75 @@
+// Package explain says why the flows and jobs of a run took their time.
+//
+//	explain.go   a plan is run with a tracer (package trace), which gives each flow its states and its bottleneck
+//	flows.go     those become why.csv, and the slowest flows of why.json
+//	cause.go     a bottleneck is put into words, by the trouble at its link (trouble.go) and what used that (links.go)
+//	critical.go  a job's time is that of a chain of its flows
+//	jobs.go      the slowest jobs get timelines
+//	groups.go    each group is explained by the job or flow that ranks it
+//	fabric.go    the fabric is, by the sources of its pauses and by any standstill
+//	folder.go    a stored run is repeated, checked and explained
+package explain
+
+import (
+	"context"
+
+	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/virtual"
+	"gselab/orchestrator/internal/run"
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/run/trace"
+	"gselab/switchd/units"
+)
+
+// A run is small, and is explained unasked, up to so many flows and packets.
+const (
+	SmallFlows   = 20_000
+	SmallPackets = 300_000
+)
+
+// IsSmall reports whether explaining a plan takes a moment.
+func IsSmall(plan *engine.Plan) bool {
+	if len(plan.Flows) > SmallFlows {
+		return false
+	}
+	var packets units.Bytes
+	for i := range plan.Flows {
+		f := &plan.Flows[i]
+		if packets += f.Size/plan.Nodes[f.Src].Settings.NIC.Payload + 1; packets > SmallPackets {
+			return false
+		}
+	}
+	return true
+}
+
+// Explanation is of one scheme's run.
+type Explanation struct {
+	Why     *results.Why
+	Summary *results.Summary
+
+	record *results.Record
+	trace  *trace.Result
+	links  links
+	// firings is nil until a job needs it.
+	firings []firing
+}
+
+// Run is run.Plan in virtual time, with the same results and their explanation. That is nil if the run was cut short.
+// It has the details of the flows in keep, and of the slowest.
+func Run(ctx context.Context, e virtual.Engine, plan *engine.Plan, o run.Options, keep []int) (*results.Summary, *Explanation, error) {
+	tracer, x := trace.New(plan, keep), new(Explanation)
+	e.Tracer = tracer
+	o.KeepRecord = func(record *results.Record, summary *results.Summary) { x.record, x.Summary = record, summary }
+	summary, err := run.Plan(ctx, e, plan, o)
+	if summary == nil || summary.Partial {
+		return summary, nil, err
+	}
+	x.trace = tracer.Finish(x.record.End)
+	x.links = newLinks(plan, x.trace.Ports)
+	x.Why = &results.Why{Format: results.Format, Flows: x.flows(), Pauses: x.pauses(), Standstill: x.standstill()}
+	x.addGroups()
+	return summary, x, err
+}
+
+// Write writes why.csv and why.json into a scheme's folder.
+func (x *Explanation) Write(dir string) error { return results.WriteWhy(dir, x.Why, x.Rows) }

@@ -1,0 +1,136 @@
+package explain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/virtual"
+	"gselab/orchestrator/internal/run"
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/input"
+	"gselab/orchestrator/internal/spec/lab"
+	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/switchd/units"
+)
+
+// Request says what to explain of a stored run.
+type Request struct {
+	Dir string
+	// Flows are those whose details are wanted, beside the slowest.
+	Flows    []int
+	Progress run.Progress
+	// WriteReport writes the page of a folder into dir.
+	WriteReport func(dir string, folder *results.Folder) error
+}
+
+// Folder explains a stored run, which it has read with its flows, and adds that to its files and its report.
+// Each scheme is run again in virtual time, unless what is stored already answers the request.
+func Folder(ctx context.Context, folder *results.Folder, r Request) error {
+	if !slices.ContainsFunc(folder.Schemes, r.needs) {
+		return nil
+	}
+	l, err := lab.Load(filepath.Join(r.Dir, results.LabFile), lab.Overrides{})
+	if err != nil {
+		return input.Bad(fmt.Errorf("a run is explained by repeating it from its %s, which cannot be loaded:\n%w", results.LabFile, err))
+	}
+	out, err := results.Open(r.Dir, true)
+	if err != nil {
+		return input.Bad(err)
+	}
+	defer r.Progress.Clear()
+	for i, scheme := range folder.Schemes {
+		if r.needs(scheme) {
+			err = r.explain(ctx, l, i, scheme, filepath.Join(out.Staging, folder.Run.Schemes[i]))
+		}
+		if err != nil {
+			return errors.Join(err, out.Discard())
+		}
+	}
+	if err := r.WriteReport(out.Staging, folder); err != nil {
+		return errors.Join(err, out.Discard())
+	}
+	return out.Amend(&folder.Run)
+}
+
+// needs reports whether a scheme must be run again.
+func (r *Request) needs(s *results.Scheme) bool {
+	if _, err := os.Stat(filepath.Join(r.Dir, s.Summary.Scheme, results.WhyFile)); err != nil || s.Why == nil {
+		return !s.Summary.Partial
+	}
+	return slices.ContainsFunc(r.Flows, func(id int) bool {
+		return !slices.ContainsFunc(s.Why.Flows, func(f results.FlowWhy) bool { return f.ID == id })
+	})
+}
+
+func (r *Request) explain(ctx context.Context, l *lab.Lab, index int, s *results.Scheme, dir string) (err error) {
+	name := s.Summary.Scheme
+	defer r.Progress.Finish(index)
+	defer run.Catch(name, &err)
+	plan, err := l.Plan(name)
+	if err != nil {
+		return input.Bad(err)
+	}
+	x, err := Again(ctx, plan, r.Flows, func(now units.Time, done float64) { r.Progress.Update(index, name, now, done) })
+	if err != nil {
+		return err
+	}
+	if difference := x.differenceFrom(s.Flows); difference != "" {
+		return input.Bad(fmt.Errorf(
+			"%s does not repeat the stored run of %s: %s. It was changed, or another version of gselab made the run; "+
+				"make a new one with `%s`, and explain that",
+			results.LabFile, name, difference, spelling.ForShell("gselab", "run", filepath.Join(r.Dir, results.LabFile))))
+	}
+	s.Why = x.Why
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	return x.Write(dir)
+}
+
+// Again explains a plan whose results are known, and writes nothing.
+func Again(ctx context.Context, plan *engine.Plan, keep []int, progress func(units.Time, float64)) (*Explanation, error) {
+	summary, x, err := Run(ctx, virtual.Engine{}, withoutCaptures(plan), run.Options{EngineName: engine.Virtual, Progress: progress}, keep)
+	if err == nil && x == nil {
+		err = fmt.Errorf("explaining %s: %s", plan.Scheme, summary.InvalidReason)
+	}
+	return x, err
+}
+
+func withoutCaptures(plan *engine.Plan) *engine.Plan {
+	quiet := *plan
+	quiet.Nodes, quiet.Links = slices.Clone(plan.Nodes), slices.Clone(plan.Links)
+	for i := range quiet.Nodes {
+		quiet.Nodes[i].Capture = nil
+	}
+	for i := range quiet.Links {
+		quiet.Links[i].Captured = false
+	}
+	return &quiet
+}
+
+// differenceFrom names the first flow that ended otherwise in a stored run, or is empty.
+func (x *Explanation) differenceFrom(stored []results.Flow) string {
+	if count := len(x.record.Plan.Flows); count != len(stored) {
+		return fmt.Sprintf("it has %s, and not %d", spelling.Count(count, "flow"), len(stored))
+	}
+	fate := func(f results.Flow) string {
+		if f.Status != results.Completed {
+			return f.Status
+		}
+		return fmt.Sprintf("%v ns from %v", f.FCTNs, f.StartNs)
+	}
+	for _, was := range stored {
+		if was.ID < 0 || was.ID >= len(stored) {
+			return fmt.Sprintf("it has no flow %d", was.ID)
+		}
+		if is := x.record.Flow(was.ID); fate(is) != fate(was) {
+			return fmt.Sprintf("flow %d is now %s, and was %s", was.ID, fate(is), fate(was))
+		}
+	}
+	return ""
+}

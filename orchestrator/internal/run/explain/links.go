@@ -1,0 +1,115 @@
+package explain
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/run/trace"
+	"gselab/switchd/device"
+	"gselab/switchd/node"
+	"gselab/switchd/units"
+)
+
+// links answers questions about the directions of a plan's links, and what used them.
+type links struct {
+	plan  *engine.Plan
+	ports []trace.PortResult
+	// byNode has each node's ports, and tiers its distance from a host.
+	byNode [][]trace.Port
+	tiers  []int
+}
+
+// span is a stretch of lab time.
+type span struct{ from, until units.Time }
+
+func (s span) overlap(from, until units.Time) units.Time {
+	return min(s.until, until) - max(s.from, from)
+}
+
+func newLinks(plan *engine.Plan, ports []trace.PortResult) links {
+	l := links{plan: plan, ports: ports, byNode: make([][]trace.Port, len(plan.Nodes))}
+	for port := range trace.Port(len(ports)) {
+		owner := l.end(port).Node
+		l.byNode[owner] = append(l.byNode[owner], port)
+	}
+	_, fabric := results.Describe(plan)
+	for _, n := range fabric.Nodes {
+		l.tiers = append(l.tiers, n.Tier)
+	}
+	return l
+}
+
+func (l *links) end(p trace.Port) engine.End {
+	if p%2 == 0 {
+		return l.plan.Links[p/2].A
+	}
+	return l.plan.Links[p/2].B
+}
+
+func (l *links) name(p trace.Port) string { return l.plan.Links[p/2].Name }
+
+func (l *links) ends(p trace.Port) (from, to *node.Spec) {
+	return &l.plan.Nodes[l.end(p).Node], &l.plan.Nodes[l.end(p^1).Node]
+}
+
+func (l *links) wire(p trace.Port) *device.Port {
+	end := l.end(p)
+	return &l.plan.Nodes[end.Node].Ports[end.Port]
+}
+
+// beside returns the ports that traffic could take in the place of one between switches: the
+// lower switch's other links to the same tier, in the same direction.
+func (l *links) beside(p trace.Port) (others []trace.Port) {
+	var descends trace.Port
+	if l.tiers[l.end(p).Node] > l.tiers[l.end(p^1).Node] {
+		descends = 1
+	}
+	up := p ^ descends
+	for _, other := range l.byNode[l.end(up).Node] {
+		if other != up && l.tiers[l.end(other^1).Node] == l.tiers[l.end(up^1).Node] {
+			others = append(others, other^descends)
+		}
+	}
+	return others
+}
+
+// usage is what flows sent by a port during a span.
+type usage struct {
+	// load is the part of the span for which they kept it busy.
+	load float64
+	// flows has them, the heaviest first.
+	flows          []int
+	senders, pairs int
+}
+
+func (l *links) usageOf(p trace.Port, during span) usage {
+	busy := map[int]float64{}
+	senders, pairs := map[uint32]bool{}, map[[2]uint32]bool{}
+	var u usage
+	for _, use := range l.ports[p].Uses {
+		if overlap := during.overlap(use.From, use.Until); overlap > 0 {
+			f := &l.plan.Flows[use.Flow]
+			busy[use.Flow] = float64(use.Busy) * float64(overlap) / float64(use.Until-use.From)
+			u.load += busy[use.Flow] / float64(during.until-during.from)
+			senders[f.Src], pairs[[2]uint32{f.Src, f.Dst}] = true, true
+		}
+	}
+	u.flows = slices.SortedFunc(maps.Keys(busy), func(a, b int) int { return cmp.Or(cmp.Compare(busy[b], busy[a]), a-b) })
+	u.senders, u.pairs = len(senders), len(pairs)
+	return u
+}
+
+// faultOn returns a fault that was in force on a link, or on a node at its ends, during a span. It is nil if none was.
+func (l *links) faultOn(p trace.Port, during span) *engine.Fault {
+	for i := range l.plan.Faults {
+		f := &l.plan.Faults[i]
+		hits := slices.Contains(f.Links, int(p/2)) || slices.Contains(f.Nodes, l.end(p).Node) || slices.Contains(f.Nodes, l.end(p^1).Node)
+		if hits && during.overlap(f.At, f.Until) >= 0 {
+			return f
+		}
+	}
+	return nil
+}

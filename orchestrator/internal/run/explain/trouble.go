@@ -1,0 +1,139 @@
+package explain
+
+import (
+	"fmt"
+
+	"gselab/orchestrator/internal/run/trace"
+	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/switchd/device"
+)
+
+// The kinds of trouble at a link.
+const (
+	incast           = "incast"
+	hashCollision    = "hash collision"
+	oversubscription = "oversubscription"
+	slowLink         = "slow link"
+	slowReceiver     = "slow receiver"
+	heldLink         = "held link"
+	busyLink         = "busy link"
+)
+
+// trouble is what was the matter with a link during a span.
+type trouble struct {
+	// brief is such as "the incast at h0", and text the same with its evidence.
+	kind, brief, text string
+	link              string
+	// fault is empty, or such as " by the fault link_down".
+	fault string
+	// narrow says that the link was slow for want of rate, and not for its length.
+	narrow bool
+	// flows has those that used it, the heaviest first.
+	flows []int
+}
+
+func (t *trouble) is(kind, brief, evidence string) {
+	t.kind, t.brief, t.text = kind, brief, brief+evidence
+}
+
+func (l *links) troubleAt(source trace.Source, during span) trouble {
+	p := source.Port
+	used := l.usageOf(p, during)
+	from, to := l.ends(p)
+	t := trouble{link: l.name(p), flows: used.flows}
+	if fault := l.faultOn(p, during); fault != nil {
+		t.fault = " (fault " + fault.Kind + ")"
+	}
+	switch {
+	case l.ports[p].SlowReceiver && t.fault != "":
+		t.is(slowReceiver, "the slow receiver "+to.Name, "")
+	case source.Kind == trace.Peer:
+		t.is(heldLink, to.Name+", which held "+t.link+" back"+t.fault, "")
+	case l.findSlowness(&t, p, during):
+	case to.Role != device.Switch && used.senders > 1:
+		t.is(incast, "the incast at "+to.Name, "")
+	case from.Role == device.Switch && to.Role == device.Switch:
+		l.findCrowding(&t, p, during, used)
+	case l.isNarrowFor(p, used.flows):
+		t.is(slowLink, "the slow link "+t.link, " ("+spelling.Rate(float64(l.wire(p).Rate))+")")
+		t.narrow = true
+	default:
+		t.is(busyLink, "the load on "+t.link, "")
+	}
+	return t
+}
+
+// findSlowness reports whether a fault has slowed a link, or it was built slower or longer than those beside it.
+func (l *links) findSlowness(t *trouble, p trace.Port, during span) bool {
+	own, slowness := l.wire(p), &l.ports[p].Slowness
+	rate, delay := own.Rate, own.Delay
+	if slowness.Until > 0 && during.overlap(slowness.From, slowness.Until) >= 0 {
+		delay += slowness.Delay
+		if slowness.Rate > 0 {
+			rate = slowness.Rate
+		}
+	}
+	fastest, shortest := own.Rate, own.Delay
+	for _, other := range l.beside(p) {
+		fastest, shortest = max(fastest, l.wire(other).Rate), min(shortest, l.wire(other).Delay)
+	}
+	switch {
+	case rate < fastest:
+		t.is(slowLink, "the slow link "+t.link, " ("+spelling.Rate(float64(rate))+")")
+		t.narrow = true
+	case delay > 2*shortest:
+		t.is(slowLink, "the long link "+t.link, " ("+spelling.Duration(delay.Nanoseconds())+")")
+	default:
+		return false
+	}
+	return true
+}
+
+// isNarrowFor reports whether a link is slower than that of the host which sent the most by it.
+func (l *links) isNarrowFor(p trace.Port, flows []int) bool {
+	return len(flows) > 0 && l.wire(p).Rate < l.plan.Nodes[l.plan.Flows[flows[0]].Src].Ports[0].Rate
+}
+
+// findCrowding tells flows that met on one link from a tier that has too few.
+func (l *links) findCrowding(t *trouble, p trace.Port, during span, used usage) {
+	// Below this part of its load, the links beside one had room for what met on it.
+	const uneven = 0.8
+	others, load := l.beside(p), 0.0
+	for _, other := range others {
+		load += l.usageOf(other, during).load / float64(len(others))
+	}
+	switch {
+	case used.pairs > 1 && len(others) > 0 && load < uneven*used.load:
+		t.is(hashCollision, "a hash collision on "+t.link,
+			fmt.Sprintf(" (%d host pairs, while the links beside it were %s busy)", used.pairs, spelling.Percent(min(1, load))))
+	case used.pairs == 1 && l.isNarrowFor(p, used.flows):
+		t.is(slowLink, "the slow link "+t.link, " ("+spelling.Rate(float64(l.wire(p).Rate))+")")
+		t.narrow = true
+	case l.isOversubscribed(p, others, during):
+		t.is(oversubscription, "oversubscription at "+t.link, "")
+	default:
+		t.is(busyLink, "the load on "+t.link, "")
+	}
+}
+
+// isOversubscribed reports whether the lower switch of a link has less rate in it and those beside it than towards its hosts.
+func (l *links) isOversubscribed(p trace.Port, beside []trace.Port, during span) bool {
+	lower := l.end(p).Node
+	if far := l.end(p ^ 1).Node; l.tiers[far] < l.tiers[lower] {
+		lower = far
+	}
+	var above, below float64
+	for _, port := range append(beside, p) {
+		capacity := 1.0
+		if fault := l.faultOn(port, during); fault != nil {
+			capacity = fault.Capacity
+		}
+		above += capacity * float64(l.wire(port).Rate)
+	}
+	for _, port := range l.byNode[lower] {
+		if l.tiers[l.end(port^1).Node] < l.tiers[lower] {
+			below += float64(l.wire(port).Rate)
+		}
+	}
+	return above < below
+}
