@@ -2,7 +2,8 @@
 //
 // Prepare finds what is left to do. Run tunes the schemes if the campaign asks,
 // makes the runs here or on Slurm (slurm.go), and then writes the tables and
-// shrinks the failures of a chaos campaign (conclude.go).
+// shrinks the failures of a chaos campaign (conclude.go). FindRuns prepares
+// to make some runs of a finished campaign again (repeat.go).
 package study
 
 import (
@@ -138,6 +139,9 @@ func (s *Study) runWith(ctx context.Context, runner tune.Runner) (err error) {
 	// What the other tasks made is merged all the same.
 	if _, someFailed := errors.AsType[*slurm.TasksError](err); err != nil && !someFailed {
 		return err
+	}
+	if failure := compared.Campaign.WriteLabs(store.Dir); failure != nil {
+		return errors.Join(err, failure)
 	}
 	return errors.Join(err, s.conclude(ctx, store, compared.Merge()))
 }

@@ -103,3 +103,6 @@ func (l *Lab) WriteResolved(dir string) error {
 	}
 	return os.WriteFile(filepath.Join(dir, results.LabFile), l.CommentedYAML(), 0o644)
 }
+
+// Inputs returns the files that ResolvedYAML names, by those names. They must not be changed.
+func (l *Lab) Inputs() map[string][]byte { return l.inputs }

@@ -184,7 +184,7 @@ func (s *Store) removeOldDrafts() {
 }
 
 func (s *Store) runPath(r Run) string {
-	return s.path(fmt.Sprintf("%d.%s.%d.json", r.Point.Index, r.Scheme, r.Seed))
+	return s.path(RunID(r.Point.Index, r.Scheme, r.Seed) + ".json")
 }
 
 func (s *Store) fingerprint(r Run) string {

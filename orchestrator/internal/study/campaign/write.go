@@ -53,7 +53,7 @@ func (t *Tables) writeRuns(w io.Writer) error {
 	}
 	out := csv.NewWriter(w)
 	// The writer keeps its first error for the end.
-	_ = out.Write(append(columns, t.chaosColumns()...))
+	_ = out.Write(slices.Concat(columns, t.chaosColumns(), []string{"run"}))
 	for index, point := range t.Points {
 		for _, scheme := range point.Schemes {
 			for i, run := range scheme.Runs {
@@ -72,7 +72,7 @@ func (t *Tables) writeRuns(w io.Writer) error {
 				if listsFaults {
 					row = append(row, textCell(describeFaults(run.Faults)))
 				}
-				_ = out.Write(append(row, t.chaosCells(run.Chaos)...))
+				_ = out.Write(slices.Concat(row, t.chaosCells(run.Chaos), []string{RunID(index, scheme.Scheme, run.Seed)}))
 			}
 		}
 	}
