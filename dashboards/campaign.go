@@ -15,6 +15,10 @@ type Campaign struct {
 	Measure string
 	// Findings compare the first scheme with each of the others.
 	Findings []Finding
+	// Costs say, for one scheme each, how much longer the faults made the job.
+	Costs []Finding
+	// Repeatable says that `gselab explain --run` can repeat the runs from the page's folder.
+	Repeatable bool
 	// Rows has a row for each point. Method explains them.
 	Rows   []PointRow
 	Method string
@@ -57,11 +61,25 @@ type Sweep struct {
 	Measures []Measure `json:"measures,omitempty"`
 	// Baseline is the index of the scheme that ratios are to.
 	Baseline int `json:"baseline"`
+	// Seeds are text, as a script's numbers cannot hold them all.
+	Seeds []string `json:"seeds,omitempty"`
+	// Runs is by point, scheme and seed.
+	Runs [][][]CampaignRun `json:"runs,omitempty"`
+}
+
+// CampaignRun says how one run went.
+type CampaignRun struct {
+	ID string `json:"id"`
+	// Status is "ok", or what went wrong.
+	Status string `json:"status"`
+	Detail string `json:"detail,omitempty"`
 }
 
 // SweptKey is a lab key with the values that it took.
 type SweptKey struct {
-	Name   string   `json:"name"`
+	Name string `json:"name"`
+	// Title is Name in words. Without it, Name is shown.
+	Title  string   `json:"title,omitempty"`
 	Labels []string `json:"labels"`
 	// Numbers places Labels on an axis. Without it they are categories.
 	Numbers []float64 `json:"numbers,omitempty"`
@@ -70,11 +88,18 @@ type SweptKey struct {
 // Measure is one figure of the runs.
 type Measure struct {
 	Name string `json:"name"`
+	// Title is Name in words. Without it, Name is shown.
+	Title          string `json:"title,omitempty"`
+	HigherIsBetter bool   `json:"higherIsBetter,omitempty"`
 	// Unit is as in Timeline, and may also be "ns" or empty.
 	Unit string `json:"unit"`
 	// Values and Ratios are by point and then by scheme.
 	Values [][]Estimate `json:"values"`
 	Ratios [][]Estimate `json:"ratios"`
+	// Slowdowns is like Ratios, but to the same scheme without faults. It may be nil.
+	Slowdowns [][]Estimate `json:"slowdowns,omitempty"`
+	// BySeed is indexed like Sweep.Runs. It may be nil.
+	BySeed [][][]*float64 `json:"bySeed,omitempty"`
 }
 
 // Estimate is a mean and its 95% interval. What the runs do not give is nil.
@@ -84,10 +109,12 @@ type Estimate struct {
 	High *float64 `json:"high"`
 	// Note is a caveat, such as that some seeds gave no figure.
 	Note string `json:"note,omitempty"`
+	// Side is 1 for a ratio of a significantly higher figure, and -1 of a lower one, even if a zero leaves it without a Mean.
+	Side int `json:"side,omitempty"`
 }
 
 // WriteHTML writes the campaign as one page that loads nothing from elsewhere.
-// Its tables need no JavaScript; its charts do.
+// Its tables need no JavaScript; its matrix and charts do.
 func (c *Campaign) WriteHTML(w io.Writer) error {
 	runs := make([]Run, len(c.Schemes))
 	for i, scheme := range c.Schemes {

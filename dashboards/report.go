@@ -101,6 +101,8 @@ func writePage(w io.Writer, name string, page any) error {
 	templates, err := template.New(name).Funcs(template.FuncMap{
 		"count":   func(n int) string { return humanize.Comma(int64(n)) },
 		"percent": func(share float64) string { return fmt.Sprintf("%.1f", 100*share) },
+		"bars":    newBarScale,
+		"formats": func() []string { return []string{"SVG", "PNG", "PDF", "CSV"} },
 	}).ParseFS(reportFiles, "report/*.html")
 	if err != nil {
 		return err

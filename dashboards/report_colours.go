@@ -19,7 +19,7 @@ type look struct {
 	Dash   []int  `json:"dash"`
 }
 
-var dashes = [][]int{{}, {}, {7, 3}, {2, 3}, {9, 3, 2, 3}, {12, 4}, {4, 4}}
+var dashes = [][]int{{}, {}, {7, 3}, {2, 3}, {9, 3, 2, 3}, {12, 4}, {4, 4}, {8, 2, 2, 2, 2, 2}}
 
 func looks(runs []Run) []look {
 	taken, known := map[int]bool{}, maps.Clone(presetColours)

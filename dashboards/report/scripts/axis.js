@@ -10,6 +10,8 @@ import { formatNumber, formatQuantity, suitableUnit } from './units.js';
  */
 
 const axisFont = '12px system-ui, sans-serif';
+/** In pixels: a digit of that font, and a letter of ordinary words. */
+const [letterWidth, meanLetterWidth] = [7.5, 6.4];
 
 /**
  * uPlot's options for an axis. A linear axis names its unit in its title. A
@@ -19,11 +21,12 @@ const axisFont = '12px system-ui, sans-serif';
  */
 export function axisOptions(axis, scale) {
   const unitOf = (/** @type {uPlot} */ plot) => suitableUnit(axis.unit, plot.scales[scale].max);
+  const room = (/** @type {uPlot} */ plot) => scale === 'x' ? plot.over.clientWidth : plot.over.clientHeight;
   return {
     font: axisFont,
     labelFont: axisFont,
     labelSize: 18,
-    size: scale === 'x' ? 26 : 56,
+    size: (/** @type {uPlot} */ _plot, /** @type {string[] | null} */ labels) => scale === 'x' ? 26 : widthFor(labels || []),
     space: scale === 'x' ? 70 : 32,
     gap: 3,
     stroke: () => themeColour('muted'),
@@ -31,16 +34,26 @@ export function axisOptions(axis, scale) {
     ticks: { stroke: () => themeColour('rule'), width: 1, size: 4 },
     label: (/** @type {uPlot} */ plot) => {
       const unit = axis.log ? 'log scale' : unitOf(plot).name;
-      return axis.title && unit ? `${axis.title} (${unit})` : axis.title || unit;
+      const whole = axis.title && unit ? `${axis.title} (${unit})` : axis.title || unit;
+      // The figure's title names what the axis has no room for.
+      return whole.length * meanLetterWidth > room(plot) + 50 ? unit : whole;
     },
     values: (/** @type {uPlot} */ plot, /** @type {number[]} */ ticks) => ticks.map((tick) =>
       axis.log ? formatQuantity(tick, axis.unit, 6) : formatNumber(tick / unitOf(plot).size, 9)),
     ...(axis.log && {
-      splits: (/** @type {uPlot} */ plot) => logTicks(plot.scales[scale], scale === 'x' ? plot.over.clientWidth / 70 : 10),
+      splits: (/** @type {uPlot} */ plot) => logTicks(plot.scales[scale], scale === 'x' ? Math.max(room(plot) / 70, 3) : 8),
       filter: (/** @type {uPlot} */ _plot, /** @type {number[]} */ ticks) => ticks,
     }),
     ...(axis.ticks && namedTicks(axis.ticks)),
   };
+}
+
+/**
+ * The width of a y axis. Charts above one another line up, unless a label is unusually long.
+ * @param {string[]} labels
+ */
+export function widthFor(labels) {
+  return Math.max(56, ...labels.map((label) => 10 + label.length * letterWidth));
 }
 
 /**
@@ -49,7 +62,7 @@ export function axisOptions(axis, scale) {
  * @param {Tick[]} ticks
  */
 function namedTicks(ticks) {
-  const [letterWidth, leastLetters] = [7, 6];
+  const leastLetters = 6;
   const inView = (/** @type {uPlot} */ { scales }) => ticks.filter(({ at }) => at >= scales.x.min && at <= scales.x.max);
   return {
     splits: (/** @type {uPlot} */ plot) => inView(plot).map(({ at }) => at),
@@ -72,11 +85,26 @@ function namedTicks(ticks) {
 }
 
 /**
- * The densest round ticks of which no more than most fall in the span.
+ * Round ticks for a linear axis.
+ * @param {Span} span
+ * @param {number} most
+ */
+export function linearTicks({ min, max }, most) {
+  const power = 10 ** Math.floor(Math.log10((max - min) / most));
+  const step = power * Number([1, 2, 5, 10].find((multiple) => (max - min) / (multiple * power) <= most));
+  const first = Math.ceil(min / step);
+  return Array.from({ length: Math.floor(max / step) - first + 1 }, (_, i) => (first + i) * step + 0);
+}
+
+/**
+ * The densest round ticks of which no more than most fall in the span. A narrow span is nearly linear, and has such ticks.
  * @param {Span} span
  * @param {number} most
  */
 function logTicks({ min, max }, most) {
+  if (max / min < 3) {
+    return linearTicks({ min, max }, most - 1);
+  }
   const ticksAt = (/** @type {number[]} */ multiples) => {
     const ticks = [];
     for (let power = Math.floor(Math.log10(min)); 10 ** power <= max; power++) {
@@ -85,8 +113,8 @@ function logTicks({ min, max }, most) {
     return ticks.filter((tick) => tick >= min && tick <= max);
   };
   const choices = [[1, 1.5, 2, 3, 4, 5, 7], [1, 2, 5], [1, 3]].map(ticksAt);
-  const ticks = choices.find((choice) => choice.length <= most) || ticksAt([1]);
-  return ticks.length >= 2 ? ticks : [min, max];
+  const stride = Math.ceil(ticksAt([1]).length / most);
+  return choices.find((choice) => choice.length <= most) || ticksAt([1]).filter((tick) => Math.round(Math.log10(tick)) % stride === 0);
 }
 
 /**

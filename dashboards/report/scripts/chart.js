@@ -1,7 +1,9 @@
 import { axisOptions, movedView } from './axis.js';
-import { element, lineSample, textSpan, themeColour } from './dom.js';
+import { append, element, textSpan, themeColour } from './dom.js';
 import { chartRows, offerExports } from './export.js';
-import { sketchChart } from './paper.js';
+import { markOf, markSample } from './legend.js';
+import { topOfBulk } from './outliers.js';
+import { chartNotes, sketchChart } from './paper.js';
 import { peakIn } from './table.js';
 import { formatQuantity } from './units.js';
 import { uPlot } from './uplot.js';
@@ -48,6 +50,9 @@ export class Chart {
     chartIn.set(figure, this);
     this.box = element('.plot', figure);
     this.readout = element('.readout', figure);
+    /** @type {boolean} whether the y axis takes in the outliers too */
+    this.showsAll = Boolean(former?.showsAll);
+    this.outliers = figure.querySelector('.outliers') || append(figure, 'p', '', 'outliers note');
     /** @type {uPlot} */
     this.plot = new uPlot(this.options(), [spec.table.x, ...spec.table.columns], this.box);
     this.resizer = new ResizeObserver(() => this.plot.setSize(this.size()));
@@ -55,7 +60,9 @@ export class Chart {
     this.playhead = this.plot.over.appendChild(textSpan('', 'playhead'));
     this.playhead.hidden = true;
     this.plot.over.onclick = () => this.pick();
-    offerExports(figure, { title: spec.title, draw: (sketch) => sketchChart(sketch, this), rows: () => chartRows(this) });
+    offerExports(figure, {
+      title: spec.title, notes: () => chartNotes(this), draw: (sketch) => sketchChart(sketch, this), rows: () => chartRows(this),
+    });
     this.box.onkeydown = (event) => this.press(event);
     this.box.ondblclick = () => spec.onZoom(spec.whole);
     // Only the chart in use speaks: the linked ones change at the same time.
@@ -82,8 +89,7 @@ export class Chart {
       series: [{}, ...this.schemes.map((scheme, i) => ({
         show: this.shown[i],
         stroke: () => themeColour(`colour-${scheme.colour}`),
-        // The first line is wider, so that it still shows under another that coincides with it.
-        width: i === 0 ? 2.25 : 1.5,
+        width: this.markOf(i).width,
         dash: scheme.dash.map((length) => length * uPlot.pxRatio),
         paths: step ? uPlot.paths.stepped({ align: step }) : () => null,
         points: { show: false },
@@ -97,21 +103,56 @@ export class Chart {
       },
       hooks: {
         drawAxes: underlay ? [underlay] : [],
-        draw: [(/** @type {uPlot} */ plot) => this.describe(plot)],
+        draw: [(/** @type {uPlot} */ plot) => this.describe(plot), () => this.describeOutliers()],
         setCursor: [(/** @type {uPlot} */ plot) => this.describe(plot)],
         setSelect: [(/** @type {uPlot} */ plot) => this.zoomToSelection(plot)],
       },
     };
   }
 
-  heightInView() {
+  /** @param {number} column */
+  markOf(column) {
+    return this.spec.mark ? this.spec.mark(column) : markOf(this.schemes[column], column, { line: true, marker: false });
+  }
+
+  heightInView(all = this.showsAll) {
     const { height, table } = this.spec;
     if (height) {
-      const { min, max } = typeof height === 'function' ? height() : height;
+      const { min, max } = typeof height === 'function' ? height(all) : height;
       return [min, max];
     }
-    const peaks = table.columns.map((_, i) => (this.shown[i] && peakIn(table, i, this.view)) || 0);
-    return [0, Math.max(...peaks) * 1.05 || 1];
+    const peaks = table.columns.flatMap((_, i) => this.shown[i] ? peakIn(table, i, this.view) || 0 : []);
+    const [highest, top] = [Math.max(0, ...peaks), topOfBulk(peaks)];
+    return [0, (all || !(top < highest) ? highest * 1.05 : top * 1.25) || 1];
+  }
+
+  /** Names what the y axis leaves out while it fits the rest. It is empty if that is nothing. */
+  beyondAxis() {
+    const { table, y, height } = this.spec;
+    const [min, max] = this.heightInView(false);
+    if (String([min, max]) === String(this.heightInView(true))) {
+      return '';
+    }
+    const beyond = this.schemes.flatMap(({ name }, i) => {
+      const values = height ? table.columns[i] : [peakIn(table, i, this.view)];
+      const outside = values.flatMap((value) => value !== null && (value < min || value > max) ? value : []);
+      const extremes = new Set([Math.min(...outside), Math.max(...outside)].map((value) => formatQuantity(value, y.unit, 3)));
+      return this.shown[i] && outside.length ? `${name} at ${[...extremes].join(' to ')}` : [];
+    });
+    return beyond.length ? `Off the scale: ${beyond.join('; ')}.` : 'Some intervals run off the scale.';
+  }
+
+  describeOutliers() {
+    const beyond = this.beyondAxis();
+    const note = this.outliers.querySelector('span') || append(this.outliers, 'span');
+    const button = this.outliers.querySelector('button') || append(this.outliers, 'button');
+    this.outliers.toggleAttribute('hidden', !beyond);
+    note.textContent = this.showsAll ? '' : beyond;
+    button.textContent = this.showsAll ? 'Fit the rest' : 'Show all';
+    button.onclick = () => {
+      this.showsAll = !this.showsAll;
+      this.refresh();
+    };
   }
 
   /**
@@ -126,7 +167,7 @@ export class Chart {
       const plain = typeof value === 'number' ? formatQuantity(value, y.unit) : '–';
       const atCursor = reading && index >= 0 ? reading(i, index) : plain;
       const entry = textSpan(`${scheme.name} `);
-      entry.prepend(lineSample(scheme));
+      entry.prepend(markSample(this.markOf(i)));
       entry.append(textSpan(index < 0 ? resting.value(i, this.view) : atCursor, 'value'));
       return entry;
     });

@@ -37,9 +37,14 @@ export function startCompletion({ schemes, groups = [] }, shown) {
 
   function draw() {
     const group = groups[choice.selectedIndex];
+    const title = `Completion times of the flows of ${group.name}`;
+    const missing = schemes.flatMap(({ name }, i) => group.missing[i] ? [`${formatNumber(group.missing[i], 15)} on ${name}`] : []);
+    const note = missing.length ? `Flows that did not complete: ${missing.join(', ')}.` : '';
+    [element('#completion h3').textContent, element('#missing').textContent] = [title, note];
     /** @type {Chart} */
     const chart = new Chart(element('#completion figure'), schemes, shown, {
-      title: `Completion times of ${group.name}`,
+      title,
+      note: `Further left is quicker. ${note}`,
       ...distribution(group.curves, tail.checked),
       step: 1,
       resting: {
@@ -52,8 +57,6 @@ export function startCompletion({ schemes, groups = [] }, shown) {
       onZoom: (view) => chart.show(view),
     });
     charts = [chart, ...slowdownChart(group, rank.value === 'p99' ? 'p99' : 'median', schemes, shown)];
-    const missing = schemes.flatMap(({ name }, i) => group.missing[i] ? [`${formatNumber(group.missing[i], 15)} on ${name}`] : []);
-    element('#missing').textContent = missing.length ? `Flows that did not complete: ${missing.join(', ')}.` : '';
   }
 
   choice.onchange = tail.onchange = rank.onchange = () => {
@@ -72,7 +75,7 @@ export function startCompletion({ schemes, groups = [] }, shown) {
  * @param {boolean[]} shown
  * @returns {Chart[]}
  */
-function slowdownChart({ bySize }, rank, schemes, shown) {
+function slowdownChart({ name, bySize }, rank, schemes, shown) {
   const figure = element('#by-size');
   const sizes = [...new Set(bySize.flat().map(({ upTo }) => upTo))].sort((a, b) => a - b);
   figure.hidden = sizes.length < 2;
@@ -86,7 +89,10 @@ function slowdownChart({ bySize }, rank, schemes, shown) {
   const axis = sweptAxis({ name: 'Flow size, up to', labels: sizes.map((size) => formatQuantity(size, 'B')), numbers: sizes });
   const y = { title: `Slowdown, ${rank}`, unit: '×', log: true };
   /** @type {Chart} */
-  const chart = sweepChart(figure, rows, y, { schemes, shown, axis, onZoom: (view) => chart.show(view) });
+  const chart = sweepChart(figure, rows, y, {
+    title: `Slowdown of ${name} by flow size, ${rank}`, note: 'Completion time over the time that the flow would take alone.',
+    schemes, shown, axis, onZoom: (view) => chart.show(view),
+  });
   return [chart];
 }
 
@@ -99,7 +105,9 @@ function slowdownChart({ bySize }, rank, schemes, shown) {
 function distribution(curves, tail) {
   const times = curves.flatMap(({ x }) => x ? [x[0], x[x.length - 1]] : []);
   const [quickest, slowest] = times.length ? [Math.min(...times), Math.max(...times)] : [1, 1];
-  const log = quickest > 0 && slowest / quickest > 30;
+  // On a linear axis, one scheme's far slower flow, or one flow's, would press all others to the left.
+  const outlier = slowest > 5 * Math.min(...curves.flatMap(({ x, y = [] }) => x ? x[y.findIndex((share) => share >= 0.9)] || slowest : []));
+  const log = quickest > 0 && (outlier || slowest / quickest > 30);
   const whole = log ? { min: quickest / 1.2, max: slowest * 1.2 } : { min: 0, max: slowest * 1.05 || 1 };
   const table = alignCurves(curves, [whole.min, whole.max], (x, y, next, at) => {
     const last = x[next] === at ? next : next - 1;

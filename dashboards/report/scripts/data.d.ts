@@ -15,7 +15,13 @@ export interface Charts {
   fabrics?: Fabric[]; replays?: ReplayData[]; live?: boolean;
 }
 
-export interface SweptKey { name: string; labels: string[]; numbers?: number[] }
-export interface Estimate { mean: number | null; low: number | null; high: number | null; note?: string }
-export interface Measure { name: string; unit: string; values: Estimate[][]; ratios: Estimate[][] }
-export interface Sweep { keys?: SweptKey[]; points: number[][]; measures?: Measure[]; baseline: number }
+export interface SweptKey { name: string; title?: string; labels: string[]; numbers?: number[] }
+export interface Estimate { mean: number | null; low: number | null; high: number | null; note?: string; side?: number }
+export interface Measure {
+  name: string; title?: string; unit: string; higherIsBetter?: boolean;
+  values: Estimate[][]; ratios: Estimate[][]; slowdowns?: Estimate[][]; bySeed?: ((number | null)[] | null)[][];
+}
+export interface CampaignRun { id: string; status: string; detail?: string }
+export interface Sweep {
+  keys?: SweptKey[]; points: number[][]; measures?: Measure[]; baseline: number; seeds?: string[]; runs?: CampaignRun[][][];
+}

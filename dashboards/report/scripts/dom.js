@@ -1,6 +1,5 @@
 /**
  * @typedef {import('./data.js').Charts} Charts
- * @typedef {import('./data.js').Scheme} Scheme
  */
 
 /**
@@ -37,18 +36,15 @@ export function themeColour(name) {
 }
 
 /**
- * A short piece of a scheme's line.
- * @param {Scheme} scheme
+ * Adds an element with some text to the end of another.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Element} parent
+ * @param {Tag} tag
+ * @param {string} [text]
+ * @param {string} [className]
  */
-export function lineSample(scheme) {
-  const namespace = 'http://www.w3.org/2000/svg';
-  const svg = document.createElementNS(namespace, 'svg');
-  const line = document.createElementNS(namespace, 'path');
-  svg.classList.add(`colour-${scheme.colour}`);
-  line.setAttribute('d', 'M0 4h22');
-  line.setAttribute('stroke-dasharray', scheme.dash.join(' ') || 'none');
-  svg.append(line);
-  return svg;
+export function append(parent, tag, text = '', className = '') {
+  return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text }, className && { className }));
 }
 
 /**

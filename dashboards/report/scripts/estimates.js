@@ -1,10 +1,13 @@
 import { themeColour } from './dom.js';
+import { drawMarker, parityMark } from './legend.js';
+import { bottomOfBulk, topOfBulk } from './outliers.js';
+import { strokeLine } from './pen.js';
 import { formatQuantity } from './units.js';
 import { uPlot } from './uplot.js';
 
 /**
  * @typedef {import('./data.js').Estimate} Estimate
- * @typedef {import('./data.js').Scheme} Scheme
+ * @typedef {import('./types.js').Mark} Mark
  * @typedef {import('./types.js').Span} Span
  */
 
@@ -21,75 +24,80 @@ export function formatEstimate({ mean, low, high, note }, unit) {
 }
 
 /**
- * A y axis with room for the estimates and their intervals.
+ * A y axis with room for the estimates and their intervals or, unless all is set, for those that are no outliers.
  * @param {Estimate[]} estimates
- * @param {boolean} log
+ * @param {{log: boolean, all: boolean, including: number[]}} axis including has values that it must reach in any case
  * @returns {Span}
  */
-export function heightFor(estimates, log) {
-  const values = estimates.flatMap(({ mean, low, high }) => [mean, low, high]).map(Number).filter((value) => value > 0);
-  if (values.length === 0) {
+export function heightFor(estimates, { log, all, including }) {
+  const drawable = (/** @type {(number | null)[]} */ values) =>
+    values.flatMap((value) => value !== null && (value > 0 || !log) ? value : []);
+  const means = drawable(estimates.map(({ mean }) => mean));
+  const ends = [...including, ...drawable(estimates.flatMap(({ mean, low, high }) => [mean, low, high]))].sort((a, b) => a - b);
+  let [least, most] = [ends[0], ends[ends.length - 1]];
+  if (!(most > 0)) {
     return log ? { min: 0.5, max: 2 } : { min: 0, max: 1 };
   }
-  const [least, most] = [Math.min(...values), Math.max(...values)];
-  const margin = Math.max((most / least) ** 0.06, 1.02);
-  return log ? { min: least / margin, max: most * margin } : { min: 0, max: most * 1.06 };
+  if (!all && means.length > 0) {
+    const pool = means.length > 2 ? [...means, ...including] : means;
+    const [bottom, top] = [Math.min(bottomOfBulk(pool), ...including), Math.max(topOfBulk(pool, log), ...including)];
+    // An interval of a few seeds can be far wider than all the means are apart.
+    const reach = log ? Math.max(1.5, Math.sqrt(top / bottom)) : 2;
+    const bulk = estimates.filter(({ mean }) => mean !== null && mean <= top && (!log || mean >= bottom * 0.999));
+    const kept = [...including, ...drawable(bulk.flatMap(({ mean, low, high }) => [mean, low, high]))].sort((a, b) => a - b);
+    [least, most] = [Math.max(kept[0], bottom / reach), Math.min(kept[kept.length - 1], top * reach) || most];
+  }
+  const margin = Math.max((most / least) ** 0.1, 1.02);
+  return log ? { min: least / margin, max: most * margin } : { min: Math.min(least * 1.06, 0), max: most * 1.12 };
 }
 
 /**
- * Draws one scheme's means as points with whiskers.
+ * Draws one scheme's means as markers with whiskers. A mean that is off the scale is an arrow at its edge.
  * @param {uPlot} plot
- * @param {Scheme} scheme
+ * @param {Mark} mark
  * @param {{at: number, estimate: Estimate}[]} points
- * @param {{joined: boolean, offset: number}} style offset, in pixels, keeps equal schemes from hiding each other
+ * @param {number} offset in pixels, which keeps equal schemes from hiding each other
  */
-export function drawEstimates(plot, scheme, points, { joined, offset }) {
-  const { ctx, bbox } = plot;
+export function drawEstimates(plot, mark, points, offset) {
+  const { ctx, bbox, scales: { y: { min, max } } } = plot;
   const pixel = uPlot.pxRatio;
-  const radius = 3.5 * pixel;
-  // An interval may reach below zero, where neither axis does.
-  const yOf = (/** @type {number} */ value) => plot.valToPos(Math.max(value, plot.scales.y.min), 'y', true);
+  const cap = 3 * pixel;
+  const yOf = (/** @type {number} */ value) => plot.valToPos(Math.min(Math.max(value, min), max), 'y', true);
   const xOf = (/** @type {number} */ at) => plot.valToPos(at, 'x', true) + offset * pixel;
-  const colour = themeColour(`colour-${scheme.colour}`);
+  const colour = themeColour(mark.colour);
   ctx.save();
   ctx.beginPath();
-  ctx.rect(bbox.left, bbox.top - 2 * radius, bbox.width, bbox.height + 4 * radius);
+  ctx.rect(bbox.left, bbox.top - 18 * pixel, bbox.width, bbox.height + 25 * pixel);
   ctx.clip();
-  ctx.strokeStyle = colour;
-  ctx.lineWidth = 1.75 * pixel;
 
+  ctx.setLineDash(mark.dash.map((length) => length * pixel));
+  [ctx.strokeStyle, ctx.lineWidth] = [colour, mark.width * pixel];
   ctx.beginPath();
-  ctx.setLineDash(scheme.dash.map((length) => length * pixel));
   points.forEach(({ at, estimate: { mean } }, i) => {
-    if (mean !== null) {
-      const continues = joined && i > 0 && points[i - 1].estimate.mean !== null;
-      ctx[continues ? 'lineTo' : 'moveTo'](xOf(at), yOf(mean));
+    if (mean !== null && mark.width) {
+      ctx[i > 0 && points[i - 1].estimate.mean !== null ? 'lineTo' : 'moveTo'](xOf(at), yOf(mean));
     }
   });
   ctx.stroke();
 
   ctx.setLineDash([]);
-  ctx.lineWidth = 1.5 * pixel;
   for (const { at, estimate: { mean, low, high, note } } of points) {
     if (mean === null) {
       continue;
     }
-    const x = xOf(at);
-    ctx.beginPath();
-    if (low !== null && high !== null) {
-      for (const y of [yOf(low), yOf(high)]) {
-        ctx.moveTo(x - radius, y);
-        ctx.lineTo(x + radius, y);
-      }
-      ctx.moveTo(x, yOf(low));
-      ctx.lineTo(x, yOf(high));
+    const [x, y] = [xOf(at), yOf(mean)];
+    const beyond = Number(mean < min) - Number(mean > max);
+    if (beyond) {
+      const tip = beyond < 0 ? y - 15 * pixel : y + 6 * pixel;
+      const arm = (/** @type {number} */ side) => ({ x: x + side * 4 * pixel, y: tip - beyond * 5 * pixel });
+      strokeLine(ctx, [arm(-1), { x, y: tip }, arm(1)], colour, 2 * pixel);
+    } else if (low !== null && high !== null) {
+      strokeLine(ctx, [{ x, y: yOf(low) }, { x, y: yOf(high) }], colour, 1.25 * pixel);
+      // A whisker without its cap goes on beyond the axis.
+      [low, high].filter((end) => end >= min && end <= max)
+        .forEach((end) => strokeLine(ctx, [{ x: x - cap, y: yOf(end) }, { x: x + cap, y: yOf(end) }], colour, 1.25 * pixel));
     }
-    ctx.stroke();
-    ctx.beginPath();
-    ctx.arc(x, yOf(mean), radius, 0, 2 * Math.PI);
-    ctx.fillStyle = note ? themeColour('card') : colour;
-    ctx.fill();
-    ctx.stroke();
+    drawMarker(ctx, mark, { x, y: beyond > 0 ? y - 8 * pixel : y }, { pixel, hollow: Boolean(note) });
   }
   ctx.restore();
 }
@@ -101,7 +109,7 @@ export function drawEstimates(plot, scheme, points, { joined, offset }) {
 export function drawParity(plot) {
   const { ctx, bbox } = plot;
   ctx.save();
-  ctx.fillStyle = themeColour('muted');
+  ctx.fillStyle = themeColour(parityMark.colour);
   ctx.fillRect(bbox.left, Math.round(plot.valToPos(1, 'y', true)), bbox.width, uPlot.pxRatio);
   ctx.restore();
 }

@@ -1,7 +1,8 @@
 import { element, textSpan } from './dom.js';
+import { Paragraph, drawParagraphs, heightOf } from './paragraph.js';
 import { Sketch } from './sketch.js';
 import { uPlot } from './uplot.js';
-import { toPDF, toSVG } from './vector.js';
+import { toPDF, toPNG, toSVG } from './vector.js';
 
 /**
  * @typedef {import('./chart.js').Chart} Chart
@@ -12,31 +13,58 @@ import { toPDF, toSVG } from './vector.js';
  * @typedef {import('./types.js').Tick} Tick
  */
 
+/** @type {Record<string, (source: Exportable) => Blob | Promise<Blob>>} */
+const formats = {
+  SVG: (source) => new Blob([toSVG(onPaper(source))], { type: 'image/svg+xml' }),
+  PNG: (source) => toPNG(onPaper(source)),
+  PDF: (source) => new Blob([toPDF(onPaper(source))], { type: 'application/pdf' }),
+  CSV: (source) => new Blob([toCSV(source.rows())], { type: 'text/csv' }),
+};
+
 /**
  * Gives a figure its buttons to save it. They stay when its chart is replaced, and so keep the focus.
  * @param {HTMLElement} figure
  * @param {Exportable} source
  */
 export function offerExports(figure, source) {
-  const formats = [
-    { name: 'SVG', type: 'image/svg+xml', text: () => toSVG(onPaper(source)) },
-    { name: 'PDF', type: 'application/pdf', text: () => toPDF(onPaper(source)) },
-    { name: 'CSV', type: 'text/csv', text: () => toCSV(source.rows()) },
-  ];
   const bar = figure.querySelector('.exports') || figure.appendChild(textSpan('', 'exports'));
-  formats.forEach(({ name, type, text }, i) => {
+  Object.keys(formats).forEach((name, i) => {
     const button = bar.querySelectorAll('button')[i] || bar.appendChild(document.createElement('button'));
     button.textContent = name;
     button.setAttribute('aria-label', `Save as ${name}: ${source.title}`);
-    button.onclick = () => {
-      const stem = `${element('h1').textContent} ${source.title}`.toLowerCase().match(/[\p{L}\p{N}]+/gu) || [];
-      const link = document.createElement('a');
-      link.download = `${stem.join('-').slice(-80)}.${name.toLowerCase()}`;
-      link.href = URL.createObjectURL(new Blob([text()], { type }));
-      link.click();
-      setTimeout(() => URL.revokeObjectURL(link.href), 60000);
-    };
+    button.onclick = () => saveFigure(source, name);
   });
+}
+
+/**
+ * @param {Exportable} source
+ * @param {string} format a key of formats
+ */
+export function saveFigure(source, format) {
+  const stem = `${element('h1').textContent} ${source.title}`.toLowerCase().match(/[\p{L}\p{N}]+/gu) || [];
+  const link = document.createElement('a');
+  link.download = `${stem.join('-').slice(-80)}.${format.toLowerCase()}`;
+  Promise.resolve(formats[format](source)).then((file) => {
+    link.href = URL.createObjectURL(file);
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+  });
+}
+
+/**
+ * Puts the title, the lab's name and the notes above a figure, and ahead of it for whoever reads the file's text.
+ * @param {Sketch} sketch
+ * @param {Exportable} source
+ */
+function addHeading(sketch, { title, notes = () => [] }) {
+  const figure = sketch.shapes.splice(0);
+  const heading = [
+    new Paragraph(sketch, title, sketch.width, { size: 18, bold: true }),
+    new Paragraph(sketch, [`${element('h1').textContent} ·`, ...notes()].join(' ').replace(/ ·\s*$/, ''), sketch.width, { colour: 'muted' }),
+  ];
+  sketch.top = -heightOf(heading) - 8;
+  drawParagraphs(heading, { x: 0, y: sketch.top });
+  sketch.shapes = sketch.shapes.concat(figure);
 }
 
 /**
@@ -50,6 +78,7 @@ function onPaper(source) {
   uPlot.pxRatio = 1;
   try {
     source.draw(sketch);
+    addHeading(sketch, source);
   } finally {
     classList.toggle('dark', dark);
     uPlot.pxRatio = ratio;

@@ -2,8 +2,10 @@ import { startCompletion } from './completion.js';
 import { chartData, element } from './dom.js';
 import { startFabric } from './fabric.js';
 import { followLab } from './live.js';
+import { startMatrix } from './matrix.js';
 import { startSweep } from './sweep.js';
 import { startTimelines } from './timelines.js';
+import { startVerdicts } from './verdicts.js';
 
 /** @typedef {import('./data.js').Charts} Charts */
 
@@ -40,6 +42,8 @@ function startReport() {
   };
   startTheme(refresh);
   draw(data);
+  startMatrix(data);
+  startVerdicts();
   if (data.live) {
     followLab(draw);
   }

@@ -1,25 +1,25 @@
-import { axisOptions } from './axis.js';
+import { axisOptions, linearTicks, widthFor } from './axis.js';
 import { themeColour } from './dom.js';
+import { sketchLegend } from './legend.js';
 import { strokeLine } from './pen.js';
+import { formatQuantity } from './units.js';
 
 /**
  * @typedef {import('./chart.js').Chart} Chart
  * @typedef {import('./sketch.js').Sketch} Sketch
  * @typedef {import('./types.js').ChartSpec} ChartSpec
- * @typedef {import('./types.js').Span} Span
  * @typedef {import('./uplot.js').uPlot} uPlot
  */
 
 /**
- * Round ticks for a linear axis.
- * @param {Span} span
- * @param {number} most
+ * What a saved chart says beneath its title, above all what it does not show.
+ * @param {Chart} chart
  */
-function linearTicks({ min, max }, most) {
-  const power = 10 ** Math.floor(Math.log10((max - min) / most));
-  const step = power * Number([1, 2, 5, 10].find((multiple) => (max - min) / (multiple * power) <= most));
-  const first = Math.ceil(min / step);
-  return Array.from({ length: Math.floor(max / step) - first + 1 }, (_, i) => (first + i) * step + 0);
+export function chartNotes(chart) {
+  const { spec: { note = '', whole, x }, view } = chart;
+  const zoomed = view !== whole && !x.ticks;
+  const extent = [whole.min, whole.max].map((end) => formatQuantity(end, x.unit, 3)).join(' to ');
+  return [note, chart.showsAll ? '' : chart.beyondAxis(), zoomed ? `This is a part of ${extent}.` : ''];
 }
 
 /**
@@ -30,8 +30,8 @@ function linearTicks({ min, max }, most) {
 export function sketchChart(sketch, chart) {
   const { spec, schemes, shown, view } = chart;
   const [min, max] = chart.heightInView();
-  const bbox = { left: 62, top: 16, width: sketch.width - 80, height: 220 };
-  const [right, bottom] = [bbox.left + bbox.width, bbox.top + bbox.height];
+  const bbox = { left: 0, top: 18, width: 0, height: 260 };
+  const bottom = bbox.top + bbox.height;
   const scales = { x: view, y: { min, max } };
   const valToPos = (/** @type {number} */ value, /** @type {'x' | 'y'} */ scale) => {
     // Zero lies far below a logarithmic axis, but a file needs a finite number.
@@ -40,23 +40,30 @@ export function sketchChart(sketch, chart) {
     return scale === 'x' ? bbox.left + share * bbox.width : bottom - share * bbox.height;
   };
   // All that the axes and the underlays ask of a plot.
-  const plot = /** @type {uPlot} */ (/** @type {unknown} */ ({ ctx: sketch, bbox, scales, valToPos, over: { clientWidth: bbox.width } }));
+  const over = { clientWidth: 0, clientHeight: bbox.height };
+  const plot = /** @type {uPlot} */ (/** @type {unknown} */ ({ ctx: sketch, bbox, scales, valToPos, over }));
   const [ink, grid] = [themeColour('ink'), themeColour('rule')];
+  const right = sketch.width - 18;
 
   sketch.fillStyle = ink;
-  for (const scale of /** @type {('x' | 'y')[]} */ (['x', 'y'])) {
+  for (const scale of /** @type {('x' | 'y')[]} */ (['y', 'x'])) {
     const across = scale === 'x';
-    const axis = axisOptions({ ...spec[scale], title: spec[scale].title || spec.title.replace('→', 'to') }, scale);
-    const ticks = axis.splits ? axis.splits(plot) : linearTicks(scales[scale], 7);
+    const axis = axisOptions({ ...spec[scale], title: spec[scale].title || (across ? '' : spec.title) }, scale);
+    const ticks = axis.splits ? axis.splits(plot) : linearTicks(scales[scale], 8);
+    const labels = axis.values(plot, ticks);
+    if (!across) {
+      bbox.left = 10 + widthFor(labels);
+      over.clientWidth = bbox.width = right - bbox.left;
+    }
     [sketch.textAlign, sketch.textBaseline] = across ? ['center', 'top'] : ['right', 'middle'];
-    axis.values(plot, ticks).forEach((label, i) => {
+    labels.forEach((label, i) => {
       const at = valToPos(ticks[i], scale);
       const line = across ? [{ x: at, y: bbox.top }, { x: at, y: bottom }] : [{ x: bbox.left, y: at }, { x: right, y: at }];
       strokeLine(sketch, line, grid, 0.5);
-      sketch.fillText(label, across ? at : bbox.left - 5, across ? bottom + 6 : at);
+      sketch.fillText(label, across ? at : bbox.left - 5, across ? bottom + 8 : at);
     });
     [sketch.textAlign, sketch.textBaseline] = ['center', 'alphabetic'];
-    const labelAt = across ? { x: bbox.left + bbox.width / 2, y: bottom + 34 } : { x: 9, y: bbox.top + bbox.height / 2 };
+    const labelAt = across ? { x: bbox.left + bbox.width / 2, y: bottom + 36 } : { x: 9, y: bbox.top + bbox.height / 2 };
     sketch.write(axis.label(plot), labelAt, !across);
   }
   strokeLine(sketch, [{ x: bbox.left, y: bbox.top }, { x: bbox.left, y: bottom }, { x: right, y: bottom }], ink, 0.75);
@@ -64,25 +71,12 @@ export function sketchChart(sketch, chart) {
     spec.underlay(plot);
   }
 
-  const key = { x: bbox.left, y: bottom + 52 };
-  [sketch.textAlign, sketch.textBaseline] = ['left', 'middle'];
-  schemes.forEach(({ name, colour, dash }, i) => {
-    if (!shown[i]) {
-      return;
-    }
-    const width = 44 + sketch.measureText(name).width;
-    if (key.x > bbox.left && key.x + width > sketch.width) {
-      [key.x, key.y] = [bbox.left, key.y + 16];
-    }
-    sketch.setLineDash(dash);
-    strokeLine(sketch, [{ ...key }, { x: key.x + 24, y: key.y }], themeColour(`colour-${colour}`), i === 0 ? 2 : 1.4);
-    sketch.fillText(name, key.x + 29, key.y);
-    key.x += width;
-    if (spec.step) {
-      sketchSteps(sketch, plot, spec, i);
-    }
-  });
-  sketch.height = key.y + 8;
+  const entries = schemes.flatMap(({ name }, column) => shown[column] ? { name, column, mark: chart.markOf(column) } : []);
+  for (const { column, mark } of spec.step ? entries : []) {
+    Object.assign(sketch, { strokeStyle: themeColour(mark.colour), lineWidth: mark.width, dash: mark.dash });
+    sketchSteps(sketch, plot, spec, column);
+  }
+  sketch.height = sketchLegend(sketch, entries, { x: bbox.left, y: bottom + 56 });
 }
 
 /**

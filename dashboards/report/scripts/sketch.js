@@ -19,8 +19,10 @@ export function channels(colour) {
 /** Takes the calls that the page makes on a canvas, and keeps them as vector shapes. */
 export class Sketch {
   constructor() {
-    this.width = 520;
+    this.width = 720;
     this.height = 300;
+    /** Where the sheet begins. A figure is drawn from 0 down to height, and its heading above that. */
+    this.top = 0;
     /** @type {(PathShape | TextShape)[]} */
     this.shapes = [];
     /** @type {Point[][]} */
@@ -101,9 +103,14 @@ export class Sketch {
     this.fill();
   }
 
+  face() {
+    return { size: Number(/([\d.]+)px/.exec(this.font)?.[1]), bold: /^(bold|[6-9]00) /.test(this.font) };
+  }
+
   /** @param {string} text */
   measureText(text) {
-    this.ruler.font = `${parseFloat(this.font)}px ${paperFont}`;
+    const { size, bold } = this.face();
+    this.ruler.font = `${bold ? 'bold ' : ''}${size}px ${paperFont}`;
     return this.ruler.measureText(text);
   }
 
@@ -112,11 +119,14 @@ export class Sketch {
     this.write(text, { x, y }, false);
   }
 
-  /** @param {string} text @param {Point} at @param {boolean} upward */
-  write(text, { x, y }, upward) {
-    const size = parseFloat(this.font);
+  /** @param {string} words @param {Point} at @param {boolean} upward */
+  write(words, { x, y }, upward) {
+    // The standard fonts of a PDF have no arrow.
+    const text = words.replace(/→/g, 'to');
+    const { size, bold } = this.face();
     const drop = /** @type {Record<string, number>} */ ({ top: 0.8, middle: 0.35, bottom: -0.2 })[this.textBaseline] || 0;
     const anchor = ['left', 'center', 'right'].indexOf(this.textAlign) / 2;
-    this.shapes.push({ text, x, y: y + drop * size, size, anchor, upward, colour: this.fillStyle, width: this.measureText(text).width });
+    const { width } = this.measureText(text);
+    this.shapes.push({ text, x, y: y + drop * size, size, bold, anchor, upward, colour: this.fillStyle, width });
   }
 }

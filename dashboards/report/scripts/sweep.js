@@ -2,6 +2,7 @@ import { Chart } from './chart.js';
 import { element } from './dom.js';
 import { drawEstimates, drawParity, formatEstimate, heightFor } from './estimates.js';
 import { estimateRows } from './export.js';
+import { markOf, parityMark } from './legend.js';
 
 /**
  * @typedef {import('./data.js').Charts} Charts
@@ -10,6 +11,17 @@ import { estimateRows } from './export.js';
  * @typedef {import('./data.js').SweptKey} SweptKey
  * @typedef {import('./types.js').Axis} Axis
  * @typedef {import('./types.js').Span} Span
+ */
+
+/**
+ * @typedef {object} Setting
+ * @property {string} title
+ * @property {string} note
+ * @property {Scheme[]} schemes
+ * @property {boolean[]} shown
+ * @property {ReturnType<typeof sweptAxis>} axis
+ * @property {(view: Span) => void} onZoom
+ * @property {number} [baseline] is given for a chart of ratios
  */
 
 /** The ratio of greatest to least from which a logarithmic axis suits. */
@@ -53,14 +65,30 @@ export function startSweep({ schemes, sweep }, shown) {
     }
     charts.forEach((chart) => chart.destroy());
     const common = { schemes, shown, axis, onZoom: (/** @type {Span} */ view) => charts.forEach((chart) => chart.show(view)) };
-    const meanAxis = { title: measure.name, unit: measure.unit, log: logarithmic.checked };
-    charts = [sweepChart(element('#means'), along(measure.values), meanAxis, common)];
+    const name = measure.title || measure.name;
+    const across = over < 0 ? '' : `, by ${inSentence(axis.x.title)}`;
+    const fixed = keys.flatMap((key, k) => k === over ? [] : `${key.title || key.name}: ${key.labels[filters[k].selectedIndex]}.`);
+    const plot = (/** @type {string} */ selector, /** @type {Estimate[][]} */ all, /** @type {Axis} */ y, /** @type {Setting} */ own) => {
+      const figure = element(selector);
+      const note = [...fixed, own.note].join(' ');
+      [element('h3', figure).textContent, element('figcaption .note', figure).textContent] = [own.title, note];
+      return sweepChart(figure, along(all), y, { ...own, note });
+    };
+    charts = [plot('#means', measure.values, { title: name, unit: measure.unit, log: logarithmic.checked }, {
+      ...common, title: name + across, note: 'Means over the seeds, with 95% intervals.',
+    })];
     if (schemes.length > 1) {
-      const ratioAxis = { title: 'Ratio', unit: '×', log: true };
-      charts.push(sweepChart(element('#ratios'), along(measure.ratios), ratioAxis, { ...common, baseline }));
+      charts.push(plot('#ratios', measure.ratios, { title: 'Ratio', unit: '×', log: true }, {
+        ...common, baseline, title: `${name} against ${schemes[baseline].name}${across}`,
+        note: 'Ratios paired by seed. A 95% interval that crosses the line at 1× is no significant difference.',
+      }));
     }
   }
 
+  // The curves open on the point at which the faults cost most.
+  const costs = (measures[0].slowdowns || []).map((row) => Math.max(...row.map(({ mean }) => Math.abs(Math.log(mean || 1)))));
+  const costliest = costs.reduce((worst, cost, p) => cost > costs[worst] ? p : worst, 0);
+  filters.forEach((filter, k) => filter.selectedIndex = points[costliest][k]);
   [measureChoice, axisChoice, ...filters].forEach((choice) => choice.addEventListener('change', () => draw(true)));
   logarithmic.onchange = () => draw(false);
   draw(true);
@@ -68,11 +96,19 @@ export function startSweep({ schemes, sweep }, shown) {
 }
 
 /**
+ * A title within a sentence. An abbreviation keeps its capitals.
+ * @param {string} title
+ */
+function inSentence(title) {
+  return title.replace(/^\p{Lu}(?=\p{Ll})/u, (capital) => capital.toLowerCase());
+}
+
+/**
  * Places a key's values: as numbers, on a logarithmic axis if they lie more evenly
  * there, or else as categories. order lists their indices from left to right.
  * @param {SweptKey} key
  */
-export function sweptAxis({ name, labels, numbers = [] }) {
+export function sweptAxis({ name, title, labels, numbers = [] }) {
   const order = labels.map((_, i) => i);
   const joined = numbers.length > 1;
   if (joined) {
@@ -94,7 +130,7 @@ export function sweptAxis({ name, labels, numbers = [] }) {
     order,
     joined,
     whole: log ? { min: first / margin, max: last * margin } : { min: first - margin, max: last + margin },
-    x: { title: name, unit: joined && evenly ? 'not to scale' : '', log, ticks },
+    x: { title: title || name, unit: joined && evenly ? 'not to scale' : '', log, ticks },
   };
 }
 
@@ -102,20 +138,24 @@ export function sweptAxis({ name, labels, numbers = [] }) {
  * @param {HTMLElement} figure
  * @param {Estimate[][]} rows by tick, then by scheme
  * @param {Axis} y
- * @param {{schemes: Scheme[], shown: boolean[], axis: ReturnType<typeof sweptAxis>, onZoom(view: Span): void, baseline?: number}} setting
- *   baseline is given for a chart of ratios
+ * @param {Setting} setting
  */
-export function sweepChart(figure, rows, y, { schemes, shown, axis: { x, whole, joined }, onZoom, baseline }) {
+export function sweepChart(figure, rows, y, { title, note, schemes, shown, axis: { x, whole, joined }, onZoom, baseline }) {
   const drawn = () => schemes.flatMap((_, i) => shown[i] && i !== baseline ? [i] : []);
-  const parity = baseline === undefined ? [] : [{ mean: 1, low: null, high: null }];
+  const parity = baseline === undefined ? [] : [1];
+  const mark = (/** @type {number} */ i) => i === baseline ? parityMark : markOf(schemes[i], i, { line: joined, marker: true });
   const gaps = schemes.flatMap(({ name }, i) => {
     const labels = x.ticks.filter((_, t) => rows[t][i].mean === null).map(({ label }) => label);
     return labels.length && i !== baseline ? [`${name} at ${labels.join(', ')}`] : [];
   });
-  element('.gaps', figure).textContent = gaps.length ? `No ${parity.length ? 'ratio' : 'figure'} for ${gaps.join('; ')}.` : '';
+  const missing = gaps.length ? `No ${parity.length ? 'ratio' : 'figure'} for ${gaps.join('; ')}.` : '';
+  element('.gaps', figure).textContent = missing;
+  const hollow = rows.some((row) => row.some((estimate) => estimate.mean !== null && estimate.note));
 
   return new Chart(figure, schemes, shown, {
-    title: `${y.title} by ${x.title}`,
+    title,
+    note: [note, hollow ? 'A hollow marker lacks some seeds.' : '', missing].join(' '),
+    mark,
     rows: () => estimateRows(rows, x, y, drawn().map((column) => ({ column, name: schemes[column].name }))),
     table: { x: x.ticks.map(({ at }) => at), columns: schemes.map((_, i) => rows.map((row) => row[i].mean)) },
     x,
@@ -123,15 +163,16 @@ export function sweepChart(figure, rows, y, { schemes, shown, axis: { x, whole, 
     whole,
     step: 0,
     link: 'sweep',
-    height: () => heightFor([...parity, ...drawn().flatMap((i) => rows.map((row) => row[i]))], Boolean(y.log)),
+    height: (all) => heightFor(drawn().flatMap((i) => rows.map((row) => row[i])), { log: Boolean(y.log), all, including: parity }),
     resting: { label: 'Schemes', value: (column) => column === baseline ? '1×' : '' },
     reading: (column, index) => column === baseline ? '1×' : formatEstimate(rows[index][column], y.unit),
     underlay(plot) {
       parity.forEach(() => drawParity(plot));
-      drawn().forEach((i, place, all) => drawEstimates(plot, schemes[i], rows.map((row, t) => ({ at: x.ticks[t].at, estimate: row[i] })), {
-        joined,
-        offset: (place - (all.length - 1) / 2) * Math.min(joined ? 5 : 16, plot.over.clientWidth / rows.length / all.length / 2),
-      }));
+      drawn().forEach((i, place, all) => {
+        const spacing = Math.min(joined ? 9 : 20, plot.over.clientWidth / rows.length / all.length / 1.5);
+        const points = rows.map((row, t) => ({ at: x.ticks[t].at, estimate: row[i] }));
+        drawEstimates(plot, mark(i), points, (place - (all.length - 1) / 2) * spacing);
+      });
     },
     onZoom,
   });

@@ -1,6 +1,7 @@
 import { Chart, linkedCharts } from './chart.js';
 import { element } from './dom.js';
 import { drawFaults } from './faults.js';
+import { topOfBulk } from './outliers.js';
 import { alignCurves, peakIn } from './table.js';
 import { formatQuantity } from './units.js';
 
@@ -54,10 +55,11 @@ function zoomTime(view) {
  * @param {Charts} data
  * @param {boolean[]} shown
  */
-export function timeChart(figure, { title, unit, curves }, { schemes, faults = [] }, shown) {
+export function timeChart(figure, { title, help, unit, curves }, { schemes, faults = [] }, shown) {
   const table = alignCurves(curves, [0], (x, y, next) => next < x.length ? y[next] : null);
-  return new Chart(figure, schemes, shown, {
+  const chart = new Chart(figure, schemes, shown, {
     title,
+    note: faults.length ? `${help} Shaded spans are faults.` : help,
     table,
     x: { title: 'Lab time', unit: 'ns' },
     y: { title: '', unit },
@@ -78,6 +80,10 @@ export function timeChart(figure, { title, unit, curves }, { schemes, faults = [
     onZoom: zoomTime,
     onPick: (at) => labTime.onPick(at),
   });
+  if (labTime.zoomed) {
+    chart.show(labTime.zoomed);
+  }
+  return chart;
 }
 
 /**
@@ -102,8 +108,26 @@ export function startTimelines(data, shown) {
   element('#zoom-out').onclick = () => charts[0].move({ factor: 2 });
   element('#zoom-reset').onclick = () => zoomTime(labTime.whole);
   element('#sampling').textContent = describeSampling(schemes, timelines[0].curves);
+  if (!data.live) {
+    zoomPastLongRuns(schemes, timelines[0].curves);
+  }
   zoomTime(timeInView());
   return () => charts.forEach((chart) => chart.refresh());
+}
+
+/**
+ * Begins with the time that most runs took, if a few took far longer, and says so.
+ * @param {Scheme[]} schemes
+ * @param {Curve[]} curves
+ */
+function zoomPastLongRuns(schemes, curves) {
+  const ends = curves.map(({ x = [0] }) => x[x.length - 1]);
+  const most = topOfBulk(ends);
+  const longer = schemes.flatMap(({ name }, i) => ends[i] > most ? `${name} runs on to ${formatQuantity(ends[i], 'ns')}` : []);
+  if (longer.length > 0) {
+    labTime.zoomed = { min: 0, max: most * 1.1 };
+    element('#long-runs').textContent = `The charts open zoomed to the other runs: ${longer.join(', ')}. “Whole run” shows it all.`;
+  }
 }
 
 /**

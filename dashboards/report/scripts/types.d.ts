@@ -20,8 +20,13 @@ export interface Layout {
 
 export interface PathShape { lines: Point[][]; colour: string; filled: boolean; width: number; dash: number[]; clip: Box | null }
 /** The text's baseline passes through the point, with the share anchor of its width before it. */
-export interface TextShape extends Point { text: string; colour: string; size: number; anchor: number; width: number; upward: boolean }
-export interface Exportable { title: string; draw(sketch: Sketch): void; rows(): Cell[][] }
+export interface TextShape extends Point {
+  text: string; colour: string; size: number; bold: boolean; anchor: number; width: number; upward: boolean;
+}
+/** A saved figure is headed by its title and its notes. */
+export interface Exportable { title: string; notes?(): string[]; draw(sketch: Sketch): void; rows(): Cell[][] }
+/** A line, unless its width is 0, and a marker's outline. The colour is one of the theme. */
+export interface Mark { colour: string; dash: number[]; width: number; marker: Point[] }
 
 export interface Tick { at: number; label: string }
 
@@ -40,6 +45,10 @@ export interface Axis {
 
 export interface ChartSpec {
   title: string;
+  /** What a saved figure says beneath its title. */
+  note?: string;
+  /** How a scheme is drawn, if not as a plain line. */
+  mark?(column: number): Mark;
   /** The data to export, if not just the table. */
   rows?(): Cell[][];
   table: Table;
@@ -47,8 +56,8 @@ export interface ChartSpec {
   y: Axis;
   /** All of the x axis. */
   whole: Span;
-  /** The y axis; without it, from zero to the highest value in view. */
-  height?: Span | (() => Span);
+  /** The y axis; without it, from zero to the highest value in view. Unless it is asked for all, it may leave out outliers. */
+  height?: Span | ((all: boolean) => Span);
   /** Whether a value holds up to its x (-1) or from it on (1). With 0, underlay draws the values. */
   step: -1 | 0 | 1;
   /** Charts with the same link share their cursor. */

@@ -36,3 +36,12 @@ export function formatQuantity(value, unit, digits = 4) {
   const { name, size } = suitableUnit(unit, Math.abs(value));
   return formatNumber(value / size, digits) + (['%', '×', ''].includes(unit) ? '' : ' ') + name;
 }
+
+/**
+ * A ratio in three digits, or in more where it would pass for 1.
+ * @param {number} ratio
+ */
+export function formatRatio(ratio) {
+  const digits = [3, 4, 5].find((count) => formatNumber(ratio, count) !== '1') || 3;
+  return formatQuantity(ratio, '×', digits);
+}

@@ -8,7 +8,7 @@ import { channels, paperFont } from './sketch.js';
  */
 
 /** Blank space round an exported figure. */
-const paperMargin = 6;
+const paperMargin = 14;
 
 /** @param {number[]} numbers */
 function spaced(...numbers) {
@@ -16,16 +16,16 @@ function spaced(...numbers) {
 }
 
 /** @param {Sketch} sketch */
-export function toSVG({ width, height, shapes }) {
+export function toSVG({ width, top, height, shapes }) {
   const add = (/** @type {Node} */ parent, /** @type {string} */ tag, /** @type {object} */ attributes) => {
     const node = parent.appendChild(document.createElementNS('http://www.w3.org/2000/svg', tag));
     Object.entries(attributes).forEach(([name, value]) => node.setAttribute(name, value));
     return node;
   };
-  const size = { width: width + 2 * paperMargin, height: height + 2 * paperMargin };
-  const viewBox = spaced(-paperMargin, -paperMargin, size.width, size.height);
+  const size = { width: width + 2 * paperMargin, height: height - top + 2 * paperMargin };
+  const viewBox = spaced(-paperMargin, top - paperMargin, size.width, size.height);
   const svg = add(document.createDocumentFragment(), 'svg', { ...size, viewBox, 'font-family': paperFont });
-  add(svg, 'rect', { ...size, x: -paperMargin, y: -paperMargin, fill: '#fff' });
+  add(svg, 'rect', { ...size, x: -paperMargin, y: top - paperMargin, fill: '#fff' });
   /** @type {Box[]} */
   const clips = [];
   for (const shape of shapes) {
@@ -35,6 +35,7 @@ export function toSVG({ width, height, shapes }) {
       add(svg, 'text', {
         'transform': `translate(${spaced(shape.x, shape.y)})${shape.upward ? ' rotate(-90)' : ''}`,
         'fill': colour, 'font-size': shape.size, 'text-anchor': ['start', 'middle', 'end'][2 * shape.anchor],
+        ...(shape.bold && { 'font-weight': 'bold' }),
       }).textContent = Array.from(shape.text, (letter) => letter < ' ' ? ' ' : letter).join('');
       continue;
     }
@@ -58,7 +59,7 @@ export function toSVG({ width, height, shapes }) {
  */
 function pdfString(text) {
   /** @type {Record<string, number>} */
-  const beyondLatin1 = { '…': 0x85, '‘': 0x91, '’': 0x92, '“': 0x93, '”': 0x94, '–': 0x96, '—': 0x97 };
+  const beyondLatin1 = { '…': 0x85, '‘': 0x91, '’': 0x92, '“': 0x93, '”': 0x94, '–': 0x96, '—': 0x97, '−': 0x96 };
   const codes = Array.from(text, (letter) => beyondLatin1[letter] || (letter <= 'ÿ' ? letter : '?').charCodeAt(0));
   return `<${codes.map((code) => code.toString(16).padStart(2, '0')).join('')}>`;
 }
@@ -70,7 +71,7 @@ function pdfOperators(shape) {
   if ('text' in shape) {
     const before = shape.anchor * shape.width;
     const matrix = shape.upward ? spaced(0, -1, -1, 0, shape.x, shape.y + before) : spaced(1, 0, 0, -1, shape.x - before, shape.y);
-    return `BT ${colour} rg /F ${shape.size} Tf ${matrix} Tm ${pdfString(shape.text)} Tj ET`;
+    return `BT ${colour} rg /${shape.bold ? 'B' : 'F'} ${shape.size} Tf ${matrix} Tm ${pdfString(shape.text)} Tj ET`;
   }
   const { lines, clip, filled, width, dash } = shape;
   return lines.length === 0 ? '' : [
@@ -86,17 +87,19 @@ function pdfOperators(shape) {
  * One page, all in ASCII, so that offsets in letters are offsets in bytes.
  * @param {Sketch} sketch
  */
-export function toPDF({ width, height, shapes }) {
+export function toPDF({ width, top, height, shapes }) {
+  const page = spaced(0, 0, width + 2 * paperMargin, height - top + 2 * paperMargin);
   const content = [`1 0 0 -1 ${spaced(paperMargin, height + paperMargin)} cm`, ...shapes.map(pdfOperators)].join('\n');
   const alphas = [...new Set(shapes.map(({ colour }) => channels(colour)[3]))]
     .map((alpha) => `/A${alpha} << /ca ${spaced(alpha / 255)} /CA ${spaced(alpha / 255)} >>`);
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
     '<< /Type /Pages /Kids [3 0 R] /Count 1 >>',
-    `<< /Type /Page /Parent 2 0 R /MediaBox [${spaced(0, 0, width + 2 * paperMargin, height + 2 * paperMargin)}] /Contents 5 0 R
-/Resources << /Font << /F 4 0 R >> /ExtGState << ${alphas.join(' ')} >> >> >>`,
+    `<< /Type /Page /Parent 2 0 R /MediaBox [${page}] /Contents 5 0 R
+/Resources << /Font << /F 4 0 R /B 6 0 R >> /ExtGState << ${alphas.join(' ')} >> >> >>`,
     '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>',
     `<< /Length ${content.length} >>\nstream\n${content}\nendstream`,
+    '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica-Bold /Encoding /WinAnsiEncoding >>',
   ];
   let file = '%PDF-1.4\n';
   let index = `xref\n0 ${objects.length + 1}\n0000000000 65535 f \n`;
@@ -105,4 +108,21 @@ export function toPDF({ width, height, shapes }) {
     file += `${i + 1} 0 obj\n${object}\nendobj\n`;
   });
   return `${file}${index}trailer\n<< /Size ${objects.length + 1} /Root 1 0 R >>\nstartxref\n${file.length}\n%%EOF\n`;
+}
+
+/**
+ * A picture of the SVG, sharp on a large screen, for programs that take no vectors.
+ * @param {Sketch} sketch
+ * @returns {Promise<Blob>}
+ */
+export function toPNG(sketch) {
+  const image = new Image();
+  image.src = `data:image/svg+xml,${encodeURIComponent(toSVG(sketch))}`;
+  return image.decode().then(() => new Promise((resolve, reject) => {
+    // Browsers refuse a canvas that is much longer.
+    const scale = Math.min(3, 16000 / Math.max(image.width, image.height));
+    const canvas = Object.assign(document.createElement('canvas'), { width: image.width * scale, height: image.height * scale });
+    canvas.getContext('2d')?.drawImage(image, 0, 0, canvas.width, canvas.height);
+    canvas.toBlob((blob) => blob ? resolve(blob) : reject(new Error('the figure is too large for a picture')));
+  }));
 }

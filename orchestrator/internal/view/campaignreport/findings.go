@@ -15,7 +15,7 @@ import (
 	"gselab/orchestrator/internal/view/report"
 )
 
-const method = "Each figure is the mean over the seeds, with its 95%% interval. Beneath it is its ratio to %s, paired by seed, " +
+const method = "Each figure is the mean over the seeds, with its 95%% interval. Beside it is its ratio to %s, paired by seed, " +
 	"in bold where the interval leaves out 1. Each point is judged on its own, so one in twenty equal pairs will seem to differ."
 
 // duel is two schemes at one point, the greater figure over the lesser.
@@ -116,8 +116,12 @@ func margins(duels []duel, unit string) (brief string, extremes []string) {
 		return quantity(margin(duels[0]).Value, unit), []string{"lead: " + describe(duels[0])}
 	}
 	least, most := duels[0], duels[len(duels)-1]
-	brief = quantity(margin(least).Value, unit) + " to " + quantity(margin(most).Value, unit)
+	brief = span(margin(least).Value, margin(most).Value, unit)
 	return brief, []string{"widest lead: " + describe(most), "narrowest lead: " + describe(least)}
+}
+
+func span(least, most float64, unit string) string {
+	return strings.Join(slices.Compact([]string{quantity(least, unit), quantity(most, unit)}), " to ")
 }
 
 // quantity keeps a ratio near 1 from being rounded to 1.
@@ -148,7 +152,7 @@ func withInterval(e *stats.Estimate, unit string) string {
 func rows(t *campaign.Tables) (all []dashboards.PointRow) {
 	unit := unitOf(t.Measures[0])
 	for _, point := range t.Points {
-		row := dashboards.PointRow{Label: pointName(point)}
+		row := dashboards.PointRow{Label: cmp.Or(shortName(t, point), "The only point")}
 		for _, scheme := range point.Schemes {
 			figure := scheme.Figures[t.Measures[0]]
 			cell := dashboards.PointCell{Mean: "no figure", Ratio: seedsNote(figure)}

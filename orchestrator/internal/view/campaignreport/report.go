@@ -4,7 +4,6 @@ package campaignreport
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -27,25 +26,31 @@ func Write(dir string) error {
 	if err := t.CheckRest(dir); err != nil {
 		return err
 	}
+	content := view(t)
+	if _, err := os.Stat(filepath.Join(dir, campaign.LabsFolder)); err == nil {
+		content.Repeatable = true
+	}
 	var page bytes.Buffer
-	if err := view(t).WriteHTML(&page); err != nil {
+	if err := content.WriteHTML(&page); err != nil {
 		return fmt.Errorf("making the report of %s: %w", dir, err)
 	}
 	return os.WriteFile(filepath.Join(dir, results.ReportFile), page.Bytes(), 0o644)
 }
 
 func view(t *campaign.Tables) *dashboards.Campaign {
+	without := newFaultFree(t)
 	page := &dashboards.Campaign{
 		Name:         t.Name,
 		Description:  t.Description,
 		Setup:        setup(t),
 		Schemes:      t.Schemes,
-		Measure:      t.Measures[0],
+		Measure:      measureWords(t.Measures[0]),
+		Costs:        without.costs(),
 		Findings:     findings(t),
 		Rows:         rows(t),
 		Method:       fmt.Sprintf(method, t.Baseline),
 		Expectations: expectations(t),
-		Sweep:        sweep(t),
+		Sweep:        sweep(t, without),
 	}
 	page.Troubles, page.Alerts = troubles(t)
 	for _, e := range page.Expectations {
@@ -156,5 +161,3 @@ func expectations(t *campaign.Tables) (all []dashboards.Expectation) {
 	}
 	return all
 }
-
-func pointName(point campaign.PointTable) string { return cmp.Or(point.Label, "The only point") }

@@ -15,8 +15,14 @@ import (
 // mostEstimates keeps the page of a large campaign to some 10 MB, by leaving out the figures that it did not ask for.
 const mostEstimates = 100_000
 
-func sweep(t *campaign.Tables) dashboards.Sweep {
-	s := dashboards.Sweep{Baseline: slices.Index(t.Schemes, t.Baseline), Keys: make([]dashboards.SweptKey, len(t.Axes))}
+// mostRunValues does the same for the figures of single runs. The first measure has them in any case.
+const mostRunValues = 300_000
+
+func sweep(t *campaign.Tables, without faultFree) dashboards.Sweep {
+	s := dashboards.Sweep{Baseline: slices.Index(t.Schemes, t.Baseline), Keys: make([]dashboards.SweptKey, len(t.Axes)), Runs: runs(t)}
+	for _, seed := range t.Seeds {
+		s.Seeds = append(s.Seeds, strconv.FormatUint(seed, 10))
+	}
 	for _, point := range t.Points {
 		place := make([]int, len(t.Axes))
 		for k, label := range point.Values {
@@ -28,7 +34,7 @@ func sweep(t *campaign.Tables) dashboards.Sweep {
 		s.Points = append(s.Points, place)
 	}
 	for k, axis := range t.Axes {
-		s.Keys[k].Name, s.Keys[k].Numbers = axis.Key, numbers(s.Keys[k].Labels)
+		s.Keys[k].Name, s.Keys[k].Title, s.Keys[k].Numbers = axis.Key, keyWords(axis.Key), numbers(s.Keys[k].Labels)
 	}
 	names := slices.Clone(t.Measures)
 	for _, name := range t.Figures {
@@ -36,27 +42,82 @@ func sweep(t *campaign.Tables) dashboards.Sweep {
 			names = append(names, name)
 		}
 	}
-	for _, name := range names {
-		s.Measures = append(s.Measures, measure(t, name))
+	for i, name := range names {
+		m := measure(t, name)
+		m.Slowdowns = slowdowns(without, name)
+		if i == 0 || (i+1)*runCount(t) <= mostRunValues {
+			m.BySeed = bySeed(t, name)
+		}
+		s.Measures = append(s.Measures, m)
 	}
 	return s
 }
 
-func measure(t *campaign.Tables, name string) dashboards.Measure {
-	m := dashboards.Measure{Name: name, Unit: unitOf(name)}
-	for _, point := range t.Points {
-		values, ratios := make([]dashboards.Estimate, len(t.Schemes)), make([]dashboards.Estimate, len(t.Schemes))
-		for i, scheme := range point.Schemes {
-			figure := scheme.Figures[name]
-			values[i] = estimate(figure.Mean)
-			values[i].Note = seedsNote(figure)
-			if figure.Versus != nil {
-				ratios[i] = estimate(figure.Versus.Ratio)
-			}
+// byCell makes a table by point and then by scheme.
+func byCell[T any](t *campaign.Tables, cell func(point, scheme int) T) [][]T {
+	table := make([][]T, len(t.Points))
+	for p := range table {
+		for s := range t.Schemes {
+			table[p] = append(table[p], cell(p, s))
 		}
-		m.Values, m.Ratios = append(m.Values, values), append(m.Ratios, ratios)
 	}
-	return m
+	return table
+}
+
+func runs(t *campaign.Tables) [][][]dashboards.CampaignRun {
+	return byCell(t, func(p, s int) (all []dashboards.CampaignRun) {
+		for _, run := range t.Points[p].Schemes[s].Runs {
+			all = append(all, dashboards.CampaignRun{ID: campaign.RunID(p, t.Schemes[s], run.Seed), Status: run.Status, Detail: run.Detail})
+		}
+		return all
+	})
+}
+
+func measure(t *campaign.Tables, name string) dashboards.Measure {
+	return dashboards.Measure{
+		Name: name, Title: capitalised(measureWords(name)), Unit: unitOf(name), HigherIsBetter: t.HigherIsBetter(name),
+		Values: byCell(t, func(p, s int) dashboards.Estimate {
+			figure := t.Points[p].Schemes[s].Figures[name]
+			mean := estimate(figure.Mean)
+			mean.Note = seedsNote(figure)
+			return mean
+		}),
+		Ratios: byCell(t, func(p, s int) dashboards.Estimate { return ratio(t.Points[p].Schemes[s].Figures[name].Versus) }),
+	}
+}
+
+func bySeed(t *campaign.Tables, name string) [][][]*float64 {
+	return byCell(t, func(p, s int) []*float64 { return t.Points[p].Schemes[s].Figures[name].Values })
+}
+
+// slowdowns is nil if no point has a ratio to the figure without faults.
+func slowdowns(without faultFree, name string) [][]dashboards.Estimate {
+	found := false
+	table := byCell(without.tables, func(p, s int) dashboards.Estimate {
+		e := ratio(without.compare(p, s, name))
+		found = found || e.Mean != nil
+		return e
+	})
+	if !found {
+		return nil
+	}
+	return table
+}
+
+func ratio(c *stats.Comparison) dashboards.Estimate {
+	if c == nil {
+		return dashboards.Estimate{}
+	}
+	e := estimate(c.Ratio)
+	switch c.Verdict {
+	case stats.Lower:
+		e.Side = -1
+	case stats.Higher:
+		e.Side = 1
+	case stats.Incomplete:
+		e.Note = c.Verdict
+	}
+	return e
 }
 
 func estimate(e *stats.Estimate) dashboards.Estimate {

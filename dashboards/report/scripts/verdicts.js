@@ -1,0 +1,115 @@
+// Saves the verdicts, which the templates write as tables and sentences, as figures.
+
+import { element, themeColour } from './dom.js';
+import { saveFigure } from './export.js';
+import { Paragraph, drawParagraphs } from './paragraph.js';
+import { strokeLine } from './pen.js';
+
+/**
+ * @typedef {import('./sketch.js').Sketch} Sketch
+ * @typedef {import('./types.js').Exportable} Exportable
+ */
+
+/** Listens on the whole page, since a live page replaces its verdicts. */
+export function startVerdicts() {
+  document.addEventListener('click', ({ target }) => {
+    const button = target instanceof Element && target.closest('[data-format]');
+    const figure = button && button.closest('.group, .findings');
+    if (button && figure) {
+      saveFigure((figure.matches('.group') ? groupVerdict : campaignVerdict)(figure), textOf(button));
+    }
+  });
+}
+
+/** @param {Node | null} node */
+function textOf(node) {
+  return (node?.textContent || '').replace(/\s+/g, ' ').trim();
+}
+
+/** @param {ParentNode} within @param {string} selector */
+function all(within, selector) {
+  return Array.from(within.querySelectorAll(selector));
+}
+
+/** @param {Element} marked an element with a scheme's class */
+function colourOf(marked) {
+  return getComputedStyle(marked).getPropertyValue('--scheme').trim();
+}
+
+/** @param {Sketch} sketch @param {number} y */
+function rule(sketch, y) {
+  strokeLine(sketch, [{ x: 0, y }, { x: sketch.width, y }], themeColour('rule'), 0.75);
+}
+
+/**
+ * One group of a run's report: a bar for each scheme.
+ * @param {Element} group
+ * @returns {Exportable}
+ */
+function groupVerdict(group) {
+  const [name, traffic] = Array.from(element('h3', group).childNodes, textOf);
+  const [header, ...rows] = all(element('table', group), 'tr');
+  const columns = [{ x: 0, width: 130 }, { x: 140, width: 340 }, { x: 550, width: 70 }, { x: 635, width: 80 }, { x: 720, width: 80 }];
+  const barFrom = columns[1].x + 80;
+  const barWidth = columns[1].x + columns[1].width - barFrom;
+  return {
+    title: `${name}: ${textOf(element('.verdict', group))}`,
+    notes: () => [`${traffic}.`, textOf(element('.note', group))],
+    rows: () => [header, ...rows].map((row) => Array.from(row.children, textOf)),
+    draw(sketch) {
+      let y = 0;
+      for (const row of [header, ...rows]) {
+        const style = row === header ? { size: 11, colour: 'muted' } : { bold: row.querySelector('.best') !== null };
+        const cells = columns.map(({ width }, i) =>
+          new Paragraph(sketch, textOf(row.children[i]), width, { ...style, align: i > 1 ? 'right' : 'left' }));
+        const height = Math.max(...cells.map((cell) => cell.height)) + 10;
+        cells.forEach((cell, i) => cell.draw({ x: columns[i].x, y: y + (height - cell.height) / 2 }));
+        const bar = row.querySelector('.meter i');
+        if (bar instanceof HTMLElement) {
+          const [length, middle] = [barWidth * parseFloat(bar.style.width) / 100, y + height / 2];
+          sketch.fillStyle = colourOf(bar);
+          sketch.fillRect(barFrom, middle - 7, length, 14);
+          for (const x of bar.matches('.cut') ? [barFrom + length - 22, barFrom + length - 15] : []) {
+            strokeLine(sketch, [{ x: x - 3, y: middle + 9 }, { x: x + 3, y: middle - 9 }], themeColour('card'), 3);
+          }
+        }
+        y += height;
+        rule(sketch, y);
+      }
+      sketch.height = new Paragraph(sketch, textOf(group.querySelector('.cut-note')), sketch.width, { size: 11, colour: 'muted' })
+        .draw({ x: 0, y: y + 4 });
+    },
+  };
+}
+
+/**
+ * A campaign's findings: a row of sentences for each scheme.
+ * @param {Element} figure
+ * @returns {Exportable}
+ */
+function campaignVerdict(figure) {
+  const rows = all(figure, 'li').map((row) => ({
+    schemes: all(row, '.scheme'),
+    who: textOf(row.firstElementChild),
+    verdicts: all(row, '.verdict').map(textOf),
+    details: all(row, '.details p').map(textOf),
+  }));
+  return {
+    title: textOf(element('h2', figure)),
+    notes: () => [textOf(element('figcaption .note', figure))],
+    rows: () => [['schemes', 'verdict', 'details'], ...rows.map((row) => [row.who, row.verdicts.join('; '), row.details.join(' ')])],
+    draw(sketch) {
+      let y = 0;
+      for (const { schemes, who, verdicts } of rows) {
+        rule(sketch, y);
+        sketch.fillStyle = colourOf(schemes[schemes.length - 1]);
+        sketch.fillRect(0, y + 10, 10, 10);
+        const sentences = verdicts.map((verdict) => new Paragraph(sketch, verdict, sketch.width - 220, { size: 13, bold: true }));
+        const name = new Paragraph(sketch, who, 190, { size: 13 });
+        y = 7 + Math.max(name.draw({ x: 16, y: y + 7 }), drawParagraphs(sentences, { x: 220, y: y + 7 }));
+      }
+      rule(sketch, y);
+      sketch.height = y + 1;
+    },
+  };
+}
