@@ -35,7 +35,7 @@ export class Cells {
     this.byFaults = byFaults;
     this.baseline = schemes[sweep.baseline].name;
     this.compares = byFaults || schemes.length > 1;
-    this.tested = sweep.seeds?.length !== 1;
+    this.tested = (sweep.seeds || []).length !== 1;
     this.keys = (sweep.keys || []).map(({ name, title }) => title || name);
     this.name = measure.title || measure.name;
   }
@@ -112,7 +112,7 @@ export class Cells {
 
   /** @param {number} point @param {number} scheme */
   trouble(point, scheme) {
-    const runs = this.sweep.runs?.[point][scheme] || [];
+    const runs = this.sweep.runs ? this.sweep.runs[point][scheme] : [];
     const wrong = runs.map(({ status }) => status).filter((status) => status !== 'ok');
     const kind = new Set(wrong).size > 1 || wrong[0] === 'error' ? 'went wrong' : wrong[0];
     return wrong.length ? `${wrong.length} of ${runs.length} ${kind}` : '';
@@ -123,10 +123,11 @@ export class Cells {
    * @param {number} scheme
    */
   faultCost(scheme) {
-    const means = (this.measure.slowdowns || []).flatMap((row) => row[scheme].mean ?? []).sort((a, b) => a - b);
+    const slowdowns = (this.measure.slowdowns || []).map((row) => row[scheme]);
+    const means = slowdowns.flatMap(({ mean }) => mean || []).sort((a, b) => a - b);
     const worst = means[this.measure.higherIsBetter ? 0 : means.length - 1];
     // A point whose runs gave no figure may well be worse than any that did.
-    const unknown = this.measure.slowdowns?.some((row) => row[scheme].note);
+    const unknown = slowdowns.some(({ note }) => note);
     return means.length === 0 ? '–' : formatRatio(worst) + (unknown ? ' or worse' : '');
   }
 }

@@ -51,7 +51,7 @@ export class Chart {
     this.box = element('.plot', figure);
     this.readout = element('.readout', figure);
     /** @type {boolean} whether the y axis takes in the outliers too */
-    this.showsAll = Boolean(former?.showsAll);
+    this.showsAll = former ? former.showsAll : false;
     this.outliers = figure.querySelector('.outliers') || append(figure, 'p', '', 'outliers note');
     /** @type {uPlot} */
     this.plot = new uPlot(this.options(), [spec.table.x, ...spec.table.columns], this.box);

@@ -58,9 +58,10 @@ export function saveFigure(source, format) {
  */
 function addHeading(sketch, { title, notes = () => [] }) {
   const figure = sketch.shapes.splice(0);
+  const subtitle = [element('h1').textContent, notes().join(' ').trim()].filter(Boolean).join(' · ');
   const heading = [
     new Paragraph(sketch, title, sketch.width, { size: 18, bold: true }),
-    new Paragraph(sketch, [`${element('h1').textContent} ·`, ...notes()].join(' ').replace(/ ·\s*$/, ''), sketch.width, { colour: 'muted' }),
+    new Paragraph(sketch, subtitle, sketch.width, { colour: 'muted' }),
   ];
   sketch.top = -heightOf(heading) - 8;
   drawParagraphs(heading, { x: 0, y: sketch.top });

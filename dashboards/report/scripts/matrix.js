@@ -16,7 +16,7 @@ const pointsAtFirst = 60;
  * @param {Charts} data
  */
 export function startMatrix({ schemes, sweep }) {
-  const measures = sweep?.measures;
+  const measures = sweep && sweep.measures;
   if (!sweep || !measures) {
     return;
   }
@@ -104,8 +104,8 @@ function addCell(row, cells, point, scheme) {
   button.setAttribute('aria-expanded', 'false');
   button.onclick = () => {
     const wasOpen = button.getAttribute('aria-expanded') === 'true';
-    document.querySelector('#matrix .opened')?.remove();
-    document.querySelector('#matrix [aria-expanded="true"]')?.setAttribute('aria-expanded', 'false');
+    document.querySelectorAll('#matrix .opened').forEach((opened) => opened.remove());
+    document.querySelectorAll('#matrix [aria-expanded="true"]').forEach((other) => other.setAttribute('aria-expanded', 'false'));
     if (!wasOpen) {
       button.setAttribute('aria-expanded', 'true');
       const opened = append(row, 'tr', '', 'opened');

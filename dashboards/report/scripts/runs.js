@@ -39,7 +39,7 @@ export function runList(cells, point, scheme) {
     return list;
   }
   const runs = all[point][scheme];
-  const [values, rivals] = [scheme, baseline].map((column) => measure.bySeed?.[point][column] || []);
+  const [values, rivals] = [scheme, baseline].map((column) => (measure.bySeed && measure.bySeed[point][column]) || []);
   const compared = scheme !== baseline && values.length > 0;
   const figure = (/** @type {number | null} */ value) => value === null ? 'no figure' : formatQuantity(value, measure.unit);
   const titles = ['Run', 'Seed', ...(values.length ? [cells.name] : []), ...(compared ? [cells.baseline, 'Ratio'] : []), 'Status'];
@@ -91,7 +91,7 @@ export function runList(cells, point, scheme) {
  * @param {HTMLElement} button
  */
 async function copy(text, button) {
-  getSelection()?.selectAllChildren(text);
+  /** @type {Selection} */ (getSelection()).selectAllChildren(text);
   try {
     await navigator.clipboard.writeText(text.textContent || '');
     button.textContent = 'Copied';

@@ -104,7 +104,7 @@ export class Sketch {
   }
 
   face() {
-    return { size: Number(/([\d.]+)px/.exec(this.font)?.[1]), bold: /^(bold|[6-9]00) /.test(this.font) };
+    return { size: parseFloat(this.font.replace(/^.*?(?=[\d.]+px)/, '')), bold: /^(bold|[6-9]00) /.test(this.font) };
   }
 
   /** @param {string} text */

@@ -122,7 +122,7 @@ export function toPNG(sketch) {
     // Browsers refuse a canvas that is much longer.
     const scale = Math.min(3, 16000 / Math.max(image.width, image.height));
     const canvas = Object.assign(document.createElement('canvas'), { width: image.width * scale, height: image.height * scale });
-    canvas.getContext('2d')?.drawImage(image, 0, 0, canvas.width, canvas.height);
+    /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d')).drawImage(image, 0, 0, canvas.width, canvas.height);
     canvas.toBlob((blob) => blob ? resolve(blob) : reject(new Error('the figure is too large for a picture')));
   }));
 }

@@ -23,7 +23,7 @@ export function startVerdicts() {
 
 /** @param {Node | null} node */
 function textOf(node) {
-  return (node?.textContent || '').replace(/\s+/g, ' ').trim();
+  return ((node && node.textContent) || '').replace(/\s+/g, ' ').trim();
 }
 
 /** @param {ParentNode} within @param {string} selector */
