@@ -18,6 +18,8 @@ type Event struct {
 	Rate       units.Rate
 	Twin       *frame.Frame
 	Packet     *Packet
+	Hold       Hold
+	Reason     DropReason
 	Priorities uint8
 	Goodput    bool
 	Retries    bool
@@ -29,6 +31,7 @@ type EventKind uint8
 // The kinds of event.
 const (
 	// Produced is a data frame that is about to leave, and the Packet that its transport says it is.
+	// Hold is what the NIC's admission last let go of.
 	Produced EventKind = iota
 	// Departed is a frame that starts to leave a Port at this Rate.
 	Departed
@@ -40,7 +43,7 @@ const (
 	SetAside
 	// Blocked gives the Priorities that flow control now holds back at a Port.
 	Blocked
-	// Dropped is a frame that a device discards, and Lost one that a fault destroys on the link of a Port.
+	// Dropped is a frame that a device discards for a Reason, and Lost one that a fault destroys on the link of a Port.
 	Dropped
 	Lost
 	// Copied is a frame of which a Twin was made.
@@ -63,3 +66,16 @@ type Packet struct {
 	// AdmittedAt is when its connection last stopped waiting for an admission.
 	PacedUntil, AdmittedAt units.Time
 }
+
+// Hold is what an admission keeps packets waiting for.
+type Hold uint8
+
+// The holds.
+const (
+	// ForGrant is for the leave of the fabric or the receiver.
+	ForGrant Hold = iota
+	// ForRate is for a rate of the NIC's own to allow them.
+	ForRate
+	// ForPause is for the next switch's flow control.
+	ForPause
+)

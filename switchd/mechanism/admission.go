@@ -12,4 +12,5 @@ type Admission = nic.Admission
 
 // NIC is a Chassis as an Admission sees it, whatever the transport. Resume has the packets to a
 // destination asked about again, and SendControl sends a control message towards its Dst.
+// `gselab explain` counts the wait before a Resume as one for a grant; ResumeFrom names another kind.
 type NIC = nic.NIC

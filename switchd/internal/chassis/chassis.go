@@ -155,7 +155,7 @@ func (c *Chassis) Drop(f *frame.Frame, at *Port, reason device.DropReason) {
 		at.Counters.Drops++
 	}
 	if Traced(c) {
-		c.traceDrop(f, at)
+		c.traceDrop(f, at, reason)
 	}
 	c.pool.Free(f)
 }

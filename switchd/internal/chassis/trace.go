@@ -21,12 +21,12 @@ func (c *Chassis) startTrace() {
 // Traced reports whether a node has a Config.Trace, from what is already in the cache.
 func Traced(c *Chassis) bool { return c.hooks != nil && c.hooks.trace != nil }
 
-func (c *Chassis) traceDrop(f *frame.Frame, at *Port) {
+func (c *Chassis) traceDrop(f *frame.Frame, at *Port, reason device.DropReason) {
 	port := -1
 	if at != nil {
 		port = int(at.Index)
 	}
-	c.Trace(device.Event{Kind: device.Dropped, Port: port, Frame: f})
+	c.Trace(device.Event{Kind: device.Dropped, Port: port, Frame: f, Reason: reason})
 }
 
 func (p *Port) traceBlocked(now units.Time) {

@@ -1,6 +1,7 @@
 package nic
 
 import (
+	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/units"
@@ -38,7 +39,13 @@ type NIC struct {
 }
 
 // Resume has the transport ask again about the packets to a destination.
-func (n *NIC) Resume(now units.Time, dst uint32) { n.transport.Resume(now, dst) }
+func (n *NIC) Resume(now units.Time, dst uint32) { n.ResumeFrom(now, dst, device.ForGrant) }
+
+// ResumeFrom is Resume that tells an explanation what the packets have waited for.
+func (n *NIC) ResumeFrom(now units.Time, dst uint32, hold device.Hold) {
+	n.host.lastHold = hold
+	n.transport.Resume(now, dst)
+}
 
 // SendControl sends a control message towards the host in its Dst.
 func (n *NIC) SendControl(now units.Time, f *frame.Frame) {

@@ -32,7 +32,7 @@ func (t *traced) Produce(now units.Time, out *chassis.Port, priority uint8) *fra
 	f := t.Transport.Produce(now, out, priority)
 	if f != nil && f.IsData() && t.explained != nil {
 		t.packet = t.explained.Explain(f)
-		t.host.Trace(device.Event{Kind: device.Produced, Now: now, Port: int(out.Index), Frame: f, Packet: &t.packet})
+		t.host.Trace(device.Event{Kind: device.Produced, Now: now, Port: int(out.Index), Frame: f, Packet: &t.packet, Hold: t.host.lastHold})
 	}
 	return f
 }

@@ -35,6 +35,8 @@ type Host struct {
 
 	app   device.Application
 	links links
+	// lastHold is what an admission last resumed packets from.
+	lastHold device.Hold
 }
 
 // Complete ends a message, once. The application may post another meanwhile.

@@ -7,27 +7,32 @@ import (
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/run/trace"
 	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/switchd/units"
 )
 
 // The kinds of cause that are not a kind of trouble at a link.
 const (
-	sharedHost     = "shared host"
-	pauseVictim    = "pause victim"
-	rateCut        = "rate cut"
-	rateLimit      = "rate limit"
-	grantRoundTrip = "grant round trip"
-	reorderWait    = "reorder wait"
-	lostPacket     = "lost packet"
-	lostReply      = "lost reply"
-	needlessResend = "needless resend"
-	overhead       = "overhead"
+	sharedHost       = "shared host"
+	pauseVictim      = "pause victim"
+	rateCut          = "rate cut"
+	rateLimit        = "rate limit"
+	grantRoundTrip   = "grant round trip"
+	reorderWait      = "reorder wait"
+	lostPacket       = "lost packet"
+	lostReply        = "lost reply"
+	lostGrant        = "lost grant"
+	needlessResend   = "needless resend"
+	receiverNotReady = "receiver not ready"
+	deadlock         = "deadlock"
+	slowPath         = "slow path"
+	overhead         = "overhead"
 )
 
 const (
 	// A flow that loses less than this part of its time has no cause.
 	negligible = 0.02
-	// underused is the load below which congestion control has left a link idle.
-	underused = 0.8
+	// Below this load, a link that flows waited for is worth a remark.
+	underused = 0.9
 	// mostCulprits bounds the flows that a cause names.
 	mostCulprits = 8
 )
@@ -40,25 +45,30 @@ func (x *Explanation) causeOf(flow int) results.Cause {
 		return results.Cause{}
 	}
 	from, until := x.lifeOf(flow)
-	at := x.links.troubleAt(b.Source, span{from, until})
+	troubled, calm := x.lifeOf(b.During)
+	at := x.links.troubleAt(b.Source, span{troubled, calm})
 	cause := x.links.causeAt(b.Port, slices.DeleteFunc(at.flows, func(other int) bool { return other == flow }))
 	cause.State = results.StateNames[b.State].Key
-	if x.completed(flow) && float64(x.lostBy(flow)) < negligible*float64(until-from) {
+	lost := float64(x.lostBy(flow)) / float64(max(1, until-from))
+	if x.completed(flow) && lost < negligible {
 		cause.Flows = nil
 		return cause
 	}
 	switch b.State {
 	case results.Sharing:
-		cause.Kind, cause.Text = sharedHost, "waiting for the other flows of "+cause.From
+		cause.Kind, cause.Text = sharedHost, "waiting behind the other traffic of "+cause.From
 	case results.Paused:
 		cause.Kind, cause.Text = at.kind, "paused, by "+at.text
-		if b.Share == 0 && b.Kind != trace.Peer {
+		if !b.Used {
 			cause.Kind = pauseVictim
 		}
+		if !x.completed(flow) && len(x.Summary.Deadlock) > 0 {
+			cause.Kind, cause.Text = deadlock, "paused in a deadlock, at "+at.link
+		}
 	case results.RateLimited:
-		cause.Kind, cause.Text = limited(b, &at)
+		cause.Kind, cause.Text = limited(b, &at, lost)
 	case results.GrantWait:
-		cause.Kind, cause.Text = awaited(b, &at)
+		cause.Kind, cause.Text = awaited(b, &at, o.Waits[results.GrantWait])
 	case results.Reordering:
 		cause.Kind, cause.Text = reorderWait, "waiting for packets that others had overtaken, because of "+at.text
 		if b.Lost > 0 {
@@ -67,7 +77,7 @@ func (x *Explanation) causeOf(flow int) results.Cause {
 	case results.Recovery:
 		cause.Kind, cause.Text = recovered(b, &at)
 	default:
-		cause.Kind, cause.Text = queued(b, &at)
+		cause.Kind, cause.Text = queued(b, &at, lost)
 	}
 	return cause
 }
@@ -77,32 +87,42 @@ func (l *links) causeAt(p trace.Port, culprits []int) results.Cause {
 	return results.Cause{Link: l.name(p), From: from.Name, To: to.Name, Flows: slices.Clone(culprits[:min(len(culprits), mostCulprits)])}
 }
 
-func limited(b *trace.Bottleneck, at *trouble) (kind, text string) {
-	switch {
-	case !b.Queued && b.Lost == 0:
-		return rateLimit, "rate limited with no queue on the way: by a window, a set rate or an earlier cut"
+// limited is for a flow that lost this part of its time.
+func limited(b *trace.Bottleneck, at *trouble, lost float64) (kind, text string) {
+	busy := spelling.Percent(float64(b.Load))
+	switch idle := 1 - float64(b.Load); {
+	case !b.Congested && b.Lost == 0:
+		return rateLimit, "rate limited with no queue on the way, by a window or a set rate"
+	case b.Lost > 0 && b.Drop == trace.OnLink:
+		return lostPacket, "rate limited, cut after " + losses(b, at)
+	case 2*idle > lost: // most of the loss is time in which the link was free
+		return rateCut, fmt.Sprintf("rate limited, cut so deep after %s that the link was only %s busy", at.brief, busy)
 	case b.Load < underused:
-		return rateCut, fmt.Sprintf("rate limited, cut after %s until that link was only %s busy", at.brief, spelling.Percent(float64(b.Load)))
+		return at.kind, fmt.Sprintf("rate limited, by %s; the cuts left that link %s busy", at.text, busy)
 	}
 	return at.kind, "rate limited, by " + at.text
 }
 
-func awaited(b *trace.Bottleneck, at *trouble) (kind, text string) {
-	const mostlyOwn = 0.9
-	if b.Own > mostlyOwn && !at.narrow {
+func awaited(b *trace.Bottleneck, at *trouble, waited units.Time) (kind, text string) {
+	switch alone := b.Others*trace.ContendedShare < waited && !at.narrow; {
+	case b.Mishap == trace.ControlLost:
+		return lostGrant, "waiting for grants, or requests for them, that were lost on " + at.link + at.fault
+	case alone && b.Lost > 0:
+		return lostPacket, "waiting for grants, after " + losses(b, at)
+	case alone:
 		return grantRoundTrip, "waiting for the round trip of grants, over " + at.link
 	}
-	text = "waiting for grants, because of " + at.text
-	if b.Load < underused && at.kind != slowLink {
-		text += fmt.Sprintf(", though that link was only %s busy", spelling.Percent(float64(b.Load)))
-	}
-	return at.kind, text
+	return at.kind, "waiting for grants, because of " + at.text
 }
 
 func recovered(b *trace.Bottleneck, at *trouble) (kind, text string) {
 	switch {
-	case b.ReplyLost:
+	case b.Mishap == trace.ReplyLost:
 		return lostReply, "recovering from a reply that was lost on " + at.link + at.fault
+	case b.Mishap == trace.Refused:
+		return receiverNotReady, "sending again what the receiver had no buffer for"
+	case b.Mishap == trace.Overtaken:
+		return needlessResend, "sending again what came out of order, because of " + at.text
 	case b.Lost > 0:
 		return lostPacket, "recovering from " + losses(b, at)
 	}
@@ -111,18 +131,26 @@ func recovered(b *trace.Bottleneck, at *trouble) (kind, text string) {
 
 func losses(b *trace.Bottleneck, at *trouble) string {
 	count := spelling.Count(int(b.Lost), "packet")
-	if at.fault == "" && at.kind != busyLink {
-		return count + " dropped by " + at.brief
+	switch b.Drop {
+	case trace.NoMemory:
+		return count + " that a full buffer dropped, under " + at.brief
+	case trace.ByWatchdog:
+		return count + " that the PFC watchdog dropped at " + at.link
+	default:
+		return count + " lost on " + at.link + at.fault
 	}
-	return count + " lost on " + at.link + at.fault
 }
 
-func queued(b *trace.Bottleneck, at *trouble) (kind, text string) {
+func queued(b *trace.Bottleneck, at *trouble, lost float64) (kind, text string) {
+	// Headers cost no more than this part of a flow's time.
+	const headers = 0.1
 	switch {
-	case at.kind == slowLink && !b.Queued:
+	case b.Congested || at.kind != slowLink && at.kind != busyLink:
+		return at.kind, "queueing, because of " + at.text
+	case at.kind == slowLink:
 		return at.kind, "crossing " + at.text
-	case at.kind == busyLink && !b.Queued:
-		return overhead, "on headers and short waits, the longest at " + at.link
+	case lost > headers && b.Others == 0:
+		return slowPath, "on fewer or slower links than the fabric has between its hosts, such as " + at.link
 	}
-	return at.kind, "queueing, because of " + at.text
+	return overhead, "on headers and short waits, the longest at " + at.link
 }

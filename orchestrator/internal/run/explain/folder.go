@@ -83,7 +83,7 @@ func (r *Request) explain(ctx context.Context, l *lab.Lab, index int, s *results
 		return input.Bad(fmt.Errorf(
 			"%s does not repeat the stored run of %s: %s. It was changed, or another version of gselab made the run; "+
 				"make a new one with `%s`, and explain that",
-			results.LabFile, name, difference, spelling.ForShell("gselab", "run", filepath.Join(r.Dir, results.LabFile))))
+			results.LabFile, name, difference, spelling.Command("gselab", "run", filepath.Join(r.Dir, results.LabFile))))
 	}
 	s.Why = x.Why
 	if err := os.MkdirAll(dir, 0o777); err != nil {

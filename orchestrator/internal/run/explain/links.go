@@ -9,6 +9,7 @@ import (
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/run/trace"
 	"gselab/switchd/device"
+	"gselab/switchd/mechanism"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
 )
@@ -20,6 +21,8 @@ type links struct {
 	// byNode has each node's ports, and tiers its distance from a host.
 	byNode [][]trace.Port
 	tiers  []int
+	// sprays says that the scheme picks a path for less than a flow, and replays that its links resend what they lose.
+	sprays, replays bool
 }
 
 // span is a stretch of lab time.
@@ -35,6 +38,8 @@ func newLinks(plan *engine.Plan, ports []trace.PortResult) links {
 		owner := l.end(port).Node
 		l.byNode[owner] = append(l.byNode[owner], port)
 	}
+	scheme := mechanism.Resolve(plan.Nodes[0].Settings)
+	l.sprays, l.replays = scheme.Has(mechanism.Reorders|mechanism.MayReorder|mechanism.PKTCs), scheme.Retries
 	_, fabric := results.Describe(plan)
 	for _, n := range fabric.Nodes {
 		l.tiers = append(l.tiers, n.Tier)
@@ -61,7 +66,7 @@ func (l *links) wire(p trace.Port) *device.Port {
 }
 
 // beside returns the ports that traffic could take in the place of one between switches: the
-// lower switch's other links to the same tier, in the same direction.
+// lower switch's other links to the same tier, in the same direction. Within a tier, only parallel links are sure to lead the same way.
 func (l *links) beside(p trace.Port) (others []trace.Port) {
 	var descends trace.Port
 	if l.tiers[l.end(p).Node] > l.tiers[l.end(p^1).Node] {
@@ -69,7 +74,8 @@ func (l *links) beside(p trace.Port) (others []trace.Port) {
 	}
 	up := p ^ descends
 	for _, other := range l.byNode[l.end(up).Node] {
-		if other != up && l.tiers[l.end(other^1).Node] == l.tiers[l.end(up^1).Node] {
+		lower, upper, far := l.end(up).Node, l.end(up^1).Node, l.end(other^1).Node
+		if other != up && (far == upper || l.tiers[far] == l.tiers[upper] && l.tiers[upper] > l.tiers[lower]) {
 			others = append(others, other^descends)
 		}
 	}

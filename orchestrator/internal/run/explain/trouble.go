@@ -14,6 +14,8 @@ const (
 	hashCollision    = "hash collision"
 	oversubscription = "oversubscription"
 	slowLink         = "slow link"
+	unevenLoad       = "uneven load"
+	lossyLink        = "lossy link"
 	slowReceiver     = "slow receiver"
 	heldLink         = "held link"
 	busyLink         = "busy link"
@@ -50,6 +52,8 @@ func (l *links) troubleAt(source trace.Source, during span) trouble {
 	case source.Kind == trace.Peer:
 		t.is(heldLink, to.Name+", which held "+t.link+" back"+t.fault, "")
 	case l.findSlowness(&t, p, during):
+	case l.replays && l.ports[p].Lossy && used.pairs <= 1:
+		t.is(lossyLink, "the replays on the lossy link "+t.link, t.fault)
 	case to.Role != device.Switch && used.senders > 1:
 		t.is(incast, "the incast at "+to.Name, "")
 	case from.Role == device.Switch && to.Role == device.Switch:
@@ -58,7 +62,7 @@ func (l *links) troubleAt(source trace.Source, during span) trouble {
 		t.is(slowLink, "the slow link "+t.link, " ("+spelling.Rate(float64(l.wire(p).Rate))+")")
 		t.narrow = true
 	default:
-		t.is(busyLink, "the load on "+t.link, "")
+		t.isBusy(used)
 	}
 	return t
 }
@@ -102,16 +106,26 @@ func (l *links) findCrowding(t *trouble, p trace.Port, during span, used usage) 
 	for _, other := range others {
 		load += l.usageOf(other, during).load / float64(len(others))
 	}
-	switch {
-	case used.pairs > 1 && len(others) > 0 && load < uneven*used.load:
-		t.is(hashCollision, "a hash collision on "+t.link,
-			fmt.Sprintf(" (%d host pairs, while the links beside it were %s busy)", used.pairs, spelling.Percent(min(1, load))))
+	evidence := fmt.Sprintf(" (%d host pairs, while the links beside it were %s busy)", used.pairs, spelling.Percent(min(1, load)))
+	switch collided := used.pairs > 1 && len(others) > 0 && load < uneven*used.load; {
+	case collided && l.sprays:
+		t.is(unevenLoad, "the uneven load on "+t.link, evidence)
+	case collided:
+		t.is(hashCollision, "a hash collision on "+t.link, evidence)
 	case used.pairs == 1 && l.isNarrowFor(p, used.flows):
 		t.is(slowLink, "the slow link "+t.link, " ("+spelling.Rate(float64(l.wire(p).Rate))+")")
 		t.narrow = true
-	case l.isOversubscribed(p, others, during):
+	case used.pairs != 1 && l.isOversubscribed(p, others, during):
 		t.is(oversubscription, "oversubscription at "+t.link, "")
 	default:
+		t.isBusy(used)
+	}
+}
+
+func (t *trouble) isBusy(used usage) {
+	if used.pairs > 1 {
+		t.is(busyLink, fmt.Sprintf("%d host pairs sharing %s", used.pairs, t.link), "")
+	} else {
 		t.is(busyLink, "the load on "+t.link, "")
 	}
 }

@@ -18,6 +18,7 @@ type host struct {
 	// explanation is what the transport said of the frame that it produced last.
 	produced    *frame.Frame
 	explanation device.Packet
+	hold        device.Hold
 	// While the transport takes a frame, that is reply. What it completes meanwhile waits in completed.
 	taking    bool
 	reply     *packet

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"cmp"
+	"slices"
 
 	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/units"
@@ -11,15 +12,32 @@ import (
 type Bottleneck struct {
 	Source
 	State results.State
-	// Load is the part of the flow's time there for which the link was busy, and Own the part of that which was the flow's.
-	// Share is the part of its packets that took it. All are zero for a link that it did not use.
-	Load, Own, Share float32
-	// Lost counts its packets that were lost there, and ReplyLost says that a reply was.
-	Lost      int32
-	ReplyLost bool
-	// Queued says that its packets waited there.
-	Queued bool
+	// During is the flow in whose time the trouble there was: this one, or an earlier one on its connection.
+	During int
+	// Load is the part of the flow's time there for which the link was busy, and Others how much of that was not the flow's.
+	// Both are zero for a link that it has not Used.
+	Load   float32
+	Others units.Time
+	Used   bool
+	// Congested says that its packets waited or were marked there.
+	Congested bool
+	// Lost counts its packets that were lost there.
+	Lost int32
+	Drop Drop
+	// Mishap is what else happened to it.
+	Mishap Mishap
 }
+
+// Mishap is what sets a flow back when none of its packets is lost.
+type Mishap uint8
+
+// The mishaps. The first two are at the bottleneck.
+const (
+	ReplyLost Mishap = iota + 1
+	ControlLost
+	Overtaken
+	Refused
+)
 
 func (t *Tracer) bottleneckOf(f *flow, state results.State, whole *trail, now units.Time) Bottleneck {
 	if f.packets == 0 && f.leader != nil {
@@ -36,28 +54,72 @@ func (t *Tracer) bottleneckOf(f *flow, state results.State, whole *trail, now un
 		}
 		h = f.slowest()
 	case results.RateLimited:
-		h = cmp.Or(f.longestQueue(), f.lossiest())
+		return t.limiterOf(f, now)
 	case results.GrantWait:
-		h = t.scarcest(f, now)
+		return t.grantorOf(f, whole.waits[state], now)
 	case results.Reordering:
 		h = cmp.Or(f.lossiest(), f.slowest())
 	case results.Recovery:
-		if h = f.lossiest(); h == nil && f.replyLostAt != nil {
-			return Bottleneck{Source: Source{Port: f.replyLostAt.id}, State: state, ReplyLost: true}
-		}
-		h = cmp.Or(h, f.slowest())
+		return t.loserOf(f, now)
 	case results.Ideal, results.Sharing, results.StateCount:
 	}
 	return t.describeHop(f, state, cmp.Or(h, f.uplink()), now)
 }
 
+// limiterOf returns the link that congestion control answered to.
+func (t *Tracer) limiterOf(f *flow, now units.Time) Bottleneck {
+	h := cmp.Or(f.best(func(h *hop) float64 { return float64(h.marks) }), f.lossiest())
+	if h == nil && len(f.senders) > 0 {
+		if earlier := f.senders[0].connection.marked; earlier.port != nil {
+			b := t.describe(f, results.RateLimited, Source{Port: earlier.port.id}, now)
+			b.During, b.Congested = earlier.flow, true
+			return b
+		}
+	}
+	return t.describeHop(f, results.RateLimited, cmp.Or(h, f.longestQueue(), f.uplink()), now)
+}
+
+// grantorOf returns the link that a flow's grants were for, or that they were lost on, or took long to cross.
+func (t *Tracer) grantorOf(f *flow, waited, now units.Time) Bottleneck {
+	h := t.scarcest(f, waited, now)
+	if h == nil && f.controlLostAt != nil {
+		b := t.describe(f, results.GrantWait, Source{Port: f.controlLostAt.id}, now)
+		b.Mishap = ControlLost
+		return b
+	}
+	// The destination's link is what grants are for, so another must be much the longer.
+	longest := f.best(func(h *hop) float64 {
+		if h.port.toHost {
+			return 2 * h.meanTravel()
+		}
+		return h.meanTravel()
+	})
+	return t.describeHop(f, results.GrantWait, cmp.Or(h, f.lossiest(), longest), now)
+}
+
+// loserOf returns the link that made a flow send packets again.
+func (t *Tracer) loserOf(f *flow, now units.Time) (b Bottleneck) {
+	switch h := f.lossiest(); {
+	case h != nil:
+		b = t.describeHop(f, results.Recovery, h, now)
+	case f.replyLostAt != nil:
+		b = t.describe(f, results.Recovery, Source{Port: f.replyLostAt.id}, now)
+		b.Mishap = ReplyLost
+	case f.order.refused:
+		b = t.describeHop(f, results.Recovery, f.best(func(h *hop) float64 { return float64(h.step) }), now)
+		b.Mishap = Refused
+	default:
+		if b = t.describeHop(f, results.Recovery, f.slowest(), now); f.order.overtaken {
+			b.Mishap = Overtaken
+		}
+	}
+	return b
+}
+
 // obstacleOf returns what kept a flow from completing: a loss, or else a pause that has not ended.
 func (t *Tracer) obstacleOf(f *flow, now units.Time) Bottleneck {
-	if h := f.lossiest(); h != nil {
-		return t.describeHop(f, results.Recovery, h, now)
-	}
-	if f.replyLostAt != nil {
-		return Bottleneck{Source: Source{Port: f.replyLostAt.id}, State: results.Recovery, ReplyLost: true}
+	if f.lossiest() != nil || f.replyLostAt != nil || f.order.refused {
+		return t.loserOf(f, now)
 	}
 	last := f.best(func(h *hop) float64 { return float64(h.port.blocked>>f.Priority&1) * float64(h.step+1) })
 	if last != nil {
@@ -68,119 +130,22 @@ func (t *Tracer) obstacleOf(f *flow, now units.Time) Bottleneck {
 }
 
 func (t *Tracer) describeHop(f *flow, state results.State, h *hop, now units.Time) Bottleneck {
+	at := NoPort
 	if h != nil {
-		return t.describe(f, state, Source{Port: h.port.id}, now)
+		at = h.port.id
+	} else if ports := t.nodes[f.Src].ports; len(ports) > 0 {
+		at = ports[0].id
 	}
-	if ports := t.nodes[f.Src].ports; len(ports) > 0 {
-		return Bottleneck{Source: Source{Port: ports[0].id}, State: state}
-	}
-	return Bottleneck{Source: Source{Port: NoPort}, State: state}
+	return t.describe(f, state, Source{Port: at}, now)
 }
 
 func (t *Tracer) describe(f *flow, state results.State, source Source, now units.Time) Bottleneck {
-	b := Bottleneck{Source: source, State: state}
-	for _, h := range f.hops {
-		if h.port.id == source.Port {
-			load, busy := t.loadOf(f, h, now)
-			b.Load, b.Own = float32(load), float32(min(1, float64(h.busy)/float64(max(1, busy))))
-			b.Share, b.Lost, b.Queued = float32(h.packets)/float32(max(1, f.packets)), h.lost, h.congested()
-		}
+	b := Bottleneck{Source: source, State: state, During: f.ID}
+	if i, used := slices.BinarySearch(f.ports, source.Port); used {
+		h := f.hops[i]
+		load, busy := t.loadOf(f, h, now)
+		b.Load, b.Others, b.Used = float32(load), max(0, busy-h.busy), true
+		b.Lost, b.Drop, b.Congested = h.lost, h.dropped, h.congested() || h.marks > 0
 	}
 	return b
-}
-
-// loadOf returns the part of a flow's time at a hop for which the port was busy, and that time.
-func (t *Tracer) loadOf(f *flow, h *hop, now units.Time) (float64, units.Time) {
-	from, before := h.from, h.busyBefore
-	// Its first packet may have waited long for this link, far from it.
-	if h.port == t.downlink(f.Dst) {
-		from, before = f.start, f.downlinkBusy
-	}
-	busy := h.port.busy - before
-	// The link was of no use to the flow while the first packet and the last reply were on their way.
-	span := now - from - (t.ideal[f.ID] - f.uplinkTime())
-	return min(1, float64(busy)/float64(max(1, span))), busy
-}
-
-// uplinkTime returns how long the flow's hosts took to send its bytes once.
-func (f *flow) uplinkTime() units.Time {
-	if h := f.uplink(); h != nil {
-		return h.port.nominalRate.TimeFor(f.Size)
-	}
-	return 0
-}
-
-// scarcest returns the link that a flow's grants were for, or that they took long to cross.
-func (t *Tracer) scarcest(f *flow, now units.Time) *hop {
-	const (
-		// A link is only the cause if it is this busy, and not with the flow's own packets alone, unless it is slow.
-		full, mostlyOwn = 0.7, 0.9
-		// The destination's link is what grants are for, so it wins a near tie.
-		preference = 1.05
-	)
-	busiest := f.best(func(h *hop) float64 {
-		load, busy := t.loadOf(f, h, now)
-		slow := h.port.slowness.Rate > 0 || h.port.nominalRate < f.uplink().port.nominalRate
-		switch {
-		case h.port.fromHost || load < full || !slow && float64(h.busy) > mostlyOwn*float64(busy):
-			return 0
-		case h.port.toHost:
-			return load * preference
-		}
-		return load
-	})
-	return cmp.Or(busiest, f.best(func(h *hop) float64 {
-		if h.port.toHost {
-			return 2 * h.meanTravel()
-		}
-		return h.meanTravel()
-	}))
-}
-
-func (h *hop) meanTravel() float64 { return float64(h.travelled) / float64(max(1, h.packets)) }
-
-// best returns the hop with the highest score above zero, or nil. Of equals it takes the first on the way.
-func (f *flow) best(score func(*hop) float64) (best *hop) {
-	var highest float64
-	for _, h := range f.hops {
-		if s := score(h); s > highest || s == highest && s > 0 && h.step < best.step {
-			best, highest = h, s
-		}
-	}
-	return best
-}
-
-func (f *flow) uplink() *hop {
-	return f.best(func(h *hop) float64 {
-		if h.step > 0 {
-			return 0
-		}
-		return float64(h.busy + 1)
-	})
-}
-
-func (f *flow) lossiest() *hop { return f.best(func(h *hop) float64 { return float64(h.lost) }) }
-
-// congested says that a packet has waited there for more than two others.
-func (h *hop) congested() bool { return h.longest*units.Time(h.packets) > 2*h.busy }
-
-func (f *flow) longestQueue() *hop {
-	return f.best(func(h *hop) float64 {
-		if !h.congested() {
-			return 0
-		}
-		return float64(h.queued)
-	})
-}
-
-// slowest returns the link on which a packet took the longest, and of the fabric's if the flow had a choice of those.
-func (f *flow) slowest() *hop {
-	delay := func(h *hop) float64 { return h.meanTravel() + float64(h.waited)/float64(max(1, h.packets)) }
-	chosen := f.best(func(h *hop) float64 {
-		if h.port.fromHost || h.port.toHost || int64(h.packets) >= f.packets {
-			return 0
-		}
-		return delay(h)
-	})
-	return cmp.Or(chosen, f.best(delay))
 }

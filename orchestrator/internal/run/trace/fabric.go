@@ -15,13 +15,15 @@ type packet struct {
 	last *port
 	hop  *hop
 	// step counts the links that it has taken.
-	step            int32
-	connection      uint32
-	again, setAside bool
+	step                    int32
+	again, setAside, marked bool
+	connection              *connection
 	// number is its place among its flow's packets.
 	number int64
 	// travelled is the time since sentAt that was no wait.
 	sentAt, travelled units.Time
+	// crossed is the time that it has been on links, and late the part of that which counts as queueing.
+	crossed, late units.Time
 	trail
 }
 
@@ -72,6 +74,7 @@ func (t *Tracer) departed(n *node, e *device.Event) {
 	if n.host == nil {
 		if p := t.packetOf(e.Frame); p != nil {
 			p.waitAt(out, e, wire)
+			p.noteMark(out, e.Frame)
 			p.leave(out, e, wire)
 		}
 	} else if e.Frame.Kind.IsTransport() {
@@ -107,7 +110,7 @@ func (p *packet) waitAt(out *port, e *device.Event, wire units.Time) {
 		paused = wait
 		p.last.waited(e.Now, wait, source)
 	case p.setAside: // the far node has said that the way beyond it is full
-		paused, source = wait, out.backlog.source
+		paused, source = wait, out.farQueue()
 		p.last.waited(e.Now, wait, source)
 	default:
 		p.last.waited(e.Now, wait, Source{out.id, Queue})
@@ -127,6 +130,15 @@ func (p *packet) waitAt(out *port, e *device.Event, wire units.Time) {
 	} else {
 		p.queue(out, queued)
 	}
+}
+
+func (p *packet) noteMark(out *port, f *frame.Frame) {
+	if p.marked || p.flow == nil || f.Flags&(frame.CE|frame.FECN) == 0 {
+		return
+	}
+	p.marked = true
+	p.hop.marks++
+	p.connection.marked = mark{out, p.flow.ID}
 }
 
 // inherit puts up to so much time down to what held the packet before this one, and returns how much.
@@ -183,11 +195,13 @@ func (t *Tracer) arrived(n *node, e *device.Event) {
 		p.travelled += p.last.delay + n.latency
 	default:
 		p.queue(p.last, late)
+		p.late += late
 		p.travelled += p.last.delay + n.latency
 	}
 	if late > p.last.delay && !e.Retries {
 		p.last.slowed(e.Now, 0, late)
 	}
+	p.crossed += flight
 	if p.hop != nil {
 		p.hop.travelled += flight
 	}
@@ -206,29 +220,13 @@ func (t *Tracer) released(n *node, e *device.Event) {
 	if down := t.downlink(e.Frame.Dst); down != nil && (p.last.fromHost || !out.toHost) {
 		state, source = results.GrantWait, Source{down.id, Grants}
 	}
+	if state == results.Reordering && p.flow != nil {
+		p.flow.order.longestWait = max(p.flow.order.longestWait, held)
+	}
 	if p.again {
 		state = results.Recovery
 	}
 	p.waits[state] += held
 	p.last.waited(e.Now, held, source)
 	p.at = e.Now
-}
-
-// lost puts a frame that is dropped or destroyed down to a link.
-func (t *Tracer) lost(n *node, e *device.Event) {
-	p := t.packetOf(e.Frame)
-	if p == nil {
-		return
-	}
-	at := p.last
-	if e.Kind == device.Dropped && e.Port >= 0 && n.ports[e.Port] != p.last.reverse {
-		at = n.ports[e.Port]
-	}
-	if p.flow != nil {
-		p.flow.hopAt(at, p.at, p.step).lost++
-	} else if !e.Frame.IsData() {
-		for _, f := range t.underWay[pair{e.Frame.Dst, e.Frame.Src}] {
-			f.replyLostAt = at
-		}
-	}
 }

@@ -32,15 +32,20 @@ type flow struct {
 	downlinkBusy units.Time
 	// replyLostAt is where a reply from its destination was last lost, or nil.
 	replyLostAt *port
+	// controlLostAt is the same of the fabric's own messages between its hosts.
+	controlLostAt *port
+	order         order
 	// leader is the flow whose packets stand for this one's, if the fabric multicasts them.
 	leader *flow
 }
 
 // hop is a port as one flow has found it.
 type hop struct {
-	port          *port
-	step          int32
-	packets, lost int32
+	port                 *port
+	step                 int32
+	packets, marks, lost int32
+	// dropped is why the last of those was lost, if a device dropped it.
+	dropped Drop
 	// queued is what its packets waited there, waited that with the pauses, and travelled their time on the link.
 	queued, waited, travelled units.Time
 	// longest is the most that one of them queued.

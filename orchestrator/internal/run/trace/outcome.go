@@ -13,6 +13,8 @@ type Outcome struct {
 	Waits, UntilDelivered Waits
 	// Bottleneck is that of the worst state, or of a flow that did not complete where it lost packets or last sent one.
 	Bottleneck Bottleneck
+	// Fitted is what had to be added to the waits that were seen, or taken from them, for them to add up.
+	Fitted units.Time
 	// Silence is the longest that it was idle before it sent a packet again.
 	Silence units.Time
 	// Traced is false for a flow that was never posted.
@@ -33,9 +35,9 @@ type Result struct {
 
 // PortResult is what a port did for flows.
 type PortResult struct {
-	Uses         []Use
-	Slowness     Slowness
-	SlowReceiver bool
+	Uses                []Use
+	Slowness            Slowness
+	SlowReceiver, Lossy bool
 }
 
 // Finish ends the trace of a run that ended at this time.
@@ -51,7 +53,7 @@ func (t *Tracer) Finish(end units.Time) *Result {
 	r := &Result{Outcomes: t.outcomes, Details: t.details.all(), Pauses: t.sources}
 	for i := range t.ports {
 		p := &t.ports[i]
-		r.Ports = append(r.Ports, PortResult{p.uses, p.slowness, p.slowReceiver})
+		r.Ports = append(r.Ports, PortResult{p.uses, p.slowness, p.slowReceiver, p.lossy})
 	}
 	return r
 }
@@ -63,6 +65,7 @@ func (t *Tracer) complete(f *flow, now units.Time, reply *packet) {
 
 	o := &t.outcomes[f.ID]
 	o.Waits = fit(whole.waits, now-f.start, t.ideal[f.ID])
+	o.Fitted = now - f.start - t.ideal[f.ID] - whole.waits.Sum()
 	o.UntilDelivered = without(o.Waits, &tail.waits, now-deliveredAt)
 	o.Silence = min(max(whole.silence, tail.silence), o.Waits[results.Recovery])
 	o.Bottleneck = t.bottleneckOf(f, o.Waits.Worst(), &whole, now)

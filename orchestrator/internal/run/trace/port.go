@@ -60,6 +60,8 @@ type port struct {
 	blocked          uint8
 	// slowReceiver says that frames have waited in the NIC at its far end.
 	slowReceiver bool
+	// lossy says that its link has destroyed packets.
+	lossy bool
 	// busy is for how long it has sent, counting the frame on the wire.
 	busy        units.Time
 	nominalRate units.Rate
@@ -91,6 +93,14 @@ func (p *port) waited(now, wait units.Time, source Source) {
 	if wait+now >= p.backlog.wait+p.backlog.ended {
 		p.backlog = backlog{wait, now, source}
 	}
+}
+
+// farQueue returns where the frames of this port have lately waited in the far node.
+func (p *port) farQueue() Source {
+	if p.backlog.wait == 0 {
+		return Source{p.id, Peer}
+	}
+	return p.backlog.source
 }
 
 // sourceOf says who began a pause that is ending. The far node pauses a link because it holds too many of its

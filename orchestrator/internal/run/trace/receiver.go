@@ -6,12 +6,9 @@ import (
 	"gselab/switchd/units"
 )
 
-// arrival is the latest packet to bring new bytes. Its trail ends at zero if there has been none.
+// arrival is a copy of the latest packet to bring new bytes. Its trail ends at zero if there has been none.
 type arrival struct {
-	trail
-	number            int64
-	connection        uint32
-	sentAt, travelled units.Time
+	packet
 	// in is the port by which its reply leaves.
 	in *port
 }
@@ -32,6 +29,9 @@ func (t *Tracer) taken(n *node, e *device.Event) {
 	h := n.host
 	p := h.reply
 	h.taking, h.reply = false, nil
+	if p != nil && p.flow != nil && e.Frame.Payload > 0 {
+		p.flow.order.note(p, e.Goodput)
+	}
 	switch {
 	case p == nil || p.flow == nil:
 	case e.Goodput:
@@ -58,13 +58,13 @@ func (f *flow) deliver(p *packet, in *port) {
 		a.at = p.at
 		return
 	}
-	*a = arrival{trail: p.trail, number: p.number, connection: p.connection, sentAt: p.sentAt, travelled: p.travelled, in: in}
+	*a = arrival{packet: *p, in: in}
 }
 
 // lastByte returns a flow's trail until its bytes had all arrived, as far as that is known.
 func (f *flow) lastByte(now units.Time) trail {
 	if f.arrival.at > 0 {
-		return f.arrival.trail
+		return f.order.withDetour(&f.arrival)
 	}
 	if f.packets == 0 && f.leader != nil {
 		f = f.leader

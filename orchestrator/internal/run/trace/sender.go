@@ -15,7 +15,8 @@ type sender struct {
 	// busy is port.busy at the trail's end.
 	busy units.Time
 	// key is that of the connection of the last packet.
-	key connectionKey
+	key        connectionKey
+	connection *connection
 }
 
 type connectionKey struct {
@@ -29,6 +30,14 @@ type connection struct {
 	// sender used it last.
 	sender *sender
 	fetch  *flow
+	// marked is where its packets last met congestion, which may slow its later messages too.
+	marked mark
+}
+
+// mark is a port that marked a packet of a flow.
+type mark struct {
+	port *port
+	flow int
 }
 
 func (t *Tracer) connectionOf(key connectionKey) *connection {
@@ -85,7 +94,7 @@ func (t *Tracer) send(n *node, out *port, p *packet, e *device.Event, wire units
 		if first && c.sender != nil {
 			s.waitFor(c.sender, e.Now)
 		}
-		s.key, c.sender = key, s
+		s.key, s.connection, c.sender = key, c, s
 		if f.Operation.Fetches() && n.id == f.Dst {
 			c.fetch = f
 		}
@@ -93,12 +102,12 @@ func (t *Tracer) send(n *node, out *port, p *packet, e *device.Event, wire units
 	if about.Again {
 		t.awaitResend(s, f, &about, e)
 	} else {
-		t.awaitTurn(s, f, &about, e, first)
+		t.awaitTurn(s, f, &about, n.host.hold, e, first)
 		f.fresh += units.Bytes(e.Frame.Payload)
 	}
 	f.packets++
 	f.lastSent = e.Now
-	p.flow, p.again, p.number, p.connection = f, about.Again, f.packets, about.Connection
+	p.flow, p.again, p.number, p.connection = f, about.Again, f.packets, s.connection
 	p.trail, p.sentAt = s.trail, e.Now
 	p.leave(out, e, wire)
 	s.trail, s.busy = p.trail, out.busy+wire
@@ -137,7 +146,7 @@ func (s *sender) waitFor(earlier *sender, now units.Time) {
 }
 
 // awaitTurn splits the gap before a new packet. Where two things held it back at once, the first here counts.
-func (t *Tracer) awaitTurn(s *sender, f *flow, about *device.Packet, e *device.Event, first bool) {
+func (t *Tracer) awaitTurn(s *sender, f *flow, about *device.Packet, hold device.Hold, e *device.Event, first bool) {
 	from, left := s.at, e.Now-s.at
 	if left <= 0 {
 		return
@@ -149,7 +158,14 @@ func (t *Tracer) awaitTurn(s *sender, f *flow, about *device.Packet, e *device.E
 	}
 	left -= t.awaitResume(s, f, e)
 	s.waits[results.RateLimited] += take(about.PacedUntil - from)
-	s.waits[results.GrantWait] += take(about.AdmittedAt - from)
+	switch held := take(about.AdmittedAt - from); hold {
+	case device.ForGrant:
+		s.waits[results.GrantWait] += held
+	case device.ForRate:
+		s.waits[results.RateLimited] += held
+	case device.ForPause:
+		s.pause(s.port.farQueue(), held)
+	}
 	if first {
 		s.waits[results.Sharing] += left
 		return

@@ -7,8 +7,9 @@
 //	application.go  a flow is posted (flow.go)
 //	sender.go       a packet takes its sender's waits so far, with the gap before it
 //	fabric.go       it adds what it waits in each switch, whose ports know their pauses and who began them (port.go)
-//	receiver.go     its flow keeps the trail of the latest that counted, and adds the reply's
-//	outcome.go      the waits are fitted to the flow's time, and each is put down to a link (bottleneck.go)
+//	loss.go         or it is lost
+//	receiver.go     its flow keeps the trail of the latest that counted, by their order (order.go), and adds the reply's
+//	outcome.go      the waits are fitted to the flow's time, and each is put down to a link (bottleneck.go, hops.go)
 //
 // It knows no mechanism: only the events of a device's core, and what a transport says of its packets.
 package trace
@@ -94,7 +95,7 @@ func (t *Tracer) Node(id int) func(device.Event) {
 		case device.Released:
 			t.released(n, &e)
 		case device.Produced:
-			n.host.produced, n.host.explanation = e.Frame, *e.Packet
+			n.host.produced, n.host.explanation, n.host.hold = e.Frame, *e.Packet, e.Hold
 		case device.Taking:
 			t.taking(n, &e)
 		case device.Taken:

@@ -4,6 +4,8 @@ package spelling
 import (
 	"fmt"
 	"math"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -108,6 +110,19 @@ func Quote(text string) string {
 	}
 	return fmt.Sprintf("%q", text)
 }
+
+// Command writes a command for a user to copy, with quotes only round the words that need them.
+func Command(words ...string) string {
+	words = slices.Clone(words)
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			words[i] = ForShell(word)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+var plainWord = regexp.MustCompile(`^[\w./,:+-]+$`)
 
 // ForShell writes words so that a POSIX shell takes each as it is.
 func ForShell(words ...string) string {

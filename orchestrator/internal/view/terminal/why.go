@@ -22,7 +22,7 @@ const (
 
 // PrintWhy prints why the schemes of a run differ, or how to find out.
 func PrintWhy(w io.Writer, folder *results.Folder, dir string) {
-	paragraphs, command := why.Paragraphs(folder), spelling.ForShell("gselab", "explain", dir)
+	paragraphs, command := why.Paragraphs(folder), spelling.Command("gselab", "explain", dir)
 	fmt.Fprintln(w)
 	for _, p := range paragraphs[:min(len(paragraphs), mostParagraphs)] {
 		printParagraph(w, p)

@@ -11,30 +11,36 @@ import (
 
 // These say where a ranking means less than it seems to. Each takes the schemes that completed, the quickest first.
 
+const noSpine = "The tie says nothing of the fabric: no data crossed a spine."
+
 // localTie is for a tie that did not try the fabric.
 func localTie(ranked []entrant) []string {
-	tied := len(ranked) > 1 && ranked[1].time() <= ranked[0].time()*(1+tieMargin)
+	tied := len(ranked) > 1 && ranked[len(ranked)-1].time() <= ranked[0].time()*(1+tieMargin)
 	if !tied || slices.ContainsFunc(ranked, func(e entrant) bool { return e.CrossedSpine }) {
 		return nil
 	}
-	return []string{"The tie says nothing of the fabric: no data crossed a spine."}
+	return []string{noSpine}
 }
 
 // disagreement is for a winner under which the typical job or flow was slower.
 func disagreement(ranked []entrant) []string {
 	// By less than this, the median says nothing that a seed would not change.
-	const notable = 0.05
+	const notable = 0.1
 	winner := ranked[0]
 	rival := slices.MinFunc(ranked, func(a, b entrant) int { return cmp.Compare(a.median(), b.median()) })
 	excess := winner.median()/rival.median() - 1
 	if math.IsInf(excess, 0) || !(excess > notable) {
 		return nil
 	}
+	lead := winner.scheme + " was quickest"
+	if rival.time() <= winner.time()*(1+tieMargin) {
+		lead = winner.scheme + " tied"
+	}
 	ours, theirs := winner.summary.Jobs, rival.summary.Jobs
 	if len(ours) == 0 || len(ours) != len(theirs) {
 		return []string{fmt.Sprintf(
-			"The median and the worst disagree: %s was quickest by its slowest flows, but its median flow took %s longer than under %s.",
-			winner.scheme, spelling.Percent(excess), rival.scheme)}
+			"The median and the worst disagree: %s by its slowest flows, but its median flow took %s longer than under %s.",
+			lead, spelling.Percent(excess), rival.scheme)}
 	}
 	slower := 0
 	for i := range ours {
@@ -43,8 +49,8 @@ func disagreement(ranked []entrant) []string {
 		}
 	}
 	return []string{fmt.Sprintf(
-		"The median and the worst disagree: %s was quickest by its slowest job, but %d of the %d jobs took longer than under %s, the median by %s.",
-		winner.scheme, slower, len(ours), rival.scheme, spelling.Percent(excess))}
+		"The median and the worst disagree: %s by its slowest job, but %d of the %d jobs took longer than under %s, the median by %s.",
+		lead, slower, len(ours), rival.scheme, spelling.Percent(excess))}
 }
 
 // median is the time of the median job, or of the median flow where there are no jobs.

@@ -117,7 +117,7 @@ func losses(ranked []entrant) (sentences []string) {
 
 func loss(e entrant) string {
 	// A second state is named if it has this part of the loss.
-	const notable = 0.2
+	const notable = 0.15
 	times, lost := e.List(), e.lost()
 	var first float64
 	second := results.Ideal
@@ -142,7 +142,7 @@ func loss(e entrant) string {
 
 // doing is what a flow is doing in each state.
 var doing = [results.StateCount]string{
-	results.Sharing: "waiting for the host's other flows", results.Paused: "paused", results.RateLimited: "rate limited",
+	results.Sharing: "behind the host's other traffic", results.Paused: "paused", results.RateLimited: "rate limited",
 	results.GrantWait: "waiting for grants", results.Queueing: "queueing", results.Reordering: "waiting to reorder",
 	results.Recovery: "recovering from loss",
 }

@@ -1,6 +1,7 @@
 package status
 
 import (
+	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/nic"
@@ -16,7 +17,7 @@ type admission struct {
 func newAdmission(n *nic.NIC) nic.Admission {
 	return &admission{departure: nic.DepartureOf(n), holds: newHolds(n.Chassis, func(now units.Time, _ *chassis.Port, h *hold) {
 		for _, host := range h.hosts {
-			n.Resume(now, host)
+			n.ResumeFrom(now, host, device.ForPause)
 		}
 	})}
 }

@@ -70,7 +70,7 @@ func (b *buckets) refill(now units.Time) {
 			return false
 		}
 		q.opensAt = 0
-		b.nic.Resume(now, q.dst)
+		b.nic.ResumeFrom(now, q.dst, device.ForRate)
 		return true
 	})
 }

@@ -1,0 +1,102 @@
+package trace
+
+import (
+	"cmp"
+
+	"gselab/switchd/units"
+)
+
+// loadOf returns the part of a flow's time at a hop for which the port was busy, and that time.
+func (t *Tracer) loadOf(f *flow, h *hop, now units.Time) (float64, units.Time) {
+	from, before := h.from, h.busyBefore
+	// Its first packet may have waited long for this link, far from it.
+	if h.port == t.downlink(f.Dst) {
+		from, before = f.start, f.downlinkBusy
+	}
+	busy := h.port.busy - before
+	// The link was of no use to the flow while the first packet and the last reply were on their way.
+	span := now - from - (t.ideal[f.ID] - f.uplinkTime())
+	return min(1, float64(busy)/float64(max(1, span))), busy
+}
+
+// uplinkTime returns how long the flow's hosts took to send its bytes once.
+func (f *flow) uplinkTime() units.Time {
+	if h := f.uplink(); h != nil {
+		return h.port.nominalRate.TimeFor(f.Size)
+	}
+	return 0
+}
+
+// ContendedShare is the part of a wait for grants that others must have used a link for, for them to be its cause.
+const ContendedShare = 4
+
+// scarcest returns the link that was too busy or too slow to grant a flow more, or nil.
+func (t *Tracer) scarcest(f *flow, waited, now units.Time) *hop {
+	const (
+		// A link in the fabric is not the cause unless it is this busy.
+		full = 0.7
+		// The destination's link is what grants are for, so it wins a near tie.
+		preference = 1.05
+	)
+	return f.best(func(h *hop) float64 {
+		load, busy := t.loadOf(f, h, now)
+		slow := h.port.slowness.Rate > 0 || h.port.nominalRate < f.uplink().port.nominalRate
+		switch contended := (busy-h.busy)*ContendedShare >= waited; {
+		case h.port.fromHost || !contended && !(slow && load >= full):
+			return 0
+		case h.port.toHost:
+			return load * preference
+		case load < full:
+			return 0
+		}
+		return load
+	})
+}
+
+func (h *hop) meanTravel() float64 { return float64(h.travelled) / float64(max(1, h.packets)) }
+
+// best returns the hop with the highest score above zero, or nil. Of equals it takes the first on the way.
+func (f *flow) best(score func(*hop) float64) (best *hop) {
+	var highest float64
+	for _, h := range f.hops {
+		if s := score(h); s > highest || s == highest && s > 0 && h.step < best.step {
+			best, highest = h, s
+		}
+	}
+	return best
+}
+
+func (f *flow) uplink() *hop {
+	return f.best(func(h *hop) float64 {
+		if h.step > 0 {
+			return 0
+		}
+		return float64(h.busy + 1)
+	})
+}
+
+func (f *flow) lossiest() *hop { return f.best(func(h *hop) float64 { return float64(h.lost) }) }
+
+// congested says that a packet has waited there for more than two others.
+func (h *hop) congested() bool { return h.longest*units.Time(h.packets) > 2*h.busy }
+
+func (f *flow) longestQueue() *hop {
+	return f.best(func(h *hop) float64 {
+		if !h.congested() {
+			return 0
+		}
+		return float64(h.queued)
+	})
+}
+
+// slowest returns the link on which a packet took the longest, and of the fabric's if the flow had a choice of those.
+func (f *flow) slowest() *hop {
+	delay := func(h *hop) float64 { return h.meanTravel() + float64(h.waited)/float64(max(1, h.packets)) }
+	chosen := f.best(func(h *hop) float64 {
+		if h.port.fromHost || h.port.toHost || int64(h.packets) >= f.packets {
+			return 0
+		}
+		return delay(h)
+	})
+	return cmp.Or(chosen, f.best(delay))
+}
