@@ -65,19 +65,25 @@ func (p tab) clickAt(selector string, share, down float64) {
 // save has a figure exported, and returns the file that the browser wrote.
 func (p tab) save(figure, format string) (path, content string) {
 	p.t.Helper()
+	return p.download(strings.ToLower(format), func() { p.press(fmt.Sprintf(`%s [aria-label^="Save as %s"]`, figure, format), kb.Enter) })
+}
+
+// download returns the file that the browser writes when asked.
+func (p tab) download(extension string, ask func()) (path, content string) {
+	p.t.Helper()
 	dir := p.t.TempDir()
 	if _, err := chromedp.Call(p.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir}); err != nil {
 		p.t.Fatal(err)
 	}
-	p.press(fmt.Sprintf(`%s [aria-label^="Save as %s"]`, figure, format), kb.Enter)
+	ask()
 	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		if paths, _ := filepath.Glob(filepath.Join(dir, "*."+strings.ToLower(format))); len(paths) == 1 {
+		if paths, _ := filepath.Glob(filepath.Join(dir, "*."+extension)); len(paths) == 1 {
 			if data, _ := os.ReadFile(paths[0]); len(data) > 0 {
 				return paths[0], string(data)
 			}
 		}
 	}
-	p.t.Fatalf("%s was not saved as %s", figure, format)
+	p.t.Fatalf("no %s file was saved", extension)
 	return "", ""
 }
 

@@ -7,6 +7,21 @@ type Fabric struct {
 	Tiers []int    `json:"tiers,omitempty"`
 	// Owners gives the node of each port. Ports 2i and 2i+1 are the ends of link i.
 	Owners []int `json:"owners,omitempty"`
+	// Rails is the number of hosts in a server, if each is on a rail of its own: host i is on rail i modulo Rails.
+	Rails int `json:"rails,omitempty"`
+}
+
+// PortList ranks ports by one figure of the whole run.
+type PortList struct {
+	Title string `json:"title"`
+	Help  string `json:"-"`
+	Unit  string `json:"unit"`
+	// Measure is the chart of a port that goes with the figure: "queue", "load" or "paused".
+	Measure string `json:"measure"`
+	// Ports has names such as "leaf0 → h0", and "leaf0 → h0 (2)" for the second of parallel links.
+	Ports []string `json:"ports,omitempty"`
+	// Values is by port and then by run. It is nil where a run lacks the port.
+	Values [][]*float64 `json:"values,omitempty"`
 }
 
 // Replay is what every port did in one run.

@@ -41,6 +41,8 @@ type charts struct {
 	Groups    []groupChart `json:"groups,omitempty"`
 	Fabrics   []Fabric     `json:"fabrics,omitempty"`
 	Replays   []Replay     `json:"replays,omitempty"`
+	PortLists []PortList   `json:"portLists,omitempty"`
+	Why       *Why         `json:"why,omitempty"`
 	Live      bool         `json:"live,omitempty"`
 	Sweep     *Sweep       `json:"sweep,omitempty"`
 }
@@ -60,7 +62,7 @@ func (r *Report) WriteHTML(w io.Writer) error { return r.write(w, false) }
 func (r *Report) write(w io.Writer, live bool) error {
 	f, err := newFrame(r.Lab, charts{
 		Schemes: looks(r.Runs), Faults: r.Faults, Timelines: r.Timelines, Groups: groupCharts(r.Groups),
-		Fabrics: r.Fabrics, Replays: r.Replays, Live: live,
+		Fabrics: r.Fabrics, Replays: r.Replays, PortLists: r.PortLists, Why: r.Why, Live: live,
 	})
 	if err != nil {
 		return err

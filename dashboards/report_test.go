@@ -55,7 +55,7 @@ func render(t *testing.T, report htmlWriter) string {
 }
 
 func TestNamesStayText(t *testing.T) {
-	for _, page := range []htmlWriter{sampleReport(), sampleCampaign()} {
+	for _, page := range []htmlWriter{whyReport(), portsReport(), sampleCampaign()} {
 		html := render(t, page)
 		if strings.Contains(html, "<img") || strings.Contains(html, "<!--") {
 			t.Errorf("%T: a name became markup", page)

@@ -23,7 +23,11 @@ type Report struct {
 	// Automatic has what the automatic settings came to.
 	Automatic []Counter
 	// Replays is by run, or empty.
-	Replays []Replay
+	Replays   []Replay
+	PortLists []PortList
+	// Why is nil if no run has been explained. Unexplained names the runs that have not.
+	Why         *Why
+	Unexplained []string
 }
 
 // Impact is what one fault cost each scheme.

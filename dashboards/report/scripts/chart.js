@@ -49,6 +49,7 @@ export class Chart {
     }
     chartIn.set(figure, this);
     this.box = element('.plot', figure);
+    this.box.style.paddingBottom = `${spec.headroom || 0}px`;
     this.readout = element('.readout', figure);
     /** @type {boolean} whether the y axis takes in the outliers too */
     this.showsAll = former ? former.showsAll : false;
@@ -79,7 +80,7 @@ export class Chart {
     const logarithmic = 3;
     return {
       ...this.size(),
-      padding: [18, 18, 0, 0],
+      padding: [18 + (this.spec.headroom || 0), 18, 0, 0],
       legend: { show: false },
       scales: {
         x: { time: false, distr: x.log ? logarithmic : 1, range: () => [this.view.min, this.view.max] },

@@ -6,14 +6,29 @@ export interface Fault { label: string; at: number; until: number | null }
 export interface Timeline { title: string; help: string; unit: string; curves: Curve[] }
 export interface SizeClass { upTo: number; median: number | null; p99: number | null }
 export interface GroupChart { name: string; curves: Curve[]; bySize: SizeClass[][]; missing: number[] }
-export interface Fabric { names?: string[]; tiers?: number[]; owners?: number[] }
+export interface Fabric { names?: string[]; tiers?: number[]; owners?: number[]; rails?: number }
+export interface PortList { title: string; unit: string; measure: string; ports?: string[]; values?: (number | null)[][] }
 export interface PlacedFault extends Fault { links?: number[]; nodes?: number[] }
 /** load and paused are in base 64. */
 export interface ReplayData { fabric: number; ends?: number[]; load?: string; paused?: string; queue?: number[]; faults?: PlacedFault[] }
 export interface Charts {
   schemes: Scheme[]; faults?: Fault[]; timelines?: Timeline[]; groups?: GroupChart[]; sweep?: Sweep;
-  fabrics?: Fabric[]; replays?: ReplayData[]; live?: boolean;
+  fabrics?: Fabric[]; replays?: ReplayData[]; portLists?: PortList[]; why?: Why; live?: boolean;
 }
+
+export interface State { key: string; label: string }
+export interface Split { run: number; id: number; isJob?: boolean; times?: number[]; cause?: string }
+export interface WhyGroup { name: string; title: string; splits: Split[] }
+export type PackedHop = [step: number, from: string, to: string, share: number, wait: number, lost: number, others: number, worst: boolean];
+export interface Flow extends Split {
+  group: string; src: string; dst: string; bytes: number; status: string; start: number;
+  kind?: string; bottleneck?: string; rivals?: number[]; hops?: PackedHop[]; step: number; delivered?: number[];
+}
+export type PackedSpan = [flow: number, flows: number, start: number, end: number, lost: number, state: number, host?: string];
+export interface Job extends Split {
+  group: string; hosts: string; rankCount: number; ranks?: { host: string; spans?: PackedSpan[] }[]; path?: PackedSpan[];
+}
+export interface Why { states: State[]; groups: WhyGroup[] | null; flows?: Flow[]; jobs?: Job[] }
 
 export interface SweptKey { name: string; title?: string; labels: string[]; numbers?: number[] }
 export interface Estimate { mean: number | null; low: number | null; high: number | null; note?: string; side?: number }

@@ -1,5 +1,6 @@
 /**
  * @typedef {import('./data.js').Charts} Charts
+ * @typedef {import('./data.js').Scheme} Scheme
  */
 
 /**
@@ -25,6 +26,14 @@ export function textSpan(text, className = '') {
   span.className = className;
   span.textContent = text;
   return span;
+}
+
+/**
+ * A scheme's name after its colour.
+ * @param {Scheme} scheme
+ */
+export function schemeName({ name, colour }) {
+  return textSpan(name, `scheme colour-${colour}`);
 }
 
 /**

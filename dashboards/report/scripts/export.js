@@ -41,14 +41,22 @@ export function offerExports(figure, source) {
  * @param {string} format a key of formats
  */
 export function saveFigure(source, format) {
-  const stem = `${element('h1').textContent} ${source.title}`.toLowerCase().match(/[\p{L}\p{N}]+/gu) || [];
+  Promise.resolve(formats[format](source)).then((file) => saveFile(source.title, format.toLowerCase(), file));
+}
+
+/**
+ * Has the browser save a file, named after the page and a title.
+ * @param {string} title
+ * @param {string} extension
+ * @param {Blob} file
+ */
+export function saveFile(title, extension, file) {
+  const stem = `${element('h1').textContent} ${title}`.toLowerCase().match(/[\p{L}\p{N}]+/gu) || [];
   const link = document.createElement('a');
-  link.download = `${stem.join('-').slice(-80)}.${format.toLowerCase()}`;
-  Promise.resolve(formats[format](source)).then((file) => {
-    link.href = URL.createObjectURL(file);
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
-  });
+  link.download = `${stem.join('-').slice(-80)}.${extension}`;
+  link.href = URL.createObjectURL(file);
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
 }
 
 /**

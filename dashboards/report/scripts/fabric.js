@@ -14,7 +14,20 @@ const player = {
   /** The timer that plays, or 0. */
   timer: 0,
   advance() {},
+  /** @type {(name: string) => void} */
+  choose() {},
 };
+
+/**
+ * Goes to the chart of a port.
+ * @param {string} name
+ * @param {string} measure
+ */
+export function showPort(name, measure) {
+  /** @type {HTMLSelectElement} */ (element('#port-measure')).value = measure;
+  player.choose(name);
+  element('#port').scrollIntoView({ block: 'nearest' });
+}
 
 /**
  * Draws the fabric of each scheme, the slider that replays them and the chosen port's chart.
@@ -97,6 +110,7 @@ export function startFabric(data, shown) {
   if (live && player.at === null) {
     player.at = Infinity;
   }
+  player.choose = choose;
   player.advance = () => slider.value === slider.max ? play(false) : seek(stops[slider.valueAsNumber + 1]);
   element('#play').onclick = () => play(!player.timer);
   slider.oninput = () => seek(stops[slider.valueAsNumber] || 0);

@@ -1,10 +1,29 @@
 import { themeColour } from './dom.js';
+import { assignLanes } from './lanes.js';
 import { uPlot } from './uplot.js';
 
 /** @typedef {import('./data.js').Fault} Fault */
 
+/** Faults beyond mostLanes at one time share the last lane. */
+const [laneHeight, mostLanes] = [16, 4];
+
+/** @param {Fault[]} faults in order of their start */
+function faultLanes(faults) {
+  const spans = faults.map(({ at, until }) => ({ start: at, end: until === null ? Infinity : until }));
+  return assignLanes(spans).map((lane) => Math.min(lane, mostLanes - 1));
+}
+
 /**
- * Shades each fault's span, and names it above the plot where there is room.
+ * The room that drawFaults needs above a plot, beyond that for one lane.
+ * @param {Fault[]} faults
+ */
+export function faultHeadroom(faults) {
+  return Math.max(0, ...faultLanes(faults)) * laneHeight;
+}
+
+/**
+ * Shades the time under any fault. Above the plot each has a bar, in a lane apart from those that it overlaps,
+ * and its name where there is room.
  * @param {uPlot} plot
  * @param {Fault[]} faults in order of their start
  */
@@ -13,30 +32,37 @@ export function drawFaults(plot, faults) {
   const { min, max } = plot.scales.x;
   const pixel = uPlot.pxRatio;
   const [ink, shade] = [themeColour('fault'), themeColour('fault-fill')];
-  let labelledTo = -Infinity;
+  const lanes = faultLanes(faults);
+  const labelledTo = Array(mostLanes).fill(-Infinity);
+  let shadedTo = -Infinity;
   ctx.save();
   ctx.font = `${11 * pixel}px system-ui, sans-serif`;
   ctx.textAlign = 'left';
   ctx.textBaseline = 'bottom';
-  for (const fault of faults) {
+  faults.forEach((fault, i) => {
     const until = fault.until === null ? Infinity : fault.until;
     if (fault.at > max || until < min) {
-      continue;
+      return;
     }
     const left = Math.round(plot.valToPos(Math.max(fault.at, min), 'x', true));
     const right = Math.round(plot.valToPos(Math.min(until, max), 'x', true));
-    ctx.fillStyle = shade;
-    ctx.fillRect(left, bbox.top, right - left, bbox.height);
+    const barTop = bbox.top - (lanes[i] * laneHeight + 3) * pixel;
+    if (right > shadedTo) {
+      ctx.fillStyle = shade;
+      ctx.fillRect(Math.max(left, shadedTo), bbox.top, right - Math.max(left, shadedTo), bbox.height);
+      shadedTo = right;
+    }
     ctx.fillStyle = ink;
+    ctx.fillRect(left, barTop, Math.max(right - left, pixel), 2.5 * pixel);
     if (fault.at >= min) {
       ctx.fillRect(left, bbox.top, pixel, bbox.height);
     }
     const width = ctx.measureText(fault.label).width;
     const start = Math.max(Math.min(left, bbox.left + bbox.width - width), bbox.left);
-    if (start > labelledTo) {
-      ctx.fillText(fault.label, start, bbox.top - 2 * pixel);
-      labelledTo = start + width + 8 * pixel;
+    if (start > labelledTo[lanes[i]]) {
+      ctx.fillText(fault.label, start, barTop);
+      labelledTo[lanes[i]] = start + width + 8 * pixel;
     }
-  }
+  });
   ctx.restore();
 }

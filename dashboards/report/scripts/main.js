@@ -1,11 +1,16 @@
 import { startCompletion } from './completion.js';
 import { chartData, element } from './dom.js';
 import { startFabric } from './fabric.js';
+import { startFlows } from './flows.js';
+import { startJobs } from './jobs.js';
 import { followLab } from './live.js';
 import { startMatrix } from './matrix.js';
+import { startPortLists } from './ports.js';
 import { startSweep } from './sweep.js';
 import { startTimelines } from './timelines.js';
+import { startTrace } from './trace.js';
 import { startVerdicts } from './verdicts.js';
+import { startWhy } from './why.js';
 
 /** @typedef {import('./data.js').Charts} Charts */
 
@@ -38,7 +43,8 @@ function startReport() {
   let views = [];
   const refresh = () => views.forEach((redraw) => redraw());
   const draw = (/** @type {Charts} */ latest) => {
-    views = (latest.sweep ? [startSweep] : [startTimelines, startFabric, startCompletion]).map((start) => start(latest, shown));
+    const ofRun = [startTimelines, startFabric, startCompletion, startPortLists, startWhy, startFlows, startJobs, startTrace];
+    views = (latest.sweep ? [startSweep] : ofRun).map((start) => start(latest, shown));
   };
   startTheme(refresh);
   draw(data);

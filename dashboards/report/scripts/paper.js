@@ -30,7 +30,7 @@ export function chartNotes(chart) {
 export function sketchChart(sketch, chart) {
   const { spec, schemes, shown, view } = chart;
   const [min, max] = chart.heightInView();
-  const bbox = { left: 0, top: 18, width: 0, height: 260 };
+  const bbox = { left: 0, top: 18 + (spec.headroom || 0), width: 0, height: 260 };
   const bottom = bbox.top + bbox.height;
   const scales = { x: view, y: { min, max } };
   const valToPos = (/** @type {number} */ value, /** @type {'x' | 'y'} */ scale) => {

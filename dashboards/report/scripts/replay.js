@@ -7,7 +7,8 @@
 /** The nodes and ports of a fabric. Port p is at one end of a link, and p ^ 1 at the other. */
 export class Topology {
   /** @param {Fabric} fabric */
-  constructor({ names = [], tiers = [], owners = [] }) {
+  constructor({ names = [], tiers = [], owners = [], rails = 0 }) {
+    this.rails = rails;
     this.names = names;
     this.owners = owners;
     const top = tiers.reduce((highest, tier) => Math.max(highest, tier), 0);

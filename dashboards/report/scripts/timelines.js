@@ -1,6 +1,6 @@
 import { Chart, linkedCharts } from './chart.js';
 import { element } from './dom.js';
-import { drawFaults } from './faults.js';
+import { drawFaults, faultHeadroom } from './faults.js';
 import { topOfBulk } from './outliers.js';
 import { alignCurves, peakIn } from './table.js';
 import { formatQuantity } from './units.js';
@@ -77,6 +77,7 @@ export function timeChart(figure, { title, help, unit, curves }, { schemes, faul
       },
     },
     underlay: (plot) => drawFaults(plot, faults),
+    headroom: faultHeadroom(faults),
     onZoom: zoomTime,
     onPick: (at) => labTime.onPick(at),
   });

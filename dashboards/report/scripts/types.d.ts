@@ -67,8 +67,41 @@ export interface ChartSpec {
   /** What the readout shows at the cursor, if not just the value. */
   reading?(column: number, index: number): string;
   underlay?(plot: uPlot): void;
+  /** Pixels that underlay needs above the plot, beyond one line of text. */
+  headroom?: number;
   /** Called when the user asks for another part of the x axis. */
   onZoom(view: Span): void;
   /** Called when the user clicks a point of the x axis. */
   onPick?(at: number): void;
 }
+
+/** A part of a drawing that can be read, and perhaps chosen. */
+export interface Part extends Box { text(): string; choose?: () => void }
+/** Parts are in rows from the top down, and in a row from left to right. */
+export interface Picture { height: number; parts: Part[][] }
+export interface DrawingSpec {
+  title: string;
+  draw(pen: Pen, width: number): Picture;
+  rows(): Cell[][];
+  /** What the line beneath it says while no part is pointed at. */
+  resting?: string;
+  /** What a saved figure says beneath its title, if not that. */
+  note?: string;
+}
+
+export interface Column<Row> {
+  title: string;
+  /** The heading, if not just the title. */
+  heading?(): Node;
+  /** The unit of value, for the CSV. */
+  unit?: string;
+  /** Text is set to the left, and sorts upwards at first. */
+  isText?: boolean;
+  /** What it sorts by. Null sorts last. */
+  value(row: Row): Cell;
+  show(row: Row): Node | string;
+}
+
+/** A flow on a timeline, or several. Lane tells it from those of its row that it overlaps. */
+export interface Bar { flow: number; flows: number; start: number; end: number; lost: number; state: number; host: string; lane: number }
+export interface Track { name: string; bars: Bar[]; lanes: number }

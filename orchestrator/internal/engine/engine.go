@@ -20,6 +20,8 @@ type Plan struct {
 	// Scripts is indexed by host.
 	Scripts []traffic.Script
 	Links   []Link
+	// Rails is the lab's topology.rails, for its results.
+	Rails int
 	// Linux has the hosts with a network stack, by ID.
 	Linux map[int]Guest
 

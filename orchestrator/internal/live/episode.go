@@ -125,6 +125,7 @@ func (e *episode) describe(version string) (results.Run, results.Fabric) {
 	described.Version, described.Engine = version, first.Engine
 	for _, r := range e.recorders {
 		described.Schemes = append(described.Schemes, r.Record().Plan.Scheme)
+		fabric.NoteBuffer(r.Record().Plan.Scheme, r.Record().Plan.Nodes[0].Settings)
 	}
 	return described, fabric
 }

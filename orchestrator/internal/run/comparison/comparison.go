@@ -78,6 +78,9 @@ func Run(ctx context.Context, l *lab.Lab, first *engine.Plan, o Options) (*Outco
 	outcome := &Outcome{expectations: l.Expectations, stop: first.Stop}
 	var fabric results.Fabric
 	outcome.Run, fabric = results.Describe(first)
+	for i := range l.Schemes {
+		fabric.NoteBuffer(l.Schemes[i].Name, &l.Schemes[i].Settings)
+	}
 	outcome.Run.Version, outcome.Run.Engine = o.Version, r.engineName
 	for _, s := range schemes {
 		outcome.add(s)

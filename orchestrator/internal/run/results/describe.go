@@ -23,7 +23,7 @@ func Describe(plan *engine.Plan) (Run, Fabric) {
 		run.Faults = append(run.Faults, described)
 	}
 
-	fabric := Fabric{Format: Format, Nodes: describeNodes(plan)}
+	fabric := Fabric{Format: Format, Nodes: describeNodes(plan), Rails: plan.Rails}
 	for _, link := range plan.Links {
 		port := plan.Nodes[link.A.Node].Ports[link.A.Port]
 		fabric.Links = append(fabric.Links, Link{
@@ -32,6 +32,14 @@ func Describe(plan *engine.Plan) (Run, Fabric) {
 		})
 	}
 	return run, fabric
+}
+
+// NoteBuffer records the packet memory of a scheme's switches, in which schemes may differ.
+func (f *Fabric) NoteBuffer(scheme string, settings *device.Settings) {
+	if f.BufferBytes == nil {
+		f.BufferBytes = map[string]int64{}
+	}
+	f.BufferBytes[scheme] = int64(settings.Switch.Buffer)
 }
 
 func describeNodes(plan *engine.Plan) []Node {

@@ -42,7 +42,7 @@ func (all Digests) Of(group string) *Digest {
 
 // Scheme returns what ReadDigests finds once r is written.
 func (r *Record) Scheme(summary *Summary) *Scheme {
-	s := &Scheme{Summary: *summary, Digests: Digests{}, Series: r.Series, Timing: r.Timing}
+	s := &Scheme{Summary: *summary, Digests: Digests{}, Series: r.Series, Timing: r.Timing, Ports: r.portTotals()}
 	for id := range r.Plan.Flows {
 		s.Digests.Add(new(r.Flow(id)))
 	}

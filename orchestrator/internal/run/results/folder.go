@@ -35,6 +35,8 @@ type Scheme struct {
 	Digests Digests
 	Series  Series
 	Timing  Timing
+	// Ports is indexed like those of PortSeries. It is nil if ports.csv has been removed.
+	Ports []PortTotals
 	// Why is nil unless the run has been explained.
 	Why *Why
 }
@@ -89,6 +91,10 @@ type Fabric struct {
 	// Nodes has the hosts first.
 	Nodes []Node `json:"nodes"`
 	Links []Link `json:"links"`
+	// Rails is the number of hosts in a server, if each is on a rail of its own: host i is on rail i modulo Rails.
+	Rails int `json:"rails,omitempty"`
+	// BufferBytes is a switch's packet memory, by scheme. Older folders lack it.
+	BufferBytes map[string]int64 `json:"buffer_bytes,omitempty"`
 }
 
 // Node is a host, a switch or a controller.

@@ -74,6 +74,9 @@ func (f *Folder) readScheme(dir string, withFlows bool) (*Scheme, error) {
 	if err := cmp.Or(s.Summary.check(filepath.Join(dir, SummaryFile), &f.Run), s.checkFlows(filepath.Join(dir, FlowsFile))); err != nil {
 		return nil, err
 	}
+	if s.Ports, err = f.Fabric.readPorts(filepath.Join(dir, PortsFile)); err != nil {
+		return nil, err
+	}
 	return &s, nil
 }
 

@@ -21,7 +21,7 @@ func (l *Lab) Plan(scheme string) (*engine.Plan, error) {
 		return nil, l.tooLarge
 	}
 	plan := &engine.Plan{
-		Lab: l.Name, Scheme: s.Name,
+		Lab: l.Name, Scheme: s.Name, Rails: l.file.Topology.Rails,
 		Nodes: make([]node.Spec, len(l.routed)), Scripts: l.scripts, Links: l.graph.Links, Linux: l.linux,
 		Flows: l.flows, Groups: l.Groups(), Collectives: l.collectives, Seed: l.Seed, Stop: l.file.Stop, Audit: l.file.Audit,
 	}

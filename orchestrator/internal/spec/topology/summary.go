@@ -67,14 +67,15 @@ func (g *Graph) Summary() []string {
 			spelling.Count(f.links, "link") + " down",
 		}
 		if f.worst > 0 {
-			parts = append(parts, "oversubscription "+ratioText(f.worst))
+			parts = append(parts, "oversubscription "+RatioText(f.worst))
 		}
 		lines[i] = strings.Join(parts, ", ")
 	}
 	return lines
 }
 
-func ratioText(value float64) string {
+// RatioText writes an oversubscription, such as 2:1.
+func RatioText(value float64) string {
 	rounded := func(x float64) float64 { return math.Round(x*100) / 100 }
 	if value < 1 {
 		return fmt.Sprintf("1:%.12g", rounded(1/value))

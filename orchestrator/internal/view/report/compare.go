@@ -68,7 +68,8 @@ func comparison(folders []*results.Folder, names []string) *dashboards.Report {
 	}
 	slices.SortStableFunc(report.Faults, func(a, b dashboards.Fault) int { return cmp.Compare(a.At, b.At) })
 	report.Groups, report.Counters, report.Timelines = groups(&merged), counters(merged.Schemes), timelines(merged.Schemes)
-	report.Automatic = automatic(merged.Schemes)
+	report.Automatic, report.PortLists = automatic(merged.Schemes), portLists(folders...)
+	report.Why, report.Unexplained = explanation(&merged)
 	for i := range report.Groups {
 		withholdUnlikeVerdict(&report.Groups[i], merged.Schemes)
 	}
@@ -77,7 +78,7 @@ func comparison(folders []*results.Folder, names []string) *dashboards.Report {
 
 // addFolder adds what belongs to one folder alone.
 func addFolder(report *dashboards.Report, folder *results.Folder, place int, name string, sharedGroups []string) {
-	alone := view(folder)
+	alone := describe(folder)
 	for i := range alone.Runs {
 		alone.Runs[i].Like, alone.Runs[i].Folder = folder.Run.Schemes[i], place
 	}
@@ -108,22 +109,33 @@ func addFolder(report *dashboards.Report, folder *results.Folder, place int, nam
 	}
 }
 
+// unlikeTraffic finds a run that had other work to do in a group than the first.
+func unlikeTraffic(group string, schemes []*results.Scheme) (other *results.Scheme, found bool) {
+	first := schemes[0].Summary.Groups[group]
+	for _, scheme := range schemes {
+		if g := scheme.Summary.Groups[group]; g.Flows != first.Flows || g.OfferedBytes != first.OfferedBytes {
+			return scheme, true
+		}
+	}
+	return nil, false
+}
+
 // withholdUnlikeVerdict names no winner if the runs had different work to do.
 func withholdUnlikeVerdict(group *dashboards.Group, schemes []*results.Scheme) {
-	first := schemes[0].Summary.Groups[group.Name]
-	for _, scheme := range schemes {
-		if other := scheme.Summary.Groups[group.Name]; other.Flows != first.Flows || other.OfferedBytes != first.OfferedBytes {
-			offer := func(g results.GroupSummary) string {
-				return size(g.OfferedBytes) + " in " + spelling.Count(g.Flows, "flow")
-			}
-			group.Traffic, group.Verdict = "", "Not ranked: the traffic differs"
-			group.Detail = fmt.Sprintf("%s was offered %s, and %s %s.", schemes[0].Summary.Scheme, offer(first), scheme.Summary.Scheme, offer(other))
-			// Their rows pair size classes by place, which holds only for the same flows.
-			group.Details = nil
-			for i := range group.Results {
-				group.Results[i].Best = false
-			}
-			return
-		}
+	other, unlike := unlikeTraffic(group.Name, schemes)
+	if !unlike {
+		return
+	}
+	offer := func(scheme *results.Scheme) string {
+		g := scheme.Summary.Groups[group.Name]
+		return size(g.OfferedBytes) + " in " + spelling.Count(g.Flows, "flow")
+	}
+	group.Traffic, group.Verdict = "", "Not ranked: the traffic differs"
+	group.Detail = fmt.Sprintf("%s was offered %s, and %s %s.",
+		schemes[0].Summary.Scheme, offer(schemes[0]), other.Summary.Scheme, offer(other))
+	// Their rows pair size classes by place, which holds only for the same flows.
+	group.Details = nil
+	for i := range group.Results {
+		group.Results[i].Best = false
 	}
 }

@@ -16,6 +16,7 @@ func fabric(from *results.Fabric) (f dashboards.Fabric) {
 	for _, link := range from.Links {
 		f.Owners = append(f.Owners, link.A, link.B)
 	}
+	f.Rails = from.Rails
 	return f
 }
 

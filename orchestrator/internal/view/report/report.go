@@ -52,6 +52,14 @@ func save(report *dashboards.Report, file string) error {
 }
 
 func view(folder *results.Folder) *dashboards.Report {
+	report := describe(folder)
+	report.PortLists = portLists(folder)
+	report.Why, report.Unexplained = explanation(folder)
+	return report
+}
+
+// describe fills in what a comparison of folders takes from each.
+func describe(folder *results.Folder) *dashboards.Report {
 	report := &dashboards.Report{
 		Lab:       folder.Run.Lab,
 		Setup:     setup(folder),

@@ -3,12 +3,16 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"gselab/dashboards"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/orchestrator/internal/spec/topology"
 )
 
 const (
@@ -23,7 +27,7 @@ func setup(folder *results.Folder) []dashboards.Fact {
 		flows, offered = flows+group.Flows, offered+group.OfferedBytes
 	}
 	return []dashboards.Fact{
-		{Label: "Topology", Lines: []string{describeNodes(folder.Fabric.Nodes), describeLinks(folder.Fabric.Links)}},
+		{Label: "Topology", Lines: describeFabric(folder)},
 		{Label: "Traffic", Lines: []string{
 			spelling.Count(flows, "flow") + " in " + spelling.Count(len(run.Groups), "group"),
 			size(offered) + " offered",
@@ -31,6 +35,82 @@ func setup(folder *results.Folder) []dashboards.Fact {
 		{Label: "Faults", Lines: describeFaults(run.Faults)},
 		{Label: "Engine", Lines: []string{fmt.Sprintf("%s, seed %d", run.Engine, run.Seed), "gselab " + run.Version}},
 	}
+}
+
+func describeFabric(folder *results.Folder) []string {
+	fabric := &folder.Fabric
+	lines := []string{describeNodes(fabric.Nodes), describeLinks(fabric.Links)}
+	if fabric.Rails > 1 {
+		lines[0] += ", " + spelling.Count(fabric.Rails, "rail")
+	}
+	if parts := slices.Concat(describeBuffers(folder), describeOversubscription(fabric)); len(parts) > 0 {
+		lines = append(lines, strings.Join(parts, ", "))
+	}
+	return lines
+}
+
+// describeBuffers names the schemes whose switches have another size than the first's.
+func describeBuffers(folder *results.Folder) []string {
+	buffers := folder.Fabric.BufferBytes
+	var first int64
+	var others []string
+	for _, scheme := range folder.Run.Schemes {
+		first = cmp.Or(first, buffers[scheme])
+		if buffers[scheme] != first {
+			others = append(others, memory(buffers[scheme])+" under "+scheme)
+		}
+	}
+	if first <= 0 {
+		return nil
+	}
+	text := memory(first) + " of buffer per switch"
+	if others != nil {
+		text += " (" + strings.Join(abridged(others, maxFaultLines), ", ") + ")"
+	}
+	return []string{text}
+}
+
+// memory keeps a size that was given in MiB as it was given.
+func memory(bytes int64) string {
+	const mebibyte = 1 << 20
+	if bytes%mebibyte == 0 {
+		return humanize.Comma(bytes/mebibyte) + "\u00a0MiB"
+	}
+	return size(bytes)
+}
+
+// describeOversubscription gives, for each tier with uplinks, the most that one of its switches has.
+func describeOversubscription(fabric *results.Fabric) []string {
+	down, up := make([]float64, len(fabric.Nodes)), make([]float64, len(fabric.Nodes))
+	for _, link := range fabric.Links {
+		for _, ends := range [][2]int{{link.A, link.B}, {link.B, link.A}} {
+			switch here, there := fabric.Nodes[ends[0]], fabric.Nodes[ends[1]]; {
+			case here.Controller || there.Controller:
+			case there.Tier < here.Tier:
+				down[ends[0]] += float64(link.RateBps)
+			default:
+				up[ends[0]] += float64(link.RateBps)
+			}
+		}
+	}
+	worst := map[int]float64{}
+	for id, node := range fabric.Nodes {
+		if down[id] > 0 && up[id] > 0 {
+			worst[node.Tier] = max(worst[node.Tier], down[id]/up[id])
+		}
+	}
+	var ratios []string
+	for _, tier := range slices.Sorted(maps.Keys(worst)) {
+		ratio := topology.RatioText(worst[tier])
+		if len(worst) > 1 {
+			ratio += " at " + cmp.Or(map[int]string{1: "leaves", 2: "spines", 3: "cores"}[tier], fmt.Sprint("tier ", tier))
+		}
+		ratios = append(ratios, ratio)
+	}
+	if ratios == nil {
+		return nil
+	}
+	return []string{"oversubscription " + listed(ratios)}
 }
 
 // describeNodes names switches by their tier, since GSP and GSF are one scheme's words.

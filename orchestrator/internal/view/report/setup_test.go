@@ -12,3 +12,18 @@ func TestAControllerIsNoSwitchOfItsTier(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestTheHeaderHasBufferAndOversubscription(t *testing.T) {
+	folder := &results.Folder{Run: results.Run{Schemes: []string{"gse", "roce", "small"}}, Fabric: results.Fabric{
+		Nodes: []results.Node{{}, {Tier: 1}, {Tier: 2}, {Tier: 3}, {Tier: 2, Controller: true}},
+		Links: []results.Link{{B: 1, RateBps: 400}, {A: 2, B: 1, RateBps: 100}, {A: 2, B: 3, RateBps: 200}, {A: 1, B: 4, RateBps: 100}},
+	}}
+	const ratios = "oversubscription 4:1 at leaves and 1:2 at spines"
+	if got := describeFabric(folder)[2]; got != ratios {
+		t.Errorf("an older folder has %q", got)
+	}
+	folder.Fabric.BufferBytes = map[string]int64{"gse": 32 << 20, "roce": 32 << 20, "small": 1e6}
+	if got := plain(describeFabric(folder)[2]); got != "32 MiB of buffer per switch (1 MB under small), "+ratios {
+		t.Error(got)
+	}
+}

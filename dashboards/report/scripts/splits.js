@@ -1,0 +1,115 @@
+// Stacked bars of where a time went.
+
+import { themeColour } from './dom.js';
+import { drawLegend, fitted, setLettering, widest } from './lettering.js';
+import { channels } from './sketch.js';
+import { formatNumber, formatQuantity } from './units.js';
+
+/**
+ * @typedef {import('./data.js').Scheme} Scheme
+ * @typedef {import('./data.js').Split} Split
+ * @typedef {import('./data.js').State} State
+ * @typedef {import('./types.js').Box} Box
+ * @typedef {import('./types.js').DrawingSpec} DrawingSpec
+ * @typedef {import('./types.js').Pen} Pen
+ */
+
+/** The states that are no loss. */
+const needed = ['ideal', 'compute'];
+
+/** @param {Split} split */
+export function totalTime({ times = [] }) {
+  return times.reduce((sum, time) => sum + time, 0);
+}
+
+/**
+ * @param {Split} split
+ * @param {State[]} states
+ */
+export function lostTime({ times = [] }, states) {
+  return times.reduce((sum, time, i) => needed.includes(states[i].key) ? sum : sum + time, 0);
+}
+
+/**
+ * Says how long a flow or job took, and what cost it the most.
+ * @param {Split} split
+ * @param {State[]} states
+ */
+export function describeSplit(split, states) {
+  const [total, lost] = [totalTime(split), lostTime(split, states)].map((time) => formatQuantity(time, 'ns'));
+  return split.cause ? `It took ${total}, of which it lost ${lost}. The largest part of that was spent ${split.cause}.` :
+    `It took ${total}, and lost next to none of that.`;
+}
+
+/**
+ * @param {string} title
+ * @param {Split[]} splits a bar each
+ * @param {{schemes: Scheme[], states: State[]}} names
+ * @param {(split: Split) => (() => void) | undefined} [actionFor] what choosing a bar does
+ * @returns {DrawingSpec}
+ */
+export function splitBars(title, splits, { schemes, states }, actionFor = () => undefined) {
+  const [pitch, barHeight, swatch] = [21, 16, 8];
+  const names = splits.map(({ run }) => schemes[run].name);
+  const totals = splits.map((split) => split.times ? formatQuantity(totalTime(split), 'ns') : 'incomplete');
+  const longest = Math.max(...splits.map(totalTime), Number.MIN_VALUE);
+  const describe = (/** @type {Split} */ split, /** @type {number} */ state, /** @type {number} */ time) =>
+    `${schemes[split.run].name}, ${split.isJob ? 'job' : 'flow'} ${split.id}: ${states[state].label} ${formatQuantity(time, 'ns')}, ` +
+    `${formatNumber(100 * time / totalTime(split), 3)}% of its time`;
+  return {
+    title,
+    rows: () => [
+      ['scheme', splits.some(({ isJob }) => isJob) ? 'job' : 'flow', ...states.map(({ key }) => `${key}_ns`), 'cause'],
+      ...splits.map(({ id, times, cause = '' }, i) => [names[i], id < 0 ? null : id, ...times || states.map(() => null), cause]),
+    ],
+    draw(pen, width) {
+      setLettering(pen, 'ink');
+      const nameWidth = Math.min(widest(pen, names), 0.35 * width);
+      const left = swatch + 5 + nameWidth + 8;
+      const scale = Math.max(width - left - widest(pen, totals) - 8, 1) / longest;
+      const seen = new Set();
+      const parts = splits.map((split, row) => {
+        const middle = (row + 0.5) * pitch;
+        pen.fillStyle = themeColour(`colour-${schemes[split.run].colour}`);
+        pen.fillRect(0, middle - swatch / 2 - 0.5, swatch, swatch);
+        setLettering(pen, 'ink');
+        pen.fillText(fitted(pen, names[row], nameWidth), swatch + 5, middle);
+        setLettering(pen, split.times ? 'ink' : 'bad');
+        pen.fillText(totals[row], split.times ? left + totalTime(split) * scale + 6 : left, middle);
+        let x = left;
+        return (split.times || []).flatMap((time, state) => {
+          const box = { x, y: middle - barHeight / 2, width: time * scale, height: barHeight };
+          x += box.width;
+          if (box.width < 0.25) {
+            return [];
+          }
+          if (box.width >= 1) {
+            seen.add(state);
+          }
+          drawPart(pen, box, states[state]);
+          return [{ ...box, text: () => describe(split, state, time), choose: actionFor(split) }];
+        });
+      });
+      const legend = states.filter((_, i) => seen.has(i)).map(({ key, label }) => ({ label, colour: `state-${key}` }));
+      return { parts, height: drawLegend(pen, legend, { x: left, y: splits.length * pitch + 2 }, width) };
+    },
+  };
+}
+
+/**
+ * A part is named where there is room, so that colour is not all that tells it.
+ * @param {Pen} pen
+ * @param {Box} box
+ * @param {State} state
+ */
+function drawPart(pen, { x, y, width, height }, { key, label }) {
+  const colour = themeColour(`state-${key}`);
+  pen.fillStyle = colour;
+  pen.fillRect(x, y, width, height);
+  setLettering(pen, 'ink', 'center', 11);
+  if (pen.measureText(label).width + 8 < width) {
+    const [red, green, blue] = channels(colour);
+    pen.fillStyle = 0.3 * red + 0.59 * green + 0.11 * blue > 125 ? '#101318' : '#ffffff';
+    pen.fillText(label, x + width / 2, y + height / 2 + 0.5);
+  }
+}
