@@ -2,7 +2,7 @@ package dashboards
 
 import "slices"
 
-// outlierGap is how many times the others a bar must be before it is cut, as in report/scripts/outliers.js.
+// outlierGap is how many times the others the longest bar must be before any is cut, as in report/scripts/outliers.js.
 const outlierGap = 5
 
 // barScale keeps a few far longer bars from flattening the others. Full is the Bar that takes the whole width.
@@ -17,9 +17,10 @@ func newBarScale(results []GroupResult) barScale {
 	}
 	slices.Sort(bars)
 	// Of two bars, neither is the outlier.
-	for first := max(len(bars)-max(len(bars)/4, 1), 2); first < len(bars); first++ {
-		if rest := bars[first-1]; bars[first] > outlierGap*rest {
-			return barScale{1.25 * rest}
+	if n := len(bars); n > 2 {
+		if typical := bars[n-1-max(n/4, 1)]; bars[n-1] > outlierGap*typical {
+			firstCut := slices.IndexFunc(bars, func(bar float64) bool { return bar > 2*typical })
+			return barScale{min(1.25*bars[firstCut-1], 2*typical)}
 		}
 	}
 	return barScale{1}

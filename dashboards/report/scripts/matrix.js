@@ -69,7 +69,7 @@ function fillTable(table, cells, count) {
   schemes.forEach(({ name, colour }) => {
     const heading = append(header, 'th');
     heading.setAttribute('scope', 'col');
-    heading.style.width = `${Math.min(78 / schemes.length, 24)}%`;
+    heading.style.width = `${Math.min((keys.length > 1 ? 80 : 88) / schemes.length, 30)}%`;
     append(heading, 'span', name, `scheme colour-${colour}`);
   });
   const body = append(table, 'tbody');

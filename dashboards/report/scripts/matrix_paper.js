@@ -10,7 +10,7 @@ import { strokeLine } from './pen.js';
  * @typedef {import('./types.js').Point} Point
  */
 
-const [keyWidth, leastCellWidth] = [96, 96];
+const [keyWidth, leastCellWidth] = [96, 104];
 
 /**
  * Draws the first points of a matrix, on a sheet that is widened to hold every scheme.
@@ -82,7 +82,7 @@ function drawTriangle(sketch, { x, y }, side) {
  * @returns {number} where it ends below
  */
 function drawScale(sketch, cells, y) {
-  const [nameWidth, stepWidth, halfWidth] = [72, 66, 366];
+  const [nameWidth, stepWidth, halfWidth] = [78, 68, 368];
   cells.scale().forEach(({ name, side, steps }, half) => {
     const left = half * halfWidth;
     drawTriangle(sketch, { x: left + 4, y: y + 9 }, cells.tested ? side : 0);

@@ -1,4 +1,4 @@
-/** How many times the rest a value must be before a linear axis, and a logarithmic one, leaves it out. */
+/** How many times the rest the greatest value must be before a linear axis, and a logarithmic one, leaves any out. */
 const leastGap = { linear: 5, log: 3 };
 
 /**
@@ -9,15 +9,16 @@ const leastGap = { linear: 5, log: 3 };
  */
 export function topOfBulk(values, log = false) {
   const sorted = [...values].sort((a, b) => a - b);
-  const most = sorted.length < 3 ? 0 : Math.max(Math.floor(sorted.length / 4), 1);
-  for (let first = sorted.length - most; first < sorted.length; first++) {
-    const top = sorted[first - 1];
-    const gap = log ? Math.max(leastGap.log, (top / sorted[0]) ** 2) : leastGap.linear;
-    if (top > 0 && sorted[first] > gap * top) {
+  const greatest = sorted[sorted.length - 1];
+  const suspects = sorted.length < 3 ? 0 : Math.max(Math.floor(sorted.length / 4), 1);
+  for (let first = sorted.length - suspects; first < sorted.length; first++) {
+    const [top, next] = [sorted[first - 1], sorted[first]];
+    const stands = log ? next / top > Math.max(leastGap.log, (top / sorted[0]) ** 2) : next > 2 * top && greatest > leastGap.linear * top;
+    if (top > 0 && stands) {
       return top;
     }
   }
-  return sorted[sorted.length - 1];
+  return greatest;
 }
 
 /**

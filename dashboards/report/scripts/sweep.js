@@ -3,6 +3,7 @@ import { element } from './dom.js';
 import { drawEstimates, drawParity, formatEstimate, heightFor } from './estimates.js';
 import { estimateRows } from './export.js';
 import { markOf, parityMark } from './legend.js';
+import { topOfBulk } from './outliers.js';
 
 /**
  * @typedef {import('./data.js').Charts} Charts
@@ -61,7 +62,8 @@ export function startSweep({ schemes, sweep }, shown) {
     const means = along(measure.values).flat().flatMap(({ mean }) => mean === null ? [] : [mean]);
     logarithmic.disabled = means.some((mean) => mean <= 0);
     if (suitScale || logarithmic.disabled) {
-      logarithmic.checked = !logarithmic.disabled && Math.max(...means) / Math.min(...means) >= logarithmicFrom.y;
+      const greatest = Math.max(...means);
+      logarithmic.checked = !logarithmic.disabled && (greatest / Math.min(...means) >= logarithmicFrom.y || topOfBulk(means) < greatest);
     }
     charts.forEach((chart) => chart.destroy());
     const common = { schemes, shown, axis, onZoom: (/** @type {Span} */ view) => charts.forEach((chart) => chart.show(view)) };
@@ -169,7 +171,9 @@ export function sweepChart(figure, rows, y, { title, note, schemes, shown, axis:
     underlay(plot) {
       parity.forEach(() => drawParity(plot));
       drawn().forEach((i, place, all) => {
-        const spacing = Math.min(joined ? 9 : 20, plot.over.clientWidth / rows.length / all.length / 1.5);
+        // Joined points must keep within the axis's margins, and others within their category.
+        const room = plot.over.clientWidth * Math.min(joined ? 0.09 : 1, 0.7 / rows.length);
+        const spacing = Math.min(joined ? 9 : 20, room / all.length);
         const points = rows.map((row, t) => ({ at: x.ticks[t].at, estimate: row[i] }));
         drawEstimates(plot, mark(i), points, (place - (all.length - 1) / 2) * spacing);
       });

@@ -139,7 +139,10 @@ function zoomPastLongRuns(schemes, curves) {
 function describeSampling(schemes, curves) {
   const sampled = curves.flatMap(({ x }, i) => x ? [{ name: schemes[i].name, length: formatQuantity(x[0], 'ns') }] : []);
   if (new Set(sampled.map(({ length }) => length)).size > 1) {
-    const lengths = sampled.map(({ name, length }) => `${length} for ${name}`).join(', ');
+    const usual = sampled.find(({ length }) => sampled.filter((other) => other.length === length).length > 2);
+    const named = sampled.filter(({ length }) => !usual || length !== usual.length);
+    const lengths = [...named, ...(usual ? [{ ...usual, name: 'the others' }] : [])]
+      .map(({ name, length }) => `${length} for ${name}`).join(', ');
     return `Rates are means over ${lengths}, so compare their areas rather than their peaks.`;
   }
   return sampled.length ? `Rates are means over ${sampled[0].length}.` : '';

@@ -49,7 +49,7 @@ function rule(sketch, y) {
 function groupVerdict(group) {
   const [name, traffic] = Array.from(element('h3', group).childNodes, textOf);
   const [header, ...rows] = all(element('table', group), 'tr');
-  const columns = [{ x: 0, width: 130 }, { x: 140, width: 340 }, { x: 550, width: 70 }, { x: 635, width: 80 }, { x: 720, width: 80 }];
+  const columns = [{ x: 0, width: 130 }, { x: 140, width: 290 }, { x: 515, width: 80 }, { x: 610, width: 85 }, { x: 720, width: 100 }];
   const barFrom = columns[1].x + 80;
   const barWidth = columns[1].x + columns[1].width - barFrom;
   return {
@@ -59,9 +59,10 @@ function groupVerdict(group) {
     draw(sketch) {
       let y = 0;
       for (const row of [header, ...rows]) {
-        const style = row === header ? { size: 11, colour: 'muted' } : { bold: row.querySelector('.best') !== null };
+        const style = row === header ? { size: 11, colour: 'muted' } : {};
+        const best = row.querySelector('.best') !== null;
         const cells = columns.map(({ width }, i) =>
-          new Paragraph(sketch, textOf(row.children[i]), width, { ...style, align: i > 1 ? 'right' : 'left' }));
+          new Paragraph(sketch, textOf(row.children[i]), width, { ...style, bold: best && i < 2, align: i > 1 ? 'right' : 'left' }));
         const height = Math.max(...cells.map((cell) => cell.height)) + 10;
         cells.forEach((cell, i) => cell.draw({ x: columns[i].x, y: y + (height - cell.height) / 2 }));
         const bar = row.querySelector('.meter i');

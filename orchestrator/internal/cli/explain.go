@@ -20,22 +20,25 @@ import (
 type explainFlags struct {
 	why.Selection
 	format string
+	repeat repeatFlags
 }
 
-func explainCommand(c console) *cobra.Command {
+func explainCommand(c console, e engines) *cobra.Command {
 	var f explainFlags
 	command := &cobra.Command{
 		Use:   "explain DIR",
 		Short: "Say why a run's flows and jobs took their time",
 		Long: `Say why the flows and jobs of a run took their time, write SCHEME/why.csv, and add the
 same to the report. The run is repeated in virtual time with every packet traced,
-unless that has been done. DIR is a folder that gselab run wrote, on either engine.`,
+unless that has been done. DIR is a folder that gselab run wrote, on either engine,
+or a campaign's folder, of which --run chooses a run.`,
 		Example: `  gselab explain results/demo
   gselab explain results/demo --flow 3
-  gselab explain results/demo --group victim --format json`,
+  gselab explain results/demo --group victim --format json
+  gselab explain results/campaign-incast --run 3.gse.7`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return errors.New("give one folder that `gselab run` wrote")
+				return errors.New("give one folder that `gselab run` or `gselab campaign` wrote")
 			}
 			return nil
 		},
@@ -43,13 +46,18 @@ unless that has been done. DIR is a folder that gselab run wrote, on either engi
 			if f.format != "text" && f.format != "json" {
 				return input.Bad(fmt.Errorf("--format is %q; choose text or json", f.format))
 			}
-			return f.explain(command.Context(), c, args[0])
+			dir, err := f.repeat.runFolder(c, e, command, args[0])
+			if err != nil {
+				return err
+			}
+			return f.explain(command.Context(), c, dir)
 		}),
 	}
 	flags := command.Flags()
 	flags.IntSliceVar(&f.Flows, "flow", nil, "show the flow `N` of flows.csv, with its path; may be repeated")
 	flags.StringVar(&f.Group, "group", "", "show only the traffic entry `NAME`")
 	flags.StringVar(&f.format, "format", "text", "`FORMAT` is text or json")
+	f.repeat.addTo(command)
 	return command
 }
 

@@ -2,10 +2,8 @@ package study
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,7 +27,7 @@ type Repetition struct {
 // IsCampaign says that a campaign has written its tables to dir.
 func IsCampaign(dir string) bool {
 	_, err := os.Stat(filepath.Join(dir, campaign.TablesFile))
-	return !errors.Is(err, fs.ErrNotExist)
+	return err == nil
 }
 
 // FindRuns needs nothing but the campaign's folder at dir, and writes nothing.

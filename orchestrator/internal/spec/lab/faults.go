@@ -73,6 +73,7 @@ func (l *loader) resolveFaults() {
 	for _, kind := range faultKinds {
 		names = append(names, kind.Name)
 	}
+	l.undrawn = slices.Clone(l.file.Faults)
 	for i, entry := range l.root.Child("faults").Items() {
 		d := draft{fault: &l.file.Faults[i], index: i, entry: entry, lab: l.Lab, graph: l.graph}
 		name, ok := spelling.Match(d.Kind, names)

@@ -83,7 +83,9 @@ type Lab struct {
 	// collectives is indexed by traffic entry.
 	collectives []traffic.Collective
 	faults      []injection
-	linux       map[int]engine.Guest
+	// undrawn is the file's faults before their random places and times were drawn.
+	undrawn []fault
+	linux   map[int]engine.Guest
 	// inputs holds the files that the lab names, under the names of their copies.
 	inputs   map[string][]byte
 	size     memory.Size

@@ -59,6 +59,13 @@ func (e schemeEntry) Inherited() any { return schemeEntry{Settings: e.inherited}
 // scheme lists its mechanisms and where it differs.
 func (l *Lab) ResolvedYAML() []byte { return document.Encode(l.resolved()) }
 
+// YAMLForAnySeed is ResolvedYAML with the random places and times of faults left to be drawn by the seed that loads it.
+func (l *Lab) YAMLForAnySeed() []byte {
+	resolved := l.resolved()
+	resolved.Faults = l.undrawn
+	return document.Encode(resolved)
+}
+
 func (l *Lab) resolved() file {
 	resolved, presets := l.file, switchd.Presets()
 	resolved.Schemes, resolved.Expect = nil, nil

@@ -73,7 +73,11 @@ func finding(t *campaign.Tables, other int) dashboards.Finding {
 			continue
 		}
 		sentence := strings.ToUpper(verdict[:1]) + verdict[1:]
-		verdicts = append(verdicts, sentence+share(len(labels), len(t.Points)))
+		where := share(len(labels), len(t.Points))
+		if verdict == stats.NoDifference {
+			where = strings.Replace(where, "every", "any", 1)
+		}
+		verdicts = append(verdicts, sentence+where)
 		if len(labels) < len(t.Points) {
 			details = append(details, sentence+at(someOf(labels, 2, "; "))+".")
 		}

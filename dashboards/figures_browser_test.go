@@ -1,0 +1,139 @@
+package dashboards
+
+import (
+	"encoding/xml"
+	"fmt"
+	"image/png"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+)
+
+// savedTexts saves a figure as SVG, checks that its texts keep within the sheet, and returns them.
+func (p tab) savedTexts(figure string) []string {
+	p.t.Helper()
+	_, file := p.save(figure, "SVG")
+	var svg struct {
+		Texts []string `xml:"text"`
+	}
+	if err := xml.Unmarshal([]byte(file), &svg); err != nil || strings.Contains(file, "NaN") {
+		p.t.Fatalf("%s: %v:\n%s", figure, err, file)
+	}
+	p.expect(fmt.Sprintf(`(() => {
+		const svg = document.body.appendChild(new DOMParser().parseFromString(%q, 'image/svg+xml').documentElement);
+		const sheet = svg.getBoundingClientRect();
+		const outside = [...svg.querySelectorAll('text')].filter((text) => {
+			const box = text.getBoundingClientRect();
+			return text.textContent && (box.left < sheet.left || box.right > sheet.right || box.top < sheet.top || box.bottom > sheet.bottom);
+		});
+		svg.remove();
+		return outside.map((text) => text.textContent);
+	})()`, file), "")
+	return svg.Texts
+}
+
+// expectSaved checks that a saved figure has some phrases, in their order.
+func (p tab) expectSaved(figure string, phrases ...string) {
+	p.t.Helper()
+	all := strings.Join(p.savedTexts(figure), " ")
+	rest := all
+	for _, phrase := range phrases {
+		var found bool
+		if _, rest, found = strings.Cut(rest, phrase); !found {
+			p.t.Fatalf("%s was saved without %q in its place: %s", figure, phrase, all)
+		}
+	}
+}
+
+func (p tab) expectNothingClipped() {
+	p.t.Helper()
+	p.expect(`[document.documentElement, ...document.querySelectorAll('.scroll, .cell, .readout, figure')]
+		.filter((e) => e.scrollWidth > e.clientWidth + 1).map((e) => e.tagName + '.' + e.className + ' ' + e.ariaLabel)`, "")
+}
+
+// outlierReport has eight runs of 10 µs that queue up to 1 to 8 KB, but that the fourth takes 1 ms and queues 1 MB.
+func outlierReport() *Report {
+	r := &Report{
+		Lab:       "outlier",
+		Groups:    []Group{{Name: "ring", Traffic: "8 hosts → 8 hosts", Verdict: "roce was quickest", Detail: markup, Details: []Counter{{}}}},
+		Timelines: []Timeline{{Title: "Deepest port queue", Unit: "B"}},
+		Counters:  []Counter{{Label: "Fullest switch buffer", Help: "ingress queues included"}},
+	}
+	for i, scheme := range eightSchemes {
+		end, queue := 1e4, 1e3*float64(i+1)
+		if i == 3 {
+			end, queue = 1e6, 1e6
+		}
+		group := &r.Groups[0]
+		r.Runs = append(r.Runs, Run{Scheme: scheme})
+		r.Timelines[0].Curves = append(r.Timelines[0].Curves, Curve{X: []float64{end / 2, end}, Y: []float64{queue, 0}})
+		r.Counters[0].Values = append(r.Counters[0].Values, "601.6 KB")
+		group.Details[0].Values = append(group.Details[0].Values, "2.77× / 23.5×")
+		group.Results = append(group.Results, GroupResult{
+			P99: fmt.Sprint(end/1e3, " µs"), Bar: end / 1e6, CDF: Curve{X: []float64{end}, Y: []float64{1}},
+		})
+	}
+	return r
+}
+
+func TestAnOutlierOfARunIsNamedAndFlattensNothing(t *testing.T) {
+	p := open(t, outlierReport())
+	p.do(chromedp.EmulateViewport(1280, 900))
+	p.expectNothingClipped()
+	p.expect(`[...document.querySelectorAll('.meter i')].slice(2, 5).map((e) => e.style.width + e.matches('.cut'))`, "80%false,100%true,80%false")
+	p.expectSaved(".group", "ring: roce was quickest", "outlier · 8 hosts to 8 hosts", "roce-spray 1000 µs", "A broken bar")
+
+	p.expectWindow("0 ns to 11 µs")
+	p.expect(`document.querySelector('#long-runs').textContent.includes('roce-spray runs on to 1 ms')`, "true")
+	p.expectText("#timelines .outliers span", "Off the scale: roce-spray at 1 MB.")
+	p.expectSaved("#timelines", "Deepest port queue", "Off the scale: roce-spray at 1 MB.", "a part of 0 ns to 1 ms", "(KB)", "ecmp")
+	p.click("#timelines .outliers button")
+	p.expectText("#timelines .outliers span", "")
+	p.expectSaved("#timelines", "(MB)")
+	p.click(".toggle:nth-of-type(4)")
+	p.expect(`document.querySelector('#timelines .outliers').hidden`, "true")
+
+	_, file := p.save(".group", "PNG")
+	if picture, err := png.DecodeConfig(strings.NewReader(file)); err != nil || picture.Width < 1920 {
+		t.Errorf("the picture is %d wide: %v", picture.Width, err)
+	}
+}
+
+func TestAnOutlierOfACampaignIsNamedAndFlattensNothing(t *testing.T) {
+	p := open(t, faultCampaign())
+	p.expectText("#means h3", "Job completion time of dp, by faults")
+	p.expectText("#ratios .outliers span", "Off the scale: roce-spray at 100×.")
+	p.expectSaved("#ratios", "Job completion time of dp against roce, by faults", "roce-spray at 100×", "0.6× 0.8× 1× 1.2× Ratio")
+	p.press("#ratios .outliers button", kb.Enter)
+	p.expectSaved("#ratios", "20× 50× 100×")
+}
+
+func TestANarrowLogarithmicAxisHasRoundTicks(t *testing.T) {
+	only := Measure{Name: "time", Values: [][]Estimate{{{Mean: new(1.0)}, {Mean: new(1.0)}}}, Ratios: [][]Estimate{{{}, {Mean: new(1.0)}}}}
+	p := open(t, &Campaign{Schemes: []string{"roce", "gse"}, Sweep: Sweep{Points: [][]int{{}}, Measures: []Measure{only}}})
+	p.expectSaved("#ratios", " 0.99× 1× 1.01× ")
+}
+
+func TestALegendHasTheMarksOfItsChart(t *testing.T) {
+	c := faultCampaign()
+	const differentMarkers = `new Set([...document.querySelectorAll('#means .readout polygon')].map((e) => e.getAttribute('points'))).size`
+	const dashes = `[...document.querySelectorAll('#means .readout path')].slice(1, 4).map((e) => e.getAttribute('stroke-dasharray'))`
+	p := open(t, c)
+	p.expect(differentMarkers, "8")
+	p.expect(dashes, "")
+	// The baseline is not among the ratios, where it is the line at 1.
+	p.expect(`[...document.querySelector('#ratios .readout svg').children].map((e) => e.tagName)`, "path")
+
+	c.Sweep.Keys[0].Numbers = []float64{1, 2}
+	p = open(t, c)
+	p.expect(dashes, "none,7 3,2 3")
+	_, file := p.save("#means", "SVG")
+	// There is a marker for each of two points and for the legend, and a line for the chart and for the legend.
+	markers := regexp.MustCompile(`<path [^>]*fill="rgb\(0,114,178\)"`).FindAllString(file, -1)
+	if lines := strings.Count(file, `stroke-dasharray="7 3"`); len(markers) != 3 || lines != 2 {
+		t.Errorf("the file has %d markers of gse, and %d lines with the third scheme's dashes", len(markers), lines)
+	}
+}
