@@ -117,6 +117,12 @@ func TestANarrowLogarithmicAxisHasRoundTicks(t *testing.T) {
 	p.expectSaved("#ratios", " 0.99× 1× 1.01× ")
 }
 
+func TestAMeanBelowZeroIsOnTheChart(t *testing.T) {
+	gain := Measure{Name: "cost", Unit: "ns", Values: [][]Estimate{{{Mean: new(-2000.0)}}}, Ratios: [][]Estimate{{{}}}}
+	p := open(t, &Campaign{Schemes: []string{"gse"}, Sweep: Sweep{Points: [][]int{{}}, Measures: []Measure{gain}}})
+	p.expectSaved("#means", " -2 -1.5 ", "(µs)")
+}
+
 func TestALegendHasTheMarksOfItsChart(t *testing.T) {
 	c := faultCampaign()
 	const differentMarkers = `new Set([...document.querySelectorAll('#means .readout polygon')].map((e) => e.getAttribute('points'))).size`

@@ -20,7 +20,7 @@ const [letterWidth, meanLetterWidth] = [7.5, 6.4];
  * @param {'x' | 'y'} scale
  */
 export function axisOptions(axis, scale) {
-  const unitOf = (/** @type {uPlot} */ plot) => suitableUnit(axis.unit, plot.scales[scale].max);
+  const unitOf = (/** @type {uPlot} */ plot) => suitableUnit(axis.unit, Math.max(plot.scales[scale].max, -plot.scales[scale].min));
   const room = (/** @type {uPlot} */ plot) => scale === 'x' ? plot.over.clientWidth : plot.over.clientHeight;
   return {
     font: axisFont,

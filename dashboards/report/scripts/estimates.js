@@ -33,22 +33,37 @@ export function heightFor(estimates, { log, all, including }) {
   const drawable = (/** @type {(number | null)[]} */ values) =>
     values.flatMap((value) => value !== null && (value > 0 || !log) ? value : []);
   const means = drawable(estimates.map(({ mean }) => mean));
-  const ends = [...including, ...drawable(estimates.flatMap(({ mean, low, high }) => [mean, low, high]))].sort((a, b) => a - b);
-  let [least, most] = [ends[0], ends[ends.length - 1]];
-  if (!(most > 0)) {
+  const ends = [...including, ...drawable(estimates.flatMap(({ mean, low, high }) => [mean, low, high]))];
+  if (!ends.some(Boolean)) {
     return log ? { min: 0.5, max: 2 } : { min: 0, max: 1 };
   }
-  if (!all && means.length > 0) {
-    const pool = means.length > 2 ? [...means, ...including] : means;
-    const [bottom, top] = [Math.min(bottomOfBulk(pool), ...including), Math.max(topOfBulk(pool, log), ...including)];
-    // An interval of a few seeds can be far wider than all the means are apart.
-    const reach = log ? Math.max(1.5, Math.sqrt(top / bottom)) : 2;
-    const bulk = estimates.filter(({ mean }) => mean !== null && mean <= top && (!log || mean >= bottom * 0.999));
-    const kept = [...including, ...drawable(bulk.flatMap(({ mean, low, high }) => [mean, low, high]))].sort((a, b) => a - b);
-    [least, most] = [Math.max(kept[0], bottom / reach), Math.min(kept[kept.length - 1], top * reach) || most];
-  }
+  const { min: least, max: most } = all || means.length === 0 ? spanOf(ends) : bulkOf(estimates, means, log, including);
   const margin = Math.max((most / least) ** 0.1, 1.02);
-  return log ? { min: least / margin, max: most * margin } : { min: Math.min(least * 1.06, 0), max: most * 1.12 };
+  return log ? { min: least / margin, max: most * margin } : { min: Math.min(least * 1.12, 0), max: Math.max(most * 1.12, 0) };
+}
+
+/** @param {number[]} values */
+function spanOf(values) {
+  return { min: values.reduce((a, b) => Math.min(a, b)), max: values.reduce((a, b) => Math.max(a, b)) };
+}
+
+/**
+ * The span of the means that are no outliers, with as much of their intervals as leaves them room.
+ * @param {Estimate[]} estimates
+ * @param {number[]} means
+ * @param {boolean} log
+ * @param {number[]} including
+ */
+function bulkOf(estimates, means, log, including) {
+  const pool = means.length > 2 ? [...means, ...including] : means;
+  const bulk = spanOf([log ? bottomOfBulk(pool) : spanOf(pool).min, topOfBulk(pool, log), ...including]);
+  const kept = estimates.filter(({ mean }) => mean !== null && mean >= bulk.min && mean <= bulk.max);
+  const ends = spanOf([bulk.min, bulk.max, ...kept.flatMap(({ low, high }) => low === null || high === null ? [] : [low, high])]);
+  // An interval of a few seeds can be far wider than all the means are apart.
+  const factor = Math.max(1.5, Math.sqrt(bulk.max / bulk.min));
+  const distance = Math.max(bulk.max, -bulk.min) || Infinity;
+  const [floor, ceiling] = log ? [bulk.min / factor, bulk.max * factor] : [bulk.min - distance, bulk.max + distance];
+  return { min: Math.max(ends.min, floor), max: Math.min(ends.max, ceiling) };
 }
 
 /**

@@ -26,5 +26,6 @@ export function topOfBulk(values, log = false) {
  * @param {number[]} values
  */
 export function bottomOfBulk(values) {
-  return 1 / topOfBulk(values.map((value) => 1 / value), true);
+  const inverses = values.map((value) => 1 / value);
+  return values[inverses.indexOf(topOfBulk(inverses, true))];
 }
