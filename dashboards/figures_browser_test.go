@@ -12,8 +12,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 )
 
-// savedTexts saves a figure as SVG, checks that its texts keep within the sheet, and returns them.
-func (p tab) savedTexts(figure string) []string {
+// textsOnSheet saves a figure as SVG, checks that its texts keep within the sheet, and returns them.
+func (p tab) textsOnSheet(figure string) []string {
 	p.t.Helper()
 	_, file := p.save(figure, "SVG")
 	var svg struct {
@@ -27,7 +27,8 @@ func (p tab) savedTexts(figure string) []string {
 		const sheet = svg.getBoundingClientRect();
 		const outside = [...svg.querySelectorAll('text')].filter((text) => {
 			const box = text.getBoundingClientRect();
-			return text.textContent && (box.left < sheet.left || box.right > sheet.right || box.top < sheet.top || box.bottom > sheet.bottom);
+			return text.textContent &&
+				(box.left < sheet.left || box.right > sheet.right || box.top < sheet.top || box.bottom > sheet.bottom);
 		});
 		svg.remove();
 		return outside.map((text) => text.textContent);
@@ -35,10 +36,10 @@ func (p tab) savedTexts(figure string) []string {
 	return svg.Texts
 }
 
-// expectSaved checks that a saved figure has some phrases, in their order.
-func (p tab) expectSaved(figure string, phrases ...string) {
+// expectPhrases checks that a saved figure has some phrases, in their order.
+func (p tab) expectPhrases(figure string, phrases ...string) {
 	p.t.Helper()
-	all := strings.Join(p.savedTexts(figure), " ")
+	all := strings.Join(p.textsOnSheet(figure), " ")
 	rest := all
 	for _, phrase := range phrases {
 		var found bool
@@ -58,7 +59,7 @@ func (p tab) expectNothingClipped() {
 func outlierReport() *Report {
 	r := &Report{
 		Lab:       "outlier",
-		Groups:    []Group{{Name: "ring", Traffic: "8 hosts → 8 hosts", Verdict: "roce was quickest", Detail: markup, Details: []Counter{{}}}},
+		Groups:    []Group{{Name: "ring", Traffic: "8 hosts → 8 hosts", Verdict: "roce was quickest", Details: []Counter{{}}}},
 		Timelines: []Timeline{{Title: "Deepest port queue", Unit: "B"}},
 		Counters:  []Counter{{Label: "Fullest switch buffer", Help: "ingress queues included"}},
 	}
@@ -83,16 +84,17 @@ func TestAnOutlierOfARunIsNamedAndFlattensNothing(t *testing.T) {
 	p := open(t, outlierReport())
 	p.do(chromedp.EmulateViewport(1280, 900))
 	p.expectNothingClipped()
-	p.expect(`[...document.querySelectorAll('.meter i')].slice(2, 5).map((e) => e.style.width + e.matches('.cut'))`, "80%false,100%true,80%false")
-	p.expectSaved(".group", "ring: roce was quickest", "outlier · 8 hosts to 8 hosts", "roce-spray 1000 µs", "A broken bar")
+	p.expect(`[...document.querySelectorAll('.meter i')].slice(2, 5).map((e) => e.style.width + e.matches('.cut'))`,
+		"80%false,100%true,80%false")
+	p.expectPhrases(".group", "ring: roce was quickest", "outlier · 8 hosts to 8 hosts", "roce-spray 1000 µs", "A broken bar")
 
 	p.expectWindow("0 ns to 11 µs")
 	p.expect(`document.querySelector('#long-runs').textContent.includes('roce-spray runs on to 1 ms')`, "true")
 	p.expectText("#timelines .outliers span", "Off the scale: roce-spray at 1 MB.")
-	p.expectSaved("#timelines", "Deepest port queue", "Off the scale: roce-spray at 1 MB.", "a part of 0 ns to 1 ms", "(KB)", "ecmp")
+	p.expectPhrases("#timelines", "Deepest port queue", "Off the scale: roce-spray at 1 MB.", "a part of 0 ns to 1 ms", "(KB)", "ecmp")
 	p.click("#timelines .outliers button")
 	p.expectText("#timelines .outliers span", "")
-	p.expectSaved("#timelines", "(MB)")
+	p.expectPhrases("#timelines", "(MB)")
 	p.click(".toggle:nth-of-type(4)")
 	p.expect(`document.querySelector('#timelines .outliers').hidden`, "true")
 
@@ -106,21 +108,21 @@ func TestAnOutlierOfACampaignIsNamedAndFlattensNothing(t *testing.T) {
 	p := open(t, faultCampaign())
 	p.expectText("#means h3", "Job completion time of dp, by faults")
 	p.expectText("#ratios .outliers span", "Off the scale: roce-spray at 100×.")
-	p.expectSaved("#ratios", "Job completion time of dp against roce, by faults", "roce-spray at 100×", "0.6× 0.8× 1× 1.2× Ratio")
+	p.expectPhrases("#ratios", "Job completion time of dp against roce, by faults", "roce-spray at 100×", "0.6× 0.8× 1× 1.2× Ratio")
 	p.press("#ratios .outliers button", kb.Enter)
-	p.expectSaved("#ratios", "20× 50× 100×")
+	p.expectPhrases("#ratios", "20× 50× 100×")
 }
 
 func TestANarrowLogarithmicAxisHasRoundTicks(t *testing.T) {
 	only := Measure{Name: "time", Values: [][]Estimate{{{Mean: new(1.0)}, {Mean: new(1.0)}}}, Ratios: [][]Estimate{{{}, {Mean: new(1.0)}}}}
 	p := open(t, &Campaign{Schemes: []string{"roce", "gse"}, Sweep: Sweep{Points: [][]int{{}}, Measures: []Measure{only}}})
-	p.expectSaved("#ratios", " 0.99× 1× 1.01× ")
+	p.expectPhrases("#ratios", " 0.99× 1× 1.01× ")
 }
 
 func TestAMeanBelowZeroIsOnTheChart(t *testing.T) {
 	gain := Measure{Name: "cost", Unit: "ns", Values: [][]Estimate{{{Mean: new(-2000.0)}}}, Ratios: [][]Estimate{{{}}}}
 	p := open(t, &Campaign{Schemes: []string{"gse"}, Sweep: Sweep{Points: [][]int{{}}, Measures: []Measure{gain}}})
-	p.expectSaved("#means", " -2 -1.5 ", "(µs)")
+	p.expectPhrases("#means", " -2 -1.5 ", "(µs)")
 }
 
 func TestALegendHasTheMarksOfItsChart(t *testing.T) {

@@ -35,10 +35,12 @@ func faultCampaign() *Campaign {
 			if p == 1 {
 				slowdowns[s] = Estimate{Mean: new(2.0), Side: 1}
 			}
-			runs = append(runs, []CampaignRun{{ID: fmt.Sprintf("%d.s%d.1", p, s), Status: "ok"}, {ID: fmt.Sprintf("%d.s%d.2", p, s), Status: "ok"}})
+			id := fmt.Sprintf("%d.s%d.", p, s)
+			runs = append(runs, []CampaignRun{{ID: id + "1", Status: "ok"}, {ID: id + "2", Status: "ok"}})
 		}
 		versus[0] = Estimate{}
-		times.Values, times.Ratios, times.Slowdowns = append(times.Values, values), append(times.Ratios, versus), append(times.Slowdowns, slowdowns)
+		times.Values, times.Ratios = append(times.Values, values), append(times.Ratios, versus)
+		times.Slowdowns = append(times.Slowdowns, slowdowns)
 		times.BySeed, sweep.Runs = append(times.BySeed, bySeed), append(sweep.Runs, runs)
 	}
 	sweep.Runs[1][2][0].Status, sweep.Runs[1][2][0].Detail = "incomplete", markup
@@ -102,9 +104,9 @@ func TestMatrixInBrowser(t *testing.T) {
 	p.click(cell(1, 1))
 	p.expect(`document.querySelectorAll('.opened').length`, "0")
 
-	p.expectSaved("#matrix", "Job completion time of dp, against roce", "Worst cost of faults", "0.5×", "2× fault-free", "Better by")
-	p.expectSaved("#winners", "Which scheme did better", "roce against gse", "gse wins at every point")
-	p.expectSaved("#costs", "What the faults cost", "2× as long")
+	p.expectPhrases("#matrix", "Job completion time of dp, against roce", "Worst cost of faults", "0.5×", "2× fault-free", "Better by")
+	p.expectPhrases("#winners", "Which scheme did better", "roce against gse", "gse wins at every point")
+	p.expectPhrases("#costs", "What the faults cost", "2× as long")
 	if _, text := p.save("#matrix", "CSV"); !strings.Contains(text, "\n\"none\",\"gse\",50000,,,0.5,,,,,,\n") {
 		t.Errorf("the CSV lacks gse's cell:\n%s", text)
 	}
@@ -151,7 +153,7 @@ func TestALargeMatrixIsDrawnWhenAskedFor(t *testing.T) {
 	}
 	p := open(t, c)
 	p.expect(`document.querySelectorAll('.cell').length`, "60")
-	p.expectSaved("#matrix", "the first 60 of 70 points")
+	p.expectPhrases("#matrix", "the first 60 of 70 points")
 	p.click("#all-points")
 	p.expectParts(".matrix tr:last-child:not(:first-child)", "69", "69")
 }

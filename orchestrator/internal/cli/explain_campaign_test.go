@@ -53,7 +53,8 @@ sweep: {faults: {none: [], drawn: [{kind: delay, link: random, delay: 5us, at: 0
 		t.Run(name, func(t *testing.T) {
 			u := newUser(t)
 			u.saves("sizes.cdf", "10000 0\n100000 100\n")
-			u.saves("lab.yaml", "topology: {leaves: 2, spines: 2, hosts_per_leaf: 2}\ntraffic: [{pattern: poisson, sizes: sizes.cdf, load: 50%, for: 30us}]")
+			u.saves("lab.yaml", "topology: {leaves: 2, spines: 2, hosts_per_leaf: 2}\n"+
+				"traffic: [{pattern: poisson, sizes: sizes.cdf, load: 50%, for: 30us}]")
 			u.saves("c.yaml", "name: 'a \"b\": #c'\nlab: lab.yaml\n"+c.file)
 			u.types("campaign c.yaml -o out", statusDone)
 			for _, file := range []string{"sizes.cdf", "lab.yaml", "c.yaml"} {
@@ -64,7 +65,9 @@ sweep: {faults: {none: [], drawn: [{kind: delay, link: random, delay: 5us, at: 0
 	}
 }
 
-const twoPoints = `lab: {topology: {leaves: 2, spines: 2, hosts_per_leaf: 2}, traffic: [{name: burst, pattern: incast, from: h1-h3, to: h0, size: 50KB}]}
+const twoPoints = `lab:
+  topology: {leaves: 2, spines: 2, hosts_per_leaf: 2}
+  traffic: [{name: burst, pattern: incast, from: h1-h3, to: h0, size: 50KB}]
 seeds: 2
 sweep: {topology.spines: [1, 2]}`
 

@@ -49,7 +49,8 @@ func (t *Tables) Find(id string) (*Recorded, error) {
 	}
 	column := slices.IndexFunc(t.Seeds, func(seed uint64) bool { return strconv.FormatUint(seed, 10) == parts[2] })
 	if column < 0 {
-		return nil, fmt.Errorf("the campaign has no seed %s; give one that %s lists, such as %d", spelling.Quote(parts[2]), RunsFile, t.Seeds[0])
+		return nil, fmt.Errorf("the campaign has no seed %s; give one that %s lists, such as %d",
+			spelling.Quote(parts[2]), RunsFile, t.Seeds[0])
 	}
 	table := t.Points[point].Schemes[scheme]
 	return &Recorded{
@@ -76,7 +77,8 @@ func LabOf(dir string, runs []*Recorded) (*lab.Lab, error) {
 	overrides.Set = []string{"name=" + strconv.Quote(title)}
 	if first.tables.Chaos {
 		if first.Chaos == nil {
-			return nil, fmt.Errorf("no faults were drawn for the run %s, whose status is %q; run the campaign again", first.ID, first.Status)
+			return nil, fmt.Errorf("no faults were drawn for the run %s, whose status is %q; run the campaign again",
+				first.ID, first.Status)
 		}
 		overrides.Set = append(overrides.Set, "faults="+first.Chaos.Schedule, "audit=true")
 	}
