@@ -232,7 +232,7 @@ func TestJobsInBrowser(t *testing.T) {
 
 	step("draws the ranks and the critical path", func(p tab) {
 		p.expect(painted(timeline, "state-paused")+" > 1000", "true")
-		p.expectSaved(timeline, "critical path", "h0", "on the critical path", "Time (µs)", "8")
+		p.expectSaved(timeline, "critical path", "h0", "on the critical path", "several flows, with the waits between them", "Time (µs)", "8")
 		p.expectCSV(timeline, []string{"row", "host", "flow", "flows", "start_ns", "end_ns", "lost_ns", "state"},
 			[]string{"critical path", "h0", "7", "1", "0", "4001", "3000", "paused"},
 			[]string{"critical path", markup, "9", "1", "4001", "8000", "0", "ideal"},

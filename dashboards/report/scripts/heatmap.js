@@ -14,6 +14,9 @@ import { formatNumber } from './units.js';
 
 const [captionHeight, labelHeight, leastCell, mostCell, mostRows] = [20, 13, 3, 14, 8];
 
+/** @type {WeakMap<Topology, {text: string, blocks: Block[]}[]>} Schemes share a topology, whose ports are slow to sort. */
+const bandsOf = new WeakMap();
+
 /**
  * A cell for each port, in a band for each hop of the way up and down. A band has a block for each switch
  * at the lower end of its links, so a leaf is in the same place in all of them. Leaves are in order of rail.
@@ -28,7 +31,9 @@ export function heatMap(topology, width) {
   /** @type {Labels[]} */
   const labels = [];
   let height = 0;
-  const captions = bands(topology).map(({ text, blocks }) => {
+  const bands = bandsOf.get(topology) || sortIntoBands(topology);
+  bandsOf.set(topology, bands);
+  const captions = bands.map(({ text, blocks }) => {
     const caption = { text, y: height + captionHeight - 9 };
     const lines = Math.ceil(blocks.length / Math.max(Math.floor(width / leastCell), 1));
     const perLine = Math.ceil(blocks.length / lines);
@@ -94,7 +99,7 @@ export function heatMap(topology, width) {
  * Sorts the ports into the hops of the way up and down, and those of a hop into blocks.
  * @param {Topology} topology
  */
-function bands({ names, tiers, owners, rails }) {
+function sortIntoBands({ names, tiers, owners, rails }) {
   const tierName = (/** @type {number} */ tier) => ['hosts', 'leaves', 'spines', 'cores'][tier] || `tier ${tier}`;
   const climb = (/** @type {number} */ port) => tiers[owners[port ^ 1]] - tiers[owners[port]];
   const stage = (/** @type {number} */ port) =>

@@ -41,7 +41,9 @@ export function startJobs({ schemes, why }, shown) {
   if (!why || !why.jobs || !document.querySelector('#jobs')) {
     return () => {};
   }
-  const { jobs, states } = why;
+  const { states } = why;
+  const groups = [...new Set(why.jobs.map(({ group }) => group))];
+  const jobs = why.jobs.slice().sort((a, b) => groups.indexOf(a.group) - groups.indexOf(b.group));
   const [schemeMenu, jobMenu] = ['#job-scheme', '#job-choice'].map((id) => /** @type {HTMLSelectElement} */ (element(id)));
   const timeline = new JobTimeline(drawingOf(element('#job-timeline')), states);
   const name = (/** @type {Job} */ { group, id }) => `job ${id} of ${group}`;

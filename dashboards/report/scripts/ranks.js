@@ -16,7 +16,7 @@ import { formatNumber, suitableUnit } from './units.js';
  * @typedef {{left: number, width: number}} Extent
  */
 
-const [axisHeight, rowGap] = [20, 3];
+const [axisHeight, rowGap, screenHeight] = [20, 3, 600];
 
 /**
  * @param {Pen} pen
@@ -31,7 +31,9 @@ export function drawTracks(pen, width, { path, ranks, states, view }) {
   const xOf = (/** @type {number} */ at) => left + axis.width * Math.min(Math.max((at - view.min) / (view.max - view.min), 0), 1);
   const inView = (/** @type {Bar} */ { start, end }) => end >= view.min && start <= view.max;
 
-  const [perLane, least, most] = ranks.length > 16 ? [4, 11, 32] : [8, 18, 64];
+  const [perLane, least] = ranks.length > 16 ? [4, 11] : [8, 18];
+  // Rows of many lanes share about one screen.
+  const most = Math.min(Math.max(screenHeight / tracks.length, 24), 64);
   let bottom = axisHeight;
   const bands = tracks.map((track) => {
     const band = { y: bottom, height: Math.min(Math.max(perLane * track.lanes, least), most) };
@@ -43,6 +45,7 @@ export function drawTracks(pen, width, { path, ranks, states, view }) {
   drawTimeAxis(pen, axis, view, bottom);
 
   const colours = states.map(({ key }) => themeColour(`state-${key}`));
+  const pale = themeColour('state-compute');
   const seen = new Set([0]);
   const rows = tracks.map(({ name, bars, lanes }, i) => {
     const { y, height } = bands[i];
@@ -53,7 +56,7 @@ export function drawTracks(pen, width, { path, ranks, states, view }) {
       // Bars that touch stay apart, where they have a pixel to spare.
       const box = { x, y: y + bar.lane * lane, width: Math.max(right - x - Number(right - x > 3), 0.5), height: lane - Number(lane > 3) };
       const lost = box.width * Math.min(bar.lost / (bar.end - bar.start) || 0, 1);
-      pen.fillStyle = colours[0];
+      pen.fillStyle = bar.flows > 1 ? pale : colours[0];
       pen.fillRect(x, box.y, box.width, box.height);
       if (lost > 0.05) {
         seen.add(bar.state);
@@ -69,8 +72,10 @@ export function drawTracks(pen, width, { path, ranks, states, view }) {
     const same = row < 0 ? undefined : rows[row].find(({ bar }) => bar.flow === step.flow);
     return row < 0 ? null : { ...same ? same.box : bands[row], x: xOf(step.start), width: xOf(step.end) - xOf(step.start) };
   }));
+  const joins = rows.flat().some(({ bar }) => bar.flows > 1);
   const legend = [
     ...states.filter((_, i) => seen.has(i)).map(({ key, label }) => ({ label, colour: `state-${key}` })),
+    ...joins ? [{ label: 'several flows, with the waits between them', colour: 'state-compute' }] : [],
     ...path.bars.length ? [{ label: 'on the critical path', colour: 'ink', outlined: true }] : [],
   ];
   return { axis, rows, height: drawLegend(pen, legend, { x: left, y: bottom + 2 }, width) };
@@ -89,9 +94,9 @@ function markPath(pen, boxes) {
       strokeLine(pen, [{ x: before.x + before.width, y: before.y + before.height / 2 }, { x: box.x, y: box.y + box.height / 2 }], ink, 0.6);
     }
     if (box) {
-      Object.assign(pen, { strokeStyle: ink, lineWidth: 1.5 });
       pen.beginPath();
-      pen.rect(box.x, box.y, box.width, box.height);
+      pen.rect(box.x, box.y - 0.5, box.width, box.height + 1);
+      Object.assign(pen, { strokeStyle: ink, lineWidth: 1.5 });
       pen.stroke();
     }
   });

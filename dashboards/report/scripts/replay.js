@@ -101,5 +101,9 @@ export class Replay {
 /** @param {string} base64 */
 function decodeBytes(base64) {
   const text = atob(base64);
-  return new Uint8Array(text.length).map((_, i) => text.charCodeAt(i));
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < bytes.length; i++) {
+    bytes[i] = text.charCodeAt(i);
+  }
+  return bytes;
 }

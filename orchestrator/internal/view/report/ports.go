@@ -21,11 +21,11 @@ type portRanking struct {
 
 var portRankings = []portRanking{
 	{
-		list:   dashboards.PortList{Title: "The most paused ports", Help: "Time for which it was paused.", Unit: "ns", Measure: "paused"},
+		list:   dashboards.PortList{Title: "The most paused ports, by time", Unit: "ns", Measure: "paused"},
 		figure: func(p results.PortTotals) float64 { return p.PausedNs },
 	},
 	{
-		list:   dashboards.PortList{Title: "The fullest ports", Help: "Its deepest egress queue.", Unit: "B", Measure: "queue"},
+		list:   dashboards.PortList{Title: "The fullest ports, by peak queue", Unit: "B", Measure: "queue"},
 		figure: func(p results.PortTotals) float64 { return p.PeakQueueBytes }, switchesOnly: true,
 	},
 }
@@ -78,7 +78,7 @@ func portLists(folders ...*results.Folder) (lists []dashboards.PortList) {
 // fill lists the top ports of every run, each with its figure in all the runs.
 func (r portRanking) fill(runs []runPorts) dashboards.PortList {
 	list := r.list
-	list.Help += fmt.Sprintf(" Up to %d of each scheme. Click one for its chart.", listedPorts)
+	list.Help = fmt.Sprintf("Up to %d of each scheme. Click one for its chart.", listedPorts)
 	for _, run := range runs {
 		for _, port := range r.top(run) {
 			if !slices.Contains(list.Ports, run.names[port]) {

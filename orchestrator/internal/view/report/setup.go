@@ -99,18 +99,18 @@ func describeOversubscription(fabric *results.Fabric) []string {
 			worst[node.Tier] = max(worst[node.Tier], down[id]/up[id])
 		}
 	}
-	var ratios []string
+	var ratios, byTier []string
 	for _, tier := range slices.Sorted(maps.Keys(worst)) {
-		ratio := topology.RatioText(worst[tier])
-		if len(worst) > 1 {
-			ratio += " at " + cmp.Or(map[int]string{1: "leaves", 2: "spines", 3: "cores"}[tier], fmt.Sprint("tier ", tier))
-		}
-		ratios = append(ratios, ratio)
+		ratio, name := topology.RatioText(worst[tier]), map[int]string{1: "leaves", 2: "spines", 3: "cores"}[tier]
+		ratios, byTier = append(ratios, ratio), append(byTier, ratio+" at "+cmp.Or(name, fmt.Sprint("tier ", tier)))
 	}
-	if ratios == nil {
+	switch len(slices.Compact(ratios)) {
+	case 0:
 		return nil
+	case 1:
+		return []string{"oversubscription " + ratios[0]}
 	}
-	return []string{"oversubscription " + listed(ratios)}
+	return []string{"oversubscription " + listed(byTier)}
 }
 
 // describeNodes names switches by their tier, since GSP and GSF are one scheme's words.

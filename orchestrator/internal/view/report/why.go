@@ -12,6 +12,7 @@ import (
 	"gselab/dashboards"
 	"gselab/orchestrator/internal/run/results"
 	prose "gselab/orchestrator/internal/view/why"
+	"gselab/switchd/units"
 )
 
 const (
@@ -59,8 +60,12 @@ func times(split results.Split) []float64 {
 	return all
 }
 
-// tenths keeps a time short in the page.
-func tenths(ns float64) float64 { return math.Round(min(max(ns, 0), math.MaxInt64)*10) / 10 }
+// bounded keeps a damaged file's time within what the page can add up and draw.
+func bounded(ns float64) float64 { return min(max(ns, 0), float64(units.Never/units.Nanosecond)) }
+
+// tenths and whole keep a time short in the page.
+func tenths(ns float64) float64 { return math.Round(bounded(ns)*10) / 10 }
+func whole(ns float64) float64  { return math.Round(bounded(ns)) }
 
 // causeText is empty if next to no time was lost.
 func causeText(cause results.Cause) string {

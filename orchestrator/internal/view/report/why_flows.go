@@ -29,7 +29,7 @@ func addFlows(why *dashboards.Why, schemes []*results.Scheme, perRun int) {
 		}
 	}
 	if int64(len(why.Flows)) < all {
-		why.FlowsNote = fmt.Sprintf("The page has the slowest of each group: %s of the %s in all schemes. Each why.csv has the rest.",
+		why.FlowsNote = fmt.Sprintf("The page has the slowest of each group: %s of the %s in all schemes. why.csv has the rest.",
 			humanize.Comma(int64(len(why.Flows))), humanize.Comma(all))
 	}
 }
@@ -71,7 +71,7 @@ func explainedFlow(run int, f *results.FlowWhy) dashboards.Flow {
 	flow := dashboards.Flow{
 		Split: dashboards.Split{Run: run, ID: f.ID, Cause: causeText(f.Cause)},
 		Group: f.Group, Src: f.Src, Dst: f.Dst, Bytes: f.SizeBytes, Status: f.Status, Start: tenths(f.StartNs),
-		Kind: f.Cause.Kind, Step: f.StepNs, Delivered: f.DeliveredBytes,
+		Kind: f.Cause.Kind, Step: bounded(f.StepNs), Delivered: f.DeliveredBytes,
 	}
 	if f.Status == results.Completed {
 		flow.Times = times(results.Split{States: f.States})
@@ -82,7 +82,7 @@ func explainedFlow(run int, f *results.FlowWhy) dashboards.Flow {
 	for _, hop := range f.Hops {
 		flow.Hops = append(flow.Hops, dashboards.Hop{
 			Step: hop.Step, Others: hop.Others, From: hop.From, To: hop.To,
-			Share: significant(min(max(hop.Share, 0), 1), 3), Wait: math.Round(hop.WaitNs), Lost: hop.Lost,
+			Share: significant(min(max(hop.Share, 0), 1), 3), Wait: whole(hop.WaitNs), Lost: hop.Lost,
 			Bottleneck: f.Cause.Kind != "" && hop.Link == f.Cause.Link && hop.From == f.Cause.From,
 		})
 	}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -93,6 +92,6 @@ func timelineSpan(span results.Span, host string) dashboards.Span {
 	state := slices.IndexFunc(results.StateNames[:], func(name struct{ Key, Label, Help string }) bool { return name.Key == span.State })
 	return dashboards.Span{
 		Flow: span.Flow, Flows: span.Flows, Host: host, State: max(state, int(results.Ideal)),
-		Start: math.Round(span.StartNs), End: math.Round(max(span.EndNs, span.StartNs)), Lost: math.Round(span.LostNs),
+		Start: whole(span.StartNs), End: whole(max(span.EndNs, span.StartNs)), Lost: whole(span.LostNs),
 	}
 }
