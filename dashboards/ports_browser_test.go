@@ -17,7 +17,8 @@ func portsReport() *Report {
 	report := fabricReport()
 	report.PortLists = []PortList{
 		{
-			Title: "Paused", Unit: "ns", Measure: "paused", Ports: []string{"h0 → " + markup, "h1 → " + markup, formula + " → " + markup},
+			Title: "Paused", Unit: "ns", Measure: "paused",
+			Ports:  []string{"h0 → " + markup, "h1 → " + markup, formula + " → " + markup},
 			Values: [][]*float64{{new(1e3), new(0.0)}, {nil, new(5e3)}, {new(2e3), nil}},
 		},
 		{Title: "Fullest", Unit: "B", Measure: "queue"},

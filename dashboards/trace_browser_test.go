@@ -43,7 +43,8 @@ func readTrace(t *testing.T, file string) map[string][]string {
 			}
 			busyTo[e.Tid] = cut(e.TS) + cut(e.Dur)
 			track := names[e.Pid] + " / " + names[e.Tid]
-			tracks[track] = append(tracks[track], fmt.Sprintf("%s: %g to %g", e.Name, math.Round(*e.TS*10)/10, math.Round((*e.TS+*e.Dur)*10)/10))
+			from, to := math.Round(*e.TS*10)/10, math.Round((*e.TS+*e.Dur)*10)/10
+			tracks[track] = append(tracks[track], fmt.Sprintf("%s: %g to %g", e.Name, from, to))
 		case e.Ph == "C" && e.TS != nil:
 			for unit, value := range e.Args {
 				track := names[e.Pid] + " / " + e.Name + " " + unit

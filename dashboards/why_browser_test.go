@@ -35,7 +35,10 @@ func whyReport() *Report {
 	job := Job{
 		Split: Split{Run: 1, ID: 2, IsJob: true, Times: []float64{5e3, 3e3, 0}, Cause: "paused"}, Group: markup,
 		Hosts: "3 hosts: h0, h1, " + markup, RankCount: 3,
-		Path: []Span{{Flow: 7, Flows: 1, End: 4001, Lost: 3e3, State: 1, Host: "h0"}, {Flow: 9, Flows: 1, Start: 4001, End: 8e3, Host: markup}},
+		Path: []Span{
+			{Flow: 7, Flows: 1, End: 4001, Lost: 3e3, State: 1, Host: "h0"},
+			{Flow: 9, Flows: 1, Start: 4001, End: 8e3, Host: markup},
+		},
 		Ranks: []Rank{
 			{Host: "h0", Spans: []Span{{Flow: 7, Flows: 1, End: 4001, Lost: 3e3, State: 1}, {Flow: 11, Flows: 3, Start: 2e3, End: 6e3}}},
 			{Host: markup, Spans: []Span{{Flow: 9, Flows: 1, Start: 4001, End: 8e3}}},
@@ -43,7 +46,9 @@ func whyReport() *Report {
 	}
 	stuck := Job{Split: Split{ID: 5, IsJob: true}, Group: markup, Hosts: "1 host: h0", RankCount: 1, Ranks: []Rank{{Host: "h0"}}}
 	report.Why = &Why{
-		States:    []State{{Key: "ideal", Label: "ideal"}, {Key: "paused", Label: "paused", Help: markup}, {Key: "recovery", Label: "recovery"}},
+		States: []State{
+			{Key: "ideal", Label: "ideal"}, {Key: "paused", Label: "paused", Help: markup}, {Key: "recovery", Label: "recovery"},
+		},
 		Sentences: []string{markup}, FoldedGroups: markup,
 		Groups: []WhyGroup{
 			{Name: "burst", Sentences: []string{markup}, Title: "The time of burst", Splits: []Split{quick.Split, slow.Split}},
@@ -196,8 +201,8 @@ func TestFlowsInBrowser(t *testing.T) {
 		p.press("#flow-group", kb.ArrowDown)
 		p.expectColumn(list, 7, "1×", "4×")
 		p.press(list+" tbody tr + tr button", kb.Enter)
-		p.expectText("#flow .about p", "It started at 1 µs. It took 4 µs, of which it lost 3 µs. The largest part of that was spent paused, by "+
-			markup+". Its bottleneck was leaf0 → spine0, which it shared with flows 2, 3.")
+		p.expectText("#flow .about p", "It started at 1 µs. It took 4 µs, of which it lost 3 µs. "+
+			"The largest part of that was spent paused, by "+markup+". Its bottleneck was leaf0 → spine0, which it shared with flows 2, 3.")
 		p.expect(painted("#flow-path", "bad")+" > 100", "true")
 		p.press("#flow-path canvas", kb.ArrowRight+kb.ArrowRight)
 		p.expectText("#flow-path .reading", "leaf0 → spine0, the bottleneck: 75% of the packets, mean wait 2 µs, 3 lost")
@@ -232,7 +237,8 @@ func TestJobsInBrowser(t *testing.T) {
 
 	step("draws the ranks and the critical path", func(p tab) {
 		p.expect(painted(timeline, "state-paused")+" > 1000", "true")
-		p.expectSaved(timeline, "critical path", "h0", "on the critical path", "several flows, with the waits between them", "Time (µs)", "8")
+		p.expectSaved(timeline, "critical path", "h0", "on the critical path", "Time (µs)", "8",
+			"several flows, with the waits between them")
 		p.expectCSV(timeline, []string{"row", "host", "flow", "flows", "start_ns", "end_ns", "lost_ns", "state"},
 			[]string{"critical path", "h0", "7", "1", "0", "4001", "3000", "paused"},
 			[]string{"critical path", markup, "9", "1", "4001", "8000", "0", "ideal"},

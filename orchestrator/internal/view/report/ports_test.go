@@ -14,8 +14,10 @@ import (
 func TestPortsAreMatchedByName(t *testing.T) {
 	nodes := []results.Node{{Name: "h"}, {Name: "s", Tier: 1}}
 	parallel := &results.Folder{
-		Fabric:  results.Fabric{Nodes: nodes, Links: []results.Link{{B: 1}, {B: 1}}},
-		Schemes: []*results.Scheme{{Ports: []results.PortTotals{{PeakQueueBytes: 9}, {PeakQueueBytes: 1}, {PausedNs: 7}, {PeakQueueBytes: 2}}}},
+		Fabric: results.Fabric{Nodes: nodes, Links: []results.Link{{B: 1}, {B: 1}}},
+		Schemes: []*results.Scheme{{
+			Ports: []results.PortTotals{{PeakQueueBytes: 9}, {PeakQueueBytes: 1}, {PausedNs: 7}, {PeakQueueBytes: 2}},
+		}},
 	}
 	reversed := &results.Folder{
 		Fabric:  results.Fabric{Nodes: nodes, Links: []results.Link{{A: 1}}},
