@@ -19,6 +19,8 @@ type host struct {
 	produced    *frame.Frame
 	explanation device.Packet
 	hold        device.Hold
+	// unanswered counts the flows to it that await a reply.
+	unanswered int
 	// While the transport takes a frame, that is reply. What it completes meanwhile waits in completed.
 	taking    bool
 	reply     *packet
@@ -90,6 +92,9 @@ func (t *Tracer) forget(f *flow) {
 	key := pair{f.Src, f.Dst}
 	if t.underWay[key] = slices.DeleteFunc(t.underWay[key], is); len(t.underWay[key]) == 0 {
 		delete(t.underWay, key)
+	}
+	if f.awaitsReply {
+		t.nodes[f.Dst].host.unanswered--
 	}
 	poster := t.nodes[f.Poster()].host
 	poster.copies = slices.DeleteFunc(poster.copies, is)

@@ -2,7 +2,6 @@ package trace
 
 import (
 	"cmp"
-	"slices"
 
 	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/units"
@@ -121,7 +120,7 @@ func (t *Tracer) obstacleOf(f *flow, now units.Time) Bottleneck {
 	if f.lossiest() != nil || f.replyLostAt != nil || f.order.refused {
 		return t.loserOf(f, now)
 	}
-	last := f.best(func(h *hop) float64 { return float64(h.port.blocked>>f.Priority&1) * float64(h.step+1) })
+	last := f.best(func(h *hop) float64 { return float64(h.port.blocked>>f.Priority&1) * float64(int(h.step)+1) })
 	if last != nil {
 		return t.describe(f, results.Paused, Source{last.port.id, Peer}, now)
 	}
@@ -141,8 +140,10 @@ func (t *Tracer) describeHop(f *flow, state results.State, h *hop, now units.Tim
 
 func (t *Tracer) describe(f *flow, state results.State, source Source, now units.Time) Bottleneck {
 	b := Bottleneck{Source: source, State: state, During: f.ID}
-	if i, used := slices.BinarySearch(f.ports, source.Port); used {
-		h := f.hops[i]
+	if source.Port == NoPort {
+		return b
+	}
+	if h := f.hops.of(t.ports[source.Port]); h != nil {
 		load, busy := t.loadOf(f, h, now)
 		b.Load, b.Others, b.Used = float32(load), max(0, busy-h.busy), true
 		b.Lost, b.Drop, b.Congested = h.lost, h.dropped, h.congested() || h.marks > 0

@@ -63,9 +63,9 @@ func (d *details) all() []*Detail {
 }
 
 func (f *flow) detail(lost units.Time) *Detail {
-	d := &Detail{Flow: f.ID, Progress: f.progress, lost: lost, Hops: make([]Hop, len(f.hops))}
-	for i, h := range f.hops {
-		d.Hops[i] = Hop{Port: h.port.id, Step: int(h.step), Packets: int(h.packets), Lost: int(h.lost), Waited: h.waited}
+	d := &Detail{Flow: f.ID, Progress: f.progress, lost: lost}
+	for h := range f.hops.all {
+		d.Hops = append(d.Hops, Hop{Port: h.port.id, Step: int(h.step), Packets: int(h.packets), Lost: int(h.lost), Waited: h.waited})
 	}
 	return d
 }

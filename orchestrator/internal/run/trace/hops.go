@@ -53,12 +53,14 @@ func (t *Tracer) scarcest(f *flow, waited, now units.Time) *hop {
 	})
 }
 
-func (h *hop) meanTravel() float64 { return float64(h.travelled) / float64(max(1, h.packets)) }
+func (h *hop) meanTravel() float64 {
+	return float64(h.port.delay) + float64(h.busy+h.late)/float64(max(1, h.packets))
+}
 
 // best returns the hop with the highest score above zero, or nil. Of equals it takes the first on the way.
 func (f *flow) best(score func(*hop) float64) (best *hop) {
 	var highest float64
-	for _, h := range f.hops {
+	for h := range f.hops.all {
 		if s := score(h); s > highest || s == highest && s > 0 && h.step < best.step {
 			best, highest = h, s
 		}

@@ -4,41 +4,41 @@ import "gselab/switchd/device"
 
 // lost puts a frame that is dropped or destroyed down to a link.
 func (t *Tracer) lost(n *node, e *device.Event) {
-	if e.Frame.Kind.IsControl() {
-		t.lostControl(n, e)
+	f := e.Frame
+	if p := t.packets.of(f); p != nil && p.flow != nil {
+		p.lose(n, e)
 	}
-	p := t.packetOf(e.Frame)
-	if p == nil {
+	t.packets.forget(f)
+	if e.Port < 0 || f.IsData() {
 		return
 	}
-	at, step := p.last, p.step-1
-	if e.Kind == device.Dropped && e.Port >= 0 && n.ports[e.Port] != p.last.reverse {
-		at, step = n.ports[e.Port], p.step
+	at := &n.ports[e.Port]
+	for _, flow := range t.underWay[pair{f.Dst, f.Src}] {
+		if f.Kind.IsTransport() {
+			flow.replyLostAt = at
+		} else if f.Kind.IsControl() {
+			flow.controlLostAt = at
+		}
 	}
-	if e.Kind == device.Lost || e.Reason == device.DropBitErrors {
-		at.lossy = true
-	}
-	if p.flow != nil {
-		h := p.flow.hopAt(at, p.at, step)
-		h.lost++
-		h.dropped = dropOf(e)
-	} else if !e.Frame.IsData() {
-		for _, f := range t.underWay[pair{e.Frame.Dst, e.Frame.Src}] {
-			f.replyLostAt = at
+	// A request goes with the data, and a grant against it.
+	for _, flow := range t.underWay[pair{f.Src, f.Dst}] {
+		if f.Kind.IsControl() {
+			flow.controlLostAt = at
 		}
 	}
 }
 
-// lostControl is for a message such as a request or a grant, which names the two hosts that it is about.
-func (t *Tracer) lostControl(n *node, e *device.Event) {
-	if e.Port < 0 {
-		return
+func (p *packet) lose(n *node, e *device.Event) {
+	at, step := p.in.reverse, p.step-1
+	if e.Kind == device.Dropped && e.Port >= 0 && &n.ports[e.Port] != p.in {
+		at, step = &n.ports[e.Port], p.step
 	}
-	for _, hosts := range [...]pair{{e.Frame.Src, e.Frame.Dst}, {e.Frame.Dst, e.Frame.Src}} {
-		for _, f := range t.underWay[hosts] {
-			f.controlLostAt = n.ports[e.Port]
-		}
+	if e.Kind == device.Lost || e.Reason == device.DropBitErrors {
+		at.lossy = true
 	}
+	h := p.flow.hops.at(at, p.at, step)
+	h.lost++
+	h.dropped = dropOf(e)
 }
 
 // Drop is why packets were lost.

@@ -34,12 +34,12 @@ func (o *order) note(p *packet, kept bool) {
 
 // withDetour returns the trail of a flow's last packet, with the time by which its way was the longer as reordering.
 // No packet comes after the last to overtake it. Without this, which way it happened to take would decide the state.
-func (o *order) withDetour(last *arrival) trail {
-	t := last.trail
+func (o *order) withDetour(last *packet) trail {
+	t := last.trail()
 	detour := min(last.crossed-o.shortestWay, o.longestWait-t.waits[results.Reordering])
 	if detour > 0 {
 		t.waits[results.Reordering] += detour
-		t.waits[results.Queueing] -= min(detour, last.late)
+		t.waits[results.Queueing] -= min(detour, last.late, last.queued)
 	}
 	return t
 }

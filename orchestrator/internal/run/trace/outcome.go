@@ -51,8 +51,7 @@ func (t *Tracer) Finish(end units.Time) *Result {
 		t.abandon(f, end)
 	}
 	r := &Result{Outcomes: t.outcomes, Details: t.details.all(), Pauses: t.sources}
-	for i := range t.ports {
-		p := &t.ports[i]
+	for _, p := range t.ports {
 		r.Ports = append(r.Ports, PortResult{p.uses, p.slowness, p.slowReceiver, p.lossy})
 	}
 	return r
@@ -84,7 +83,7 @@ const usedShare = 4
 func (t *Tracer) end(f *flow, lost units.Time) {
 	o := &t.outcomes[f.ID]
 	o.Traced = true
-	for _, h := range f.hops {
+	for h := range f.hops.all {
 		o.CrossedSpine = o.CrossedSpine || !h.port.fromHost && !h.port.toHost
 		if h.packets > 0 && int64(h.packets)*usedShare >= f.packets {
 			h.port.uses = append(h.port.uses, Use{Flow: f.ID, From: f.start, Until: h.until, Busy: h.busy})

@@ -58,22 +58,24 @@ type port struct {
 	id               Port
 	fromHost, toHost bool
 	blocked          uint8
-	// slowReceiver says that frames have waited in the NIC at its far end.
-	slowReceiver bool
-	// lossy says that its link has destroyed packets.
-	lossy bool
 	// busy is for how long it has sent, counting the frame on the wire.
 	busy        units.Time
 	nominalRate units.Rate
-	delay       units.Time
-	reverse     *port
+	// farLatency is what the switch at the far end takes before a frame can wait for anything.
+	delay, farLatency units.Time
+	reverse           *port
+	// pausedUntil is the end of its latest pause, at any priority.
+	pausedUntil units.Time
+	// backlog is the longest recent wait, in this node, of a frame that came in here.
+	backlog  backlog
+	released release
 	// pauses is nil until the first.
 	pauses *[frame.Priorities][]pause
-	// backlog is the longest recent wait, in the far node, of a frame that this port sent.
-	backlog backlog
 
 	uses     []Use
 	slowness Slowness
+	// slowReceiver says that frames have waited in the NIC at its far end, and lossy that its link has destroyed packets.
+	slowReceiver, lossy bool
 }
 
 type pause struct {
@@ -88,7 +90,7 @@ type backlog struct {
 	source      Source
 }
 
-// waited notes a wait of a frame that this port sent. An older one counts for less by its age.
+// waited notes a wait of a frame that came in at this port. An older one counts for less by its age.
 func (p *port) waited(now, wait units.Time, source Source) {
 	if wait+now >= p.backlog.wait+p.backlog.ended {
 		p.backlog = backlog{wait, now, source}
@@ -97,10 +99,10 @@ func (p *port) waited(now, wait units.Time, source Source) {
 
 // farQueue returns where the frames of this port have lately waited in the far node.
 func (p *port) farQueue() Source {
-	if p.backlog.wait == 0 {
-		return Source{p.id, Peer}
+	if b := &p.reverse.backlog; b.wait > 0 {
+		return b.source
 	}
-	return p.backlog.source
+	return Source{p.id, Peer}
 }
 
 // sourceOf says who began a pause that is ending. The far node pauses a link because it holds too many of its
@@ -108,7 +110,7 @@ func (p *port) farQueue() Source {
 func (p *port) sourceOf(ending *pause) Source {
 	// A shorter wait than this part of the pause cannot have caused it.
 	const fraction = 4
-	b := &p.backlog
+	b := &p.reverse.backlog
 	if b.wait*fraction >= ending.until-ending.from && b.ended+b.wait+2*p.delay >= ending.from {
 		return b.source
 	}
@@ -117,7 +119,10 @@ func (p *port) sourceOf(ending *pause) Source {
 
 func (t *Tracer) blocked(p *port, now units.Time, priorities uint8) {
 	changed := p.blocked ^ priorities
-	p.blocked = priorities
+	p.blocked, p.pausedUntil = priorities, now
+	if priorities != 0 {
+		p.pausedUntil = units.Never
+	}
 	if p.pauses == nil {
 		p.pauses = new([frame.Priorities][]pause)
 	}
@@ -167,7 +172,7 @@ func pausedBefore(list []pause, at units.Time) units.Time {
 
 // pausedSince returns for how long a priority was paused between from and now, and the source of the last pause.
 func (p *port) pausedSince(priority uint8, from, now units.Time) (units.Time, Source) {
-	if p.pauses == nil {
+	if p.pausedUntil <= from {
 		return 0, Source{}
 	}
 	list := p.pauses[priority%frame.Priorities]

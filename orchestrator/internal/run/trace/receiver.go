@@ -6,22 +6,20 @@ import (
 	"gselab/switchd/units"
 )
 
-// arrival is a copy of the latest packet to bring new bytes. Its trail ends at zero if there has been none.
-type arrival struct {
-	packet
-	// in is the port by which its reply leaves.
-	in *port
-}
-
 func (t *Tracer) taking(n *node, e *device.Event) {
-	p := t.packetOf(e.Frame)
+	p := t.packets.of(e.Frame)
 	n.host.taking, n.host.reply = true, p
-	if p == nil || e.Now <= p.at {
+	if p == nil {
 		return
 	}
-	// The NIC is slower than its link.
-	p.queue(p.last, e.Now-p.at)
-	p.last.slowReceiver = true
+	if f := p.flow; f != nil && !f.awaitsReply && n.id == f.Dst && f.delivered+units.Bytes(e.Frame.Payload) >= f.Size {
+		f.awaitsReply = true
+		n.host.unanswered++
+	}
+	if e.Now > p.at { // the NIC is slower than its link
+		p.queue(p.in.reverse, e.Now-p.at)
+		p.in.reverse.slowReceiver = true
+	}
 	p.at = e.Now
 }
 
@@ -29,36 +27,45 @@ func (t *Tracer) taken(n *node, e *device.Event) {
 	h := n.host
 	p := h.reply
 	h.taking, h.reply = false, nil
-	if p != nil && p.flow != nil && e.Frame.Payload > 0 {
-		p.flow.order.note(p, e.Goodput)
-	}
-	switch {
-	case p == nil || p.flow == nil:
-	case e.Goodput:
-		p.flow.deliver(p, n.ports[e.Port])
-		p.flow.progress.add(e.Now-p.flow.start, units.Bytes(e.Frame.Payload))
-	case p.flow.Operation.Fetches() && n.id == p.flow.Src && p.flow.fresh == 0:
-		p.flow.asked = new(p.trail)
-	}
 	if p != nil && e.Frame.IsData() {
+		if p.flow != nil {
+			p.flow.take(n, p, e)
+		}
 		p = nil
 	}
 	for _, f := range h.completed {
 		t.complete(f, e.Now, p)
 	}
 	h.completed = h.completed[:0]
+	if p != nil {
+		t.packets.forget(e.Frame)
+	}
+}
+
+func (f *flow) take(n *node, p *packet, e *device.Event) {
+	if e.Frame.Payload > 0 {
+		f.order.note(p, e.Goodput)
+	}
+	switch {
+	case e.Goodput:
+		f.deliver(p)
+		f.delivered += units.Bytes(e.Frame.Payload)
+		f.progress.add(e.Now-f.start, units.Bytes(e.Frame.Payload))
+	case f.Operation.Fetches() && n.id == f.Src && f.fresh == 0:
+		f.asked = new(p.trail())
+	}
 }
 
 // deliver takes in a packet whose bytes are new.
-func (f *flow) deliver(p *packet, in *port) {
+func (f *flow) deliver(p *packet) {
 	a := &f.arrival
 	// All that was sent later on its connection is here, and has been waiting for it.
 	if p.number < a.number && p.connection == a.connection && !p.again {
-		a.waits[results.Reordering] += p.at - a.at
+		a.rest.waits[results.Reordering] += p.at - a.at
 		a.at = p.at
 		return
 	}
-	*a = arrival{packet: *p, in: in}
+	*a = *p
 }
 
 // lastByte returns a flow's trail until its bytes had all arrived, as far as that is known.
@@ -85,7 +92,7 @@ func (f *flow) acknowledgement(now units.Time, reply *packet) trail {
 		return tail
 	}
 	if reply != nil {
-		tail, leftAt = reply.trail, reply.sentAt
+		tail, leftAt = reply.trail(), reply.sentAt
 	}
 	gap := max(0, leftAt-a.at)
 	paused, source := a.in.pausedSince(f.Priority, a.at, leftAt)

@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"slices"
+
 	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
@@ -82,11 +84,39 @@ func (t *Tracer) guess(n *node, f *frame.Frame) (*flow, device.Packet) {
 	return nil, device.Packet{}
 }
 
-// send gives a packet that starts to leave a host the trail of its flow so far.
-func (t *Tracer) send(n *node, out *port, p *packet, e *device.Event, wire units.Time) {
+// leaveHost begins to follow a frame, unless it is a reply that ends no flow.
+func (t *Tracer) leaveHost(n *node, out *port, e *device.Event, wire units.Time) {
+	f := e.Frame
+	if !f.Kind.IsTransport() {
+		return
+	}
+	awaits := func(flow *flow) bool { return flow.awaitsReply }
+	if !f.IsData() && (n.host.unanswered == 0 || !slices.ContainsFunc(t.underWay[pair{f.Dst, n.id}], awaits)) {
+		t.packets.forget(f)
+		return
+	}
+	p := t.packets.recordFor(f)
+	*p = packet{identity: identityOf(f), at: e.Now, sentAt: e.Now}
+	var s *sender
+	if f.IsData() {
+		s = t.send(n, out, p, e)
+	}
+	p.leave(out, e, wire, 0)
+	if s == nil {
+		return
+	}
+	s.at, s.busy = e.Now+wire, out.busy+wire
+	s.queue(out, p.queued)
+	if p.again {
+		s.waits[results.Recovery] += wire
+	}
+}
+
+// send gives a packet that starts to leave a host the trail of its flow so far. It returns its sender, or nil if it has no flow.
+func (t *Tracer) send(n *node, out *port, p *packet, e *device.Event) *sender {
 	f, about := t.identify(n, e.Frame)
 	if f == nil || f.ended {
-		return
+		return nil
 	}
 	s, first := f.senderAt(out)
 	if key := (connectionKey{n.id, e.Frame.Dst, about.Connection, about.Answers}); first || key != s.key {
@@ -108,9 +138,8 @@ func (t *Tracer) send(n *node, out *port, p *packet, e *device.Event, wire units
 	f.packets++
 	f.lastSent = e.Now
 	p.flow, p.again, p.number, p.connection = f, about.Again, f.packets, s.connection
-	p.trail, p.sentAt = s.trail, e.Now
-	p.leave(out, e, wire)
-	s.trail, s.busy = p.trail, out.busy+wire
+	p.rest, p.waitedBefore = s.trail, s.waits.Sum()
+	return s
 }
 
 func (f *flow) senderAt(out *port) (_ *sender, first bool) {
@@ -192,8 +221,8 @@ func (t *Tracer) awaitResend(s *sender, f *flow, about *device.Packet, e *device
 	// Until the last packet that counted had arrived, the loss cost nothing but that packet's trip.
 	if a := &f.arrival; a.at > s.at && a.at <= e.Now && about.PacedUntil < a.at && a.sentAt < s.at {
 		silence := s.silence
-		s.trail = a.trail
-		s.waits[results.Recovery] += a.travelled
+		s.trail = a.trail()
+		s.waits[results.Recovery] += max(0, a.at-a.sentAt-(s.waits.Sum()-a.waitedBefore))
 		s.silence = max(s.silence, silence)
 	}
 	gap := max(0, e.Now-s.at)

@@ -2,9 +2,9 @@
 //
 // A flow ends when its last packet has been sent, has arrived, and has been acknowledged. So its time is
 // what the sender waited between packets, what that last packet waited on its way, and what the reply did.
-// Each packet carries those waits as a trail (trail.go):
+// Each packet carries those waits as a trail (packet.go, trail.go):
 //
-//	application.go  a flow is posted (flow.go)
+//	application.go  a flow is posted (flow.go), and will keep a table of its hops (table.go)
 //	sender.go       a packet takes its sender's waits so far, with the gap before it
 //	fabric.go       it adds what it waits in each switch, whose ports know their pauses and who began them (port.go)
 //	loss.go         or it is lost
@@ -15,10 +15,13 @@
 package trace
 
 import (
+	"slices"
+
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/ideal"
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
+	"gselab/switchd/mechanism"
 	"gselab/switchd/units"
 )
 
@@ -27,9 +30,9 @@ type Tracer struct {
 	plan  *engine.Plan
 	ideal []units.Time
 	nodes []node
-	ports []port
-	// packets has a record for each frame of the pool that a transport has used. It is used again with the frame.
-	packets map[*frame.Frame]*packet
+	// ports is indexed by Port.
+	ports   []*port
+	packets packets
 	// underWay has the flows whose bytes go from one host to another, the oldest first.
 	underWay    map[pair][]*flow
 	connections map[connectionKey]*connection
@@ -44,9 +47,9 @@ type pair struct{ src, dst uint32 }
 // node is what the tracer keeps of a switch or a host.
 type node struct {
 	id    uint32
-	ports []*port
-	// latency is what a switch takes before a frame can wait for anything.
-	latency units.Time
+	ports []port
+	// punctual says that every frame reaches it after just its link's delay.
+	punctual bool
 	// host is nil for a switch.
 	host *host
 }
@@ -54,27 +57,34 @@ type node struct {
 // New returns a tracer that keeps the details of the flows in keep, and of the slowest of each group.
 func New(plan *engine.Plan, keep []int) *Tracer {
 	t := &Tracer{
-		plan: plan, nodes: make([]node, len(plan.Nodes)), ports: make([]port, 2*len(plan.Links)),
-		packets: map[*frame.Frame]*packet{}, underWay: map[pair][]*flow{}, connections: map[connectionKey]*connection{},
+		plan: plan, nodes: make([]node, len(plan.Nodes)), ports: make([]*port, 2*len(plan.Links)),
+		packets:  packets{pages: map[uintptr]*[pageFrames]packet{}, replies: map[*frame.Frame]*packet{}},
+		underWay: map[pair][]*flow{}, connections: map[connectionKey]*connection{},
 		outcomes: make([]Outcome, len(plan.Flows)), details: newDetails(len(plan.Groups), keep), sources: map[Source]*PauseTotal{},
 	}
 	t.ideal, _ = ideal.Times(plan.Nodes, plan.Flows)
+	scheme := mechanism.Resolve(plan.Nodes[0].Settings)
 	for id := range plan.Nodes {
-		spec := &plan.Nodes[id]
-		t.nodes[id] = node{id: uint32(id), ports: make([]*port, len(spec.Ports)), latency: spec.Settings.Switch.Latency}
+		spec, n := &plan.Nodes[id], &t.nodes[id]
+		n.id, n.ports = uint32(id), make([]port, len(spec.Ports))
+		n.punctual = len(spec.Faults) == 0 && !scheme.Retries && !scheme.Interleaves &&
+			!slices.ContainsFunc(spec.Ports, func(p device.Port) bool { return p.ShortestDelay() != p.Delay })
 		if spec.Role != device.Switch {
-			t.nodes[id].latency, t.nodes[id].host = 0, &host{flows: map[int]*flow{}}
+			n.host = &host{flows: map[int]*flow{}}
 		}
 	}
 	for i, link := range plan.Links {
+		t.ports[2*i], t.ports[2*i+1] = &t.nodes[link.A.Node].ports[link.A.Port], &t.nodes[link.B.Node].ports[link.B.Port]
 		for side, end := range [...]engine.End{link.A, link.B} {
 			id, spec := 2*i+side, &plan.Nodes[end.Node]
 			wire := &spec.Ports[end.Port]
-			t.ports[id] = port{
-				id: Port(id), reverse: &t.ports[id^1], nominalRate: wire.Rate, delay: wire.ShortestDelay(),
+			*t.ports[id] = port{
+				id: Port(id), reverse: t.ports[id^1], nominalRate: wire.Rate, delay: wire.ShortestDelay(),
 				fromHost: spec.Role != device.Switch, toHost: wire.PeerRole != device.Switch,
 			}
-			t.nodes[end.Node].ports[end.Port] = &t.ports[id]
+			if wire.PeerRole == device.Switch {
+				t.ports[id].farLatency = plan.Nodes[wire.Peer].Settings.Switch.Latency
+			}
 		}
 	}
 	return t
@@ -91,7 +101,9 @@ func (t *Tracer) Node(id int) func(device.Event) {
 		case device.Departed:
 			t.departed(n, &e)
 		case device.Arrived:
-			t.arrived(n, &e)
+			if !n.punctual {
+				t.arrived(&e)
+			}
 		case device.Released:
 			t.released(n, &e)
 		case device.Produced:
@@ -101,7 +113,7 @@ func (t *Tracer) Node(id int) func(device.Event) {
 		case device.Taken:
 			t.taken(n, &e)
 		case device.Blocked:
-			t.blocked(n.ports[e.Port], e.Now, e.Priorities)
+			t.blocked(&n.ports[e.Port], e.Now, e.Priorities)
 		case device.SetAside:
 			t.setAside(e.Frame)
 		case device.Dropped, device.Lost:
