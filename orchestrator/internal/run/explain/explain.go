@@ -14,6 +14,7 @@ import (
 	"context"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/heap"
 	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run"
 	"gselab/orchestrator/internal/run/results"
@@ -54,9 +55,13 @@ type Explanation struct {
 	firings []firing
 }
 
+// heapPerLink is about what a traced run allocates, with room to spare.
+const heapPerLink = 128 << 10
+
 // Run is run.Plan in virtual time, with the same results and their explanation. That is nil if the run was cut short.
 // It has the details of the flows in keep, and of the slowest.
 func Run(ctx context.Context, e virtual.Engine, plan *engine.Plan, o run.Options, keep []int) (*results.Summary, *Explanation, error) {
+	heap.Expect(len(plan.Links) * heapPerLink)
 	tracer, x := trace.New(plan, keep), new(Explanation)
 	e.Tracer = tracer
 	o.KeepRecord = func(record *results.Record, summary *results.Summary) { x.record, x.Summary = record, summary }

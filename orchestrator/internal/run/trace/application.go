@@ -48,6 +48,7 @@ func (a *application) Start(nic device.NIC) {
 func (a *application) WakeAt(at units.Time) { a.nic.WakeAt(at) }
 
 func (a *application) Post(now units.Time, m device.Message) {
+	a.tracer.flush()
 	if id, isFlow := a.FlowOf(m.ID); isFlow {
 		a.host.flows[m.ID] = a.tracer.begin(a.host, id, now)
 	}
@@ -55,6 +56,7 @@ func (a *application) Post(now units.Time, m device.Message) {
 }
 
 func (a *application) Completed(now units.Time, c device.Completion) {
+	a.tracer.flush()
 	if f := a.host.flows[c.ID]; f != nil {
 		delete(a.host.flows, c.ID)
 		switch {

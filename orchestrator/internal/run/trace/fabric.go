@@ -2,29 +2,28 @@ package trace
 
 import (
 	"gselab/orchestrator/internal/run/results"
-	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/units"
 )
 
-func (t *Tracer) copied(f, twin *frame.Frame) {
-	if p := t.packets.of(f); p != nil {
-		*t.packets.recordFor(twin) = *p
+func (t *Tracer) copied(e *event) {
+	if p := t.packets.of(e); p != nil {
+		*t.packets.recordFor(e.twin, e) = *p
 	}
 }
 
-func (t *Tracer) setAside(f *frame.Frame) {
-	if p := t.packets.of(f); p != nil {
+func (t *Tracer) setAside(e *event) {
+	if p := t.packets.of(e); p != nil {
 		p.hold = byHoldQueue
 	}
 }
 
-func (t *Tracer) departed(n *node, e *device.Event) {
+func (t *Tracer) departed(n *node, e *event) {
 	out := &n.ports[e.Port]
 	wire := units.Time(float64(e.Frame.Wire()) * (8 * float64(units.Second)) / float64(e.Rate))
 	if n.host != nil {
 		t.leaveHost(n, out, e, wire)
-	} else if p := t.packets.of(e.Frame); p != nil {
+	} else if p := t.packets.of(e); p != nil {
 		p.leave(out, e, wire, p.waitAt(out, e, wire))
 	}
 	out.busy += wire
@@ -34,7 +33,7 @@ func (t *Tracer) departed(n *node, e *device.Event) {
 const pausedShare = 4
 
 // waitAt covers a packet's wait at the port of a switch, which ends now. It returns the part that was queueing.
-func (p *packet) waitAt(out *port, e *device.Event, wire units.Time) (queued units.Time) {
+func (p *packet) waitAt(out *port, e *event, wire units.Time) (queued units.Time) {
 	wait := e.Now - p.at
 	if wait <= 0 {
 		return 0
@@ -81,7 +80,7 @@ func (p *packet) inherit(before *release, most units.Time) (taken units.Time) {
 }
 
 // leave covers a packet's way from a port at which it has queued so long, until it can wait in the next node.
-func (p *packet) leave(out *port, e *device.Event, wire, queued units.Time) {
+func (p *packet) leave(out *port, e *event, wire, queued units.Time) {
 	if e.Rate < out.nominalRate {
 		out.slowed(e.Now, e.Rate, 0)
 		if !p.again {
@@ -106,7 +105,7 @@ func (p *packet) leave(out *port, e *device.Event, wire, queued units.Time) {
 }
 
 // count adds a packet that leaves a port to what its flow knows of that.
-func (p *packet) count(out *port, e *device.Event, wire, queued units.Time) {
+func (p *packet) count(out *port, e *event, wire, queued units.Time) {
 	h := p.flow.hops.at(out, e.Now, p.step)
 	h.packets++
 	h.busy, h.until = h.busy+wire, e.Now+wire
@@ -119,8 +118,8 @@ func (p *packet) count(out *port, e *device.Event, wire, queued units.Time) {
 }
 
 // arrived covers the time by which a frame is later than leave has foreseen.
-func (t *Tracer) arrived(e *device.Event) {
-	p := t.packets.of(e.Frame)
+func (t *Tracer) arrived(e *event) {
+	p := t.packets.of(e)
 	if p == nil {
 		return
 	}
@@ -147,8 +146,8 @@ func (t *Tracer) arrived(e *device.Event) {
 
 // released covers the time for which a stage has held a packet. The last switch holds
 // what has crossed the fabric to put it in order, and any other hold is for permission to go on.
-func (t *Tracer) released(n *node, e *device.Event) {
-	p := t.packets.of(e.Frame)
+func (t *Tracer) released(n *node, e *event) {
+	p := t.packets.of(e)
 	if p == nil {
 		return
 	}

@@ -3,12 +3,12 @@ package trace
 import "gselab/switchd/device"
 
 // lost puts a frame that is dropped or destroyed down to a link.
-func (t *Tracer) lost(n *node, e *device.Event) {
-	f := e.Frame
-	if p := t.packets.of(f); p != nil && p.flow != nil {
+func (t *Tracer) lost(n *node, e *event) {
+	f := &e.Frame
+	if p := t.packets.of(e); p != nil && p.flow != nil {
 		p.lose(n, e)
 	}
-	t.packets.forget(f)
+	t.packets.forget(e)
 	if e.Port < 0 || f.IsData() {
 		return
 	}
@@ -28,7 +28,7 @@ func (t *Tracer) lost(n *node, e *device.Event) {
 	}
 }
 
-func (p *packet) lose(n *node, e *device.Event) {
+func (p *packet) lose(n *node, e *event) {
 	at, step := p.in.reverse, p.step-1
 	if e.Kind == device.Dropped && e.Port >= 0 && &n.ports[e.Port] != p.in {
 		at, step = &n.ports[e.Port], p.step
@@ -52,7 +52,7 @@ const (
 	ByWatchdog
 )
 
-func dropOf(e *device.Event) Drop {
+func dropOf(e *event) Drop {
 	switch {
 	case e.Kind == device.Lost:
 		return OnLink

@@ -42,6 +42,7 @@ type PortResult struct {
 
 // Finish ends the trace of a run that ended at this time.
 func (t *Tracer) Finish(end units.Time) *Result {
+	t.flush()
 	var left []*flow
 	for _, flows := range t.underWay {
 		left = append(left, flows...)

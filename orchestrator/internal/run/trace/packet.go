@@ -74,33 +74,46 @@ type packets struct {
 	// pages is for data, and is indexed by a frame's address. A pool makes its frames side by
 	// side, and uses them again, so this map stays small where one of all frames would not.
 	pages map[uintptr]*[pageFrames]packet
+	// recent has some of those again, at the low bits of their keys, and is quicker still.
+	recent [1 << 10]struct {
+		key  uintptr
+		page *[pageFrames]packet
+	}
 	// replies has the few that may end a flow.
 	replies map[*frame.Frame]*packet
 }
 
-// recordFor returns a record to overwrite, or that of an earlier call.
-func (ps *packets) recordFor(f *frame.Frame) *packet {
-	if !f.IsData() {
-		ps.replies[f] = new(packet)
-		return ps.replies[f]
-	}
+// dataRecord returns that of a data frame, or of the last in its place.
+func (ps *packets) dataRecord(f *frame.Frame) *packet {
 	place := uintptr(unsafe.Pointer(f)) / unsafe.Sizeof(*f)
-	page := ps.pages[place/pageFrames]
-	if page == nil {
-		page = new([pageFrames]packet)
-		ps.pages[place/pageFrames] = page
+	key := place / pageFrames
+	recent := &ps.recent[key%uintptr(len(ps.recent))]
+	if recent.key != key {
+		if ps.pages[key] == nil {
+			ps.pages[key] = new([pageFrames]packet)
+		}
+		recent.key, recent.page = key, ps.pages[key]
 	}
-	return &page[place%pageFrames]
+	return &recent.page[place%pageFrames]
 }
 
-// of returns the record of a frame, or nil.
-func (ps *packets) of(f *frame.Frame) (p *packet) {
-	if f.IsData() {
-		p = ps.recordFor(f)
-	} else if f.Kind.IsTransport() {
-		p = ps.replies[f]
+// recordFor returns a record to overwrite, for a frame that is like that of an event.
+func (ps *packets) recordFor(f *frame.Frame, e *event) *packet {
+	if e.Frame.IsData() {
+		return ps.dataRecord(f)
 	}
-	if p == nil || p.identity != identityOf(f) {
+	ps.replies[f] = new(packet)
+	return ps.replies[f]
+}
+
+// of returns the record of an event's frame, or nil.
+func (ps *packets) of(e *event) (p *packet) {
+	if e.Frame.IsData() {
+		p = ps.dataRecord(e.original)
+	} else if e.Frame.Kind.IsTransport() {
+		p = ps.replies[e.original]
+	}
+	if p == nil || p.identity != identityOf(&e.Frame) {
 		return nil
 	}
 	if p.flow != nil && p.flow.ended {
@@ -110,8 +123,4 @@ func (ps *packets) of(f *frame.Frame) (p *packet) {
 }
 
 // forget is for a frame that has ended, or is not followed.
-func (ps *packets) forget(f *frame.Frame) {
-	if !f.IsData() {
-		delete(ps.replies, f)
-	}
-}
+func (ps *packets) forget(e *event) { delete(ps.replies, e.original) }

@@ -2,12 +2,11 @@ package trace
 
 import (
 	"gselab/orchestrator/internal/run/results"
-	"gselab/switchd/device"
 	"gselab/switchd/units"
 )
 
-func (t *Tracer) taking(n *node, e *device.Event) {
-	p := t.packets.of(e.Frame)
+func (t *Tracer) taking(n *node, e *event) {
+	p := t.packets.of(e)
 	n.host.taking, n.host.reply = true, p
 	if p == nil {
 		return
@@ -23,7 +22,7 @@ func (t *Tracer) taking(n *node, e *device.Event) {
 	p.at = e.Now
 }
 
-func (t *Tracer) taken(n *node, e *device.Event) {
+func (t *Tracer) taken(n *node, e *event) {
 	h := n.host
 	p := h.reply
 	h.taking, h.reply = false, nil
@@ -38,11 +37,11 @@ func (t *Tracer) taken(n *node, e *device.Event) {
 	}
 	h.completed = h.completed[:0]
 	if p != nil {
-		t.packets.forget(e.Frame)
+		t.packets.forget(e)
 	}
 }
 
-func (f *flow) take(n *node, p *packet, e *device.Event) {
+func (f *flow) take(n *node, p *packet, e *event) {
 	if e.Frame.Payload > 0 {
 		f.order.note(p, e.Goodput)
 	}

@@ -52,9 +52,9 @@ func (t *Tracer) connectionOf(key connectionKey) *connection {
 }
 
 // identify returns the flow of a data frame that leaves a host, or nil, and what is known of the packet.
-func (t *Tracer) identify(n *node, f *frame.Frame) (*flow, device.Packet) {
-	h := n.host
-	if h.produced != f {
+func (t *Tracer) identify(n *node, e *event) (*flow, device.Packet) {
+	h, f := n.host, &e.Frame
+	if h.produced != e.original {
 		return t.guess(n, f)
 	}
 	h.produced = nil
@@ -85,17 +85,17 @@ func (t *Tracer) guess(n *node, f *frame.Frame) (*flow, device.Packet) {
 }
 
 // leaveHost begins to follow a frame, unless it is a reply that ends no flow.
-func (t *Tracer) leaveHost(n *node, out *port, e *device.Event, wire units.Time) {
-	f := e.Frame
+func (t *Tracer) leaveHost(n *node, out *port, e *event, wire units.Time) {
+	f := &e.Frame
 	if !f.Kind.IsTransport() {
 		return
 	}
 	awaits := func(flow *flow) bool { return flow.awaitsReply }
 	if !f.IsData() && (n.host.unanswered == 0 || !slices.ContainsFunc(t.underWay[pair{f.Dst, n.id}], awaits)) {
-		t.packets.forget(f)
+		t.packets.forget(e)
 		return
 	}
-	p := t.packets.recordFor(f)
+	p := t.packets.recordFor(e.original, e)
 	*p = packet{identity: identityOf(f), at: e.Now, sentAt: e.Now}
 	var s *sender
 	if f.IsData() {
@@ -113,8 +113,8 @@ func (t *Tracer) leaveHost(n *node, out *port, e *device.Event, wire units.Time)
 }
 
 // send gives a packet that starts to leave a host the trail of its flow so far. It returns its sender, or nil if it has no flow.
-func (t *Tracer) send(n *node, out *port, p *packet, e *device.Event) *sender {
-	f, about := t.identify(n, e.Frame)
+func (t *Tracer) send(n *node, out *port, p *packet, e *event) *sender {
+	f, about := t.identify(n, e)
 	if f == nil || f.ended {
 		return nil
 	}
@@ -175,7 +175,7 @@ func (s *sender) waitFor(earlier *sender, now units.Time) {
 }
 
 // awaitTurn splits the gap before a new packet. Where two things held it back at once, the first here counts.
-func (t *Tracer) awaitTurn(s *sender, f *flow, about *device.Packet, hold device.Hold, e *device.Event, first bool) {
+func (t *Tracer) awaitTurn(s *sender, f *flow, about *device.Packet, hold device.Hold, e *event, first bool) {
 	from, left := s.at, e.Now-s.at
 	if left <= 0 {
 		return
@@ -205,7 +205,7 @@ func (t *Tracer) awaitTurn(s *sender, f *flow, about *device.Packet, hold device
 }
 
 // awaitResume covers the part of the gap before a packet in which its port was paused, and returns its length.
-func (t *Tracer) awaitResume(s *sender, f *flow, e *device.Event) units.Time {
+func (t *Tracer) awaitResume(s *sender, f *flow, e *event) units.Time {
 	paused, source := s.port.pausedSince(e.Frame.Priority, s.at, e.Now)
 	// A switch pauses a host whose packets wait for grants. That is no other wait than theirs.
 	if down := t.downlink(f.Dst); down != nil && source == (Source{down.id, Grants}) {
@@ -217,7 +217,7 @@ func (t *Tracer) awaitResume(s *sender, f *flow, e *device.Event) units.Time {
 }
 
 // awaitResend covers the gap before a packet that is sent again.
-func (t *Tracer) awaitResend(s *sender, f *flow, about *device.Packet, e *device.Event) {
+func (t *Tracer) awaitResend(s *sender, f *flow, about *device.Packet, e *event) {
 	// Until the last packet that counted had arrived, the loss cost nothing but that packet's trip.
 	if a := &f.arrival; a.at > s.at && a.at <= e.Now && about.PacedUntil < a.at && a.sentAt < s.at {
 		silence := s.silence

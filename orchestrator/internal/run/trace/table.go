@@ -26,12 +26,16 @@ type hops struct {
 	count int
 }
 
+// start returns where the search for a port begins.
+func (t *hops) start(p *port) int {
+	const golden = 0x9E3779B1
+	return int(uint32(p.id)*golden>>16) & (len(t.slots) - 1)
+}
+
 // find returns the slot that has a port, or else the empty one where it belongs. There must be slots.
 func (t *hops) find(p *port) *hop {
-	const golden = 0x9E3779B1
-	mask := uint32(len(t.slots) - 1)
-	for i := uint32(p.id) * golden >> 16; ; i++ {
-		if h := &t.slots[i&mask]; h.port == p || h.port == nil {
+	for i := t.start(p); ; i = (i + 1) & (len(t.slots) - 1) {
+		if h := &t.slots[i]; h.port == p || h.port == nil {
 			return h
 		}
 	}

@@ -11,7 +11,7 @@
 //	receiver.go     its flow keeps the trail of the latest that counted, by their order (order.go), and adds the reply's
 //	outcome.go      the waits are fitted to the flow's time, and each is put down to a link (bottleneck.go, hops.go)
 //
-// It knows no mechanism: only the events of a device's core, and what a transport says of its packets.
+// It knows no mechanism: only the events of a device's core, and what a transport says of its packets (batch.go).
 package trace
 
 import (
@@ -36,6 +36,8 @@ type Tracer struct {
 	// underWay has the flows whose bytes go from one host to another, the oldest first.
 	underWay    map[pair][]*flow
 	connections map[connectionKey]*connection
+
+	batch batch
 
 	outcomes []Outcome
 	details  details
@@ -97,30 +99,34 @@ func (t *Tracer) Plan() *engine.Plan { return t.plan }
 func (t *Tracer) Node(id int) func(device.Event) {
 	n := &t.nodes[id]
 	return func(e device.Event) {
-		switch e.Kind {
-		case device.Departed:
-			t.departed(n, &e)
-		case device.Arrived:
-			if !n.punctual {
-				t.arrived(&e)
-			}
-		case device.Released:
-			t.released(n, &e)
-		case device.Produced:
-			n.host.produced, n.host.explanation, n.host.hold = e.Frame, *e.Packet, e.Hold
-		case device.Taking:
-			t.taking(n, &e)
-		case device.Taken:
-			t.taken(n, &e)
-		case device.Blocked:
-			t.blocked(&n.ports[e.Port], e.Now, e.Priorities)
-		case device.SetAside:
-			t.setAside(e.Frame)
-		case device.Dropped, device.Lost:
-			t.lost(n, &e)
-		case device.Copied:
-			t.copied(e.Frame, e.Twin)
+		if e.Kind != device.Arrived || !n.punctual {
+			t.add(n, &e)
 		}
+	}
+}
+
+func (t *Tracer) handle(e *event) {
+	switch n := e.node; e.Kind {
+	case device.Departed:
+		t.departed(n, e)
+	case device.Arrived:
+		t.arrived(e)
+	case device.Released:
+		t.released(n, e)
+	case device.Produced:
+		n.host.produced, n.host.explanation, n.host.hold = e.original, e.Packet, e.Hold
+	case device.Taking:
+		t.taking(n, e)
+	case device.Taken:
+		t.taken(n, e)
+	case device.Blocked:
+		t.blocked(&n.ports[e.Port], e.Now, e.Priorities)
+	case device.SetAside:
+		t.setAside(e)
+	case device.Dropped, device.Lost:
+		t.lost(n, e)
+	case device.Copied:
+		t.copied(e)
 	}
 }
 
