@@ -17,6 +17,7 @@ type Report struct {
 	Counters     []Counter
 	Expectations []Expectation
 	Faults       []Fault
+	FaultCosts   []FaultCost
 	Impacts      []Impact
 	Timelines    []Timeline
 	Fabrics      []Fabric
@@ -30,6 +31,18 @@ type Report struct {
 	Unexplained []string
 }
 
+// FaultCost is what all faults cost one scheme, against the same run without them.
+type FaultCost struct {
+	Scheme string
+	// Rows has the whole run, and then its groups if there are several.
+	Rows []FaultCostRow
+}
+
+// FaultCostRow is what they cost some flows.
+type FaultCostRow struct {
+	Flows, Cost, JobTime, WithoutFaults, Delayed string
+}
+
 // Impact is what one fault cost each scheme.
 type Impact struct {
 	Fault, When string
@@ -41,6 +54,8 @@ type Cost struct {
 	Scheme, FramesLost, FlowsHurt, Before, Dip, Recovery string
 	// Overlaps says that another fault shares the blame.
 	Overlaps bool
+	// Added is the job time that it added to the faults before it.
+	Added string
 }
 
 // Fact is one part of the set-up, such as the topology.

@@ -15,7 +15,7 @@ sweep:
     link: [{at: 100us, kind: link-down, link: leaf0-spine0}]
     spine: [{at: 100us, kind: node-down, node: spine0}]
     none: []
-measures: [job_time_ns, recovery_ns, frames_lost_to_faults, flows_hurt, retransmitted_packets]
+measures: [job_time_ns, fault_cost_ns, recovery_ns, frames_lost_to_faults, flows_hurt, retransmitted_packets]
 expect:
   - gse.flows_completed == 16
   - roce.flows_completed == 16

@@ -44,8 +44,10 @@ faults: [{kind: delay, link: random, delay: 200us, at: 0ns-1us, for: 100us}]`)
 	if !regexp.MustCompile(`roce +[\d.]+ \(0\.0* to [\d.]+\)`).MatchString(u.stdout.String()) {
 		t.Errorf("the interval should begin at zero:\n%s", &u.stdout)
 	}
-	if summary := read(t, "out", campaign.SummaryFile); strings.Contains(summary, ",-") {
-		t.Errorf("a figure is negative:\n%s", summary)
+	for row := range strings.Lines(read(t, "out", campaign.SummaryFile)) {
+		if strings.Contains(row, ",-") && !strings.Contains(row, "fault_cost_ns") {
+			t.Errorf("a figure is negative: %s", row)
+		}
 	}
 	rows, err := csv.NewReader(strings.NewReader(read(t, "out", campaign.RunsFile))).ReadAll()
 	must(t, err)

@@ -62,6 +62,9 @@ type Fault struct {
 	// Capacity is the share of their rate that they can still carry, on average:
 	// 0 for what is down or frozen, 1 for a delay.
 	Capacity float64
+	// Met is what each of the Places is given, with its port.
+	Met    node.Fault
+	Places []End
 }
 
 // State is the whole fabric at one lab time.

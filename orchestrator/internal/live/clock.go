@@ -41,6 +41,8 @@ type clock struct {
 	playState
 	episode *episode
 	taps    []*tap
+	// twinsIdle is nil, or is closed once no twin is running.
+	twinsIdle <-chan struct{}
 }
 
 // fabricCopy is one scheme's fabric.
@@ -52,6 +54,7 @@ type fabricCopy struct {
 	state  *engine.State
 	paths  []device.PathRecord
 	frames int64
+	twin   twin
 }
 
 // everyCopy runs work on all copies at once.
@@ -149,7 +152,7 @@ func (c *clock) tick(ctx context.Context) error {
 			return err
 		}
 	}
-	if c.Loop && c.quiet() && c.now >= max(c.faultsEnd, c.episode.endedAt)+c.labTimeOf(loopPause) {
+	if c.Loop && c.quiet() && c.now >= max(c.faultsEnd, c.busyUntil)+c.labTimeOf(loopPause) {
 		if err := c.replay(ctx); err != nil {
 			return err
 		}
@@ -193,7 +196,15 @@ func (c *clock) step(ctx context.Context, to units.Time) error {
 	if err := c.feedTaps(ctx); err != nil {
 		return err
 	}
-	return c.episode.observe(ctx, to, c.copies)
+	if !c.episode.open() {
+		return nil
+	}
+	err := c.episode.observe(ctx, to, c.copies)
+	if !c.episode.open() {
+		c.busyUntil = to
+		c.startTwins(ctx)
+	}
+	return err
 }
 
 func (c *clock) status() Status {

@@ -21,14 +21,31 @@ type episode struct {
 	recorders []*run.Recorder
 	// Flows are unfinished at stop, which is patience after the latest addition.
 	origin, stop, patience, endedAt units.Time
+	firstFlow                       int
 	groups                          []string
+	additions                       []addition
 	// faults count from the origin.
 	faults []engine.Fault
-	ended  chan struct{}
+	// measured is closed after ended, once the twins have run if there are any. Only then may they be read.
+	ended, measured chan struct{}
+	twins           []twinOutcome
+}
+
+// An addition is a plan that an episode took in, as for run.Recorder.Add.
+type addition struct {
+	plan   *engine.Plan
+	groups []string
+	at     units.Time
+}
+
+type twinOutcome struct {
+	recorder *run.Recorder
+	err      error
 }
 
 func (c *clock) newEpisode(firstFlow int) *episode {
-	e := &episode{origin: c.now, patience: c.copies[0].plan.Stop, ended: make(chan struct{})}
+	e := &episode{origin: c.now, patience: c.copies[0].plan.Stop, firstFlow: firstFlow}
+	e.ended, e.measured = make(chan struct{}), make(chan struct{})
 	for _, f := range c.copies {
 		var nodes []node.Status
 		if f.state != nil {
@@ -39,12 +56,14 @@ func (c *clock) newEpisode(firstFlow int) *episode {
 	return e
 }
 
-func (e *episode) open() bool {
+func (e *episode) open() bool { return !closed(e.ended) }
+
+func closed(c <-chan struct{}) bool {
 	select {
-	case <-e.ended:
-		return false
-	default:
+	case <-c:
 		return true
+	default:
+		return false
 	}
 }
 
@@ -61,9 +80,7 @@ func (e *episode) add(plan *engine.Plan, at units.Time, faults []engine.Fault) {
 		}
 		e.groups = append(e.groups, name)
 	}
-	for _, r := range e.recorders {
-		r.Add(plan, e.groups[known:], at)
-	}
+	e.additions = append(e.additions, addition{plan, e.groups[known:], at})
 	e.stop, e.faults = at+e.patience, nil
 	for _, f := range faults {
 		if f.Until <= e.origin {
@@ -73,6 +90,10 @@ func (e *episode) add(plan *engine.Plan, at units.Time, faults []engine.Fault) {
 			f.Until -= e.origin
 		}
 		e.faults = append(e.faults, f)
+	}
+	for _, r := range e.recorders {
+		r.Add(plan, e.groups[known:], at)
+		r.SetFaults(e.faults)
 	}
 }
 
@@ -85,9 +106,6 @@ func (e *episode) next() units.Time {
 }
 
 func (e *episode) observe(ctx context.Context, now units.Time, copies []*fabricCopy) error {
-	if !e.open() {
-		return nil
-	}
 	done := true
 	for i, r := range e.recorders {
 		r.Observe(now, copies[i].state)
@@ -114,14 +132,13 @@ func (e *episode) abandon(reason string) {
 			r.Abandon(reason)
 		}
 		close(e.ended)
+		close(e.measured)
 	}
 }
 
 func (e *episode) describe(version string) (results.Run, results.Fabric) {
 	first := e.recorders[0].Record()
-	plan := *first.Plan
-	plan.Faults = e.faults
-	described, fabric := results.Describe(&plan)
+	described, fabric := results.Describe(first.Plan)
 	described.Version, described.Engine = version, first.Engine
 	for _, r := range e.recorders {
 		described.Schemes = append(described.Schemes, r.Record().Plan.Scheme)
@@ -130,7 +147,23 @@ func (e *episode) describe(version string) (results.Run, results.Fabric) {
 	return described, fabric
 }
 
+// takeTwins fills in what the faults cost, if that has become known.
+func (e *episode) takeTwins() {
+	if !closed(e.measured) {
+		return
+	}
+	for i, t := range e.twins {
+		if t.err != nil {
+			e.recorders[i].Abandon("in the run without its faults: " + t.err.Error())
+		} else {
+			e.recorders[i].Compare(t.recorder)
+		}
+	}
+	e.twins = nil
+}
+
 func (e *episode) summaries() (all []*results.Summary) {
+	e.takeTwins()
 	for _, r := range e.recorders {
 		all = append(all, r.Record().Summarize())
 	}
@@ -138,6 +171,7 @@ func (e *episode) summaries() (all []*results.Summary) {
 }
 
 func (e *episode) write(dir, version string) error {
+	e.takeTwins()
 	described, fabric := e.describe(version)
 	failures := []error{results.WriteRun(dir, &described, &fabric)}
 	for _, r := range e.recorders {

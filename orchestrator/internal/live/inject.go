@@ -31,10 +31,15 @@ type playState struct {
 	entries, flows int
 	// scripts has each host's latest.
 	scripts []traffic.Script
-	faults  []engine.Fault
+	// firstScripts are those that the hosts started with, and postings what they have been given since.
+	firstScripts []traffic.Script
+	postings     []posting
+	faults       []engine.Fault
 	// lasting has the faults without an end, and faultsEnd is when the others are over.
 	lasting   []*engine.Plan
 	faultsEnd units.Time
+	// busyUntil is when the latest episode ended.
+	busyUntil units.Time
 	// lead is longer than any frame takes to cross a link.
 	lead units.Time
 }
@@ -44,6 +49,7 @@ func (p *playState) note(plan *engine.Plan, at units.Time) {
 	p.entries, p.flows = p.entries+1, p.flows+len(plan.Flows)
 	for _, f := range plan.Faults {
 		f.At, f.Until = f.At+at, later(f.Until, at)
+		f.Met.At, f.Met.Until = f.Met.At+at, later(f.Met.Until, at)
 		p.faults = append(p.faults, f)
 	}
 	if lasting := onlyFaults(plan, true); len(lasting.Faults) > 0 {
@@ -64,6 +70,7 @@ func (p *playState) note(plan *engine.Plan, at units.Time) {
 
 func newPlayState(plan *engine.Plan) playState {
 	p := playState{scripts: make([]traffic.Script, len(plan.Scripts))}
+	p.firstScripts = p.scripts
 	for id := range plan.Nodes {
 		for _, port := range plan.Nodes[id].Ports {
 			p.lead = max(p.lead, port.Delay+port.Rate.TimeFor(longestFrame))
@@ -167,7 +174,7 @@ func (c *clock) give(ctx context.Context, plan *engine.Plan) (units.Time, error)
 			flows[i].ID, flows[i].Group, flows[i].Start = firstFlow+i, flows[i].Group+c.entries*len(c.copies[0].plan.Groups), flows[i].Start+at
 		}
 		sequels = traffic.Sequels(c.scripts, flows)
-		c.scripts = sequels
+		c.scripts, c.postings = sequels, append(c.postings, posting{c.now, sequels})
 	}
 	faults := make([][]node.Fault, len(plan.Nodes))
 	for id := range plan.Nodes {
@@ -211,7 +218,7 @@ func (c *clock) restart(ctx context.Context, faults []*engine.Plan, reason strin
 		return c.failure
 	}
 	c.episode.abandon("the lab restarted: " + reason)
-	c.playState, c.episode.endedAt = newPlayState(c.copies[0].plan), 0
+	c.playState = newPlayState(c.copies[0].plan)
 	c.restarts++
 	if err := c.start(ctx, false); err != nil {
 		return c.fail(err)

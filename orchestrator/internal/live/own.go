@@ -117,11 +117,11 @@ func newClock(ctx context.Context, resources *Resources, o Options) (*clock, err
 		if err != nil {
 			return nil, err
 		}
-		c.copies = append(c.copies, &fabricCopy{plan: plan, engine: resources.Engines[i]})
+		c.copies = append(c.copies, &fabricCopy{plan: plan, engine: resources.Engines[i], twin: twin{plan: plan}})
 	}
 	own := c.copies[0].plan
 	c.playState = newPlayState(own)
-	c.scripts = own.Scripts
+	c.scripts, c.firstScripts = own.Scripts, own.Scripts
 	c.note(own, 0)
 	c.episode = c.newEpisode(0)
 	c.episode.add(own, 0, c.faults)

@@ -81,7 +81,7 @@ func (c *clock) serveEntry(entry *Entry, receipt *Receipt, gone <-chan struct{})
 		return err
 	}
 	select {
-	case <-joined.ended:
+	case <-joined.measured:
 	case <-gone:
 		return errGone
 	}

@@ -25,12 +25,25 @@ type driver struct {
 	progress func(units.Time, float64)
 	offered  units.Bytes
 	closeErr error
+	twins    Twins
+	// follows is set in a twin. It is the run's course, whose steps the twin takes so that the two can be compared.
+	follows *impact.Course
 }
 
 func newDriver(plan *engine.Plan, o Options) *driver {
 	d := &driver{
 		measurement: newMeasurement(plan, o.EngineName), watch: impact.NewWatch(plan),
-		audit: o.Audit || plan.Audit, progress: o.Progress,
+		audit: o.Audit || plan.Audit, twins: o.Twins,
+	}
+	if len(plan.Faults) > 0 {
+		d.meter = impact.NewMeter(plan)
+	}
+	runs := 1 + o.Twins.count(len(plan.Faults))
+	if runs > 1 {
+		d.course = impact.NewCourse(plan)
+	}
+	if o.Progress != nil {
+		d.progress = func(now units.Time, runsDone float64) { o.Progress(now, runsDone/float64(runs)) }
 	}
 	if o.Dir != "" {
 		d.keepHistory()
@@ -83,9 +96,18 @@ func (d *driver) run(ctx context.Context, e engine.Engine) (err error) {
 	return nil
 }
 
+// next returns the end of the next step.
+func (d *driver) next() units.Time {
+	to := d.watch.Next()
+	if d.follows != nil && d.follows.EndAfter(d.record.End) < units.Never {
+		to = d.follows.EndAfter(d.record.End)
+	}
+	return min(to, d.sampler.next(), d.record.Plan.Stop)
+}
+
 func (d *driver) step(ctx context.Context, fabric engine.Fabric) error {
 	record := &d.record
-	to := min(d.sampler.next(), d.watch.Next(), record.Plan.Stop)
+	to := d.next()
 	state, err := fabric.Advance(ctx, to)
 	if err != nil {
 		return err
@@ -102,6 +124,7 @@ func (d *driver) step(ctx context.Context, fabric engine.Fabric) error {
 	}
 	d.sampler.sample(to, state.Nodes)
 	d.watch.Observe(to, state.Nodes)
+	d.followFaults(to, state.Nodes)
 	var received units.Bytes
 	for id := range state.Nodes {
 		record.Paths = append(record.Paths, state.Nodes[id].Paths...)

@@ -2,8 +2,10 @@ package run
 
 import (
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/run/impact"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/device"
+	"gselab/switchd/node"
 	"gselab/switchd/units"
 	"gselab/traffic"
 )
@@ -15,6 +17,11 @@ type measurement struct {
 	ended   int
 	// received is the goodput of all hosts as of the last step.
 	received units.Bytes
+	// meter is nil if there can be no faults, and course if it is compared with no other.
+	meter  *impact.Meter
+	course *impact.Course
+	// withoutFaults is the twin's, once that has run.
+	withoutFaults *results.Goodput
 }
 
 // newMeasurement returns one with zero counters, which expects the plan's flows.
@@ -40,6 +47,22 @@ func unposted(flow *traffic.Flow) results.Ending {
 // keepHistory samples each node too, which only results that are written need.
 func (m *measurement) keepHistory() {
 	m.sampler.history = newCounterHistory(m.record.Plan, &m.sampler.fabric)
+}
+
+// followFaults takes in the step that ended now, for measuring faults.
+func (m *measurement) followFaults(now units.Time, nodes []node.Status) {
+	if m.meter != nil {
+		m.meter.Observe(now, nodes)
+	}
+	if m.course != nil {
+		m.course.Observe(now, nodes)
+	}
+}
+
+func (m *measurement) series() results.Series {
+	series := m.sampler.series()
+	series.WithoutFaults = m.withoutFaults
+	return series
 }
 
 // note takes in that a flow was posted or has ended. It refuses one that is unknown or has ended before.

@@ -14,7 +14,7 @@ import (
 )
 
 // Recorder measures a stretch of a fabric that another drives, as if that were a
-// run from time zero. It does not measure the impact of faults.
+// run from time zero. Its twin, if it has faults, is another Recorder.
 type Recorder struct {
 	measurement
 	// origin, firstFlow and before are the fabric's time, next flow ID and state at the start.
@@ -37,6 +37,7 @@ func NewRecorder(plan *engine.Plan, engineName string, origin units.Time, firstF
 		r.record.Invalid = engine.NotComparable
 	}
 	r.keepHistory()
+	r.meter, r.course = impact.NewMeter(own), impact.NewCourse(own)
 	for id := range nodes {
 		r.before[id].Counters = nodes[id].Since(&node.Status{})
 	}
@@ -63,6 +64,9 @@ func (r *Recorder) Add(more *engine.Plan, groups []string, at units.Time) {
 	record.Stalled = false
 }
 
+// SetFaults gives all the faults of the stretch so far, in its own times. A later call may only add to them.
+func (r *Recorder) SetFaults(faults []engine.Fault) { r.record.Plan.Faults = faults }
+
 // Next returns the latest time of the fabric at which the next step may end.
 func (r *Recorder) Next() units.Time { return r.origin + r.sampler.next() }
 
@@ -78,6 +82,10 @@ func (r *Recorder) Observe(now units.Time, state *engine.State) {
 		received += r.rest[id].NIC.GoodputBytes
 	}
 	record.End = now - r.origin
+	// Steps follow the wall clock, but samples are the same in the twin.
+	if now == r.Next() {
+		r.followFaults(record.End, r.rest)
+	}
 	r.sampler.sample(record.End, r.rest)
 	for id := range r.rest {
 		record.Counters[id] = r.rest[id].Counters
@@ -103,6 +111,10 @@ func (r *Recorder) Done() bool { return !r.flowsLeft() || r.record.Stalled }
 // Finish ends the stretch, and checks the fabric's books, which go back to its time zero.
 func (r *Recorder) Finish(nodes []node.Status, inFlight int) {
 	record := &r.record
+	if r.course.EndAfter(record.End-1) != record.End {
+		r.followFaults(record.End, r.rest)
+	}
+	r.course.Endings = record.Endings
 	whole := *record
 	whole.Counters, whole.InFlight = make([]device.Counters, len(nodes)), inFlight
 	for id := range nodes {
@@ -120,11 +132,20 @@ func (r *Recorder) Finish(nodes []node.Status, inFlight int) {
 	}
 }
 
+// Compare fills in what the faults cost, given the same stretch without them. Both have finished.
+func (r *Recorder) Compare(twin *Recorder) {
+	r.meter.Measure(&r.record, []*impact.Course{twin.course, r.course})
+	r.withoutFaults = twin.sampler.goodput()
+}
+
 // Abandon ends the stretch as an invalid one.
 func (r *Recorder) Abandon(reason string) { r.record.Invalid = reason }
 
 // Record returns what has been measured so far, valid until the next call of another method.
 func (r *Recorder) Record() *results.Record {
-	r.record.Series, r.record.Readings = r.sampler.series(), r.sampler.history.readings(r.record.Counters)
+	if len(r.record.Plan.Faults) > 0 && r.record.Twin == nil {
+		r.meter.Count(&r.record)
+	}
+	r.record.Series, r.record.Readings = r.series(), r.sampler.history.readings(r.record.Counters)
 	return &r.record
 }

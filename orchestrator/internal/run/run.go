@@ -3,6 +3,7 @@
 // It advances the fabric a step at a time, samples after each step, and stops
 // at the first boundary at which every flow has ended or never will. The
 // steps depend only on the plan, so both engines give the same results.
+// A plan with faults is then run again without them (twin.go), to find what they cost.
 package run
 
 import (
@@ -28,6 +29,8 @@ type Options struct {
 	// Audit lets the fabric settle after the last flow, and then looks for leaks.
 	// It changes nothing in the results but their Violations and validity.
 	Audit bool
+	// Twins says how closely the cost of faults is measured. It changes only the figures of faults.
+	Twins Twins
 	// Progress, if set, is called after each step with the part done, from 0 to 1.
 	Progress func(now units.Time, done float64)
 	// Keep, if set, is given what results.ReadDigests would find in Dir.
@@ -58,6 +61,9 @@ func Plan(ctx context.Context, e engine.Engine, plan *engine.Plan, o Options) (*
 	guarded, release := memory.Guard(ctx)
 	defer release()
 	failure := d.run(guarded, e)
+	if failure == nil {
+		failure = d.measureFaults(guarded)
+	}
 	if err := d.captures.close(); err != nil {
 		return nil, err
 	}
@@ -79,9 +85,11 @@ func Plan(ctx context.Context, e engine.Engine, plan *engine.Plan, o Options) (*
 		record.Invalid = fmt.Sprintf("%s (results up to %v of lab time)", reason, record.End)
 		record.Partial = true
 	}
-	record.Faults = d.watch.Measure(record.Endings)
+	if d.meter != nil && record.Worst == nil {
+		d.meter.Count(record)
+	}
 	d.watch.Excuse(record)
-	record.Series = d.sampler.series()
+	record.Series = d.series()
 	summary := record.Summarize()
 	if o.KeepRecord != nil {
 		o.KeepRecord(record, summary)

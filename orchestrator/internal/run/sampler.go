@@ -140,6 +140,10 @@ func (s *sampler) series() results.Series {
 	}
 }
 
+func (s *sampler) goodput() *results.Goodput {
+	return &results.Goodput{EndNs: s.fabric.endsNs(), GoodputBytes: s.fabric.column(goodput)}
+}
+
 func (s *sampler) portSeries() results.PortSeries {
 	n := len(s.ports.rows)
 	series := results.PortSeries{

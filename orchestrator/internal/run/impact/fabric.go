@@ -23,9 +23,8 @@ type fabric struct {
 	damage map[engine.End][]*engine.Fault
 	// edges are the times at which some fault begins or ends, in order.
 	edges []units.Time
-	// searches is by edge switch, and reached by edge switch and count of edges passed.
+	// searches is by edge switch.
 	searches map[uint32]*search
-	reached  map[[2]int][]bool
 	// stopped has what sharing has worked out.
 	stopped map[uint8]uint8
 }
@@ -39,7 +38,7 @@ type search struct {
 func newFabric(plan *engine.Plan) *fabric {
 	f := &fabric{
 		Plan: plan, settings: plan.Nodes[0].Settings, exposed: exposureOf(plan),
-		searches: map[uint32]*search{}, reached: map[[2]int][]bool{}, stopped: map[uint8]uint8{},
+		searches: map[uint32]*search{}, stopped: map[uint8]uint8{},
 	}
 	for _, fault := range plan.Faults {
 		f.edges = append(f.edges, fault.At, fault.Until)
@@ -112,44 +111,4 @@ func (f *fabric) searchFrom(edge uint32) *search {
 // leadsOn reports whether a port of a switch is on a shortest path of the search.
 func (s *search) leadsOn(from uint32, port device.Port) bool {
 	return s.hops[from] > 0 && s.hops[port.Peer] == s.hops[from]-1
-}
-
-// reaching returns which switches still have a shortest path to an edge switch.
-func (f *fabric) reaching(edge uint32, at units.Time) []bool {
-	key := [2]int{int(edge), f.passed(at)}
-	if reaches, known := f.reached[key]; known {
-		return reaches
-	}
-	const mostKept = 1 << 24
-	if len(f.reached)*len(f.Nodes) > mostKept {
-		clear(f.reached)
-	}
-	s, reaches := f.searchFrom(edge), make([]bool, len(f.Nodes))
-	reaches[edge] = true
-	for _, id := range s.order[1:] {
-		for i, port := range f.Nodes[id].Ports {
-			reaches[id] = reaches[id] || s.leadsOn(id, port) && reaches[port.Peer] && f.rate(id, i, at) > 0
-		}
-	}
-	f.reached[key] = reaches
-	return reaches
-}
-
-func (f *fabric) leads(src, dst uint32, at units.Time) bool {
-	for _, last := range f.Nodes[dst].Ports {
-		if f.rate(last.Peer, last.PeerPort, at) == 0 {
-			continue
-		}
-		for i, first := range f.Nodes[src].Ports {
-			if last.Peer == src || f.rate(src, i, at) > 0 && f.reaching(last.Peer, at)[first.Peer] {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// joins reports whether data can go from src to dst, and acknowledgements come back.
-func (f *fabric) joins(src, dst uint32, at units.Time) bool {
-	return f.leads(src, dst, at) && f.leads(dst, src, at) && f.intake(dst, at) > 0
 }

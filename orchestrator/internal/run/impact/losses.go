@@ -5,34 +5,72 @@ import (
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/switchd/device"
+	"gselab/switchd/node"
 	"gselab/switchd/units"
 )
 
 // losses puts each lost frame down to at most one fault.
 type losses struct {
+	plan *engine.Plan
+	// suspects has the plan's faults as of the last step.
 	suspects []suspect
-	// frames is by fault.
-	frames []int64
 	// grace is how long after its end a fault still loses frames, until routes and queues have followed.
 	grace units.Time
+	// was is by node.
+	was []dropCounts
 }
 
 type suspect struct {
 	engine.Fault
 	// ports are both ends of the links that it touches.
 	ports []engine.End
+	// frames is what it is blamed for, by reason.
+	frames [device.DropReasons]int64
+}
+
+type dropCounts struct {
+	drops     [device.DropReasons]int64
+	portDrops []int64
 }
 
 func newLosses(plan *engine.Plan, grace units.Time) losses {
-	l := losses{frames: make([]int64, len(plan.Faults)), grace: grace}
-	for _, fault := range plan.Faults {
-		l.suspects = append(l.suspects, suspect{fault, touched(plan, &fault)})
+	l := losses{plan: plan, grace: grace, was: make([]dropCounts, len(plan.Nodes))}
+	for id := range l.was {
+		l.was[id].portDrops = make([]int64, len(plan.Nodes[id].Ports))
 	}
 	return l
 }
 
-// blame shares out what a node lost in a step, and brings the drops of was up to date.
-func (l *losses) blame(step span, id int, was *earlier, is *device.Counters) {
+func (l *losses) observe(step span, nodes []node.Status) {
+	// A live lab gains faults as it runs.
+	for _, fault := range l.plan.Faults[len(l.suspects):] {
+		l.suspects = append(l.suspects, suspect{Fault: fault, ports: touched(l.plan, &fault)})
+	}
+	for id := range nodes {
+		l.blame(step, id, &l.was[id], &nodes[id].Counters)
+	}
+}
+
+// total returns all the frames that a fault is blamed for.
+func (l *losses) total(fault int) (frames int64) {
+	if fault < len(l.suspects) {
+		for _, lost := range l.suspects[fault].frames {
+			frames += lost
+		}
+	}
+	return frames
+}
+
+// beyond is total, but for no reason more than the run dropped beyond its twin. Buffers overflow without faults too.
+func (l *losses) beyond(fault int, run, twin *Course) (frames int64) {
+	for reason, lost := range l.suspects[fault].frames {
+		frames += max(0, min(lost, run.drops[reason]-twin.drops[reason]))
+	}
+	return frames
+}
+
+// blame shares out what a node lost in a step, and brings was up to date.
+func (l *losses) blame(step span, id int, was *dropCounts, is *device.Counters) {
 	if was.drops == is.Drops {
 		return
 	}
@@ -51,12 +89,13 @@ func (l *losses) blame(step span, id int, was *earlier, is *device.Counters) {
 			for _, end := range l.suspects[i].ports {
 				if end.Node == id {
 					own := min(lost, atPort[end.Port])
-					l.frames[i], atPort[end.Port], lost = l.frames[i]+own, atPort[end.Port]-own, lost-own
+					l.suspects[i].frames[reason] += own
+					atPort[end.Port], lost = atPort[end.Port]-own, lost-own
 				}
 			}
 		}
 		if len(ranked) > 0 {
-			l.frames[ranked[0]] += lost
+			l.suspects[ranked[0]].frames[reason] += lost
 		}
 	}
 }
@@ -64,8 +103,8 @@ func (l *losses) blame(step span, id int, was *earlier, is *device.Counters) {
 // rank returns the faults that can have caused a loss: first those that touch
 // the node, of those first the ones in force, and then the earliest.
 func (l *losses) rank(step span, id int, reason device.DropReason) (ranked []int) {
-	for i, s := range l.suspects {
-		if s.At < step.to && step.from-l.grace < s.Until && causes(s.Kind, reason) {
+	for i := range l.suspects {
+		if s := &l.suspects[i]; s.At < step.to && step.from-l.grace < s.Until && causes(s.Kind, reason) {
 			ranked = append(ranked, i)
 		}
 	}

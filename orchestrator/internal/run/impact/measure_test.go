@@ -35,19 +35,21 @@ func TestABlackHoleCostsItsFramesAndATimeoutHoweverLate(t *testing.T) {
 	}
 }
 
-func TestASlowLinkDipsByItsShareAndLeavesNoShortfall(t *testing.T) {
+func TestASlowLinkDipsByItsShareUntilItEnds(t *testing.T) {
 	for _, fault := range []string{"slow-link, link: h0-s", "slow-receiver, node: h1"} {
 		f := play(t, fmt.Sprintf(twoFlows, "0us", "{at: 100us, for: 300us, rate: 50Gbps, kind: "+fault+"}")).Faults[0]
 		// One of two flows runs at half its rate. A sample holds 28 packets.
 		between(t, "dip", f.Dip, 0.25-0.05, 0.25+0.05)
-		between(t, "share before", f.ShareBefore, 0.98, 1)
-		if f.FramesLost != 0 || f.FlowsHurt != 0 || recoveryMicroseconds(t, f) != 0 {
+		// That loses 150 us, less what waits in the slow receiver itself.
+		between(t, "cost", costMicroseconds(t, f.CostNs), 135, 152)
+		between(t, "recovery", recoveryMicroseconds(t, f), 290, 320)
+		if f.FramesLost != 0 || f.FlowsHurt != 0 || f.ShareBefore != 1 || f.AtTheEnd {
 			t.Errorf("%s: %+v", fault, f)
 		}
 	}
 }
 
-func TestTheAllowanceIsThatOfTheSurvivingUplinks(t *testing.T) {
+func TestAnUplinkLostForGoodLeavesGoodputShortToTheEnd(t *testing.T) {
 	f := play(t, `
 topology: {leaves: 2, spines: 2, hosts_per_leaf: 2}
 schemes: [gse]
@@ -57,9 +59,12 @@ traffic:
 faults:
   - {at: 200us, kind: link-down, link: leaf0-spine0}
 `).Faults[0]
-	// Half the capacity is gone for good, and the flows then need 1.2 ms more. Recovery does not wait for that.
+	// Half the capacity is gone for good, and the flows then need 1.3 ms, twice as long as they would have.
 	between(t, "dip", f.Dip, 0.5, 1)
-	between(t, "recovery", recoveryMicroseconds(t, f), 10, 400)
+	between(t, "cost", costMicroseconds(t, f.CostNs), 630, 750)
+	if between(t, "recovery", recoveryMicroseconds(t, f), 1250, 1420); !f.AtTheEnd {
+		t.Errorf("%+v", f)
+	}
 }
 
 func TestOverlappingFaultsShareTheirFrames(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// steadyTrips is how many round trips goodput must hold to have recovered.
+	// steadyTrips is how many round trips the fabric is given to settle.
 	steadyTrips = 10
 	// A sample lasts a round trip, or this fraction of the time since a fault last began or ended.
 	coarsening = 16
@@ -20,22 +20,14 @@ func (s span) length() units.Time { return s.to - s.from }
 
 func (s span) within(other span) span { return span{max(s.from, other.from), min(s.to, other.to)} }
 
-type sample struct {
-	span
-	goodput units.Bytes
-}
-
 // Watch follows a run from step to step.
 type Watch struct {
 	*fabric
 	roundTrip units.Time
 	now       units.Time
 
-	// The last of samples is open. There are none without faults.
-	samples []sample
-	losses  losses
-	// resent and starved are by host: when it sent packets again, and when it received nothing.
-	resent, starved [][]span
+	// sampleEnd is that of the open sample. Steps end with samples, which are short after a fault begins or ends.
+	sampleEnd units.Time
 
 	// These are kept only if there are faults. overflowed and unconfigured are by node: when it dropped
 	// frames for want of memory, and when it waited for GSOS.
@@ -59,20 +51,17 @@ type Watch struct {
 // earlier is what is kept of a node's counters from the step before.
 // All but paused are kept only if there are faults.
 type earlier struct {
-	goodput       units.Bytes
-	retransmitted int64
-	drops         [device.DropReasons]int64
-	// portDrops and paused are by port.
-	portDrops []int64
-	paused    []units.Time
+	goodput units.Bytes
+	drops   [device.DropReasons]int64
+	// paused is by port.
+	paused []units.Time
 }
 
 // NewWatch returns a watch on a run of plan.
 func NewWatch(plan *engine.Plan) *Watch {
-	w := &Watch{fabric: newFabric(plan), was: make([]earlier, len(plan.Nodes))}
+	w := &Watch{fabric: newFabric(plan), sampleEnd: units.Never, was: make([]earlier, len(plan.Nodes))}
 	for id := range w.was {
-		ports := len(plan.Nodes[id].Ports)
-		w.was[id].portDrops, w.was[id].paused = make([]int64, ports), make([]units.Time, ports)
+		w.was[id].paused = make([]units.Time, len(plan.Nodes[id].Ports))
 	}
 	w.roundTrip, w.motion.fabric = w.fabric.roundTrip(), w.fabric
 	w.linkSilence, w.plannedUntil = w.findLinkSilence(), w.lastEdge()
@@ -80,8 +69,6 @@ func NewWatch(plan *engine.Plan) *Watch {
 		w.plannedUntil = max(w.plannedUntil, plan.Flows[i].Start)
 	}
 	if len(plan.Faults) > 0 {
-		w.losses = newLosses(plan, w.steady()+w.settings.Switch.DetectionDelay)
-		w.resent, w.starved = make([][]span, len(plan.Nodes)), make([][]span, len(plan.Nodes))
 		w.overflowed, w.unconfigured = make([][]span, len(plan.Nodes)), make([][]span, len(plan.Nodes))
 		w.pausedIn = map[engine.End][]span{}
 		w.openSample()
@@ -92,12 +79,7 @@ func NewWatch(plan *engine.Plan) *Watch {
 func (w *Watch) steady() units.Time { return steadyTrips * w.roundTrip }
 
 // Next returns the latest time at which the next step may end. It depends only on the plan.
-func (w *Watch) Next() units.Time {
-	if len(w.samples) == 0 {
-		return units.Never
-	}
-	return w.samples[len(w.samples)-1].to
-}
+func (w *Watch) Next() units.Time { return w.sampleEnd }
 
 func (w *Watch) openSample() {
 	passed, to := w.passed(w.now), units.Never
@@ -116,7 +98,7 @@ func (w *Watch) openSample() {
 			to = next
 		}
 	}
-	w.samples = append(w.samples, sample{span: span{w.now, to}})
+	w.sampleEnd = to
 }
 
 // Observe takes in the step that ended now.
@@ -125,10 +107,9 @@ func (w *Watch) Observe(now units.Time, after []node.Status) {
 	w.now = now
 	w.motion.observe(step, after)
 	w.notePauses(step, after)
-	if len(w.samples) == 0 {
+	if len(w.Faults) == 0 {
 		return
 	}
-	open := &w.samples[len(w.samples)-1]
 	w.mostInFlight = max(w.mostInFlight, framesInFlight(after))
 	for id := range after {
 		was, is := &w.was[id], &after[id].Counters
@@ -138,22 +119,12 @@ func (w *Watch) Observe(now units.Time, after []node.Status) {
 		if is.GSOS.Waiting > 0 {
 			w.unconfigured[id] = extended(w.unconfigured[id], step)
 		}
-		w.losses.blame(step, id, was, is)
-		if w.Nodes[id].Role != device.Host {
-			continue
-		}
-		open.goodput += is.NIC.GoodputBytes - was.goodput
-		if is.NIC.RetransmittedPackets > was.retransmitted {
-			w.resent[id] = extended(w.resent[id], step)
-		}
-		if is.NIC.GoodputBytes == was.goodput {
-			w.starved[id] = extended(w.starved[id], step)
-		} else {
+		if is.NIC.GoodputBytes != was.goodput {
 			w.gainedAt = now
 		}
-		was.goodput, was.retransmitted = is.NIC.GoodputBytes, is.NIC.RetransmittedPackets
+		was.goodput, was.drops = is.NIC.GoodputBytes, is.Drops
 	}
-	if now >= open.to {
+	if now >= w.sampleEnd {
 		w.openSample()
 	}
 }

@@ -61,12 +61,16 @@ func appendIntegers[T int16 | int64](text []byte, values []T) []byte {
 	return append(text, ']')
 }
 
-// writeTables encodes a struct whose bulk is tables of integers. Its fields' tags have no options.
+// writeTables encodes a struct whose bulk is tables of integers. Only a pointer may be omitted.
 // A failed write shows when w is flushed.
 func writeTables(w *bufio.Writer, v reflect.Value) error {
 	opening := "{"
 	for field, value := range v.Fields() {
-		_, _ = w.WriteString(opening + `"` + field.Tag.Get("json") + `":`)
+		key, optional := strings.CutSuffix(field.Tag.Get("json"), ",omitempty")
+		if optional && value.IsNil() {
+			continue
+		}
+		_, _ = w.WriteString(opening + `"` + key + `":`)
 		opening = ","
 		var err error
 		switch table := value.Interface().(type) {

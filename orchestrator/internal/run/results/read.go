@@ -85,6 +85,9 @@ func (s *Series) rectangular(ports int) bool {
 		s.GoodputBytes, s.PauseFrames, s.ECNMarks, s.RetransmittedPackets, s.Drops,
 		s.PeakQueueBytes, s.PeakBufferBytes, s.PeakDGSQBytes,
 	}
+	if twin := s.WithoutFaults; twin != nil && len(twin.GoodputBytes) != len(twin.EndNs) {
+		return false
+	}
 	samples := len(s.Ports.EndNs)
 	return hasShape(fabric, len(fabric), len(s.EndNs)) &&
 		hasShape(s.Ports.LoadPercent, samples, ports) &&

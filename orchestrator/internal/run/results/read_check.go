@@ -27,11 +27,13 @@ func (s *Summary) check(path string, run *Run) error {
 	if !slices.Equal(slices.Sorted(maps.Keys(s.Groups)), slices.Sorted(slices.Values(run.Groups))) {
 		return stored.Damagef(path, "its groups are not those of %s", RunFile)
 	}
-	// A live lab does not measure its faults.
+	// A live lab's folder may lack them.
 	if len(s.Faults) > 0 && !slices.EqualFunc(s.Faults, run.Faults, func(a FaultImpact, b Fault) bool { return reflect.DeepEqual(a.Fault, b) }) {
 		return stored.Damagef(path, "its faults are not those of %s", RunFile)
 	}
-	if (s.RecoveryNs == nil) != slices.ContainsFunc(s.Faults, func(f FaultImpact) bool { return f.RecoveryNs == nil }) {
+	// Faults that were set apart may each recover, or fail to, otherwise than they do together.
+	apart := len(s.Faults) > 1 && s.HasTwin()
+	if !apart && (s.RecoveryNs == nil) != (WorstOf(s.Faults).RecoveryNs == nil) {
 		return stored.Damagef(path, "its recovery_ns is not that of its faults")
 	}
 	if s.FlowsFailed+s.FlowsUnfinished == 0 && s.JobTimeNs == nil {

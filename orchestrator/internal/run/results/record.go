@@ -32,6 +32,9 @@ type Record struct {
 	FirstUnexcused   string
 	Faults           []FaultImpact
 	Violations       []Violation
+	// Worst is nil without faults. Twin is like Endings for the run without them, and is nil if that was not made.
+	Worst *Worst
+	Twin  []Ending
 
 	// Invalid says why the run cannot be trusted, and is empty if it can.
 	Invalid string
@@ -88,7 +91,7 @@ func (r *Record) Summarize() *Summary {
 		Violations: r.Violations, FlowsUnexcused: r.Unexcused, Excuse: r.Excuse, FirstUnexcused: r.FirstUnexcused,
 	}
 	s.Automatic = automatic(r.Plan)
-	s.addFaults(r.Faults)
+	r.addFaults(s)
 	for reason := range device.DropReasons {
 		s.DropsByReason[reason.String()] = 0
 	}
@@ -107,6 +110,7 @@ func (r *Record) Summarize() *Summary {
 	for i, name := range r.Plan.Groups {
 		group := r.summarizeGroup(members[i])
 		r.addJobs(&group, i, members[i])
+		r.addGroupCost(&group, members[i])
 		s.Groups[name] = group
 		s.FlowsCompleted += group.FlowsCompleted
 		s.FlowsFailed += group.FlowsFailed

@@ -21,6 +21,15 @@ type Series struct {
 	PeakDGSQBytes   []int64 `json:"peak_dgsq_bytes" stored:"nullable"`
 
 	Ports PortSeries `json:"ports"`
+
+	// WithoutFaults is that of the same run without its faults. It is nil if there are none, or no twin was made.
+	WithoutFaults *Goodput `json:"without_faults,omitempty"`
+}
+
+// Goodput has a run's samples of it, as in Series.
+type Goodput struct {
+	EndNs        []float64 `json:"end_ns"`
+	GoodputBytes []int64   `json:"goodput_bytes"`
 }
 
 // PortSeries follows every port, in fewer samples the more ports there are.

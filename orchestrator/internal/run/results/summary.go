@@ -80,7 +80,17 @@ type Summary struct {
 	DataPacketHops  int64 `json:"data_packet_hops"`
 	FramesInFlight  int64 `json:"frames_in_flight"`
 
-	// Faults is indexed like the lab's. The four figures after it are each that of the worst fault.
+	// What the faults cost together, against the twin: the same run without them. All five are nil if no twin was
+	// made, and the first three if a flow that decides them did not complete.
+	JobTimeWithoutFaultsNs *float64 `json:"job_time_without_faults_ns" stored:"optional"`
+	// FaultCostNs is the job time less that, and FaultSlowdown the job time over it.
+	FaultCostNs   *float64 `json:"fault_cost_ns" stored:"optional"`
+	FaultSlowdown *float64 `json:"fault_slowdown" stored:"optional"`
+	// FlowsDelayed counts the flows that ended later than in the twin, or not at all. FlowDelayMaxNs is of the former.
+	FlowsDelayed   *int64   `json:"flows_delayed" stored:"optional"`
+	FlowDelayMaxNs *float64 `json:"flow_delay_max_ns" stored:"optional"`
+
+	// Faults is indexed like the lab's. The four figures after it are each the worst of any fault, against the twin.
 	Faults             []FaultImpact `json:"faults,omitempty"`
 	FramesLostToFaults int64         `json:"frames_lost_to_faults"`
 	FlowsHurt          int64         `json:"flows_hurt"`
@@ -106,6 +116,10 @@ type GroupSummary struct {
 
 	JobTimeNs      *float64 `json:"job_time_ns"`
 	IdealJobTimeNs float64  `json:"ideal_job_time_ns"`
+	// These three are as in Summary.
+	JobTimeWithoutFaultsNs *float64 `json:"job_time_without_faults_ns" stored:"optional"`
+	FaultCostNs            *float64 `json:"fault_cost_ns" stored:"optional"`
+	FlowsDelayed           *int64   `json:"flows_delayed" stored:"optional"`
 	// SpanNs runs from the first flow's start to the last one's completion.
 	SpanNs      *float64 `json:"span_ns"`
 	FCTP50Ns    *float64 `json:"fct_p50_ns"`

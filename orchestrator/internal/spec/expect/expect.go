@@ -48,12 +48,23 @@ func (e Expectation) Schemes() []string {
 	return slices.Compact(schemes)
 }
 
+// Fields returns the fields that e speaks of, without their schemes and groups.
+func (e Expectation) Fields() (fields []string) {
+	for _, t := range e.sides {
+		if t.scheme != "" {
+			fields = append(fields, t.field)
+		}
+	}
+	return fields
+}
+
 // CountsFlowsOf says that e speaks of how many of a group's flows complete on a
 // scheme, by itself or in the scheme's total. Such a flow may then fail, or
 // stay unfinished, without failing the run.
 func (e Expectation) CountsFlowsOf(scheme, group string) bool {
 	return slices.ContainsFunc(e.sides[:], func(t term) bool {
-		return t.scheme == scheme && t.table == "" && (t.group == "" || t.group == group) && strings.HasPrefix(t.field, "flows_")
+		counts := strings.HasPrefix(t.field, "flows_") && t.field != "flows_delayed"
+		return t.scheme == scheme && t.table == "" && (t.group == "" || t.group == group) && counts
 	})
 }
 

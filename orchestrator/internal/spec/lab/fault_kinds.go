@@ -119,7 +119,7 @@ const slowest = 10 * units.Mbps
 
 // shapeSlow reads a rate, or a percentage of the target's own.
 func shapeSlow(d *draft, met *node.Fault) {
-	place := d.injection.places[0]
+	place := d.injection.Places[0]
 	ports := d.graph.Nodes[place.Node].Ports
 	if met.Kind == node.SlowLink {
 		ports = ports[place.Port:][:1]

@@ -84,11 +84,11 @@ func atNode(d *draft) bool {
 func (d *draft) hitNode(id int) {
 	i := &d.injection
 	i.Target = strings.TrimSpace(i.Target + " " + d.graph.Nodes[id].Name)
-	i.Nodes, i.places = append(i.Nodes, id), append(i.places, engine.End{Node: id})
+	i.Nodes, i.Places = append(i.Nodes, id), append(i.Places, engine.End{Node: id})
 }
 
 func atControllers(d *draft) bool {
-	d.injection.met.Kind = node.NodeDown
+	d.injection.Met.Kind = node.NodeDown
 	for id, n := range d.graph.Nodes {
 		if n.Role == device.Controller {
 			d.hitNode(id)
@@ -105,17 +105,17 @@ func atLink(d *draft) bool {
 	if !atSenders(d) {
 		return false
 	}
-	if d.injection.places = d.injection.places[:1]; d.injection.From != nil {
-		d.injection.met.Way = node.Outbound
+	if d.injection.Places = d.injection.Places[:1]; d.injection.From != nil {
+		d.injection.Met.Way = node.Outbound
 	}
 	return true
 }
 
 func atReceivers(d *draft) bool {
 	found := atSenders(d)
-	for i, sender := range d.injection.places {
+	for i, sender := range d.injection.Places {
 		port := d.graph.Nodes[sender.Node].Ports[sender.Port]
-		d.injection.places[i] = engine.End{Node: int(port.Peer), Port: port.PeerPort}
+		d.injection.Places[i] = engine.End{Node: int(port.Peer), Port: port.PeerPort}
 	}
 	return found
 }
@@ -133,7 +133,7 @@ func atSenders(d *draft) bool {
 		return false
 	}
 	link, i := d.graph.Links[index], &d.injection
-	d.Link, i.Target, i.Links, i.places = link.Name, link.Name, []int{index}, []engine.End{link.A, link.B}
+	d.Link, i.Target, i.Links, i.Places = link.Name, link.Name, []int{index}, []engine.End{link.A, link.B}
 	if d.From == "" {
 		return true
 	}
@@ -146,8 +146,8 @@ func atSenders(d *draft) bool {
 		d.entry.At("from").Problemf("%s is not an end of %s; give %s or %s, or random", spelling.Quote(d.From), link.Name, ends[0], ends[1])
 		return false
 	}
-	from := i.places[end]
-	d.From, i.From, i.places = ends[end], &from, []engine.End{from}
+	from := i.Places[end]
+	d.From, i.From, i.Places = ends[end], &from, []engine.End{from}
 	i.Target += " from " + d.From
 	return true
 }

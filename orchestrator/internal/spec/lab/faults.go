@@ -41,26 +41,10 @@ var faultKeys = map[string]string{
 	"ber": "1e-5", "delay": "5us", "jitter": "1us", "frame": "grant", "nth": "3", "by": "75%", "priorities": "[3]",
 }
 
-// injection is a fault with the places that meet it.
-type injection struct {
-	engine.Fault
-	met    node.Fault
-	places []engine.End
-}
-
-func (i *injection) inject(plan *engine.Plan) {
-	plan.Faults = append(plan.Faults, i.Fault)
-	for _, place := range i.places {
-		met := i.met
-		met.Port = place.Port
-		node.Inject(plan.Nodes, place.Node, met)
-	}
-}
-
 // draft is a fault being resolved. What is drawn or named loosely is written back to its entry.
 type draft struct {
 	*fault
-	injection injection
+	injection engine.Fault
 	kind      FaultKind
 	index     int
 	entry     *document.Node
@@ -92,7 +76,7 @@ func (l *loader) resolveFaults() {
 		// The graph is nil if the topology has problems.
 		if d.checkKeys() && l.graph != nil && d.kind.aim(&d) {
 			if d.kind.shape != nil {
-				d.kind.shape(&d, &d.injection.met)
+				d.kind.shape(&d, &d.injection.Met)
 			}
 			l.faults = append(l.faults, d.injection)
 		}
@@ -108,8 +92,8 @@ func (d *draft) drawTimes() {
 	if length == 0 || until > units.MaxTime {
 		until = units.Never
 	}
-	d.injection.Fault = engine.Fault{Kind: d.Kind, At: at, Until: until}
-	d.injection.met = node.Fault{Kind: node.FaultKind(d.Kind), At: at, Until: until}
+	d.injection = engine.Fault{Kind: d.Kind, At: at, Until: until}
+	d.injection.Met = node.Fault{Kind: node.FaultKind(d.Kind), At: at, Until: until}
 }
 
 func (d *draft) given(key string) bool {
@@ -143,7 +127,8 @@ func (l *loader) injectFileLosses() {
 		if index, err := l.graph.FindLink(loss.Link); err == nil {
 			link, met := l.graph.Links[index], node.Fault{Kind: node.Loss, Until: units.Never, Rate: loss.Rate}
 			described := engine.Fault{Kind: string(met.Kind), Target: link.Name, Until: met.Until, Links: []int{index}, Capacity: 1 - float64(loss.Rate)}
-			l.faults = append(l.faults, injection{described, met, []engine.End{link.A, link.B}})
+			described.Met, described.Places = met, []engine.End{link.A, link.B}
+			l.faults = append(l.faults, described)
 		}
 	}
 }

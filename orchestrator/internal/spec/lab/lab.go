@@ -82,7 +82,7 @@ type Lab struct {
 	scripts []traffic.Script
 	// collectives is indexed by traffic entry.
 	collectives []traffic.Collective
-	faults      []injection
+	faults      []engine.Fault
 	// undrawn is the file's faults before their random places and times were drawn.
 	undrawn []fault
 	linux   map[int]engine.Guest

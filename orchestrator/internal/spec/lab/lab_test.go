@@ -107,7 +107,11 @@ func TestFaultsAndCapturesReachBothEnds(t *testing.T) {
 	l := mustLoad(t, small+"faults:\n- {at: 1us, kind: Link_Down, link: spine0-leaf1, for: 2us}\n- {kind: link-down, link: leaf1-spine0}",
 		Overrides{Capture: []string{"leaf0-h1", "h1-leaf0"}})
 	plan := mustPlan(t, l, "roce")
-	if want := (engine.Fault{Kind: "link-down", Target: "leaf1-spine0", At: 1e6, Until: 3e6, Links: plan.Faults[0].Links}); !reflect.DeepEqual(plan.Faults[0], want) || plan.Links[want.Links[0]].Name != want.Target {
+	want := engine.Fault{
+		Kind: "link-down", Target: "leaf1-spine0", At: 1e6, Until: 3e6, Links: plan.Faults[0].Links,
+		Met: node.Fault{Kind: node.LinkDown, At: 1e6, Until: 3e6}, Places: []engine.End{plan.Links[plan.Faults[0].Links[0]].A},
+	}
+	if !reflect.DeepEqual(plan.Faults[0], want) || plan.Links[want.Links[0]].Name != want.Target {
 		t.Errorf("got %+v", plan.Faults)
 	}
 	faultPorts, capturePorts := map[string]int{"leaf1": 2, "spine0": 1}, map[string][]int{"h1": {0}, "leaf0": {1}}

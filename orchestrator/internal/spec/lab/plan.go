@@ -29,7 +29,7 @@ func (l *Lab) Plan(scheme string) (*engine.Plan, error) {
 		plan.Nodes[id].Config = l.config(id, &s)
 	}
 	for _, f := range l.faults {
-		f.inject(plan)
+		plan.Inject(f)
 	}
 	for _, link := range plan.Links {
 		if link.Captured {

@@ -35,6 +35,8 @@ type Campaign struct {
 	Measures []string
 	// Maximised is the figure that tuning raised, if any.
 	Maximised string
+	// TrialsFor is the only figure that is read of the runs, if they are a tuning's trials.
+	TrialsFor string
 	Warnings  []string
 
 	template *lab.Template

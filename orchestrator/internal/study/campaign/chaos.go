@@ -92,7 +92,8 @@ func (x Runner) simulateChaos(ctx context.Context, s *Store, r Run) (*results.Su
 	if err != nil {
 		return nil, nil, err
 	}
-	summary, finding, err := chaos.Try(ctx, x.Engine, plan, faults, run.Options{EngineName: s.identity.Engine})
+	options := run.Options{EngineName: s.identity.Engine, Twins: s.Campaign.twins(r.Point)}
+	summary, finding, err := chaos.Try(ctx, x.Engine, plan, faults, options)
 	if err == nil && summary == nil {
 		err = s.panicked(r, finding.Violations[0].Reason, drawn, Setting{Key: "audit", Value: "true"})
 	}

@@ -65,6 +65,11 @@ func Figures(s *results.Summary) map[string]*float64 {
 	for key, value := range s.DropsByReason {
 		figures["drops_by_reason."+key] = new(float64(value))
 	}
+	if !s.HasTwin() {
+		for _, name := range results.TwinFigures {
+			figures[name] = nil
+		}
+	}
 	for name, group := range s.Groups {
 		add(name+".", &group)
 	}

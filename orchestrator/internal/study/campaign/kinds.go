@@ -27,6 +27,10 @@ func boundsOf(figure string) (least, most float64) {
 	if slices.Contains(shares, lastWord(figure)) {
 		return 0, 1
 	}
+	// A fault may happen to move a flow onto a better path.
+	if lastWord(figure) == "fault_cost_ns" {
+		return math.Inf(-1), math.Inf(1)
+	}
 	return 0, math.Inf(1)
 }
 

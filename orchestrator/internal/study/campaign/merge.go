@@ -27,6 +27,9 @@ func (s *Store) Merge() *Tables {
 		}
 		t.Points = append(t.Points, table)
 	}
+	if len(c.File.Measures) == 0 && slices.ContainsFunc(t.Points, func(p PointTable) bool { return p.HasFaults() }) {
+		t.Measures = appendNew(slices.Clone(t.Measures), "fault_cost_ns")
+	}
 	t.Figures = slices.DeleteFunc(names, func(name string) bool { return !used[name] })
 	return t
 }

@@ -93,6 +93,6 @@ func (x Runner) simulate(ctx context.Context, s *Store, r Run) (_ *results.Summa
 	if err != nil {
 		return nil, nil, err
 	}
-	summary, err := run.Plan(ctx, x.Engine, plan, run.Options{EngineName: s.identity.Engine})
+	summary, err := run.Plan(ctx, x.Engine, plan, run.Options{EngineName: s.identity.Engine, Twins: s.Campaign.twins(r.Point)})
 	return summary, nil, err
 }

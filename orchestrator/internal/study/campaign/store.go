@@ -188,7 +188,7 @@ func (s *Store) runPath(r Run) string {
 }
 
 func (s *Store) fingerprint(r Run) string {
-	return digest(s.identity.Program, s.identity.Engine, r.Point.digest, r.Scheme, r.Seed)
+	return digest(s.identity.Program, s.identity.Engine, r.Point.digest, r.Scheme, r.Seed, s.Campaign.twins(r.Point))
 }
 
 // Get returns a run's result, or nil if its file is absent, damaged or another run's.

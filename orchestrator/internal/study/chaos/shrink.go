@@ -150,7 +150,7 @@ func (s *shrinker) reason(ctx context.Context, l *lab.Lab, faults Schedule) stri
 		if err != nil {
 			return ""
 		}
-		summary, finding, err := Try(ctx, s.engine, plan, faults, run.Options{})
+		summary, finding, err := Try(ctx, s.engine, plan, faults, run.Options{Twins: run.NoTwin})
 		if err != nil {
 			return ""
 		}

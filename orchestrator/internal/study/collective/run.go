@@ -92,6 +92,7 @@ func (m *meter) measure(ctx context.Context, scheme string, size units.Bytes, ro
 	}
 	summary, err := run.Plan(ctx, m.engine, plan, run.Options{
 		EngineName: m.engineName,
+		Twins:      run.NoTwin,
 		Progress:   func(now units.Time, done float64) { m.progress.Update(row, scheme, now, done) },
 	})
 	if err == nil && !summary.Valid {

@@ -17,9 +17,10 @@ import (
 // brief tells a task which campaign the numbers of its runs belong to, since a
 // tuning derives several from one file.
 type brief struct {
-	Points  [][]campaign.Setting
-	Schemes []string
-	Seeds   []uint64
+	Points    [][]campaign.Setting
+	Schemes   []string
+	Seeds     []uint64
+	TrialsFor string
 }
 
 // Runner makes a campaign's runs as a job array.
@@ -32,7 +33,7 @@ type Runner struct {
 // Run makes those of runs that the store lacks, and waits for them.
 func (x Runner) Run(ctx context.Context, s *campaign.Store, runs []campaign.Run) (err error) {
 	missing := s.Missing(runs)
-	b := brief{Schemes: s.Campaign.Schemes, Seeds: s.Campaign.Seeds}
+	b := brief{Schemes: s.Campaign.Schemes, Seeds: s.Campaign.Seeds, TrialsFor: s.Campaign.TrialsFor}
 	for _, point := range s.Campaign.Points {
 		settings := slices.Clone(point.Settings)
 		for i := range settings {
@@ -103,6 +104,7 @@ func RunTask(ctx context.Context, runner campaign.Runner, c *campaign.Campaign, 
 	if c, err = c.Derive(b.Points, b.Schemes, b.Seeds); err != nil {
 		return err
 	}
+	c.TrialsFor = b.TrialsFor
 	store, err := campaign.OpenStore(storeDir, c, engineName)
 	if err != nil {
 		return err

@@ -64,7 +64,7 @@ func (t *Tuning) nextRound(round int) (*stage, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.trials = rows
+	s.trials, s.campaign.TrialsFor = rows, t.Objective
 	s.runs = slices.DeleteFunc(s.campaign.Runs(), func(r campaign.Run) bool { return s.trial(r) == nil })
 	return s, nil
 }

@@ -59,7 +59,7 @@ func (w worker) try(ctx context.Context, s sketch, scheme string) (outcome, erro
 		return o, nil //nolint:nilerr // A refusal is an outcome.
 	}
 	limit := &limited{Engine: w.engine}
-	summary, finding, err := chaos.Try(ctx, limit, plan, s.faults, run.Options{})
+	summary, finding, err := chaos.Try(ctx, limit, plan, s.faults, run.Options{Twins: run.NoTwin})
 	if err != nil {
 		return o, err
 	}

@@ -90,7 +90,7 @@ func addFolder(report *dashboards.Report, folder *results.Folder, place int, nam
 		fact.Lines = append(fact.Lines, "Groups that another folder lacks, not compared: "+strings.Join(abridged(own, maxFaultLines), ", "))
 	}
 	report.Setup, report.Runs = append(report.Setup, fact), append(report.Runs, alone.Runs...)
-	report.Impacts = append(report.Impacts, alone.Impacts...)
+	report.FaultCosts, report.Impacts = append(report.FaultCosts, alone.FaultCosts...), append(report.Impacts, alone.Impacts...)
 	for _, expectation := range alone.Expectations {
 		expectation.Detail = name + ": " + expectation.Detail
 		report.Expectations = append(report.Expectations, expectation)

@@ -28,6 +28,8 @@ func Live(scratch string, snapshot func(ctx context.Context, dir string) error) 
 			return nil, err
 		}
 		report := view(folder)
+		// The page keeps the charts that it opened with, and a fault may come later.
+		report.Timelines = timelinesWithTwins(folder.Schemes)
 		if slices.ContainsFunc(folder.Schemes, func(s *results.Scheme) bool { return s.Summary.Partial }) {
 			withholdEarlyVerdicts(report)
 		}

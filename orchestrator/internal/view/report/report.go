@@ -61,17 +61,18 @@ func view(folder *results.Folder) *dashboards.Report {
 // describe fills in what a comparison of folders takes from each.
 func describe(folder *results.Folder) *dashboards.Report {
 	report := &dashboards.Report{
-		Lab:       folder.Run.Lab,
-		Setup:     setup(folder),
-		Method:    method,
-		Groups:    groups(folder),
-		Counters:  counters(folder.Schemes),
-		Automatic: automatic(folder.Schemes),
-		Impacts:   impacts(folder),
-		Faults:    faultMarkers(folder.Run.Faults),
-		Timelines: timelines(folder.Schemes),
-		Fabrics:   []dashboards.Fabric{fabric(&folder.Fabric)},
-		Replays:   replays(folder),
+		Lab:        folder.Run.Lab,
+		Setup:      setup(folder),
+		Method:     method,
+		Groups:     groups(folder),
+		Counters:   counters(folder.Schemes),
+		Automatic:  automatic(folder.Schemes),
+		FaultCosts: faultCosts(folder),
+		Impacts:    impacts(folder),
+		Faults:     faultMarkers(folder.Run.Faults),
+		Timelines:  timelines(folder.Schemes),
+		Fabrics:    []dashboards.Fabric{fabric(&folder.Fabric)},
+		Replays:    replays(folder),
 	}
 	for _, scheme := range folder.Schemes {
 		s := &scheme.Summary

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"gselab/dashboards"
 	"gselab/orchestrator/internal/run/results"
 )
@@ -40,6 +42,31 @@ var measures = []measure{
 }
 
 func timelines(schemes []*results.Scheme) []dashboards.Timeline {
+	if slices.ContainsFunc(schemes, func(s *results.Scheme) bool { return s.Series.WithoutFaults != nil }) {
+		return timelinesWithTwins(schemes)
+	}
+	return ownTimelines(schemes)
+}
+
+// timelinesWithTwins has the throughput of the runs without faults beside that of the runs themselves.
+func timelinesWithTwins(schemes []*results.Scheme) []dashboards.Timeline {
+	throughput := measures[0]
+	twins := dashboards.Timeline{
+		Title: "Throughput without faults", Help: "The same traffic and seed, had no fault struck.", Unit: throughput.unit,
+	}
+	for _, scheme := range schemes {
+		series := new(results.Series)
+		if twin := scheme.Series.WithoutFaults; twin != nil {
+			series.EndNs, series.GoodputBytes = twin.EndNs, twin.GoodputBytes
+		} else if len(scheme.Summary.Faults) == 0 {
+			series = &scheme.Series
+		}
+		twins.Curves = append(twins.Curves, throughput.curve(series))
+	}
+	return slices.Insert(ownTimelines(schemes), 1, twins)
+}
+
+func ownTimelines(schemes []*results.Scheme) []dashboards.Timeline {
 	var all []dashboards.Timeline
 	for _, m := range measures {
 		timeline := dashboards.Timeline{Title: m.title, Help: m.help, Unit: m.unit}

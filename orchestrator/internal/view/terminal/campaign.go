@@ -29,6 +29,7 @@ const (
 func PrintCampaign(w io.Writer, t *campaign.Tables) {
 	extentText := CampaignExtent(len(t.Points), len(t.Schemes), len(t.Seeds))
 	fmt.Fprintf(w, "%s: %s; engine %s\n", spelling.Printable(t.Name), extentText, t.Engine)
+	printFaultCosts(w, t)
 	for _, measure := range t.Measures[:min(len(t.Measures), measuresShown)] {
 		printMeasure(w, t, measure)
 	}
@@ -49,10 +50,7 @@ func printMeasure(w io.Writer, t *campaign.Tables, measure string) {
 	}
 	title, scale := chooseUnit(measure, means)
 	fmt.Fprintf(w, "\n%s: mean ± 95%% interval\n", title)
-	var header []string
-	for _, axis := range t.Axes {
-		header = append(header, spelling.Printable(axis.Key))
-	}
+	header := axisKeys(t)
 	ranked := len(t.Schemes) > mostUnranked
 	if ranked {
 		header = append(header, "rank")
@@ -61,15 +59,9 @@ func printMeasure(w io.Writer, t *campaign.Tables, measure string) {
 	if len(t.Schemes) > 1 {
 		header = append(header, "against "+t.Baseline)
 	}
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, strings.Join(header, "\t"))
+	rows := [][]string{header}
 	for _, point := range t.Points[:min(len(t.Points), pointsShown)] {
-		var values []string
-		for _, value := range point.Values {
-			values = append(values, fmt.Sprintf("%.48s", spelling.Printable(value)))
-		}
-		schemes := point.Schemes
+		values, schemes := axisValues(&point), point.Schemes
 		if ranked {
 			values, schemes = append(values, ""), byRank(schemes, measure)
 		}
@@ -78,10 +70,32 @@ func printMeasure(w io.Writer, t *campaign.Tables, measure string) {
 			if ranked {
 				values[len(values)-1] = f.RankText()
 			}
-			cells := slices.Concat(values, []string{scheme.Scheme, meanText(f.Sample, scale), versusText(f.Versus)})
-			fmt.Fprintln(table, strings.Join(cells, "\t"))
+			rows = append(rows, slices.Concat(values, []string{scheme.Scheme, meanText(f.Sample, scale), versusText(f.Versus)}))
 			clear(values)
 		}
+	}
+	printColumns(w, rows)
+}
+
+func axisKeys(t *campaign.Tables) (keys []string) {
+	for _, axis := range t.Axes {
+		keys = append(keys, spelling.Printable(axis.Key))
+	}
+	return keys
+}
+
+func axisValues(point *campaign.PointTable) (values []string) {
+	for _, value := range point.Values {
+		values = append(values, fmt.Sprintf("%.48s", spelling.Printable(value)))
+	}
+	return values
+}
+
+func printColumns(w io.Writer, rows [][]string) {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(table, strings.Join(row, "\t"))
 	}
 	_ = table.Flush()
 	for line := range strings.Lines(text.String()) {
@@ -133,7 +147,7 @@ func estimateText(e *stats.Estimate, scale float64) string {
 		return text(e.Value)
 	}
 	const rounding = 1e-8
-	if above, below := *e.High-e.Value, e.Value-*e.Low; math.Abs(above-below) > rounding**e.High {
+	if above, below := *e.High-e.Value, e.Value-*e.Low; math.Abs(above-below) > rounding*max(*e.High, -*e.Low) {
 		return fmt.Sprintf("%s (%s to %s)", text(e.Value), text(*e.Low), text(*e.High))
 	}
 	return text(e.Value) + " ± " + text(*e.High-e.Value)

@@ -1,0 +1,33 @@
+package engine
+
+import (
+	"slices"
+
+	"gselab/switchd/node"
+)
+
+// Inject adds a fault to the plan, and gives it to the nodes that meet it.
+func (p *Plan) Inject(f Fault) {
+	p.Faults = append(p.Faults, f)
+	for _, place := range f.Places {
+		met := f.Met
+		met.Port = place.Port
+		node.Inject(p.Nodes, place.Node, met)
+	}
+}
+
+// Twin returns the same plan with only these faults. It captures nothing, and asks for no audit.
+func (p *Plan) Twin(faults []Fault) *Plan {
+	twin := *p
+	twin.Nodes, twin.Links, twin.Faults, twin.Audit = slices.Clone(p.Nodes), slices.Clone(p.Links), nil, false
+	for id := range twin.Nodes {
+		twin.Nodes[id].Faults, twin.Nodes[id].Capture = nil, nil
+	}
+	for i := range twin.Links {
+		twin.Links[i].Captured = false
+	}
+	for _, f := range faults {
+		twin.Inject(f)
+	}
+	return &twin
+}
