@@ -88,9 +88,12 @@ export function drawEstimates(plot, mark, points, offset) {
   ctx.setLineDash(mark.dash.map((length) => length * pixel));
   [ctx.strokeStyle, ctx.lineWidth] = [colour, mark.width * pixel];
   ctx.beginPath();
+  const isOff = (/** @type {number} */ value) => value < min || value > max;
   points.forEach(({ at, estimate: { mean } }, i) => {
+    const before = i > 0 ? points[i - 1].estimate.mean : null;
     if (mean !== null && mark.width) {
-      ctx[i > 0 && points[i - 1].estimate.mean !== null ? 'lineTo' : 'moveTo'](xOf(at), yOf(mean));
+      // A line along the edge would pass for a level.
+      ctx[before === null || (isOff(before) && isOff(mean)) ? 'moveTo' : 'lineTo'](xOf(at), yOf(mean));
     }
   });
   ctx.stroke();
@@ -109,7 +112,7 @@ export function drawEstimates(plot, mark, points, offset) {
     } else if (low !== null && high !== null) {
       strokeLine(ctx, [{ x, y: yOf(low) }, { x, y: yOf(high) }], colour, 1.25 * pixel);
       // A whisker without its cap goes on beyond the axis.
-      [low, high].filter((end) => end >= min && end <= max)
+      [low, high].filter((end) => !isOff(end))
         .forEach((end) => strokeLine(ctx, [{ x: x - cap, y: yOf(end) }, { x: x + cap, y: yOf(end) }], colour, 1.25 * pixel));
     }
     drawMarker(ctx, mark, { x, y: beyond > 0 ? y - 8 * pixel : y }, { pixel, hollow: Boolean(note) });
