@@ -19,7 +19,7 @@ var eightSchemes = []string{"roce", "gse", markup, "roce-spray", "roce-multiqp",
 // Against the first scheme, the second is quicker, the third no different and the fourth an outlier.
 func faultCampaign() *Campaign {
 	ratios, sides := []float64{1, 0.5, 1.02, 100, 1.2, 1.2, 1.2, 1.2}, []int{0, -1, 0, 1, 1, 1, 1, 1}
-	times := Measure{Name: "dp.jct_ns", Title: "Job completion time of dp", Unit: "ns"}
+	times := Measure{Name: "job_time_ns", Title: "Job completion time of dp", Unit: "ns"}
 	sweep := Sweep{
 		Keys:   []SweptKey{{Name: "faults", Title: "Faults", Labels: []string{"none", markup}}},
 		Points: [][]int{{0}, {1}}, Seeds: []string{"1", "18446744073709551615"},
@@ -116,7 +116,9 @@ func TestMatrixInBrowser(t *testing.T) {
 	p.expectTint(cell(1, 1), "worse-2")
 	p.press("#matrix-measure", kb.ArrowDown)
 	p.expectText("#matrix h2", "busbw, against roce")
-	p.expectTint(".matrix td:nth-of-type(2) .cell", "worse-2")
+	p.expectTint(cell(0, 1), "worse-2")
+	p.expectText(".fault-cost th", "Worst cost of faults in job time")
+	p.expectText(".fault-cost td", "2×")
 }
 
 func TestTheCommandOfARunSurvivesAShell(t *testing.T) {

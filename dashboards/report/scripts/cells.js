@@ -15,8 +15,6 @@ import { formatQuantity, formatRatio } from './units.js';
 /** The ratios, either way, at which the colour deepens. Fixed steps keep one outlier from fading the rest. */
 const tintSteps = [1.1, 1.5, 3];
 
-export const faultCostLabel = 'Worst cost of faults';
-
 /** @type {Estimate} */
 const absent = { mean: null, low: null, high: null };
 
@@ -38,6 +36,9 @@ export class Cells {
     this.tested = (sweep.seeds || []).length !== 1;
     this.keys = (sweep.keys || []).map(({ name, title }) => title || name);
     this.name = measure.title || measure.name;
+    /** What the faults cost leads the matrix, in the job's time if this measure does not tell. */
+    this.costed = [measure, ...(sweep.measures || []).filter(({ name }) => name === 'job_time_ns')].find(({ slowdowns }) => slowdowns);
+    this.costLabel = this.costed === measure ? 'Worst cost of faults' : 'Worst cost of faults in job time';
   }
 
   title() {
@@ -123,9 +124,10 @@ export class Cells {
    * @param {number} scheme
    */
   faultCost(scheme) {
-    const slowdowns = (this.measure.slowdowns || []).map((row) => row[scheme]);
+    const { slowdowns: byPoint = [], higherIsBetter } = this.costed || this.measure;
+    const slowdowns = byPoint.map((row) => row[scheme]);
     const means = slowdowns.flatMap(({ mean }) => mean || []).sort((a, b) => a - b);
-    const worst = means[this.measure.higherIsBetter ? 0 : means.length - 1];
+    const worst = means[higherIsBetter ? 0 : means.length - 1];
     // A point whose runs gave no figure may well be worse than any that did.
     const unknown = slowdowns.some(({ note }) => note);
     return means.length === 0 ? '–' : formatRatio(worst) + (unknown ? ' or worse' : '');

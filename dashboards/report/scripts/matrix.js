@@ -1,4 +1,4 @@
-import { Cells, faultCostLabel } from './cells.js';
+import { Cells } from './cells.js';
 import { append, element } from './dom.js';
 import { offerExports } from './export.js';
 import { matrixRows, sketchMatrix } from './matrix_paper.js';
@@ -73,9 +73,9 @@ function fillTable(table, cells, count) {
     append(heading, 'span', name, `scheme colour-${colour}`);
   });
   const body = append(table, 'tbody');
-  if (cells.measure.slowdowns) {
+  if (cells.costed) {
     const row = append(body, 'tr', '', 'fault-cost');
-    Object.assign(append(row, 'th', faultCostLabel), { scope: 'row', colSpan: Math.max(keys.length, 1) });
+    Object.assign(append(row, 'th', cells.costLabel), { scope: 'row', colSpan: Math.max(keys.length, 1) });
     schemes.forEach((_, scheme) => append(row, 'td', cells.faultCost(scheme)));
   }
   for (let point = 0; point < count; point++) {

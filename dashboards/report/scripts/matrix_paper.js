@@ -1,4 +1,3 @@
-import { faultCostLabel } from './cells.js';
 import { themeColour } from './dom.js';
 import { Paragraph, drawParagraphs, heightOf } from './paragraph.js';
 import { strokeLine } from './pen.js';
@@ -43,10 +42,10 @@ export function sketchMatrix(sketch, cells, count) {
   };
 
   drawRow(keys.map((key) => label(key, 'muted')), schemes.map(({ name }) => ({ texts: [centred(name, { size: 12, bold: true })] })));
-  if (cells.measure.slowdowns) {
+  if (cells.costed) {
     strokeLine(sketch, [{ x: 0, y }, { x: sketch.width, y }], themeColour('rule'), 0.75);
     const costs = schemes.map((_, scheme) => ({ texts: [centred(cells.faultCost(scheme), { bold: true })] }));
-    drawRow([new Paragraph(sketch, faultCostLabel, left - 8, { bold: true })], costs);
+    drawRow([new Paragraph(sketch, cells.costLabel, left - 8, { bold: true })], costs);
   }
   for (let point = 0; point < count; point++) {
     drawRow(cells.labels(point).map((text) => label(text)), schemes.map((_, scheme) => {

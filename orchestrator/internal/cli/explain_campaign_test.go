@@ -93,6 +93,19 @@ func TestExplainingARunLeavesItsCampaignAsItWas(t *testing.T) {
 	}
 }
 
+func TestACampaignWithFaultsAtEveryPointReportsTheirCost(t *testing.T) {
+	u := newUser(t)
+	u.saves("c.yaml", twoPoints+"\nset: {faults: [{kind: delay, link: h0-leaf0, delay: 50us, at: 0us}]}\nmeasures: [burst.fct_p50_ns]")
+	u.types("campaign c.yaml -o out", statusDone)
+	_, page, _ := strings.Cut(read(t, "out", "report.html"), "<body>")
+	for _, want := range []string{"Median flow completion time of burst", "Job time added by faults", "What the faults cost", "× as long"} {
+		var found bool
+		if _, page, found = strings.Cut(page, want); !found {
+			t.Fatalf("the report lacks %q in its place", want)
+		}
+	}
+}
+
 func TestARunThatCannotBeRepeatedIsRefused(t *testing.T) {
 	u := newUser(t)
 	u.saves("c.yaml", twoPoints)

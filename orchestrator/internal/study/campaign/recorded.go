@@ -88,6 +88,9 @@ func LabOf(dir string, runs []*Recorded) (*lab.Lab, error) {
 // HasResult says that the run reached its end, so that Differs has something to compare.
 func (r *Recorded) HasResult() bool { return r.Status != StatusError && r.Status != StatusNotRun }
 
+// ofWorstFault are the figures that depend on how many twins were made. A repetition makes one for each fault, and a campaign does not.
+var ofWorstFault = []string{"frames_lost_to_faults", "flows_hurt", "dip", "recovery_ns"}
+
 // Differs names the first thing in which a repetition of the run is not as recorded. It is empty if there is none.
 func (r *Recorded) Differs(again *results.Summary) string {
 	switch valid := r.Status != StatusInvalid; {
@@ -106,8 +109,16 @@ func (r *Recorded) Differs(again *results.Summary) string {
 	}
 	now := Figures(again)
 	for _, name := range r.tables.Figures {
-		if figure, ok := r.figures[name]; ok && text(figure.Values[r.column]) != text(now[name]) {
-			return fmt.Sprintf("%s was %s, and is %s now", name, text(figure.Values[r.column]), text(now[name]))
+		figure, ok := r.figures[name]
+		if !ok || slices.Contains(ofWorstFault, name) {
+			continue
+		}
+		before := figure.Values[r.column]
+		if before == nil && needsTwin(name) {
+			continue // the campaign may have made no twin
+		}
+		if text(before) != text(now[name]) {
+			return fmt.Sprintf("%s was %s, and is %s now", name, text(before), text(now[name]))
 		}
 	}
 	return ""

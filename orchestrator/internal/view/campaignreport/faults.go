@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"gselab/dashboards"
+	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/campaign/stats"
 )
@@ -43,7 +44,7 @@ func anyRun(point campaign.PointTable, test func(campaign.RunRow) bool) bool {
 }
 
 func hasFaults(point campaign.PointTable) bool {
-	return anyRun(point, func(r campaign.RunRow) bool { return len(r.Faults) > 0 || r.Chaos != nil })
+	return point.HasFaults() || anyRun(point, func(r campaign.RunRow) bool { return r.Chaos != nil })
 }
 
 // apartFromFaults is the same for points that differ only in their faults.
@@ -64,7 +65,9 @@ func (f faultFree) values(point, scheme int, name string) []*float64 {
 			return twin.Values
 		}
 	}
-	if other, ok := f.points[point]; ok {
+	// A cost of faults is already a comparison with none.
+	isCost := slices.Contains(results.TwinFigures, name[strings.LastIndex(name, ".")+1:])
+	if other, ok := f.points[point]; ok && !isCost {
 		return f.tables.Points[other].Schemes[scheme].Figures[name].Values
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"gselab/dashboards"
+	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/campaign/stats"
 	"gselab/switchd/units"
@@ -36,13 +37,7 @@ func sweep(t *campaign.Tables, without faultFree) dashboards.Sweep {
 	for k, axis := range t.Axes {
 		s.Keys[k].Name, s.Keys[k].Title, s.Keys[k].Numbers = axis.Key, keyWords(axis.Key), numbers(s.Keys[k].Labels)
 	}
-	names := slices.Clone(t.Measures)
-	for _, name := range t.Figures {
-		if !slices.Contains(names, name) && (len(names)+1)*len(t.Points)*len(t.Schemes) <= mostEstimates {
-			names = append(names, name)
-		}
-	}
-	for i, name := range names {
+	for i, name := range offered(t) {
 		m := measure(t, name)
 		m.Slowdowns = slowdowns(without, name)
 		if i == 0 || (i+1)*runCount(t) <= mostRunValues {
@@ -51,6 +46,24 @@ func sweep(t *campaign.Tables, without faultFree) dashboards.Sweep {
 		s.Measures = append(s.Measures, m)
 	}
 	return s
+}
+
+// offered lists the figures of the page: those asked for, then what any faults cost, and then the others that some run gave.
+func offered(t *campaign.Tables) []string {
+	var costs []string
+	if slices.ContainsFunc(t.Points, hasFaults) {
+		costs = append([]string{jobTime}, results.TwinFigures...)
+	}
+	names := slices.Clone(t.Measures)
+	for _, name := range slices.Concat(costs, t.Figures) {
+		given := slices.ContainsFunc(t.Points, func(point campaign.PointTable) bool {
+			return slices.ContainsFunc(point.Schemes, func(s campaign.SchemeTable) bool { return s.Figures[name].N > 0 })
+		})
+		if given && !slices.Contains(names, name) && (len(names)+1)*len(t.Points)*len(t.Schemes) <= mostEstimates {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // byCell makes a table by point and then by scheme.
