@@ -71,7 +71,7 @@ func (x *Explanation) causeOf(flow int) results.Cause {
 		cause.Kind, cause.Text = awaited(b, &at, o.Waits[results.GrantWait])
 	case results.Reordering:
 		cause.Kind, cause.Text = reorderWait, "waiting for packets that others had overtaken, because of "+at.text
-		if b.Lost > 0 {
+		if b.Lost > 0 || b.Mishap == trace.OtherLost {
 			cause.Text = "waiting to reorder, for " + losses(b, &at)
 		}
 	case results.Recovery:
@@ -104,7 +104,7 @@ func limited(b *trace.Bottleneck, at *trouble, lost float64) (kind, text string)
 }
 
 func awaited(b *trace.Bottleneck, at *trouble, waited units.Time) (kind, text string) {
-	switch alone := b.Others*trace.ContendedShare < waited && !at.narrow; {
+	switch alone := (b.Others*trace.ContendedShare < waited || at.pairs == 1) && !at.narrow; {
 	case b.Mishap == trace.ControlLost:
 		return lostGrant, "waiting for grants, or requests for them, that were lost on " + at.link + at.fault
 	case alone && b.Lost > 0:
@@ -123,7 +123,7 @@ func recovered(b *trace.Bottleneck, at *trouble) (kind, text string) {
 		return receiverNotReady, "sending again what the receiver had no buffer for"
 	case b.Mishap == trace.Overtaken:
 		return needlessResend, "sending again what came out of order, because of " + at.text
-	case b.Lost > 0:
+	case b.Lost > 0 || b.Mishap == trace.OtherLost:
 		return lostPacket, "recovering from " + losses(b, at)
 	}
 	return needlessResend, "sending again what was late and not lost, because of " + at.text
@@ -131,6 +131,9 @@ func recovered(b *trace.Bottleneck, at *trouble) (kind, text string) {
 
 func losses(b *trace.Bottleneck, at *trouble) string {
 	count := spelling.Count(int(b.Lost), "packet")
+	if b.Lost == 0 {
+		count = "packets of another message between its hosts"
+	}
 	switch b.Drop {
 	case trace.NoMemory:
 		return count + " that a full buffer dropped, under " + at.brief

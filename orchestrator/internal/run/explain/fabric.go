@@ -25,7 +25,7 @@ func (x *Explanation) pauses() (listed []results.PauseSource) {
 		}
 		at := x.links.troubleAt(source, span{total.From, total.Until})
 		cause := x.links.causeAt(source.Port, at.flows)
-		cause.Kind, cause.State, cause.Text = at.kind, results.StateNames[results.Paused].Key, at.text
+		cause.Kind, cause.State, cause.Text = at.kind, results.StateNames[results.Paused].Key, at.brief
 		listed = append(listed, results.PauseSource{Cause: cause, Ports: len(total.Ports), PausedNs: total.Paused.Nanoseconds()})
 	}
 	return listed

@@ -6,6 +6,7 @@ import (
 	"gselab/orchestrator/internal/run/trace"
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/device"
+	"gselab/switchd/units"
 )
 
 // The kinds of trouble at a link.
@@ -30,8 +31,9 @@ type trouble struct {
 	fault string
 	// narrow says that the link was slow for want of rate, and not for its length.
 	narrow bool
-	// flows has those that used it, the heaviest first.
+	// flows has those that used it, the heaviest first, between so many pairs of hosts.
 	flows []int
+	pairs int
 }
 
 func (t *trouble) is(kind, brief, evidence string) {
@@ -42,7 +44,7 @@ func (l *links) troubleAt(source trace.Source, during span) trouble {
 	p := source.Port
 	used := l.usageOf(p, during)
 	from, to := l.ends(p)
-	t := trouble{link: l.name(p), flows: used.flows}
+	t := trouble{link: l.name(p), flows: used.flows, pairs: used.pairs}
 	if fault := l.faultOn(p, during); fault != nil {
 		t.fault = " (fault " + fault.Kind + ")"
 	}
@@ -59,8 +61,9 @@ func (l *links) troubleAt(source trace.Source, during span) trouble {
 	case from.Role == device.Switch && to.Role == device.Switch:
 		l.findCrowding(&t, p, during, used)
 	case l.isNarrowFor(p, used.flows):
-		t.is(slowLink, "the slow link "+t.link, " ("+spelling.Rate(float64(l.wire(p).Rate))+")")
-		t.narrow = true
+		t.isNarrow(l.wire(p).Rate)
+	case source.Kind == trace.Grants:
+		t.is(busyLink, "packets that waited for grants to "+to.Name, "")
 	default:
 		t.isBusy(used)
 	}
@@ -83,8 +86,7 @@ func (l *links) findSlowness(t *trouble, p trace.Port, during span) bool {
 	}
 	switch {
 	case rate < fastest:
-		t.is(slowLink, "the slow link "+t.link, " ("+spelling.Rate(float64(rate))+")")
-		t.narrow = true
+		t.isNarrow(rate)
 	case delay > 2*shortest:
 		t.is(slowLink, "the long link "+t.link, " ("+spelling.Duration(delay.Nanoseconds())+")")
 	default:
@@ -113,13 +115,17 @@ func (l *links) findCrowding(t *trouble, p trace.Port, during span, used usage) 
 	case collided:
 		t.is(hashCollision, "a hash collision on "+t.link, evidence)
 	case used.pairs == 1 && l.isNarrowFor(p, used.flows):
-		t.is(slowLink, "the slow link "+t.link, " ("+spelling.Rate(float64(l.wire(p).Rate))+")")
-		t.narrow = true
+		t.isNarrow(l.wire(p).Rate)
 	case used.pairs != 1 && l.isOversubscribed(p, others, during):
 		t.is(oversubscription, "oversubscription at "+t.link, "")
 	default:
 		t.isBusy(used)
 	}
+}
+
+func (t *trouble) isNarrow(rate units.Rate) {
+	t.is(slowLink, "the slow link "+t.link, " ("+spelling.Rate(float64(rate))+")")
+	t.narrow = true
 }
 
 func (t *trouble) isBusy(used usage) {

@@ -83,6 +83,9 @@ func (t *Tracer) begin(poster *host, id int, now units.Time) *flow {
 		poster.copies = append(poster.copies, f)
 	}
 	key := pair{f.Src, f.Dst}
+	if earlier := t.underWay[key]; len(earlier) > 0 {
+		f.losses.inherit(&earlier[0].losses)
+	}
 	t.underWay[key] = append(t.underWay[key], f)
 	return f
 }

@@ -30,9 +30,11 @@ type Bottleneck struct {
 // Mishap is what sets a flow back when none of its packets is lost.
 type Mishap uint8
 
-// The mishaps. The first two are at the bottleneck.
+// The mishaps. The first three are at the bottleneck.
 const (
-	ReplyLost Mishap = iota + 1
+	// OtherLost is the loss of a packet of another flow between its hosts.
+	OtherLost Mishap = iota + 1
+	ReplyLost
 	ControlLost
 	Overtaken
 	Refused
@@ -57,7 +59,10 @@ func (t *Tracer) bottleneckOf(f *flow, state results.State, whole *trail, now un
 	case results.GrantWait:
 		return t.grantorOf(f, whole.waits[state], now)
 	case results.Reordering:
-		h = cmp.Or(f.lossiest(), f.slowest())
+		if h = f.lossiest(); h == nil && f.losses[dataLoss].port != nil {
+			return t.describeLoss(f, state, dataLoss, now)
+		}
+		h = cmp.Or(h, f.slowest())
 	case results.Recovery:
 		return t.loserOf(f, now)
 	case results.Ideal, results.Sharing, results.StateCount:
@@ -81,10 +86,8 @@ func (t *Tracer) limiterOf(f *flow, now units.Time) Bottleneck {
 // grantorOf returns the link that a flow's grants were for, or that they were lost on, or took long to cross.
 func (t *Tracer) grantorOf(f *flow, waited, now units.Time) Bottleneck {
 	h := t.scarcest(f, waited, now)
-	if h == nil && f.controlLostAt != nil {
-		b := t.describe(f, results.GrantWait, Source{Port: f.controlLostAt.id}, now)
-		b.Mishap = ControlLost
-		return b
+	if f.losses[controlLoss].port != nil && (h == nil || !t.isFull(f, h, now)) {
+		return t.describeLoss(f, results.GrantWait, controlLoss, now)
 	}
 	// The destination's link is what grants are for, so another must be much the longer.
 	longest := f.best(func(h *hop) float64 {
@@ -101,9 +104,10 @@ func (t *Tracer) loserOf(f *flow, now units.Time) (b Bottleneck) {
 	switch h := f.lossiest(); {
 	case h != nil:
 		b = t.describeHop(f, results.Recovery, h, now)
-	case f.replyLostAt != nil:
-		b = t.describe(f, results.Recovery, Source{Port: f.replyLostAt.id}, now)
-		b.Mishap = ReplyLost
+	case f.losses[dataLoss].port != nil:
+		b = t.describeLoss(f, results.Recovery, dataLoss, now)
+	case f.losses[replyLoss].port != nil:
+		b = t.describeLoss(f, results.Recovery, replyLoss, now)
 	case f.order.refused:
 		b = t.describeHop(f, results.Recovery, f.best(func(h *hop) float64 { return float64(h.step) }), now)
 		b.Mishap = Refused
@@ -117,7 +121,7 @@ func (t *Tracer) loserOf(f *flow, now units.Time) (b Bottleneck) {
 
 // obstacleOf returns what kept a flow from completing: a loss, or else a pause that has not ended.
 func (t *Tracer) obstacleOf(f *flow, now units.Time) Bottleneck {
-	if f.lossiest() != nil || f.replyLostAt != nil || f.order.refused {
+	if f.losses[dataLoss].port != nil || f.losses[replyLoss].port != nil || f.order.refused {
 		return t.loserOf(f, now)
 	}
 	last := f.best(func(h *hop) float64 { return float64(h.port.blocked>>f.Priority&1) * float64(int(h.step)+1) })
@@ -126,6 +130,12 @@ func (t *Tracer) obstacleOf(f *flow, now units.Time) Bottleneck {
 	}
 	sent := f.lastByte(now)
 	return t.bottleneckOf(f, sent.waits.Worst(), &sent, now)
+}
+
+func (t *Tracer) describeLoss(f *flow, state results.State, kind int, now units.Time) Bottleneck {
+	b := t.describe(f, state, Source{Port: f.losses[kind].port.id}, now)
+	b.Mishap, b.Drop = [...]Mishap{dataLoss: OtherLost, replyLoss: ReplyLost, controlLoss: ControlLost}[kind], f.losses[kind].drop
+	return b
 }
 
 func (t *Tracer) describeHop(f *flow, state results.State, h *hop, now units.Time) Bottleneck {

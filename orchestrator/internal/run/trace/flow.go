@@ -32,9 +32,7 @@ type flow struct {
 
 	// downlinkBusy is port.busy of the link to its destination, at its start.
 	downlinkBusy units.Time
-	// replyLostAt is where a reply from its destination was last lost, or nil.
-	// controlLostAt is the same of the fabric's own messages between its hosts.
-	replyLostAt, controlLostAt *port
+	losses       losses
 	// leader is the flow whose packets stand for this one's, if the fabric multicasts them.
 	leader *flow
 }

@@ -30,14 +30,18 @@ func (f *flow) uplinkTime() units.Time {
 // ContendedShare is the part of a wait for grants that others must have used a link for, for them to be its cause.
 const ContendedShare = 4
 
+// full is the load from which a link can be what grants are short of.
+const full = 0.7
+
+func (t *Tracer) isFull(f *flow, h *hop, now units.Time) bool {
+	load, _ := t.loadOf(f, h, now)
+	return load >= full
+}
+
 // scarcest returns the link that was too busy or too slow to grant a flow more, or nil.
 func (t *Tracer) scarcest(f *flow, waited, now units.Time) *hop {
-	const (
-		// A link in the fabric is not the cause unless it is this busy.
-		full = 0.7
-		// The destination's link is what grants are for, so it wins a near tie.
-		preference = 1.05
-	)
+	// The destination's link is what grants are for, so it wins a near tie.
+	const preference = 1.05
 	return f.best(func(h *hop) float64 {
 		load, busy := t.loadOf(f, h, now)
 		slow := h.port.slowness.Rate > 0 || h.port.nominalRate < f.uplink().port.nominalRate

@@ -2,33 +2,58 @@ package trace
 
 import "gselab/switchd/device"
 
-// lost puts a frame that is dropped or destroyed down to a link.
-func (t *Tracer) lost(n *node, e *event) {
-	f := &e.Frame
-	if p := t.packets.of(e); p != nil && p.flow != nil {
-		p.lose(n, e)
-	}
-	t.packets.forget(e)
-	if e.Port < 0 || f.IsData() {
-		return
-	}
-	at := &n.ports[e.Port]
-	for _, flow := range t.underWay[pair{f.Dst, f.Src}] {
-		if f.Kind.IsTransport() {
-			flow.replyLostAt = at
-		} else if f.Kind.IsControl() {
-			flow.controlLostAt = at
-		}
-	}
-	// A request goes with the data, and a grant against it.
-	for _, flow := range t.underWay[pair{f.Src, f.Dst}] {
-		if f.Kind.IsControl() {
-			flow.controlLostAt = at
+// The kinds of frame that are lost between two hosts.
+const (
+	dataLoss = iota
+	replyLoss
+	controlLoss
+)
+
+// loss is the latest of one kind between a flow's hosts. Its port is nil if there has been none.
+type loss struct {
+	port *port
+	drop Drop
+	// earlier says that it came before the flow's start, and held up a flow that was still under way then.
+	earlier bool
+}
+
+// losses is by kind. The messages of a connection wait for each other, so a loss of one is a cause for all.
+type losses [controlLoss + 1]loss
+
+// inherit takes over the losses that a flow under way has seen for itself.
+func (l *losses) inherit(from *losses) {
+	for kind, seen := range from {
+		if seen.port != nil && !seen.earlier {
+			l[kind] = loss{seen.port, seen.drop, true}
 		}
 	}
 }
 
-func (p *packet) lose(n *node, e *event) {
+// lost puts a frame that is dropped or destroyed down to a link.
+func (t *Tracer) lost(n *node, e *event) {
+	f := &e.Frame
+	with, against := pair{f.Src, f.Dst}, pair{f.Dst, f.Src}
+	switch p := t.packets.of(e); {
+	case p != nil && p.flow != nil:
+		t.tell(pair{p.flow.Src, p.flow.Dst}, dataLoss, p.lose(n, e), e)
+	case e.Port < 0 || f.IsData():
+	case f.Kind.IsTransport():
+		t.tell(against, replyLoss, &n.ports[e.Port], e)
+	case f.Kind.IsControl(): // a request goes with the data, and a grant against it
+		t.tell(with, controlLoss, &n.ports[e.Port], e)
+		t.tell(against, controlLoss, &n.ports[e.Port], e)
+	}
+	t.packets.forget(e)
+}
+
+func (t *Tracer) tell(hosts pair, kind int, at *port, e *event) {
+	for _, f := range t.underWay[hosts] {
+		f.losses[kind] = loss{port: at, drop: dropOf(e)}
+	}
+}
+
+// lose counts a packet of a flow as lost, and returns where.
+func (p *packet) lose(n *node, e *event) *port {
 	at, step := p.in.reverse, p.step-1
 	if e.Kind == device.Dropped && e.Port >= 0 && &n.ports[e.Port] != p.in {
 		at, step = &n.ports[e.Port], p.step
@@ -39,6 +64,7 @@ func (p *packet) lose(n *node, e *event) {
 	h := p.flow.hops.at(at, p.at, step)
 	h.lost++
 	h.dropped = dropOf(e)
+	return at
 }
 
 // Drop is why packets were lost.

@@ -52,7 +52,7 @@ func runOnce(lab string, seed int, changes []string) ([]*results.Scheme, error) 
 		return nil, err
 	}
 	// A lab's own expectations are about its own seed.
-	args := []string{"run", file, "-o", out, "--seed", strconv.Itoa(seed), "--set", "expect=[]"}
+	args := []string{"run", file, "-o", out, "--seed", strconv.Itoa(seed), "--set", "expect=[]", "--explain", "never"}
 	for _, change := range changes {
 		args = append(args, "--set", change)
 	}

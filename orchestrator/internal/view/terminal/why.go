@@ -144,7 +144,7 @@ func byFlows(flows []int) string {
 	if len(flows) == 0 {
 		return ""
 	}
-	return ", filled by " + flowNumbers(flows)
+	return ", filled chiefly by " + flowNumbers(flows)
 }
 
 func flowNumbers(flows []int) string {

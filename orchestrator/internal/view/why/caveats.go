@@ -78,11 +78,11 @@ func timeouts(ranked []entrant) (sentences []string) {
 	// The silence must be this part of the gap, and the gap this part of the time.
 	const most, notable = 0.75, 0.1
 	for _, e := range slices.Backward(ranked) {
-		gap := e.time() - ranked[0].time()
+		gap, silence := e.time()-ranked[0].time(), e.TimeoutNs-ranked[0].TimeoutNs
 		if len(ranked) == 1 {
-			gap = e.lost()
+			gap, silence = e.lost(), e.TimeoutNs
 		}
-		if gap > notable*e.time() && e.TimeoutNs >= most*gap && len(sentences) < mostLosses/2 {
+		if gap > notable*e.time() && silence >= most*gap && len(sentences) < mostLosses/2 {
 			sentences = append(sentences, fmt.Sprintf("One ACK timeout decided the result of %s: it sat silent for %s of its %s.",
 				e.scheme, spelling.Duration(e.TimeoutNs), spelling.Duration(e.time())))
 		}
