@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/memory"
 	"gselab/orchestrator/internal/run"
 	"gselab/orchestrator/internal/run/explain"
 	"gselab/orchestrator/internal/run/results"
@@ -44,11 +45,16 @@ const (
 	ExplainNever  = "never"
 )
 
-func (o *Options) explains(first *engine.Plan) bool {
-	if o.Dir == "" && o.Parent == "" || o.Explain == ExplainNever {
+// explains is false for a small run too, if tracing might take the memory that it needs.
+func (o *Options) explains(l *lab.Lab, first *engine.Plan) bool {
+	switch {
+	case o.Dir == "" && o.Parent == "" || o.Explain == ExplainNever:
 		return false
+	case o.Explain == ExplainAlways:
+		return true
 	}
-	return o.Explain == ExplainAlways || explain.IsSmall(first)
+	available, _ := memory.Available() // loading the lab has reported any error
+	return explain.IsSmall(first) && l.Need().Congested().Of(1)+explain.SmallMemory <= available
 }
 
 // Run runs a lab, of which first is the plan of the first scheme. It returns an
@@ -58,11 +64,12 @@ func Run(ctx context.Context, l *lab.Lab, first *engine.Plan, o Options) (*Outco
 	if len(first.Linux) > 0 {
 		return nil, input.Bad(engine.ErrLinux)
 	}
-	out, err := openFolder(l, first, &o)
+	explains := o.explains(l, first)
+	out, err := openFolder(l, first, &o, explains)
 	if err != nil {
 		return nil, err
 	}
-	r := runner{lab: l, first: first, folder: out, progress: o.Progress, keepFlows: o.KeepFlows, explains: o.explains(first)}
+	r := runner{lab: l, first: first, folder: out, progress: o.Progress, keepFlows: o.KeepFlows, explains: explains}
 	r.engine, r.engineName, err = o.Engine.Open(ctx, l.NodeCount(), engine.ContainerOptions{
 		Slowdown: o.Slowdown, ResultDir: out.staging(), Log: o.Progress.Log,
 	})

@@ -15,7 +15,7 @@ type folder struct{ output *results.Output }
 
 // openFolder claims the result folder, and makes sure before the work starts
 // that the results will have room there.
-func openFolder(l *lab.Lab, plan *engine.Plan, o *Options) (_ *folder, err error) {
+func openFolder(l *lab.Lab, plan *engine.Plan, o *Options, explains bool) (_ *folder, err error) {
 	var out *results.Output
 	switch {
 	case o.Dir != "":
@@ -34,7 +34,7 @@ func openFolder(l *lab.Lab, plan *engine.Plan, o *Options) (_ *folder, err error
 	names := []string{results.RunFile, results.FabricFile, results.ReportFile}
 	for _, scheme := range l.Schemes {
 		names = append(names, results.SchemeFiles(scheme.Name, plan)...)
-		if o.explains(plan) {
+		if explains {
 			names = append(names, results.WhyFiles(scheme.Name)...)
 		}
 	}

@@ -50,6 +50,9 @@ func (r *runner) workers() int {
 	}
 	available, _ := memory.Available() // loading the lab has reported any error
 	need := r.lab.Need()
+	if r.explains {
+		need.Queued = explain.TracedQueues*need.Queued + explain.SmallMemory
+	}
 	return min(need.RunsIn(min(available, memoryAtOnce)), need.Congested().RunsIn(available), runtime.GOMAXPROCS(0))
 }
 
@@ -133,7 +136,7 @@ func (r *runner) runExplained(ctx context.Context, plan *engine.Plan, o run.Opti
 	if e, isVirtual := r.engine.(virtual.Engine); isVirtual {
 		result.summary, x, err = explain.Run(ctx, e, plan, o, nil)
 	} else if result.summary, err = run.Plan(ctx, r.engine, plan, o); err == nil && !result.summary.Partial {
-		x, err = explain.Again(ctx, plan, nil, nil)
+		x, err = explain.Again(ctx, plan, run.Options{Twins: run.NoTwin}, nil)
 	}
 	if x == nil || err != nil {
 		return err

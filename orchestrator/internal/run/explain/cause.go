@@ -47,6 +47,9 @@ func (x *Explanation) causeOf(flow int) results.Cause {
 	from, until := x.lifeOf(flow)
 	troubled, calm := x.lifeOf(b.During)
 	at := x.links.troubleAt(b.Source, span{troubled, calm})
+	if at.fault == "" && (b.Mishap == trace.OtherLost || b.Mishap == trace.ControlLost) { // that may have come before its start
+		at.fault = x.links.faultText(b.Port, span{0, from})
+	}
 	cause := x.links.causeAt(b.Port, slices.DeleteFunc(at.flows, func(other int) bool { return other == flow }))
 	cause.State = results.StateNames[b.State].Key
 	lost := float64(x.lostBy(flow)) / float64(max(1, until-from))
@@ -137,6 +140,8 @@ func losses(b *trace.Bottleneck, at *trouble) string {
 	switch b.Drop {
 	case trace.NoMemory:
 		return count + " that a full buffer dropped, under " + at.brief
+	case trace.NoRoute:
+		return count + " lost on " + at.link + at.fault + ", or for want of another route"
 	case trace.ByWatchdog:
 		return count + " that the PFC watchdog dropped at " + at.link
 	default:

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -165,5 +166,60 @@ func TestALabWithOneCauseNamesItAndItsCureRecoversTheTime(t *testing.T) {
 				t.Errorf("%+v, but its cure recovers %.0f ns", sick.States, recovered)
 			}
 		})
+	}
+}
+
+func TestALostLastPacketIsOneSilenceInWhichTheFabricStandsStill(t *testing.T) {
+	why := explainText(t, twoLeaves+`nic: {ack_timeout: 1ms}
+traffic: [{name: one, pattern: flow, from: h0, to: h4, size: 1MB}]
+faults: [{at: 0us, kind: drop-nth, link: h4-leaf1, frame: last-data}]`, "roce").Why
+	if silence := why.Groups[0].TimeoutNs; math.Abs(silence-1e6) > 10e3 {
+		t.Errorf("it was silent for %v ns", silence)
+	}
+	if s := why.Standstill; s == nil || math.Abs(s.ForNs-1e6) > 20e3 || s.Cause.Kind != lostPacket {
+		t.Errorf("the standstill is %+v", s)
+	}
+}
+
+func TestAPauseIsTracedToTheQueueAndTheFlowsThatBeganIt(t *testing.T) {
+	sources := explainText(t, causeCases[0].lab).Why.Pauses
+	// It spreads to the spine, the senders' leaf, the four senders and the victim's host.
+	first := sources[0]
+	slices.Sort(first.Cause.Flows)
+	if first.Cause.From != "leaf0" || first.Cause.To != "h0" || first.Ports != 7 || !slices.Equal(first.Cause.Flows, []int{1, 2, 3, 4}) {
+		t.Errorf("the sources are %+v", sources)
+	}
+}
+
+// Four ranks pass on six pieces of 1 MB, one after another. All of one rank's take four times as long.
+func TestAJobsCriticalPathFindsItsSlowLinkAndTheTimeThatItCost(t *testing.T) {
+	const ring = `topology: {hosts_per_leaf: 4}
+traffic: [{name: ring, pattern: allreduce, ranks: h0-h3, size: 4MB, compute: 50us}]
+faults: [{at: 0us, kind: slow-link, link: h2-leaf0, rate: 25%}]`
+	for _, scheme := range []string{"roce-pfc", "gse", "roce"} {
+		x := explainText(t, ring, scheme)
+		job := x.Why.Jobs[0]
+		blamed := *job.JCTNs - job.IdealNs - job.ComputeNs - job.SignallingNs
+		if job.Cause.Kind != slowLink || job.Cause.Link != "h2-leaf0" || job.ComputeNs != 50e3 || len(job.Path) != 6 || len(job.Ranks) != 4 {
+			t.Errorf("%s: %+v", scheme, job)
+		}
+		if cost := *x.Summary.FaultCostNs; math.Abs(blamed/cost-1) > 0.05 {
+			t.Errorf("%s: %v ns are blamed on a fault that cost %v", scheme, blamed, cost)
+		}
+	}
+}
+
+func TestALaterMessageOfAConnectionNamesTheLossThatHeldItUp(t *testing.T) {
+	x := explainText(t, `topology: {hosts_per_leaf: 4}
+nic: {ack_timeout: 300us}
+traffic: [{name: ring, pattern: allreduce, ranks: h0-h3, size: 400KB}]
+faults: [{at: 2us, kind: black-hole, link: h1-leaf0, from: leaf0, for: 100us}]`, "roce")
+	for _, f := range x.Why.Flows {
+		if f.Src == "h0" && f.RecoveryNs > f.IdealNs && (f.Cause.Kind != lostPacket || f.Cause.Link != "h1-leaf0") {
+			t.Errorf("flow %d: %+v", f.ID, f.Cause)
+		}
+	}
+	if cause := x.Why.Jobs[0].Cause; cause.Kind != lostPacket || cause.Link != "h1-leaf0" {
+		t.Errorf("the job: %+v", cause)
 	}
 }

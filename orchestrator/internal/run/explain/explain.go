@@ -28,6 +28,12 @@ const (
 	SmallPackets = 300_000
 )
 
+// Tracing a small run takes up to SmallMemory more. In a large one, a frame that waits takes TracedQueues times its memory.
+const (
+	SmallMemory  = 128 * units.MiB
+	TracedQueues = 4
+)
+
 // IsSmall reports whether explaining a plan takes a moment.
 func IsSmall(plan *engine.Plan) bool {
 	if len(plan.Flows) > SmallFlows {

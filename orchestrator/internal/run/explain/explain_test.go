@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/run"
 	"gselab/orchestrator/internal/spec/lab"
 )
 
@@ -22,7 +23,7 @@ func planOf(t testing.TB, text string, schemes ...string) *engine.Plan {
 
 func explainText(t *testing.T, text string, schemes ...string) *Explanation {
 	t.Helper()
-	x, err := Again(t.Context(), planOf(t, text, schemes...), []int{0}, nil)
+	x, err := Again(t.Context(), planOf(t, text, schemes...), run.Options{}, []int{0})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -38,6 +38,9 @@ func Folder(ctx context.Context, folder *results.Folder, r Request) error {
 	if err != nil {
 		return input.Bad(fmt.Errorf("a run is explained by repeating it from its %s, which cannot be loaded:\n%w", results.LabFile, err))
 	}
+	if err := r.checkRoom(&folder.Run); err != nil {
+		return input.Bad(err)
+	}
 	out, err := results.Open(r.Dir, true)
 	if err != nil {
 		return input.Bad(err)
@@ -55,6 +58,19 @@ func Folder(ctx context.Context, folder *results.Folder, r Request) error {
 		return errors.Join(err, out.Discard())
 	}
 	return out.Amend(&folder.Run)
+}
+
+// checkRoom refuses to replace a file that the run did not write.
+func (r *Request) checkRoom(stored *results.Run) error {
+	for _, scheme := range stored.Schemes {
+		for _, name := range results.WhyFiles(scheme) {
+			path := filepath.Join(r.Dir, name)
+			if _, err := os.Lstat(path); err == nil && !slices.Contains(stored.Files, name) {
+				return fmt.Errorf("%s is in the way, and gselab did not write it; move it", path)
+			}
+		}
+	}
+	return nil
 }
 
 // needs reports whether a scheme must be run again.
@@ -75,7 +91,11 @@ func (r *Request) explain(ctx context.Context, l *lab.Lab, index int, s *results
 	if err != nil {
 		return input.Bad(err)
 	}
-	x, err := Again(ctx, plan, r.Flows, func(now units.Time, done float64) { r.Progress.Update(index, name, now, done) })
+	o := run.Options{Twins: run.NoTwin, Progress: func(now units.Time, done float64) { r.Progress.Update(index, name, now, done) }}
+	if lacksTwin(s) {
+		o.Twins = run.OneTwin
+	}
+	x, err := Again(ctx, plan, o, r.Flows)
 	if err != nil {
 		return err
 	}
@@ -86,15 +106,22 @@ func (r *Request) explain(ctx context.Context, l *lab.Lab, index int, s *results
 			results.LabFile, name, difference, spelling.Command("gselab", "run", filepath.Join(r.Dir, results.LabFile))))
 	}
 	s.Why = x.Why
+	s.Why.JobTimeWithoutFaultsNs = x.Summary.JobTimeWithoutFaultsNs
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
 	return x.Write(dir)
 }
 
+// lacksTwin says that a run had faults, and was stored without its time without them.
+func lacksTwin(s *results.Scheme) bool {
+	return len(s.Summary.Faults) > 0 && s.Series.WithoutFaults == nil
+}
+
 // Again explains a plan whose results are known, and writes nothing.
-func Again(ctx context.Context, plan *engine.Plan, keep []int, progress func(units.Time, float64)) (*Explanation, error) {
-	summary, x, err := Run(ctx, virtual.Engine{}, withoutCaptures(plan), run.Options{EngineName: engine.Virtual, Progress: progress}, keep)
+func Again(ctx context.Context, plan *engine.Plan, o run.Options, keep []int) (*Explanation, error) {
+	o.EngineName = engine.Virtual
+	summary, x, err := Run(ctx, virtual.Engine{}, withoutCaptures(plan), o, keep)
 	if err == nil && x == nil {
 		err = fmt.Errorf("explaining %s: %s", plan.Scheme, summary.InvalidReason)
 	}

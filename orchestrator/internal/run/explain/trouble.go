@@ -27,7 +27,7 @@ type trouble struct {
 	// brief is such as "the incast at h0", and text the same with its evidence.
 	kind, brief, text string
 	link              string
-	// fault is empty, or such as " by the fault link_down".
+	// fault is empty, or such as " (fault link-down)".
 	fault string
 	// narrow says that the link was slow for want of rate, and not for its length.
 	narrow bool
@@ -44,10 +44,7 @@ func (l *links) troubleAt(source trace.Source, during span) trouble {
 	p := source.Port
 	used := l.usageOf(p, during)
 	from, to := l.ends(p)
-	t := trouble{link: l.name(p), flows: used.flows, pairs: used.pairs}
-	if fault := l.faultOn(p, during); fault != nil {
-		t.fault = " (fault " + fault.Kind + ")"
-	}
+	t := trouble{link: l.name(p), flows: used.flows, pairs: used.pairs, fault: l.faultText(p, during)}
 	switch {
 	case l.ports[p].SlowReceiver && t.fault != "":
 		t.is(slowReceiver, "the slow receiver "+to.Name, "")
@@ -68,6 +65,13 @@ func (l *links) troubleAt(source trace.Source, during span) trouble {
 		t.isBusy(used)
 	}
 	return t
+}
+
+func (l *links) faultText(p trace.Port, during span) string {
+	if fault := l.faultOn(p, during); fault != nil {
+		return " (fault " + fault.Kind + ")"
+	}
+	return ""
 }
 
 // findSlowness reports whether a fault has slowed a link, or it was built slower or longer than those beside it.

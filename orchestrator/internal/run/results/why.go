@@ -17,6 +17,8 @@ type Why struct {
 	Jobs []JobWhy `json:"jobs" stored:"nullable"`
 	// Pauses has the queues that pauses were traced back to, the costliest first.
 	Pauses []PauseSource `json:"pauses" stored:"nullable"`
+	// JobTimeWithoutFaultsNs is set only for a run whose summary was stored without it.
+	JobTimeWithoutFaultsNs *float64 `json:"job_time_without_faults_ns,omitempty"`
 	// Standstill is nil unless the whole fabric delivered nothing for a tenth of the run, with flows waiting.
 	Standstill *Standstill `json:"standstill,omitempty"`
 }

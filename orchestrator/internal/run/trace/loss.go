@@ -1,6 +1,11 @@
 package trace
 
-import "gselab/switchd/device"
+import (
+	"cmp"
+
+	"gselab/switchd/device"
+	"gselab/switchd/units"
+)
 
 // The kinds of frame that are lost between two hosts.
 const (
@@ -35,7 +40,7 @@ func (t *Tracer) lost(n *node, e *event) {
 	with, against := pair{f.Src, f.Dst}, pair{f.Dst, f.Src}
 	switch p := t.packets.of(e); {
 	case p != nil && p.flow != nil:
-		t.tell(pair{p.flow.Src, p.flow.Dst}, dataLoss, p.lose(n, e), e)
+		t.tell(pair{p.flow.Src, p.flow.Dst}, dataLoss, t.lose(p, n, e), e)
 	case e.Port < 0 || f.IsData():
 	case f.Kind.IsTransport():
 		t.tell(against, replyLoss, &n.ports[e.Port], e)
@@ -53,10 +58,13 @@ func (t *Tracer) tell(hosts pair, kind int, at *port, e *event) {
 }
 
 // lose counts a packet of a flow as lost, and returns where.
-func (p *packet) lose(n *node, e *event) *port {
+func (t *Tracer) lose(p *packet, n *node, e *event) *port {
 	at, step := p.in.reverse, p.step-1
 	if e.Kind == device.Dropped && e.Port >= 0 && &n.ports[e.Port] != p.in {
 		at, step = &n.ports[e.Port], p.step
+	}
+	if dropOf(e) == NoRoute {
+		at, step = cmp.Or(t.brokenPort(n, p), at), p.step
 	}
 	if e.Kind == device.Lost || e.Reason == device.DropBitErrors {
 		at.lossy = true
@@ -65,6 +73,39 @@ func (p *packet) lose(n *node, e *event) *port {
 	h.lost++
 	h.dropped = dropOf(e)
 	return at
+}
+
+// brokenPort returns the link whose fault has left a switch with no route for a packet, or nil. Routes do not say,
+// so it is the latest to have begun of those at the switch, or else at the destination, or else anywhere.
+func (t *Tracer) brokenPort(n *node, p *packet) (broken *port) {
+	nearest := 0
+	var latest units.Time
+	consider := func(out *port, owner int, since units.Time) {
+		nearness := 1
+		if owner == int(n.id) {
+			nearness = 3
+		} else if out == t.downlink(p.flow.Dst) {
+			nearness = 2
+		}
+		if nearness > nearest || nearness == nearest && since > latest {
+			broken, nearest, latest = out, nearness, since
+		}
+	}
+	for _, fault := range t.plan.Faults {
+		if fault.At > p.at || fault.Capacity == 1 {
+			continue
+		}
+		for _, link := range fault.Links {
+			consider(t.ports[2*link], t.plan.Links[link].A.Node, fault.At)
+			consider(t.ports[2*link+1], t.plan.Links[link].B.Node, fault.At)
+		}
+		for _, id := range fault.Nodes {
+			for i, wire := range t.plan.Nodes[id].Ports {
+				consider(t.nodes[id].ports[i].reverse, int(wire.Peer), fault.At)
+			}
+		}
+	}
+	return broken
 }
 
 // Drop is why packets were lost.
@@ -76,6 +117,7 @@ const (
 	OnLink Drop = iota
 	NoMemory
 	ByWatchdog
+	NoRoute
 )
 
 func dropOf(e *event) Drop {
@@ -86,6 +128,8 @@ func dropOf(e *event) Drop {
 		return NoMemory
 	case e.Reason == device.DropWatchdog:
 		return ByWatchdog
+	case e.Reason == device.DropNoRoute:
+		return NoRoute
 	}
 	return OnLink
 }

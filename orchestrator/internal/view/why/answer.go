@@ -1,6 +1,7 @@
 package why
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -79,13 +80,17 @@ func Select(folder *results.Folder, s Selection) *Answer {
 			why = new(results.Why)
 		}
 		scheme := Scheme{
-			JobTimeNs: summary.JobTimeNs, JobTimeWithoutFaultsNs: summary.JobTimeNs, InvalidReason: summary.InvalidReason,
-			Groups: only(why.Groups, func(g results.GroupWhy) bool { return shown(g.Name) }),
-			Jobs:   only(why.Jobs, func(j results.JobWhy) bool { return shown(j.Group) }),
+			JobTimeNs: summary.JobTimeNs, JobTimeWithoutFaultsNs: cmp.Or(summary.JobTimeWithoutFaultsNs, why.JobTimeWithoutFaultsNs),
+			InvalidReason: summary.InvalidReason,
+			Groups:        only(why.Groups, func(g results.GroupWhy) bool { return shown(g.Name) }),
+			Jobs:          only(why.Jobs, func(j results.JobWhy) bool { return shown(j.Group) }),
 			Flows: only(why.Flows, func(f results.FlowWhy) bool {
 				return shown(f.Group) && (len(s.Flows) == 0 || slices.Contains(s.Flows, f.ID))
 			}),
 			Pauses: append([]results.PauseSource{}, why.Pauses...), Standstill: why.Standstill,
+		}
+		if len(folder.Run.Faults) == 0 {
+			scheme.JobTimeWithoutFaultsNs = summary.JobTimeNs
 		}
 		a.Schemes[folder.Run.Schemes[i]] = scheme
 	}

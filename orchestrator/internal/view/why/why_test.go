@@ -1,0 +1,98 @@
+package why
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"gselab/orchestrator/internal/run/results"
+)
+
+// scheme has one group, whose ideal is 100 µs and which lost so much in pauses.
+func scheme(name string, pausedUs float64, change func(*results.GroupWhy, *results.GroupSummary)) *results.Scheme {
+	time := 1000 * (100 + pausedUs)
+	why := results.GroupWhy{Name: "g", TimeNs: &time, CrossedSpine: true}
+	why.IdealNs, why.PausedNs = 100_000, 1000*pausedUs
+	if pausedUs > 0 {
+		why.Cause = results.Cause{Kind: "incast", State: "paused", Link: "h0-leaf0", Text: "paused, by the incast at h0"}
+	}
+	summary := results.GroupSummary{Flows: 1, FCTP50Ns: &time}
+	if change != nil {
+		change(&why, &summary)
+	}
+	return &results.Scheme{
+		Summary: results.Summary{Scheme: name, Valid: true, Groups: map[string]results.GroupSummary{"g": summary}},
+		Why:     &results.Why{Groups: []results.GroupWhy{why}},
+	}
+}
+
+func jobs(us ...float64) func(*results.GroupWhy, *results.GroupSummary) {
+	return func(_ *results.GroupWhy, s *results.GroupSummary) {
+		for _, time := range us {
+			s.Jobs = append(s.Jobs, results.JobSummary{JCTNs: new(1000 * time)})
+		}
+	}
+}
+
+func TestTheSentences(t *testing.T) {
+	local := func(g *results.GroupWhy, _ *results.GroupSummary) { g.CrossedSpine = false }
+	silent := func(g *results.GroupWhy, _ *results.GroupSummary) { g.TimeoutNs = 4e6 }
+	const lost, nothing = "all was spent paused, by the incast at h0.", "a lost next to nothing."
+	for name, c := range map[string]struct {
+		schemes []*results.Scheme
+		want    []string
+	}{
+		"a loss": {
+			[]*results.Scheme{scheme("a", 0, nil), scheme("b", 300, nil)},
+			[]string{"g: of the 300 µs that b lost, " + lost, nothing},
+		},
+		"two states": {
+			[]*results.Scheme{scheme("b", 300, func(g *results.GroupWhy, _ *results.GroupSummary) { g.PausedNs, g.RecoveryNs = 200e3, 100e3 })},
+			[]string{"g: of the 300 µs that b lost, 200 µs were spent paused, by the incast at h0; another 100 µs recovering from loss."},
+		},
+		"a tie across spines": {
+			[]*results.Scheme{scheme("a", 0, nil), scheme("b", 0, nil)},
+			[]string{"g: a and b lost next to nothing."},
+		},
+		"a tie within a leaf": {
+			[]*results.Scheme{scheme("a", 0, local), scheme("b", 0, local)},
+			[]string{"g: a and b lost next to nothing.", noSpine},
+		},
+		"the median and the worst": {
+			[]*results.Scheme{scheme("a", 60, jobs(160, 160, 160, 160)), scheme("b", 100, jobs(100, 100, 100, 200))},
+			[]string{
+				"g: of the 100 µs that b lost, " + lost + " The same cause held back a (60 µs).",
+				"The median and the worst disagree: a was quickest by its slowest job, but 3 of the 4 jobs took longer than under b, the median by 60%.",
+			},
+		},
+		"one timeout": {
+			[]*results.Scheme{scheme("a", 0, nil), scheme("b", 4100, silent)},
+			[]string{"g: of the 4.1 ms that b lost, " + lost, nothing, "One ACK timeout decided the result of b: it sat silent for 4 ms of its 4.2 ms."},
+		},
+		"a timeout in both": {
+			[]*results.Scheme{scheme("a", 4100, silent), scheme("b", 5000, silent)},
+			[]string{"g: of the 5 ms that b lost, " + lost + " The same cause held back a (4.1 ms)."},
+		},
+		"no end": {
+			[]*results.Scheme{scheme("a", 0, nil), scheme("b", 1, func(g *results.GroupWhy, _ *results.GroupSummary) { g.TimeNs = nil })},
+			[]string{"g: " + nothing, "b did not complete: it was paused, by the incast at h0."},
+		},
+	} {
+		paragraphs := Paragraphs(&results.Folder{Run: results.Run{Groups: []string{"g"}}, Schemes: c.schemes})
+		got := paragraphs[0].Lines()
+		for i := range got {
+			got[i] = strings.TrimSpace(got[i])
+		}
+		if len(paragraphs) != 1 || !slices.Equal(got, c.want) {
+			t.Errorf("%s:\n%s\nwant:\n%s", name, strings.Join(got, "\n"), strings.Join(c.want, "\n"))
+		}
+	}
+}
+
+func TestAnInvalidOrUnexplainedRunIsLeftOut(t *testing.T) {
+	invalid, plain := scheme("a", 300, nil), scheme("b", 300, nil)
+	invalid.Summary.Valid, plain.Why = false, nil
+	if got := Paragraphs(&results.Folder{Run: results.Run{Groups: []string{"g"}}, Schemes: []*results.Scheme{invalid, plain}}); got != nil {
+		t.Errorf("it says %v", got)
+	}
+}
