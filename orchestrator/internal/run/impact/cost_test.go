@@ -1,6 +1,7 @@
 package impact_test
 
 import (
+	"context"
 	"fmt"
 	"reflect"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/units"
 )
 
 func costMicroseconds(t *testing.T, ns *float64) float64 {
@@ -140,6 +142,31 @@ func TestTheCostsOfFaultsAddUpInTheOrderInWhichTheyBegan(t *testing.T) {
 	}
 	if none := with(run.NoTwin); none.HasTwin() || none.RecoveryNs != nil || *none.JobTimeNs != *s.JobTimeNs {
 		t.Errorf("without a twin: %+v", none)
+	}
+}
+
+func TestALabThatStopsEarlyHasNoCostButStillItsHurtFlows(t *testing.T) {
+	s := play(t, "stop: 300us"+fmt.Sprintf(twoFlows, "0us", "{at: 100us, kind: black-hole, link: h0-s}"))
+	if s.JobTimeWithoutFaultsNs != nil || s.FaultCostNs != nil || s.FlowsHurt != 1 || !s.Faults[0].AtTheEnd {
+		t.Errorf("%+v", s.Faults)
+	}
+	between(t, "dip", s.Dip, 0.45, 0.55)
+}
+
+func TestARunThatIsInterruptedInItsTwinIsPartial(t *testing.T) {
+	plan, err := load(t, fmt.Sprintf(twoFlows, "0us", "{at: 100us, for: 20us, kind: black-hole, link: h0-s}")).Plan("roce-pfc")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	s, err := run.Plan(ctx, virtual.Engine{}, plan, run.Options{Progress: func(_ units.Time, done float64) {
+		if done > 0.75 {
+			cancel()
+		}
+	}})
+	if err != nil || !s.Partial || s.HasTwin() || s.FlowsCompleted != 2 || s.FramesLostToFaults == 0 {
+		t.Errorf("%v: %+v", err, s)
 	}
 }
 

@@ -97,7 +97,14 @@ func (m *Meter) measure(r *results.Record, fault int, s *shortfall, own span) (o
 	impact.ResolutionNs, impact.AtTheEnd = 0, false
 	open = span{f.At, max(min(f.Until, r.End), s.measure(own, impact))}
 	with, without := s.run.Endings, s.twin.Endings
-	impact.FlowsHurt, _ = m.countHurt(fault, r.Endings, func(flow int) bool { return with[flow].DelayedFrom(without[flow]) })
+	impact.FlowsHurt, _ = m.countHurt(fault, r.Endings, func(flow int) bool {
+		if completed(without[flow]) {
+			return with[flow].DelayedFrom(without[flow])
+		}
+		// With no end to compare, as when the lab stops early, its destination must have got less.
+		host := int(m.plan.Flows[flow].Dst)
+		return s.run.receivedBy(host, units.Never) < s.twin.receivedBy(host, units.Never)
+	})
 	if _, lost := m.countHurt(fault, with, func(flow int) bool { return !completed(with[flow]) && completed(without[flow]) }); lost {
 		impact.RecoveryNs, impact.ResolutionNs, impact.AtTheEnd, open.to = nil, 0, false, r.End
 	}

@@ -40,8 +40,10 @@ func describeCost(s *results.Summary) string {
 	}
 	without := figure(s.JobTimeWithoutFaultsNs, 1e-3)
 	switch {
+	case s.JobTimeWithoutFaultsNs == nil && *s.FlowsDelayed == 0:
+		return fmt.Sprintf("no cost in time can be given, as the job does not complete without %s", faults)
 	case s.JobTimeWithoutFaultsNs == nil:
-		return fmt.Sprintf("the job does not complete without %s; %s", faults, delayed)
+		return fmt.Sprintf("the job does not complete without %s; %s or lost", faults, delayed)
 	case s.JobTimeNs == nil:
 		return fmt.Sprintf("%s kept the job from completing, which takes %s µs without %s; %s or lost", faults, without, them, delayed)
 	case *s.FaultCostNs == 0:
