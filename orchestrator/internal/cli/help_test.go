@@ -66,6 +66,12 @@ func (u *user) hasWhatIsNamed(command string, args []string) {
 			u.saves(name, "{lab: tiny.yaml, seeds: 2}")
 		case strings.HasSuffix(name, ".yaml"):
 			u.saves(name, tinyLab)
+		case strings.HasPrefix(name, "results/campaign-"):
+			u.saves("tiny.yaml", tinyLab)
+			u.saves("sweep.yaml", "{lab: tiny.yaml, schemes: [gse], seeds: [7], sweep: {topology.spines: [1, 2, 3, 4]}}")
+			u.types("campaign sweep.yaml -o "+name, statusDone)
+		case command == "explain": // its examples name the demo's flows and groups
+			u.types("run demo -o "+name, statusDone)
 		case strings.HasPrefix(name, "results/"):
 			u.saves("tiny.yaml", tinyLab)
 			u.types("run tiny.yaml --scheme gse,roce -o "+name, statusDone)
