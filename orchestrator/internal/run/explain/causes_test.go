@@ -223,3 +223,17 @@ faults: [{at: 2us, kind: black-hole, link: h1-leaf0, from: leaf0, for: 100us}]`,
 		t.Errorf("the job: %+v", cause)
 	}
 }
+
+// The ring's messages pile up on the paused connection, and each waits for those before it.
+func TestAJobThatIsAPauseVictimRecoversWhatIsBlamed(t *testing.T) {
+	const lab = `topology: {leaves: 2, spines: 1, hosts_per_leaf: 8, uplink: {rate: 800Gbps}}
+switch: {buffer: 2MiB}
+traffic:
+  - {name: train, pattern: allreduce, ranks: "h1,h2,h14,h15", size: 4MB}
+  - {name: save, pattern: incast, from: h8-h12, to: h0, size: 5MB, at: 0ms}`
+	sick := explainText(t, lab, "roce-pfc").Why.Jobs[0]
+	cured := explainText(t, strings.Replace(lab, "0ms", "10ms", 1), "roce-pfc").Why.Jobs[0]
+	if recovered := *sick.JCTNs - *cured.JCTNs; math.Abs(sick.PausedNs/recovered-1) > 0.05 || sick.Cause.Kind != pauseVictim {
+		t.Errorf("%+v because of %+v, but the cure recovers %v ns", sick.Split, sick.Cause, recovered)
+	}
+}

@@ -12,8 +12,7 @@ import (
 // sender is a flow's packets at one port of a host. Its trail ends when the last of them had left.
 type sender struct {
 	trail
-	port  *port
-	start units.Time
+	port *port
 	// busy is port.busy at the trail's end.
 	busy units.Time
 	// key is that of the connection of the last packet.
@@ -148,7 +147,7 @@ func (f *flow) senderAt(out *port) (_ *sender, first bool) {
 			return s, false
 		}
 	}
-	s := &sender{port: out, start: f.start, trail: trail{at: f.start}}
+	s := &sender{port: out, trail: trail{at: f.start}}
 	if f.asked != nil {
 		s.trail = *f.asked
 	}
@@ -156,14 +155,15 @@ func (f *flow) senderAt(out *port) (_ *sender, first bool) {
 	return s, true
 }
 
-// waitFor covers the wait for the message before this one on its connection. What held that back held this back too,
-// in the same proportions, and its own sending is sharing.
+// waitFor covers the wait for the message before this one on its connection. That would have been done
+// sooner by what it has waited, so as much of this wait has the same causes. The rest is sharing.
 func (s *sender) waitFor(earlier *sender, now units.Time) {
 	until := min(earlier.at, now)
 	if until <= s.at {
 		return
 	}
-	share, left := float64(until-s.at)/float64(max(earlier.at-earlier.start, until-s.at)), until-s.at
+	left := until - s.at
+	share := float64(left) / float64(max(earlier.waits.Sum(), left))
 	for state, time := range earlier.waits {
 		part := min(left, units.Time(share*float64(time)))
 		s.waits[state] += part
