@@ -80,7 +80,7 @@ func (x *Explanation) causeOf(flow int) results.Cause {
 	case results.Recovery:
 		cause.Kind, cause.Text = recovered(b, &at)
 	default:
-		cause.Kind, cause.Text = queued(b, &at, lost)
+		cause.Kind, cause.Text = queued(o, &at, lost)
 	}
 	return cause
 }
@@ -96,12 +96,14 @@ func limited(b *trace.Bottleneck, at *trouble, lost float64) (kind, text string)
 	switch idle := 1 - float64(b.Load); {
 	case !b.Congested && b.Lost == 0:
 		return rateLimit, "rate limited with no queue on the way, by a window or a set rate"
+	case !b.Used:
+		return pauseVictim, "rate limited, after it was marked in queues that were paused by " + at.brief
 	case b.Lost > 0 && b.Drop == trace.OnLink:
 		return lostPacket, "rate limited, cut after " + losses(b, at)
 	case 2*idle > lost: // most of the loss is time in which the link was free
 		return rateCut, fmt.Sprintf("rate limited, cut so deep after %s that the link was only %s busy", at.brief, busy)
 	case b.Load < underused:
-		return at.kind, fmt.Sprintf("rate limited, by %s; the cuts left that link %s busy", at.text, busy)
+		return at.kind, fmt.Sprintf("rate limited, by %s, with that link left %s busy", at.text, busy)
 	}
 	return at.kind, "rate limited, by " + at.text
 }
@@ -149,15 +151,15 @@ func losses(b *trace.Bottleneck, at *trouble) string {
 	}
 }
 
-func queued(b *trace.Bottleneck, at *trouble, lost float64) (kind, text string) {
+func queued(o *trace.Outcome, at *trouble, lost float64) (kind, text string) {
 	// Headers cost no more than this part of a flow's time.
 	const headers = 0.1
 	switch {
-	case b.Congested || at.kind != slowLink && at.kind != busyLink:
+	case o.Bottleneck.Congested || at.kind != slowLink && at.kind != busyLink:
 		return at.kind, "queueing, because of " + at.text
 	case at.kind == slowLink:
 		return at.kind, "crossing " + at.text
-	case lost > headers && b.Others == 0:
+	case lost > headers && 2*o.Fitted > o.Waits[results.Queueing]:
 		return slowPath, "on fewer or slower links than the fabric has between its hosts, such as " + at.link
 	}
 	return overhead, "on headers and short waits, the longest at " + at.link

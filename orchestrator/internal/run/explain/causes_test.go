@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"gselab/labs"
 	"gselab/orchestrator/internal/run/results"
 )
 
@@ -235,5 +236,18 @@ traffic:
 	cured := explainText(t, strings.Replace(lab, "0ms", "10ms", 1), "roce-pfc").Why.Jobs[0]
 	if recovered := *sick.JCTNs - *cured.JCTNs; math.Abs(sick.PausedNs/recovered-1) > 0.05 || sick.Cause.Kind != pauseVictim {
 		t.Errorf("%+v because of %+v, but the cure recovers %v ns", sick.Split, sick.Cause, recovered)
+	}
+}
+
+// The queues behind a paused link mark packets too, and sooner on their way than the queue that began it.
+func TestMarksInAPausedQueueAreBlamedOnTheSourceOfItsPauses(t *testing.T) {
+	text, err := labs.FS.ReadFile("demo.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range explainText(t, string(text), "roce").Why.Flows {
+		if f.Group != "cross" && f.Cause.Link != "h0-leaf0" && f.Cause.Kind != lostPacket || f.Cause.Kind == lostPacket && f.Cause.State != "recovery" {
+			t.Errorf("flow %d: %+v", f.ID, f.Cause)
+		}
 	}
 }

@@ -2,6 +2,8 @@ package trace
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/units"
@@ -72,15 +74,21 @@ func (t *Tracer) bottleneckOf(f *flow, state results.State, whole *trail, now un
 
 // limiterOf returns the link that congestion control answered to.
 func (t *Tracer) limiterOf(f *flow, now units.Time) Bottleneck {
-	h := cmp.Or(f.best(func(h *hop) float64 { return float64(h.marks) }), f.lossiest())
-	if h == nil && len(f.senders) > 0 {
-		if earlier := f.senders[0].connection.marked; earlier.port != nil {
-			b := t.describe(f, results.RateLimited, Source{Port: earlier.port.id}, now)
-			b.During, b.Congested = earlier.flow, true
-			return b
-		}
+	var marker mark
+	lossiest := f.lossiest()
+	if len(f.marks) > 0 {
+		marker = mark{slices.MaxFunc(slices.Collect(maps.Keys(f.marks)), func(a, b Source) int {
+			return cmp.Or(f.marks[a]-f.marks[b], cmp.Compare(a.Port, b.Port), cmp.Compare(a.Kind, b.Kind))
+		}), f.ID, true}
+	} else if lossiest == nil && len(f.senders) > 0 {
+		marker = f.senders[0].connection.marked
 	}
-	return t.describeHop(f, results.RateLimited, cmp.Or(h, f.longestQueue(), f.uplink()), now)
+	if !marker.set {
+		return t.describeHop(f, results.RateLimited, cmp.Or(lossiest, f.longestQueue(), f.uplink()), now)
+	}
+	b := t.describe(f, results.RateLimited, marker.source, now)
+	b.During, b.Congested, b.Lost = marker.flow, true, 0
+	return b
 }
 
 // grantorOf returns the link that a flow's grants were for, or that they were lost on, or took long to cross.
@@ -156,7 +164,7 @@ func (t *Tracer) describe(f *flow, state results.State, source Source, now units
 	if h := f.hops.of(t.ports[source.Port]); h != nil {
 		load, busy := t.loadOf(f, h, now)
 		b.Load, b.Others, b.Used = float32(load), max(0, busy-h.busy), true
-		b.Lost, b.Drop, b.Congested = h.lost, h.dropped, h.congested() || h.marks > 0
+		b.Lost, b.Drop, b.Congested = h.lost, h.dropped, h.congested()
 	}
 	return b
 }

@@ -24,38 +24,53 @@ func (t *Tracer) departed(n *node, e *event) {
 	if n.host != nil {
 		t.leaveHost(n, out, e, wire)
 	} else if p := t.packets.of(e); p != nil {
-		p.leave(out, e, wire, p.waitAt(out, e, wire))
+		queued, source := p.waitAt(out, e, wire)
+		if !p.marked && p.flow != nil && e.Frame.Flags&(frame.CE|frame.FECN) != 0 {
+			p.mark(source)
+		}
+		p.leave(out, e, wire, queued)
 	}
 	out.busy += wire
+	if out.toHost && e.Frame.Src != out.sender && e.Frame.IsData() {
+		out.noteSender(e.Frame.Src, e.Now)
+	}
 }
 
 // pausedShare is the part of a packet's wait for which its port must be paused, for the queue to be the pauses' doing.
 const pausedShare = 4
 
-// waitAt covers a packet's wait at the port of a switch, which ends now. It returns the part that was queueing.
-func (p *packet) waitAt(out *port, e *event, wire units.Time) (queued units.Time) {
-	wait := e.Now - p.at
+// waitAt covers a packet's wait at the port of a switch, which ends now.
+// It returns the part that was queueing, and the source of the queue: the port itself, or that of its pauses.
+func (p *packet) waitAt(out *port, e *event, wire units.Time) (queued units.Time, source Source) {
+	wait, source := e.Now-p.at, Source{out.id, Queue}
 	if wait <= 0 {
-		return 0
+		return 0, source
 	}
-	paused, source := out.pausedSince(e.Frame.Priority, p.at, e.Now)
+	paused, pauser := out.pausedSince(e.Frame.Priority, p.at, e.Now)
 	switch {
 	case paused*pausedShare >= wait:
-		paused = wait
-		p.in.waited(e.Now, wait, source)
+		paused, source = wait, pauser
 	case p.hold == byHoldQueue: // the far node has said that the way beyond it is full
-		paused, source = wait, out.farQueue()
-		p.in.waited(e.Now, wait, source)
-	default:
-		p.in.waited(e.Now, wait, Source{out.id, Queue})
+		paused, pauser = wait, out.farQueue()
+		source = pauser
 	}
-	p.rest.pause(source, paused)
+	p.in.waited(e.Now, wait, source)
+	p.rest.pause(pauser, paused)
 	queued = wait - paused
 	if p.hold == byStage && p.flow == out.released.flow && e.Now-out.released.until < wire {
 		queued -= p.inherit(&out.released, queued)
 	}
 	p.queue(out, queued)
-	return queued
+	return queued, source
+}
+
+// mark notes the first mark on a packet, which a queue with this source has made.
+func (p *packet) mark(source Source) {
+	p.marked, p.connection.marked = true, mark{source, p.flow.ID, true}
+	if p.flow.marks == nil {
+		p.flow.marks = map[Source]int{}
+	}
+	p.flow.marks[source]++
 }
 
 // heldStates are those in which a stage holds packets, and then lets many go at once.
@@ -110,11 +125,6 @@ func (p *packet) count(out *port, e *event, wire, queued units.Time) {
 	h.packets++
 	h.busy, h.until = h.busy+wire, e.Now+wire
 	h.waited, h.queued, h.longest = h.waited+max(0, e.Now-p.at), h.queued+queued, max(h.longest, queued)
-	if !p.marked && e.Frame.Flags&(frame.CE|frame.FECN) != 0 {
-		p.marked = true
-		h.marks++
-		p.connection.marked = mark{out, p.flow.ID}
-	}
 }
 
 // arrived covers the time by which a frame is later than leave has foreseen.

@@ -32,7 +32,9 @@ type flow struct {
 
 	// downlinkBusy is port.busy of the link to its destination, at its start.
 	downlinkBusy units.Time
-	losses       losses
+	// marks counts its packets that were marked, by the source of the queue that did it.
+	marks  map[Source]int
+	losses losses
 	// leader is the flow whose packets stand for this one's, if the fabric multicasts them.
 	leader *flow
 }

@@ -45,7 +45,9 @@ func (t *Tracer) scarcest(f *flow, waited, now units.Time) *hop {
 	return f.best(func(h *hop) float64 {
 		load, busy := t.loadOf(f, h, now)
 		slow := h.port.slowness.Rate > 0 || h.port.nominalRate < f.uplink().port.nominalRate
-		switch contended := (busy-h.busy)*ContendedShare >= waited; {
+		// A host's link also carries ACKs, and the earlier messages of the same sender.
+		contended := (busy-h.busy)*ContendedShare >= waited && (!h.port.toHost || h.port.sharedAt > f.start)
+		switch {
 		case h.port.fromHost || !contended && !(slow && load >= full):
 			return 0
 		case h.port.toHost:

@@ -63,6 +63,9 @@ func (t *Tracer) lose(p *packet, n *node, e *event) *port {
 	if e.Kind == device.Dropped && e.Port >= 0 && &n.ports[e.Port] != p.in {
 		at, step = &n.ports[e.Port], p.step
 	}
+	if e.Kind == device.Dropped && e.Reason == device.DropBufferFull && at.fromHost { // it would have waited for a grant
+		at, step = t.downlink(p.flow.Dst), p.step
+	}
 	if dropOf(e) == NoRoute {
 		at, step = cmp.Or(t.brokenPort(n, p), at), p.step
 	}

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"math"
 	"sort"
 
 	"gselab/switchd/frame"
@@ -69,6 +70,9 @@ type port struct {
 	// backlog is the longest recent wait, in this node, of a frame that came in here.
 	backlog  backlog
 	released release
+	// sender is whose data a port to a host has sent last, and sharedAt when that last changed.
+	sender   uint32
+	sharedAt units.Time
 	// pauses is nil until the first.
 	pauses *[frame.Priorities][]pause
 
@@ -185,6 +189,16 @@ func (p *port) pausedSince(priority uint8, from, now units.Time) (units.Time, So
 		last = &list[len(list)-2]
 	}
 	return pausedBefore(list, now) - pausedBefore(list, from), last.source
+}
+
+// noSender is port.sender until it has sent data.
+const noSender = math.MaxUint32
+
+func (p *port) noteSender(src uint32, now units.Time) {
+	if p.sender != noSender {
+		p.sharedAt = now
+	}
+	p.sender = src
 }
 
 // slowed notes a frame that a fault has made late.

@@ -35,10 +35,11 @@ type connection struct {
 	marked mark
 }
 
-// mark is a port that marked a packet of a flow.
+// mark is a queue that marked a packet of a flow, if one is set.
 type mark struct {
-	port *port
-	flow int
+	source Source
+	flow   int
+	set    bool
 }
 
 func (t *Tracer) connectionOf(key connectionKey) *connection {

@@ -4,8 +4,8 @@ import "gselab/switchd/units"
 
 // hop is a port as one flow has found it. What every packet adds to comes first.
 type hop struct {
-	port           *port
-	packets, marks int32
+	port    *port
+	packets int32
 	// queued is what its packets waited there, longest the most that one did, and waited the sum with the pauses.
 	queued, longest, waited units.Time
 	// busy is the time of its own packets, which left between from and until. busyBefore is port.busy at from.

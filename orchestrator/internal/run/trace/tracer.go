@@ -81,7 +81,7 @@ func New(plan *engine.Plan, keep []int) *Tracer {
 			id, spec := 2*i+side, &plan.Nodes[end.Node]
 			wire := &spec.Ports[end.Port]
 			*t.ports[id] = port{
-				id: Port(id), reverse: t.ports[id^1], nominalRate: wire.Rate, delay: wire.ShortestDelay(),
+				id: Port(id), reverse: t.ports[id^1], nominalRate: wire.Rate, delay: wire.ShortestDelay(), sender: noSender,
 				fromHost: spec.Role != device.Switch, toHost: wire.PeerRole != device.Switch,
 			}
 			if wire.PeerRole == device.Switch {
