@@ -14,9 +14,16 @@ func BenchmarkTypicalRuns(b *testing.B) {
 				u := newUser(b)
 				u.saves("lab.yaml", lab)
 				for b.Loop() {
-					u.types("run lab.yaml -o out --force --scheme "+scheme, statusDone)
+					u.types("run lab.yaml -o out --force --explain never --scheme "+scheme, statusDone)
 				}
 			})
 		}
+		b.Run(name+"/explained", func(b *testing.B) {
+			u := newUser(b)
+			u.saves("lab.yaml", lab)
+			for b.Loop() {
+				u.types("run lab.yaml -o out --force --explain always --scheme gse", statusDone)
+			}
+		})
 	}
 }

@@ -33,8 +33,31 @@ type event struct {
 type batch struct {
 	events [batchEvents]event
 	count  int
+	// atHosts says that they are all of hosts, and otherwise all of switches.
+	atHosts bool
 	// fetched keeps the compiler from leaving those reads out.
 	fetched uint32
+}
+
+// note adds an event to the batch, unless it is of one of the many small frames that are not followed.
+func (t *Tracer) note(n *node, e *device.Event) {
+	// Whether a reply is followed is decided in a host, and asked in switches, and in the next host.
+	if atHost := n.host != nil; atHost != t.batch.atHosts {
+		t.flush()
+		t.batch.atHosts = atHost
+	}
+	f := e.Frame
+	switch {
+	case f == nil || f.IsData() || e.Kind == device.Dropped || e.Kind == device.Lost:
+		t.add(n, e)
+	case e.Kind == device.Departed && n.host != nil:
+		t.add(n, e)
+	case f.Kind.IsTransport() && t.packets.follows(f) || e.Kind == device.Copied:
+		t.add(n, e)
+		t.flush()
+	case e.Kind == device.Departed:
+		n.ports[e.Port].busy += wireTime(f, e.Rate)
+	}
 }
 
 func (t *Tracer) add(n *node, from *device.Event) {

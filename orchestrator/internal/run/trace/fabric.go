@@ -18,9 +18,14 @@ func (t *Tracer) setAside(e *event) {
 	}
 }
 
+// wireTime is within a picosecond of Rate.TimeFor, and quicker.
+func wireTime(f *frame.Frame, rate units.Rate) units.Time {
+	return units.Time(float64(f.Wire()) * (8 * float64(units.Second)) / float64(rate))
+}
+
 func (t *Tracer) departed(n *node, e *event) {
 	out := &n.ports[e.Port]
-	wire := units.Time(float64(e.Frame.Wire()) * (8 * float64(units.Second)) / float64(e.Rate))
+	wire := wireTime(&e.Frame, e.Rate)
 	if n.host != nil {
 		t.leaveHost(n, out, e, wire)
 	} else if p := t.packets.of(e); p != nil {

@@ -122,5 +122,8 @@ func (ps *packets) of(e *event) (p *packet) {
 	return p
 }
 
+// follows reports whether a frame that is not data has a record.
+func (ps *packets) follows(f *frame.Frame) bool { return ps.replies[f] != nil }
+
 // forget is for a frame that has ended, or is not followed.
 func (ps *packets) forget(e *event) { delete(ps.replies, e.original) }

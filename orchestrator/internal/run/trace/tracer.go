@@ -100,7 +100,7 @@ func (t *Tracer) Node(id int) func(device.Event) {
 	n := &t.nodes[id]
 	return func(e device.Event) {
 		if e.Kind != device.Arrived || !n.punctual {
-			t.add(n, &e)
+			t.note(n, &e)
 		}
 	}
 }
