@@ -35,7 +35,7 @@ type Config struct {
 	// exchanges opaque frames on the port after its last.
 	Linux bool
 	// Trace, if set, is told what becomes of each frame. It changes no result, and does not reach a container.
-	Trace func(Event) `json:"-"`
+	Trace func(*Event) `json:"-"`
 
 	// The rest is filled in by switchd.Converge. Devices share it and only read it.
 

@@ -5,19 +5,20 @@ import (
 	"gselab/switchd/units"
 )
 
-// Event is what a node tells Config.Trace. The core of a device makes these, so a mechanism need not.
+// Event is what a node tells Config.Trace, and is valid during that call. The core of a device makes these, so a mechanism need not.
 type Event struct {
 	Kind EventKind
-	Now  units.Time
+	// Now is zero for a frame that is Dropped or Copied.
+	Now units.Time
 	// Frame stays its owner's, and must not be changed.
 	Frame *frame.Frame
 	// Port is -1 for a drop that no port is blamed for.
 	Port int
 
-	// Each of the rest belongs to the kinds that name it.
+	// Each of the rest belongs to the kinds that name it, and means nothing in the others.
 	Rate       units.Rate
 	Twin       *frame.Frame
-	Packet     *Packet
+	Packet     Packet
 	Hold       Hold
 	Reason     DropReason
 	Priorities uint8

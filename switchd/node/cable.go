@@ -132,7 +132,7 @@ func (n *Node) lose(t *tap, reason device.DropReason, frames int64) {
 // destroy ends a frame that a fault has taken on the link of a port.
 func (n *Node) destroy(port int, f *frame.Frame) {
 	if trace := n.spec.Trace; trace != nil {
-		trace(device.Event{Kind: device.Lost, Now: n.now, Port: port, Frame: f})
+		trace(&device.Event{Kind: device.Lost, Now: n.now, Port: port, Frame: f})
 	}
 	n.pool.Free(f)
 }

@@ -180,7 +180,7 @@ func TestARunIsNotExplainedUnaskedIfItIsLargeOrMemoryIsShort(t *testing.T) {
 	u.saves("lab.yaml", tinyLab)
 	u.types("run lab.yaml -o large --set traffic.lone.size=80MB --set nic.payload=256", statusDone)
 	u.sees(&u.stdout, "To see where the time went")
-	t.Setenv(memory.Variable, "128MiB")
+	t.Setenv(memory.Variable, "100MiB")
 	u.types("run lab.yaml -o short", statusDone)
 	u.sees(&u.stdout, "To see where the time went")
 }

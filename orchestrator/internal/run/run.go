@@ -37,8 +37,8 @@ type Options struct {
 	Keep func(*results.Scheme)
 	// KeepFlows, if set, is given the rows of flows.csv, with or without a Dir.
 	KeepFlows func([]results.Flow)
-	// KeepRecord, if set, is given all that was measured, and its summary.
-	KeepRecord func(*results.Record, *results.Summary)
+	// OnStart, if set, is given the record that the run then fills.
+	OnStart func(*results.Record)
 }
 
 // heapPerLink is about what a run allocates, with room to spare.
@@ -55,6 +55,9 @@ func Plan(ctx context.Context, e engine.Engine, plan *engine.Plan, o Options) (*
 	}
 	heap.Expect(len(plan.Links) * heapPerLink)
 	d := newDriver(plan, o)
+	if o.OnStart != nil {
+		o.OnStart(&d.record)
+	}
 	if err := d.captures.open(plan, o.Dir); err != nil {
 		return nil, errors.Join(err, d.captures.close())
 	}
@@ -91,9 +94,6 @@ func Plan(ctx context.Context, e engine.Engine, plan *engine.Plan, o Options) (*
 	d.watch.Excuse(record)
 	record.Series = d.series()
 	summary := record.Summarize()
-	if o.KeepRecord != nil {
-		o.KeepRecord(record, summary)
-	}
 	if o.KeepFlows != nil {
 		o.KeepFlows(record.Flows())
 	}

@@ -110,7 +110,8 @@ func (c *Chassis) Copy(f *frame.Frame) *frame.Frame {
 	c.Counters.Originated++
 	twin := c.pool.Copy(f)
 	if Traced(c) {
-		c.Trace(device.Event{Kind: device.Copied, Frame: f, Twin: twin})
+		EventOf(c).Twin = twin
+		Tell(c, device.Copied, 0, nil, f)
 	}
 	return twin
 }
@@ -155,7 +156,8 @@ func (c *Chassis) Drop(f *frame.Frame, at *Port, reason device.DropReason) {
 		at.Counters.Drops++
 	}
 	if Traced(c) {
-		c.traceDrop(f, at, reason)
+		EventOf(c).Reason = reason
+		Tell(c, device.Dropped, 0, at, f)
 	}
 	c.pool.Free(f)
 }

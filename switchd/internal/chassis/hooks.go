@@ -18,7 +18,8 @@ type HoldQueue func(now units.Time, out *Port, f *frame.Frame) bool
 type hooks struct {
 	onArrive, onDepart []Watcher
 	holdQueues         []HoldQueue
-	trace              func(device.Event)
+	trace              func(*device.Event)
+	event              *device.Event
 }
 
 func (c *Chassis) ensureHooks() *hooks {
@@ -59,7 +60,7 @@ func (p *Port) takenAside(now units.Time, f *frame.Frame, lane int) bool {
 	for _, takes := range p.chassis.hooks.holdQueues {
 		if takes(now, p, f) {
 			if Traced(p.chassis) {
-				p.chassis.Trace(device.Event{Kind: device.SetAside, Now: now, Port: int(p.Index), Frame: f})
+				Tell(p.chassis, device.SetAside, now, p, f)
 			}
 			return true
 		}

@@ -8,29 +8,34 @@ import (
 
 // startTrace tells Config.Trace of the frames that come and go. It is among the hooks, so an untraced node pays nothing more.
 func (c *Chassis) startTrace() {
-	trace := c.Trace
-	c.ensureHooks().trace = trace
-	c.OnArrive(func(now units.Time, in *Port, f *frame.Frame) {
-		trace(device.Event{Kind: device.Arrived, Now: now, Port: int(in.Index), Frame: f, Retries: c.Retries})
-	})
+	event := &device.Event{Retries: c.Retries}
+	c.ensureHooks().trace, c.hooks.event = c.Trace, event
+	c.OnArrive(func(now units.Time, in *Port, f *frame.Frame) { Tell(c, device.Arrived, now, in, f) })
 	c.OnDepart(func(now units.Time, out *Port, f *frame.Frame) {
-		trace(device.Event{Kind: device.Departed, Now: now, Port: int(out.Index), Frame: f, Rate: out.Rate})
+		event.Rate = out.Rate
+		Tell(c, device.Departed, now, out, f)
 	})
 }
 
 // Traced reports whether a node has a Config.Trace, from what is already in the cache.
 func Traced(c *Chassis) bool { return c.hooks != nil && c.hooks.trace != nil }
 
-func (c *Chassis) traceDrop(f *frame.Frame, at *Port, reason device.DropReason) {
-	port := -1
+// EventOf returns the one event of a traced node, in which to set what only some kinds have.
+func EventOf(c *Chassis) *device.Event { return c.hooks.event }
+
+// Tell completes the event of a traced node, and hands it over. The port may be nil.
+func Tell(c *Chassis, kind device.EventKind, now units.Time, at *Port, f *frame.Frame) {
+	e := c.hooks.event
+	e.Kind, e.Now, e.Frame, e.Port = kind, now, f, -1
 	if at != nil {
-		port = int(at.Index)
+		e.Port = int(at.Index)
 	}
-	c.Trace(device.Event{Kind: device.Dropped, Port: port, Frame: f, Reason: reason})
+	c.hooks.trace(e)
 }
 
 func (p *Port) traceBlocked(now units.Time) {
 	if Traced(p.chassis) {
-		p.chassis.Trace(device.Event{Kind: device.Blocked, Now: now, Port: int(p.Index), Priorities: p.paused | p.barred})
+		EventOf(p.chassis).Priorities = p.paused | p.barred
+		Tell(p.chassis, device.Blocked, now, p, nil)
 	}
 }

@@ -185,7 +185,7 @@ func OnJoin(s *Switch, w chassis.Watcher) { s.joining = w }
 // Enqueue is Pass for a frame that a Stage has already admitted.
 func (s *Switch) Enqueue(now units.Time, out *chassis.Port, f *frame.Frame) {
 	if chassis.Traced(s.Chassis) && out != nil {
-		s.Trace(device.Event{Kind: device.Released, Now: now, Port: int(out.Index), Frame: f})
+		chassis.Tell(s.Chassis, device.Released, now, out, f)
 	}
 	switch {
 	case out == nil || !out.Up:

@@ -20,7 +20,6 @@ type traced struct {
 	// explained is nil if the transport is not.
 	explained Explained
 	host      *Host
-	packet    device.Packet
 }
 
 func newTraced(t Transport, h *Host) *traced {
@@ -31,8 +30,9 @@ func newTraced(t Transport, h *Host) *traced {
 func (t *traced) Produce(now units.Time, out *chassis.Port, priority uint8) *frame.Frame {
 	f := t.Transport.Produce(now, out, priority)
 	if f != nil && f.IsData() && t.explained != nil {
-		t.packet = t.explained.Explain(f)
-		t.host.Trace(device.Event{Kind: device.Produced, Now: now, Port: int(out.Index), Frame: f, Packet: &t.packet, Hold: t.host.lastHold})
+		event := chassis.EventOf(t.host.Chassis)
+		event.Packet, event.Hold = t.explained.Explain(f), t.host.lastHold
+		chassis.Tell(t.host.Chassis, device.Produced, now, out, f)
 	}
 	return f
 }
@@ -42,9 +42,10 @@ func (t *traced) Departing(now units.Time, out *chassis.Port, f *frame.Frame) {
 }
 
 func (t *traced) Receive(now units.Time, in *chassis.Port, f *frame.Frame) {
-	goodput := &t.host.Counters.NIC.GoodputBytes
-	before := *goodput
-	t.host.Trace(device.Event{Kind: device.Taking, Now: now, Port: int(in.Index), Frame: f})
+	c := t.host.Chassis
+	before := c.Counters.NIC.GoodputBytes
+	chassis.Tell(c, device.Taking, now, in, f)
 	t.Transport.Receive(now, in, f)
-	t.host.Trace(device.Event{Kind: device.Taken, Now: now, Port: int(in.Index), Frame: f, Goodput: *goodput > before})
+	chassis.EventOf(c).Goodput = c.Counters.NIC.GoodputBytes > before
+	chassis.Tell(c, device.Taken, now, in, f)
 }

@@ -3,6 +3,7 @@ package memory
 
 import (
 	"fmt"
+	"runtime"
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/switchd/units"
@@ -80,6 +81,13 @@ func (n Need) Of(runs int) units.Bytes { return perProcess + n.Shared + units.By
 // RunsIn returns how many runs fit in the memory at once, and at least 1.
 func (n Need) RunsIn(memory units.Bytes) int {
 	return max(1, int((memory-n.Of(0))/max(n.PerRun, 1)))
+}
+
+// AtOnce returns how many schemes to run side by side: one for each core,
+// while together they stay within 2 GiB, and within the machine's memory.
+func (n Need) AtOnce() int {
+	available, _ := Available() // loading the lab has reported any error
+	return min(n.RunsIn(min(available, 2*units.GiB)), n.Congested().RunsIn(available), runtime.GOMAXPROCS(0))
 }
 
 // Check returns an *engine.MissingError, which ends with the remedy, unless so many runs fit at once.

@@ -32,7 +32,7 @@ type Engine struct {
 type Tracer interface {
 	Plan() *engine.Plan
 	// Node returns the Config.Trace of a node, and Application what a host runs in the place of its player.
-	Node(id int) func(device.Event)
+	Node(id int) func(*device.Event)
 	Application(host int, player *traffic.Player) device.Application
 }
 

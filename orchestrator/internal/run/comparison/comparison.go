@@ -54,7 +54,7 @@ func (o *Options) explains(l *lab.Lab, first *engine.Plan) bool {
 		return true
 	}
 	available, _ := memory.Available() // loading the lab has reported any error
-	return explain.IsSmall(first) && l.Need().Congested().Of(1)+explain.SmallMemory <= available
+	return explain.IsSmall(first) && explain.Need(l).Congested().Of(1) <= available
 }
 
 // Run runs a lab, of which first is the plan of the first scheme. It returns an

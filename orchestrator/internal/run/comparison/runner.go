@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/engine/memory"
 	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run"
 	"gselab/orchestrator/internal/run/explain"
@@ -19,9 +17,6 @@ import (
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/units"
 )
-
-// Virtual schemes run side by side while together they stay within this, and within the machine's memory.
-const memoryAtOnce = 2 * units.GiB
 
 // runner runs the schemes of a lab on one engine.
 type runner struct {
@@ -48,12 +43,10 @@ func (r *runner) workers() int {
 	if r.engineName != engine.Virtual {
 		return 1
 	}
-	available, _ := memory.Available() // loading the lab has reported any error
-	need := r.lab.Need()
 	if r.explains {
-		need.Queued = explain.TracedQueues*need.Queued + explain.SmallMemory
+		return explain.Need(r.lab).AtOnce()
 	}
-	return min(need.RunsIn(min(available, memoryAtOnce)), need.Congested().RunsIn(available), runtime.GOMAXPROCS(0))
+	return r.lab.Need().AtOnce()
 }
 
 // runAll runs the schemes, and closes the engine. It returns those that have results, in the lab's order.

@@ -15,10 +15,12 @@ import (
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/heap"
+	"gselab/orchestrator/internal/engine/memory"
 	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/run/trace"
+	"gselab/orchestrator/internal/spec/lab"
 	"gselab/switchd/units"
 )
 
@@ -28,11 +30,14 @@ const (
 	SmallPackets = 300_000
 )
 
-// Tracing a small run takes up to SmallMemory more. In a large one, a frame that waits takes TracedQueues times its memory.
-const (
-	SmallMemory  = 128 * units.MiB
-	TracedQueues = 4
-)
+// Need returns the estimate of a lab's memory when it is traced.
+func Need(l *lab.Lab) memory.Need {
+	// A frame that waits has a record twice its size. The rest is for the flows' paths and outcomes.
+	const perFrame, perRun = 3, 64 * units.MiB
+	need := l.Need()
+	need.Queued, need.PerRun = perFrame*need.Queued, need.PerRun*3/2+perRun
+	return need
+}
 
 // IsSmall reports whether explaining a plan takes a moment.
 func IsSmall(plan *engine.Plan) bool {
@@ -70,12 +75,15 @@ func Run(ctx context.Context, e virtual.Engine, plan *engine.Plan, o run.Options
 	heap.Expect(len(plan.Links) * heapPerLink)
 	tracer, x := trace.New(plan, keep), new(Explanation)
 	e.Tracer = tracer
-	o.KeepRecord = func(record *results.Record, summary *results.Summary) { x.record, x.Summary = record, summary }
+	o.OnStart = func(record *results.Record) {
+		x.record = record
+		tracer.Start(record)
+	}
 	summary, err := run.Plan(ctx, e, plan, o)
 	if summary == nil || summary.Partial {
 		return summary, nil, err
 	}
-	x.trace = tracer.Finish(x.record.End)
+	x.Summary, x.trace = summary, tracer.Finish(x.record.End)
 	x.links = newLinks(plan, x.trace.Ports)
 	x.Why = &results.Why{Format: results.Format, Flows: x.flows(), Pauses: x.pauses(), Standstill: x.standstill()}
 	x.addGroups()

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run"
@@ -46,13 +48,15 @@ func Folder(ctx context.Context, folder *results.Folder, r Request) error {
 		return input.Bad(err)
 	}
 	defer r.Progress.Clear()
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(Need(l).AtOnce())
 	for i, scheme := range folder.Schemes {
 		if r.needs(scheme) {
-			err = r.explain(ctx, l, i, scheme, filepath.Join(out.Staging, folder.Run.Schemes[i]))
+			group.Go(func() error { return r.explain(ctx, l, i, scheme, filepath.Join(out.Staging, folder.Run.Schemes[i])) })
 		}
-		if err != nil {
-			return errors.Join(err, out.Discard())
-		}
+	}
+	if err := group.Wait(); err != nil {
+		return errors.Join(err, out.Discard())
 	}
 	if err := r.WriteReport(out.Staging, folder); err != nil {
 		return errors.Join(err, out.Discard())

@@ -27,7 +27,7 @@ func (x *Explanation) addGroups() {
 	for i, name := range plan.Groups {
 		group := x.overview(name, members[i])
 		if len(x.Summary.Groups[name].Jobs) > 0 {
-			x.addJobs(&group, members[i], jobsEach, mostSpans/kept)
+			x.addJobs(&group, members[i], jobsEach, mostSpans/2/withJobs, mostSpans/2/kept)
 		} else {
 			x.rankByFlow(&group, members[i])
 		}
@@ -74,8 +74,8 @@ func (x *Explanation) rankByFlow(group *results.GroupWhy, flows []int) {
 	}
 }
 
-// addJobs explains a group by its slowest job, and so many of the slowest in so many spans each.
-func (x *Explanation) addJobs(group *results.GroupWhy, flows []int, most, spans int) {
+// addJobs explains a group by its slowest job, and so many of the slowest in so many spans each. The slowest gets extra.
+func (x *Explanation) addJobs(group *results.GroupWhy, flows []int, most, extra, spans int) {
 	summaries := x.Summary.Groups[group.Name].Jobs
 	members, order := make([][]int, len(summaries)), make([]int, len(summaries))
 	for _, id := range flows {
@@ -97,7 +97,8 @@ func (x *Explanation) addJobs(group *results.GroupWhy, flows []int, most, spans 
 		} else if stuck := x.firstStuck(members[index]); stuck >= 0 {
 			job.Cause = x.causeOf(stuck)
 		}
-		x.timeline(&job, path, members[index], spans)
+		x.timeline(&job, path, members[index], spans+extra)
+		extra = 0
 		x.Why.Jobs = append(x.Why.Jobs, job)
 		if place == 0 {
 			group.TimeNs, group.Split, group.Cause, group.TimeoutNs = job.JCTNs, job.Split, job.Cause, x.silenceAlong(path).Nanoseconds()

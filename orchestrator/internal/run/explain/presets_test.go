@@ -30,8 +30,8 @@ func TestEveryPresetIsExplainedWithTheSameResults(t *testing.T) {
 	for _, preset := range switchd.Presets() {
 		t.Run(preset.Name, func(t *testing.T) {
 			var plain *results.Record
-			keep := func(r *results.Record, _ *results.Summary) { plain = r }
-			summary, err := run.Plan(t.Context(), virtual.Engine{}, planOf(t, medley, preset.Name), run.Options{EngineName: "virtual", KeepRecord: keep})
+			keep := func(r *results.Record) { plain = r }
+			summary, err := run.Plan(t.Context(), virtual.Engine{}, planOf(t, medley, preset.Name), run.Options{EngineName: "virtual", OnStart: keep})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -68,8 +68,8 @@ func (t *Tracer) add(n *node, from *device.Event) {
 	if from.Frame != nil {
 		e.Frame = *from.Frame
 	}
-	if from.Packet != nil {
-		e.Packet = *from.Packet
+	if from.Kind == device.Produced {
+		e.Packet = from.Packet
 	}
 	if t.batch.count++; t.batch.count == batchEvents {
 		t.flush()
@@ -95,12 +95,9 @@ func (t *Tracer) fetch(events []event) {
 		}
 	}
 	var sum uint32
-	for i, p := range records[:len(events)] {
-		if p == nil {
-			continue
-		}
-		if sum += p.identity; events[i].node.host != nil || events[i].Kind == device.Released {
-			sum += uint32(p.rest.at) + uint32(p.rest.waits[len(p.rest.waits)-1]) + uint32(p.late)
+	for _, p := range records[:len(events)] {
+		if p != nil {
+			sum += p.identity + p.number
 		}
 	}
 	for i, p := range records[:len(events)] {

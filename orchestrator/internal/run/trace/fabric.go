@@ -60,7 +60,7 @@ func (p *packet) waitAt(out *port, e *event, wire units.Time) (queued units.Time
 		source = pauser
 	}
 	p.in.waited(e.Now, wait, source)
-	p.rest.pause(pauser, paused)
+	p.pause(pauser, paused)
 	queued = wait - paused
 	if p.hold == byStage && p.flow == out.released.flow && e.Now-out.released.until < wire {
 		queued -= p.inherit(&out.released, queued)
@@ -92,8 +92,8 @@ type release struct {
 // It puts up to so much time down to that, and returns how much.
 func (p *packet) inherit(before *release, most units.Time) (taken units.Time) {
 	for i, state := range heldStates {
-		part := min(most-taken, max(0, before.held[i]-p.rest.waits[state]))
-		p.rest.waits[state] += part
+		part := min(most-taken, max(0, before.held[i]-p.waited(state)))
+		p.wait(state, part)
 		taken += part
 	}
 	return taken
@@ -108,7 +108,7 @@ func (p *packet) leave(out *port, e *event, wire, queued units.Time) {
 		}
 	}
 	if p.again {
-		p.rest.waits[results.Recovery] += wire + out.delay + out.farLatency
+		p.wait(results.Recovery, wire+out.delay+out.farLatency)
 	}
 	if p.flow != nil {
 		p.count(out, e, wire, queued)
@@ -116,10 +116,10 @@ func (p *packet) leave(out *port, e *event, wire, queued units.Time) {
 	if p.hold == byStage {
 		out.released.flow, out.released.until = p.flow, e.Now+wire
 		for i, state := range heldStates {
-			out.released.held[i] = p.rest.waits[state]
+			out.released.held[i] = p.waited(state)
 		}
 	}
-	p.at, p.crossed = e.Now+wire+out.delay+out.farLatency, p.crossed+out.delay
+	p.at, p.crossed = e.Now+wire+out.delay+out.farLatency, p.crossed+brief(out.delay)
 	p.in, p.hold = out.reverse, 0
 	p.step++
 }
@@ -144,19 +144,19 @@ func (t *Tracer) arrived(e *event) {
 	if late <= 0 {
 		return
 	}
-	p.crossed += late
+	p.crossed += brief(late)
 	if p.flow != nil {
 		p.flow.hops.at(by, e.Now, p.step-1).late += late
 	}
 	switch {
 	case e.Retries && late > 2*by.delay: // the link's own replay takes a round trip
-		p.rest.waits[results.Recovery] += late
+		p.wait(results.Recovery, late)
 		return
 	case !e.Retries && late > by.delay:
 		by.slowed(e.Now, 0, late)
 	}
 	p.queue(by, late)
-	p.late += late
+	p.late += brief(late)
 }
 
 // released covers the time for which a stage has held a packet. The last switch holds
@@ -180,7 +180,7 @@ func (t *Tracer) released(n *node, e *event) {
 	if p.again {
 		state = results.Recovery
 	}
-	p.rest.waits[state] += held
+	p.wait(state, held)
 	p.in.waited(e.Now, held, source)
 	p.at = e.Now
 }

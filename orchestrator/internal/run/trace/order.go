@@ -12,10 +12,10 @@ type order struct {
 	// longestWait is the most by which one was overtaken, or was held for one that had been.
 	longestWait units.Time
 	// shortestWay is the least time that one has been on links.
-	shortestWay units.Time
+	shortestWay brief
 
 	// These are of the last to arrive.
-	number     int64
+	number     uint32
 	sentAt     units.Time
 	connection *connection
 	discarded  bool
@@ -36,10 +36,10 @@ func (o *order) note(p *packet, kept bool) {
 // No packet comes after the last to overtake it. Without this, which way it happened to take would decide the state.
 func (o *order) withDetour(last *packet) trail {
 	t := last.trail()
-	detour := min(last.crossed-o.shortestWay, o.longestWait-t.waits[results.Reordering])
+	detour := min(units.Time(last.crossed-o.shortestWay), o.longestWait-t.waits[results.Reordering])
 	if detour > 0 {
 		t.waits[results.Reordering] += detour
-		t.waits[results.Queueing] -= min(detour, last.late, last.queued)
+		t.waits[results.Queueing] -= min(detour, units.Time(min(last.late, last.queued)))
 	}
 	return t
 }

@@ -53,6 +53,9 @@ func (t *Tracer) Finish(end units.Time) *Result {
 	}
 	r := &Result{Outcomes: t.outcomes, Details: t.details.all(), Pauses: t.sources}
 	for _, p := range t.ports {
+		if p.blocked != 0 {
+			t.blocked(p, end, 0)
+		}
 		r.Ports = append(r.Ports, PortResult{p.uses, p.slowness, p.slowReceiver, p.lossy})
 	}
 	return r

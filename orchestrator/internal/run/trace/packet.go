@@ -9,14 +9,16 @@ import (
 )
 
 // packet is a transport's frame on its way. A reply has no flow, and its trail begins as it leaves.
-// Tracing is bound by misses of the cache, so what every hop needs fills the first line, and the rest is seldom touched.
+// Tracing is bound by misses of the cache, so what every hop needs fills the first line, and the rest a second.
 type packet struct {
 	flow *flow
 	// in is the port of the node that it is in, or on its way to, at which it comes in.
 	in *port
 	at units.Time
+	// sentAt is when it left its host.
+	sentAt units.Time
 	// queued and longestQueue are the trail's, for the way so far. crossed is the time that it has been on links.
-	queued, crossed units.Time
+	queued, crossed brief
 	longestQueue    vote[Port]
 	identity        uint32
 	// step counts the links that it has taken.
@@ -24,16 +26,33 @@ type packet struct {
 	again, marked bool
 	hold          hold
 
-	// rest has its sender's waits, which came to waitedBefore, and those of its own that are not queueing.
-	rest         trail
-	waitedBefore units.Time
-	// number is its place among its flow's packets.
-	number     int64
-	connection *connection
-	sentAt     units.Time
+	// waits has its sender's, and those of its own but for queueing. The ideal's place is left out.
+	waits [results.StateCount - 1]brief
+	// pauser is the source of most of the pauses, by this lead.
+	pauser     Source
+	pauserLead brief
+	silence    brief
 	// late is the part of crossed that counts as queueing.
-	late units.Time
-	_    [40]byte
+	late brief
+	// number is its place among its flow's packets.
+	number     uint32
+	connection *connection
+}
+
+// brief is a time in half the room, to seven digits. The waits are fitted to a flow's time in the end.
+type brief float32
+
+func (p *packet) waited(state results.State) units.Time { return units.Time(p.waits[state-1]) }
+
+func (p *packet) wait(state results.State, time units.Time) { p.waits[state-1] += brief(time) }
+
+func (p *packet) pause(by Source, time units.Time) {
+	if time > 0 {
+		p.wait(results.Paused, time)
+		v := vote[Source]{p.pauser, units.Time(p.pauserLead)}
+		v.add(by, time)
+		p.pauser, p.pauserLead = v.leader, brief(v.lead)
+	}
 }
 
 // hold is what has had a packet in its present switch, before its port.
@@ -44,21 +63,30 @@ const (
 	byHoldQueue
 )
 
+// carry gives it the trail of its sender.
+func (p *packet) carry(t *trail) {
+	for i := range p.waits {
+		p.waits[i] = brief(t.waits[i+1])
+	}
+	p.longestQueue, p.pauser, p.pauserLead, p.silence = t.longestQueue, t.pauser.leader, brief(t.pauser.lead), brief(t.silence)
+}
+
 // trail returns the whole of it.
 func (p *packet) trail() trail {
-	t := p.rest
-	t.at = p.at
-	t.waits[results.Queueing] += p.queued
-	t.longestQueue.add(p.longestQueue.leader, p.longestQueue.lead)
+	t := trail{at: p.at, longestQueue: p.longestQueue, pauser: vote[Source]{p.pauser, units.Time(p.pauserLead)}, silence: units.Time(p.silence)}
+	for i, time := range p.waits {
+		t.waits[i+1] = units.Time(time)
+	}
+	t.waits[results.Queueing] += units.Time(p.queued)
 	return t
 }
 
 // queue adds a wait at a port. For a packet that is sent again, every wait is recovery.
 func (p *packet) queue(at *port, time units.Time) {
 	if p.again {
-		p.rest.waits[results.Recovery] += time
+		p.wait(results.Recovery, time)
 	} else if time > 0 {
-		p.queued += time
+		p.queued += brief(time)
 		p.longestQueue.add(at.id, time)
 	}
 }
@@ -81,11 +109,19 @@ type packets struct {
 	}
 	// replies has the few that may end a flow.
 	replies map[*frame.Frame]*packet
+	// mayFollow counts those by the low bits of their addresses, which spares most replies a look in the map.
+	mayFollow [1 << 12]uint32
+}
+
+func placeOf(f *frame.Frame) uintptr { return uintptr(unsafe.Pointer(f)) / unsafe.Sizeof(*f) }
+
+func (ps *packets) countOf(f *frame.Frame) *uint32 {
+	return &ps.mayFollow[placeOf(f)%uintptr(len(ps.mayFollow))]
 }
 
 // dataRecord returns that of a data frame, or of the last in its place.
 func (ps *packets) dataRecord(f *frame.Frame) *packet {
-	place := uintptr(unsafe.Pointer(f)) / unsafe.Sizeof(*f)
+	place := placeOf(f)
 	key := place / pageFrames
 	recent := &ps.recent[key%uintptr(len(ps.recent))]
 	if recent.key != key {
@@ -102,7 +138,10 @@ func (ps *packets) recordFor(f *frame.Frame, e *event) *packet {
 	if e.Frame.IsData() {
 		return ps.dataRecord(f)
 	}
-	ps.replies[f] = new(packet)
+	if !ps.follows(f) {
+		*ps.countOf(f)++
+		ps.replies[f] = new(packet)
+	}
 	return ps.replies[f]
 }
 
@@ -123,7 +162,12 @@ func (ps *packets) of(e *event) (p *packet) {
 }
 
 // follows reports whether a frame that is not data has a record.
-func (ps *packets) follows(f *frame.Frame) bool { return ps.replies[f] != nil }
+func (ps *packets) follows(f *frame.Frame) bool { return *ps.countOf(f) > 0 && ps.replies[f] != nil }
 
 // forget is for a frame that has ended, or is not followed.
-func (ps *packets) forget(e *event) { delete(ps.replies, e.original) }
+func (ps *packets) forget(e *event) {
+	if ps.follows(e.original) {
+		*ps.countOf(e.original)--
+		delete(ps.replies, e.original)
+	}
+}

@@ -60,7 +60,7 @@ func (f *flow) deliver(p *packet) {
 	a := &f.arrival
 	// All that was sent later on its connection is here, and has been waiting for it.
 	if p.number < a.number && p.connection == a.connection && !p.again {
-		a.rest.waits[results.Reordering] += p.at - a.at
+		a.wait(results.Reordering, p.at-a.at)
 		a.at = p.at
 		return
 	}

@@ -106,7 +106,7 @@ func (t *Tracer) leaveHost(n *node, out *port, e *event, wire units.Time) {
 		return
 	}
 	s.at, s.busy = e.Now+wire, out.busy+wire
-	s.queue(out, p.queued)
+	s.queue(out, units.Time(p.queued))
 	if p.again {
 		s.waits[results.Recovery] += wire
 	}
@@ -137,8 +137,8 @@ func (t *Tracer) send(n *node, out *port, p *packet, e *event) *sender {
 	}
 	f.packets++
 	f.lastSent = e.Now
-	p.flow, p.again, p.number, p.connection = f, about.Again, f.packets, s.connection
-	p.rest, p.waitedBefore = s.trail, s.waits.Sum()
+	p.flow, p.again, p.number, p.connection = f, about.Again, uint32(f.packets), s.connection
+	p.carry(&s.trail)
 	return s
 }
 
@@ -223,7 +223,9 @@ func (t *Tracer) awaitResend(s *sender, f *flow, about *device.Packet, e *event)
 	if a := &f.arrival; a.at > s.at && a.at <= e.Now && about.PacedUntil < a.at && a.sentAt < s.at {
 		silence := s.silence
 		s.trail = a.trail()
-		s.waits[results.Recovery] += max(0, a.at-a.sentAt-(s.waits.Sum()-a.waitedBefore))
+		if !a.again {
+			s.waits[results.Recovery] += units.Time(a.crossed)
+		}
 		s.silence = max(s.silence, silence)
 	}
 	gap := max(0, e.Now-s.at)

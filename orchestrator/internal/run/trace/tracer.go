@@ -18,7 +18,7 @@ import (
 	"slices"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/run/ideal"
+	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/mechanism"
@@ -64,7 +64,6 @@ func New(plan *engine.Plan, keep []int) *Tracer {
 		underWay: map[pair][]*flow{}, connections: map[connectionKey]*connection{},
 		outcomes: make([]Outcome, len(plan.Flows)), details: newDetails(len(plan.Groups), keep), sources: map[Source]*PauseTotal{},
 	}
-	t.ideal, _ = ideal.Times(plan.Nodes, plan.Flows)
 	scheme := mechanism.Resolve(plan.Nodes[0].Settings)
 	for id := range plan.Nodes {
 		spec, n := &plan.Nodes[id], &t.nodes[id]
@@ -92,15 +91,18 @@ func New(plan *engine.Plan, keep []int) *Tracer {
 	return t
 }
 
+// Start takes the flows' ideal times from the record of the run, before that begins.
+func (t *Tracer) Start(r *results.Record) { t.ideal = r.Ideal }
+
 // Plan returns the plan that is followed.
 func (t *Tracer) Plan() *engine.Plan { return t.plan }
 
 // Node returns the Config.Trace of a node.
-func (t *Tracer) Node(id int) func(device.Event) {
+func (t *Tracer) Node(id int) func(*device.Event) {
 	n := &t.nodes[id]
-	return func(e device.Event) {
+	return func(e *device.Event) {
 		if e.Kind != device.Arrived || !n.punctual {
-			t.note(n, &e)
+			t.note(n, e)
 		}
 	}
 }

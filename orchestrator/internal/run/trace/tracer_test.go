@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"testing"
+	"unsafe"
 
 	"pgregory.net/rapid"
 
@@ -18,9 +19,9 @@ import (
 // mute hides what the transport says of its packets, as a transport without Explain does.
 type mute struct{ *Tracer }
 
-func (m mute) Node(id int) func(device.Event) {
+func (m mute) Node(id int) func(*device.Event) {
 	trace := m.Tracer.Node(id)
-	return func(e device.Event) {
+	return func(e *device.Event) {
 		if e.Kind != device.Produced {
 			trace(e)
 		}
@@ -42,7 +43,7 @@ func traceText(t *testing.T, text string, explained bool) *Result {
 	if !explained {
 		e.Tracer = mute{tracer}
 	}
-	if _, err := run.Plan(t.Context(), e, plan, run.Options{Twins: run.NoTwin}); err != nil {
+	if _, err := run.Plan(t.Context(), e, plan, run.Options{Twins: run.NoTwin, OnStart: tracer.Start}); err != nil {
 		t.Fatal(err)
 	}
 	return tracer.Finish(plan.Stop)
@@ -95,4 +96,10 @@ func TestFittedWaitsAddUpAndAreNeverBelowZero(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAPacketsRecordIsTwoLinesOfTheCache(t *testing.T) {
+	if size, hot := unsafe.Sizeof(packet{}), unsafe.Offsetof(packet{}.waits); size > 128 || hot > 64 {
+		t.Errorf("it has %d bytes, of which %d are for every hop", size, hot)
+	}
 }

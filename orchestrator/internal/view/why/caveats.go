@@ -75,14 +75,14 @@ func orNever(ns *float64) float64 {
 
 // timeouts is for the schemes that are behind chiefly by one silence. A scheme that runs alone is behind its ideal.
 func timeouts(ranked []entrant) (sentences []string) {
-	// The silence must be this part of the gap, and the gap this part of the time.
-	const most, notable = 0.75, 0.1
+	// The silence must be most of the gap, and both a notable part of the time.
+	const most, notable = 0.75, 0.2
 	for _, e := range slices.Backward(ranked) {
 		gap, silence := e.time()-ranked[0].time(), e.TimeoutNs-ranked[0].TimeoutNs
 		if len(ranked) == 1 {
 			gap, silence = e.lost(), e.TimeoutNs
 		}
-		if gap > notable*e.time() && silence >= most*gap && len(sentences) < mostLosses/2 {
+		if min(gap, silence) > notable*e.time() && silence >= most*gap && len(sentences) < mostLosses/2 {
 			sentences = append(sentences, fmt.Sprintf("One ACK timeout decided the result of %s: it sat silent for %s of its %s.",
 				e.scheme, spelling.Duration(e.TimeoutNs), spelling.Duration(e.time())))
 		}

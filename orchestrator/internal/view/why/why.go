@@ -71,7 +71,7 @@ func describe(entrants []entrant) (sentences []string) {
 	}
 	slices.SortStableFunc(ranked, func(a, b entrant) int { return cmp.Compare(a.time(), b.time()) })
 	if len(ranked) > 0 {
-		sentences = slices.Concat(losses(ranked), localTie(ranked), disagreement(ranked), timeouts(ranked))
+		sentences = slices.Concat(losses(ranked), difference(ranked), localTie(ranked), disagreement(ranked), timeouts(ranked))
 	}
 	for _, e := range stuck[:min(len(stuck), mostLosses)] {
 		sentence := e.scheme + " did not complete"
@@ -81,81 +81,6 @@ func describe(entrants []entrant) (sentences []string) {
 		sentences = append(sentences, sentence+".")
 	}
 	return sentences
-}
-
-// losses says what the schemes lost against the ideal, the slowest first. Those with the same cause share a sentence.
-func losses(ranked []entrant) (sentences []string) {
-	var ideal []string
-	var alike [][]entrant
-	for _, e := range slices.Backward(ranked) {
-		same := func(others []entrant) bool {
-			o := others[0].Cause
-			return o.Kind == e.Cause.Kind && o.State == e.Cause.State && o.Link == e.Cause.Link
-		}
-		switch i := slices.IndexFunc(alike, same); {
-		case e.Cause.Kind == "":
-			ideal = append(ideal, e.scheme)
-		case i >= 0:
-			alike[i] = append(alike[i], e)
-		default:
-			alike = append(alike, []entrant{e})
-		}
-	}
-	// The quickest is what the others are compared with, so it is not the one to leave out.
-	if len(alike) > mostLosses {
-		alike = append(alike[:mostLosses-1], alike[len(alike)-1])
-	}
-	for _, entrants := range alike {
-		sentences = append(sentences, loss(entrants[0])+likewise(entrants[1:])+".")
-	}
-	if len(ideal) > 0 {
-		slices.Reverse(ideal)
-		sentences = append(sentences, spelling.And(ideal)+" lost next to nothing.")
-	}
-	return sentences
-}
-
-func loss(e entrant) string {
-	// A second state is named if it has this part of the loss.
-	const notable = 0.15
-	times, lost := e.List(), e.lost()
-	var first float64
-	second := results.Ideal
-	times[results.Ideal] = 0
-	for state, name := range results.StateNames {
-		if name.Key == e.Cause.State {
-			first = times[state]
-		} else if times[state] > times[second] {
-			second = results.State(state)
-		}
-	}
-	part := spelling.Duration(first) + " were"
-	if spelling.Duration(first) == spelling.Duration(lost) {
-		part = "all was"
-	}
-	sentence := fmt.Sprintf("Of the %s that %s lost, %s spent %s", spelling.Duration(lost), e.scheme, part, e.Cause.Text)
-	if times[second] >= notable*lost && second != results.Ideal {
-		sentence += fmt.Sprintf("; another %s %s", spelling.Duration(times[second]), doing[second])
-	}
-	return sentence
-}
-
-// doing is what a flow is doing in each state.
-var doing = [results.StateCount]string{
-	results.Sharing: "behind the host's other traffic", results.Paused: "paused", results.RateLimited: "rate limited",
-	results.GrantWait: "waiting for grants", results.Queueing: "queueing", results.Reordering: "waiting to reorder",
-	results.Recovery: "recovering from loss",
-}
-
-func likewise(entrants []entrant) string {
-	if len(entrants) == 0 {
-		return ""
-	}
-	var others []string
-	for _, e := range entrants {
-		others = append(others, fmt.Sprintf("%s (%s)", e.scheme, spelling.Duration(e.lost())))
-	}
-	return ". The same cause held back " + spelling.And(others)
 }
 
 func standstills(folder *results.Folder) (sentences []string) {

@@ -1,6 +1,7 @@
 package why
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -50,6 +51,16 @@ func TestTheSentences(t *testing.T) {
 			[]*results.Scheme{scheme("b", 300, func(g *results.GroupWhy, _ *results.GroupSummary) { g.PausedNs, g.RecoveryNs = 200e3, 100e3 })},
 			[]string{"g: of the 300 µs that b lost, 200 µs were spent paused, by the incast at h0; another 100 µs recovering from loss."},
 		},
+		"a cause in common": {
+			[]*results.Scheme{
+				scheme("a", 300, nil),
+				scheme("b", 400, func(g *results.GroupWhy, _ *results.GroupSummary) { g.PausedNs, g.QueueingNs = 310e3, 90e3 }),
+			},
+			[]string{
+				"g: of the 400 µs that b lost, 310 µs were spent paused, by the incast at h0; another 90 µs queueing. The same cause held back a (300 µs).",
+				"What puts b 100 µs behind a is 90 µs more spent queueing.",
+			},
+		},
 		"a tie across spines": {
 			[]*results.Scheme{scheme("a", 0, nil), scheme("b", 0, nil)},
 			[]string{"g: a and b lost next to nothing."},
@@ -94,5 +105,20 @@ func TestAnInvalidOrUnexplainedRunIsLeftOut(t *testing.T) {
 	invalid.Summary.Valid, plain.Why = false, nil
 	if got := Paragraphs(&results.Folder{Run: results.Run{Groups: []string{"g"}}, Schemes: []*results.Scheme{invalid, plain}}); got != nil {
 		t.Errorf("it says %v", got)
+	}
+}
+
+func TestEachOfEightSchemesIsNamedInFiveSentences(t *testing.T) {
+	folder := &results.Folder{Run: results.Run{Groups: []string{"g"}}}
+	for i, name := range strings.Fields("s0 s1 s2 s3 s4 s5 s6 s7") {
+		folder.Schemes = append(folder.Schemes, scheme(name, float64(100+i), func(g *results.GroupWhy, _ *results.GroupSummary) {
+			g.Cause.Link = fmt.Sprint("link", i)
+		}))
+	}
+	sentences := Paragraphs(folder)[0].Sentences
+	for _, s := range folder.Schemes {
+		if len(sentences) != 5 || !strings.Contains(strings.Join(sentences, " "), s.Summary.Scheme+" lost") {
+			t.Fatalf("%s is missing from %q", s.Summary.Scheme, sentences)
+		}
 	}
 }

@@ -1,0 +1,111 @@
+package why
+
+import (
+	"fmt"
+	"slices"
+
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/spelling"
+)
+
+// losses says what the schemes lost against the ideal, the slowest first. Those with the same cause share a sentence.
+func losses(ranked []entrant) (sentences []string) {
+	var ideal []string
+	var alike [][]entrant
+	for _, e := range slices.Backward(ranked) {
+		same := func(others []entrant) bool {
+			o := others[0].Cause
+			return o.Kind == e.Cause.Kind && o.State == e.Cause.State && o.Link == e.Cause.Link
+		}
+		switch i := slices.IndexFunc(alike, same); {
+		case e.Cause.Kind == "":
+			ideal = append(ideal, e.scheme)
+		case i >= 0:
+			alike[i] = append(alike[i], e)
+		default:
+			alike = append(alike, []entrant{e})
+		}
+	}
+	var others []string
+	for i, entrants := range alike {
+		// The quickest is what the rest are compared with, so it is not one to cut short.
+		if i < mostLosses-1 || i == len(alike)-1 {
+			sentences = append(sentences, loss(entrants[0])+likewise(entrants[1:])+".")
+			continue
+		}
+		for _, e := range entrants {
+			others = append(others, fmt.Sprintf("%s lost %s (%s at %s)", e.scheme, spelling.Duration(e.lost()), e.Cause.Kind, e.Cause.Link))
+		}
+	}
+	if len(others) > 0 {
+		sentences = append(sentences, "Between those, "+spelling.And(others)+".")
+	}
+	if len(ideal) > 0 {
+		slices.Reverse(ideal)
+		sentences = append(sentences, spelling.And(ideal)+" lost next to nothing.")
+	}
+	return sentences
+}
+
+func loss(e entrant) string {
+	// A second state is named if it has this part of the loss.
+	const notable = 0.15
+	times, lost := e.List(), e.lost()
+	var first float64
+	second := results.Ideal
+	times[results.Ideal] = 0
+	for state, name := range results.StateNames {
+		if name.Key == e.Cause.State {
+			first = times[state]
+		} else if times[state] > times[second] {
+			second = results.State(state)
+		}
+	}
+	part := spelling.Duration(first) + " were"
+	if spelling.Duration(first) == spelling.Duration(lost) {
+		part = "all was"
+	}
+	sentence := fmt.Sprintf("Of the %s that %s lost, %s spent %s", spelling.Duration(lost), e.scheme, part, e.Cause.Text)
+	if times[second] >= notable*lost && second != results.Ideal {
+		sentence += fmt.Sprintf("; another %s %s", spelling.Duration(times[second]), doing[second])
+	}
+	return sentence
+}
+
+// difference is for a slowest scheme whose worst state is not what puts it behind, as the quickest has as much of that.
+func difference(ranked []entrant) []string {
+	// By less than this part of its time, it is not worth a sentence.
+	const notable = 0.05
+	quickest, slowest := ranked[0], ranked[len(ranked)-1]
+	ours, theirs := slowest.List(), quickest.List()
+	most := results.Sharing
+	for state := most; state < results.StateCount; state++ {
+		if ours[state]-theirs[state] > ours[most]-theirs[most] {
+			most = state
+		}
+	}
+	gap, more := slowest.time()-quickest.time(), ours[most]-theirs[most]
+	if gap < notable*slowest.time() || 2*more < gap || results.StateNames[most].Key == slowest.Cause.State {
+		return nil
+	}
+	return []string{fmt.Sprintf("What puts %s %s behind %s is %s more spent %s.",
+		slowest.scheme, spelling.Duration(gap), quickest.scheme, spelling.Duration(more), doing[most])}
+}
+
+// doing is what a flow is doing in each state.
+var doing = [results.StateCount]string{
+	results.Sharing: "behind the host's other traffic", results.Paused: "paused", results.RateLimited: "rate limited",
+	results.GrantWait: "waiting for grants", results.Queueing: "queueing", results.Reordering: "waiting to reorder",
+	results.Recovery: "recovering from loss",
+}
+
+func likewise(entrants []entrant) string {
+	if len(entrants) == 0 {
+		return ""
+	}
+	var others []string
+	for _, e := range entrants {
+		others = append(others, fmt.Sprintf("%s (%s)", e.scheme, spelling.Duration(e.lost())))
+	}
+	return ". The same cause held back " + spelling.And(others)
+}
