@@ -31,7 +31,7 @@ func Accept(c *Chassis, now units.Time, in *Port, f *frame.Frame) {
 	}
 	f.In = in.Index
 	if c.hooks != nil {
-		notify(c.hooks.onArrive, now, in, f)
+		c.hooks.arrived(c, now, in, f)
 	}
 	switch {
 	case f.IsData():

@@ -19,7 +19,7 @@ type hooks struct {
 	onArrive, onDepart []Watcher
 	holdQueues         []HoldQueue
 	trace              func(*device.Event)
-	event              *device.Event
+	event              device.Event
 }
 
 func (c *Chassis) ensureHooks() *hooks {

@@ -35,7 +35,7 @@ func (p *Port) handOver(now units.Time, f *frame.Frame, lane uint8) {
 	p.armed = true
 	c.dispatch.Owner.Departing(now, p, f)
 	if c.hooks != nil {
-		notify(c.hooks.onDepart, now, p, f)
+		c.hooks.departed(c, now, p, f)
 	}
 	p.freeAt = now
 	c.link.Transmit(now, p, f, lane)

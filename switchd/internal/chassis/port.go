@@ -240,7 +240,7 @@ func (p *Port) transmit(now units.Time, f *frame.Frame, lane uint8) {
 	p.countFrame(wire)
 	c.dispatch.Owner.Departing(now, p, f)
 	if c.hooks != nil {
-		notify(c.hooks.onDepart, now, p, f)
+		c.hooks.departed(c, now, p, f)
 	}
 	c.world.Send(int(p.Index), f, p.freeAt)
 }

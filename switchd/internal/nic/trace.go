@@ -24,7 +24,9 @@ type traced struct {
 
 func newTraced(t Transport, h *Host) *traced {
 	explained, _ := t.(Explained)
-	return &traced{Transport: t, owner: ownerOf(t), explained: explained, host: h}
+	wrapped := &traced{Transport: t, owner: ownerOf(t), explained: explained, host: h}
+	chassis.KeepWarm(h.Chassis, wrapped)
+	return wrapped
 }
 
 func (t *traced) Produce(now units.Time, out *chassis.Port, priority uint8) *frame.Frame {

@@ -13,6 +13,9 @@ import (
 type host struct {
 	// flows has those that it has posted and that are under way, by the ID of their message.
 	flows map[int]*flow
+	// recent is the last of them that a packet was for, by the ID recentMessage.
+	recent        *flow
+	recentMessage int
 	// copies has those of them that a fabric may multicast, one for each message.
 	copies []*flow
 	// explanation is what the transport said of the frame that it produced last.
@@ -25,6 +28,14 @@ type host struct {
 	taking    bool
 	reply     *packet
 	completed []*flow
+}
+
+// flowOf returns that of a message, or nil.
+func (h *host) flowOf(message int) *flow {
+	if h.recent == nil || h.recentMessage != message {
+		h.recent, h.recentMessage = h.flows[message], message
+	}
+	return h.recent
 }
 
 // application stands between a player and its NIC, to see the messages begin and end.

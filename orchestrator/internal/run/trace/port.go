@@ -67,11 +67,13 @@ type port struct {
 	reverse           *port
 	// pausedUntil is the end of its latest pause, at any priority.
 	pausedUntil units.Time
+	// sender is whose data a port to a host has sent last.
+	sender uint32
+
 	// backlog is the longest recent wait, in this node, of a frame that came in here.
 	backlog  backlog
 	released release
-	// sender is whose data a port to a host has sent last, and sharedAt when that last changed.
-	sender   uint32
+	// sharedAt is when sender last changed.
 	sharedAt units.Time
 	// pauses is nil until the first.
 	pauses *[frame.Priorities][]pause
@@ -80,6 +82,8 @@ type port struct {
 	slowness Slowness
 	// slowReceiver says that frames have waited in the NIC at its far end, and lossy that its link has destroyed packets.
 	slowReceiver, lossy bool
+	// With this a port is whole lines of the cache, and what every frame needs is in the first.
+	_ [56]byte
 }
 
 type pause struct {

@@ -59,7 +59,7 @@ func (t *Tracer) identify(n *node, e *event) (*flow, device.Packet) {
 	}
 	h.produced = nil
 	if !h.explanation.Answers {
-		return h.flows[h.explanation.Message], h.explanation
+		return h.flowOf(h.explanation.Message), h.explanation
 	}
 	if c := t.connections[connectionKey{from: f.Dst, to: n.id, number: h.explanation.Connection}]; c != nil {
 		return c.fetch, h.explanation

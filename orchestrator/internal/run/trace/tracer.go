@@ -65,9 +65,10 @@ func New(plan *engine.Plan, keep []int) *Tracer {
 		outcomes: make([]Outcome, len(plan.Flows)), details: newDetails(len(plan.Groups), keep), sources: map[Source]*PauseTotal{},
 	}
 	scheme := mechanism.Resolve(plan.Nodes[0].Settings)
+	block := make([]port, len(t.ports))
 	for id := range plan.Nodes {
 		spec, n := &plan.Nodes[id], &t.nodes[id]
-		n.id, n.ports = uint32(id), make([]port, len(spec.Ports))
+		n.id, n.ports, block = uint32(id), block[:len(spec.Ports)], block[len(spec.Ports):]
 		n.punctual = len(spec.Faults) == 0 && !scheme.Retries && !scheme.Interleaves &&
 			!slices.ContainsFunc(spec.Ports, func(p device.Port) bool { return p.ShortestDelay() != p.Delay })
 		if spec.Role != device.Switch {

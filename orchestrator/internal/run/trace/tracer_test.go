@@ -98,8 +98,11 @@ func TestFittedWaitsAddUpAndAreNeverBelowZero(t *testing.T) {
 	})
 }
 
-func TestAPacketsRecordIsTwoLinesOfTheCache(t *testing.T) {
+func TestRecordsAreWholeLinesOfTheCache(t *testing.T) {
+	if size, hot := unsafe.Sizeof(port{}), unsafe.Offsetof(port{}.backlog); size%64 != 0 || hot > 64 {
+		t.Errorf("a port has %d bytes, of which %d are for every frame", size, hot)
+	}
 	if size, hot := unsafe.Sizeof(packet{}), unsafe.Offsetof(packet{}.waits); size > 128 || hot > 64 {
-		t.Errorf("it has %d bytes, of which %d are for every hop", size, hot)
+		t.Errorf("a packet has %d bytes, of which %d are for every hop", size, hot)
 	}
 }
