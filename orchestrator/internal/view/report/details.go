@@ -39,13 +39,13 @@ func details(entrants []entrant) (rows []dashboards.Counter) {
 	}
 	if first.Flows > 1 {
 		add("Jain index", "1 if all flows are slowed alike", func(g results.GroupSummary) string {
-			return optional(g.JainIndex, func(index float64) string { return rounded(index, 3) })
+			return optional(g.JainIndex, func(index float64) string { return spelling.Rounded(index, 3) })
 		})
 	}
 	return rows
 }
 
-func gigabytesPerSecond(rate float64) string { return rounded(rate, 4) + "\u00a0GB/s" }
+func gigabytesPerSecond(rate float64) string { return spelling.Rounded(rate, 4) + "\u00a0GB/s" }
 
 func both(a, b *float64, format func(float64) string) string {
 	return optional(a, format) + " / " + optional(b, format)

@@ -7,6 +7,7 @@ import (
 
 	"gselab/dashboards"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
 // These keep the tables readable; faults.csv and summary.json have the rest.
@@ -38,7 +39,7 @@ func impacts(folder *results.Folder) (all []dashboards.Impact) {
 func cost(s *results.Summary, f *results.FaultImpact) dashboards.Cost {
 	c := dashboards.Cost{
 		Scheme: s.Scheme, Added: notMeasured, FramesLost: humanize.Comma(f.FramesLost), FlowsHurt: humanize.Comma(f.FlowsHurt),
-		Before: rounded(100*f.ShareBefore, 2) + "%", Dip: rounded(100*f.Dip, 2) + "%", Recovery: "never",
+		Before: spelling.Rounded(100*f.ShareBefore, 2) + "%", Dip: spelling.Rounded(100*f.Dip, 2) + "%", Recovery: "never",
 		Overlaps: f.Overlaps && f.FlowsDelayed == nil,
 	}
 	if f.FlowsDelayed != nil {

@@ -1,6 +1,10 @@
 package report
 
-import "math"
+import (
+	"math"
+
+	"gselab/orchestrator/internal/spec/spelling"
+)
 
 var unitLadders = map[string][]string{"ns": {"ns", "µs", "ms", "s"}, "B": {"B", "KB", "MB", "GB", "TB"}}
 
@@ -10,7 +14,7 @@ func Quantity(value float64, unit string) string {
 	case value < 0:
 		return "−" + Quantity(math.Abs(value), unit)
 	case unit == "":
-		return rounded(value, 4)
+		return spelling.Rounded(value, 4)
 	case unit == "×":
 		return factor(value)
 	case unitLadders[unit] != nil:

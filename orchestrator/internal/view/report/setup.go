@@ -110,7 +110,7 @@ func describeOversubscription(fabric *results.Fabric) []string {
 	case 1:
 		return []string{"oversubscription " + ratios[0]}
 	}
-	return []string{"oversubscription " + listed(byTier)}
+	return []string{"oversubscription " + spelling.And(byTier)}
 }
 
 // describeNodes names switches by their tier, since GSP and GSF are one scheme's words.

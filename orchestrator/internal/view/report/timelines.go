@@ -5,6 +5,7 @@ import (
 
 	"gselab/dashboards"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
 // maxSamples bounds the points of one curve over time.
@@ -93,7 +94,7 @@ func (m measure) curve(series *results.Series) dashboards.Curve {
 		}
 		value := peak
 		if m.perNs != 0 {
-			value = significant(total/(end-start)*m.perNs, 6)
+			value = spelling.Significant(total/(end-start)*m.perNs, 6)
 		}
 		curve.X, curve.Y = append(curve.X, end), append(curve.Y, value)
 		start, total, peak = end, 0, 0

@@ -61,7 +61,7 @@ func judge(entrants []entrant) verdict {
 		}
 	}
 	if len(shortfalls) > 0 {
-		remarks = append(remarks, fmt.Sprintf("Not completed, of %s: %s.", spelling.Count(flows, "flow"), listed(shortfalls)))
+		remarks = append(remarks, fmt.Sprintf("Not completed, of %s: %s.", spelling.Count(flows, "flow"), spelling.And(shortfalls)))
 	}
 
 	var v verdict
@@ -95,7 +95,7 @@ func race(finishers []entrant) verdict {
 	}
 	switch {
 	case tied > 1:
-		v.headline = "A tie between " + listed(v.best)
+		v.headline = "A tie between " + spelling.And(v.best)
 		v.details = []string{describeTie(first.ns, ranked[tied-1].ns)}
 	case len(ranked) == 2:
 		v.headline = fmt.Sprintf("%s was quicker: %s less time", first.scheme, saving(first.ns, ranked[1].ns))
@@ -142,15 +142,15 @@ func describeTie(quickest, slowest float64) string {
 	if quickest == slowest {
 		return "Their times are the same."
 	}
-	return fmt.Sprintf("Their times differ by %s%%.", rounded(100*(slowest/quickest-1), 2))
+	return fmt.Sprintf("Their times differ by %s%%.", spelling.Rounded(100*(slowest/quickest-1), 2))
 }
 
 func saving(quick, slow float64) string {
 	percent := 100 * (1 - quick/slow)
 	digits := 2
 	// Nothing takes 100% less time.
-	for digits < 8 && rounded(percent, digits) == "100" {
+	for digits < 8 && spelling.Rounded(percent, digits) == "100" {
 		digits++
 	}
-	return rounded(percent, digits) + "%"
+	return spelling.Rounded(percent, digits) + "%"
 }

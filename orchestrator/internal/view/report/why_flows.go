@@ -10,6 +10,7 @@ import (
 
 	"gselab/dashboards"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
 // maxListedFlows bounds the flows of all runs together, which keeps the page small.
@@ -82,7 +83,7 @@ func explainedFlow(run int, f *results.FlowWhy) dashboards.Flow {
 	for _, hop := range f.Hops {
 		flow.Hops = append(flow.Hops, dashboards.Hop{
 			Step: hop.Step, Others: hop.Others, From: hop.From, To: hop.To,
-			Share: significant(min(max(hop.Share, 0), 1), 3), Wait: whole(hop.WaitNs), Lost: hop.Lost,
+			Share: spelling.Significant(min(max(hop.Share, 0), 1), 3), Wait: whole(hop.WaitNs), Lost: hop.Lost,
 			Bottleneck: f.Cause.Kind != "" && hop.Link == f.Cause.Link && hop.From == f.Cause.From,
 		})
 	}
