@@ -89,9 +89,9 @@ func (f faultFree) costs() (all []dashboards.Finding) {
 		var unknown []string
 		for p, point := range f.tables.Points {
 			if c := f.compare(p, scheme, jobTime); c != nil && c.Ratio != nil {
-				known = append(known, duel{*c, shortName(f.tables, point)})
+				known = append(known, duel{*c, pointWords(f.tables, point)})
 			} else if c != nil {
-				unknown = append(unknown, shortName(f.tables, point))
+				unknown = append(unknown, pointWords(f.tables, point))
 			}
 		}
 		if known != nil || unknown != nil {

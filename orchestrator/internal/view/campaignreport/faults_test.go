@@ -12,7 +12,7 @@ import (
 // withFaults sweeps a size and the faults: small/none, small/link, large/none, large/link.
 func withFaults(pairs ...pair) *campaign.Tables {
 	t := tables(jobTime, pairs...)
-	t.Axes = []campaign.Axis{{Key: "traffic.0.size"}, {Key: "faults"}}
+	t.Axes = []campaign.Axis{{Key: "traffic.burst.size"}, {Key: "faults"}}
 	for p := range t.Points {
 		t.Points[p].Values = []string{[]string{"small", "large"}[p/2], []string{"none", "link"}[p%2]}
 		if p%2 == 1 {
@@ -30,9 +30,9 @@ func TestSlowdownIsAgainstThePointThatDiffersOnlyInItsFaults(t *testing.T) {
 		t.Errorf("the slowdowns are %+v", slowdowns)
 	}
 	for scheme, want := range []string{
-		"2× to 3× as long: Worst: 3× (every seed) at size=large, faults=link.",
-		"1.5× as long; Unknown at 1 point: Worst: 1.5× (every seed) at size=large, faults=link. " +
-			"Some seeds gave no job time at size=small, faults=link.",
+		"2× to 3× as long: Worst: 3× (every seed) at size of burst “large” and faults “link”.",
+		"1.5× as long; Unknown at 1 point: Worst: 1.5× (every seed) at size of burst “large” and faults “link”. " +
+			"Some seeds gave no job time at size of burst “small” and faults “link”.",
 	} {
 		if got := strings.Join(page.Costs[scheme].Verdicts, "; ") + ": " + strings.Join(page.Costs[scheme].Details, " "); got != want {
 			t.Errorf("got %q, want %q", got, want)

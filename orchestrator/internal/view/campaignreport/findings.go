@@ -51,9 +51,9 @@ func finding(t *campaign.Tables, other int) dashboards.Finding {
 			if c.Verdict == stats.Lower {
 				c = stats.Compare(second, first)
 			}
-			wins[winner] = append(wins[winner], duel{c, shortName(t, point)})
+			wins[winner] = append(wins[winner], duel{c, pointWords(t, point)})
 		default:
-			undecided[c.Verdict] = append(undecided[c.Verdict], shortName(t, point))
+			undecided[c.Verdict] = append(undecided[c.Verdict], pointWords(t, point))
 		}
 	}
 
@@ -83,19 +83,6 @@ func finding(t *campaign.Tables, other int) dashboards.Finding {
 		}
 	}
 	return dashboards.Finding{Scheme: other, Verdicts: verdicts, Details: details}
-}
-
-// shortName gives only the last word of each key, unless two share it.
-func shortName(t *campaign.Tables, point campaign.PointTable) string {
-	last := func(key string) string { return key[strings.LastIndex(key, ".")+1:] }
-	var seen, parts []string
-	for k, axis := range t.Axes {
-		if slices.Contains(seen, last(axis.Key)) {
-			return point.Label
-		}
-		seen, parts = append(seen, last(axis.Key)), append(parts, last(axis.Key)+"="+point.Values[k])
-	}
-	return strings.Join(parts, ", ")
 }
 
 func share(some, all int) string {
@@ -156,7 +143,7 @@ func withInterval(e *stats.Estimate, unit string) string {
 func rows(t *campaign.Tables) (all []dashboards.PointRow) {
 	unit := unitOf(t.Measures[0])
 	for _, point := range t.Points {
-		row := dashboards.PointRow{Label: cmp.Or(shortName(t, point), "The only point")}
+		row := dashboards.PointRow{Label: cmp.Or(capitalised(pointWords(t, point)), "The only point")}
 		for _, scheme := range point.Schemes {
 			figure := scheme.Figures[t.Measures[0]]
 			cell := dashboards.PointCell{Mean: "no figure", Ratio: seedsNote(figure)}

@@ -35,7 +35,11 @@ func sweep(t *campaign.Tables, without faultFree) dashboards.Sweep {
 		s.Points = append(s.Points, place)
 	}
 	for k, axis := range t.Axes {
-		s.Keys[k].Name, s.Keys[k].Title, s.Keys[k].Numbers = axis.Key, keyWords(axis.Key), numbers(s.Keys[k].Labels)
+		key := &s.Keys[k]
+		key.Name, key.Title, key.Numbers = axis.Key, capitalised(keyWords(axis.Key)), numbers(key.Labels)
+		for i, label := range key.Labels {
+			key.Labels[i] = valueWords(label)
+		}
 	}
 	for i, name := range offered(t) {
 		m := measure(t, name)

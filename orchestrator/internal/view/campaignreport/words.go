@@ -1,11 +1,15 @@
 package campaignreport
 
 import (
+	"cmp"
+	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/study/campaign"
 )
 
@@ -15,12 +19,16 @@ var figureWords = map[string]string{
 	"partial":              "share of runs cut short",
 	"stalled":              "share of runs that stalled",
 	"ready":                "time until the fabric was ready",
+	"lab_time":             "length of the run",
+	"data_packet_hops":     "links crossed by data packets",
+	"frames_in_flight":     "frames still on their way at the end",
+	"cnps":                 "congestion notifications (CNPs)",
+	"naks":                 "negative acknowledgements (NAKs)",
 	"flows_unexcused":      "flows left incomplete without an excuse",
 	"drops":                "frames dropped",
 	"fabric_pause_frames":  "pause frames between switches",
 	"out_of_order_packets": "packets out of order",
 	"discarded":            "data discarded",
-	"offered":              "data offered",
 	"peak_buffer":          "fullest switch buffer",
 	"peak_queue":           "deepest port queue",
 	"flows_hurt":           "flows hurt by a fault",
@@ -30,20 +38,32 @@ var figureWords = map[string]string{
 	"flow_delay_max":       "longest delay of a flow by faults",
 	"dip":                  "dip in goodput",
 	"recovery":             "time to recover from a fault",
-	"span":                 "time from first start to last end",
 	"fct_p50":              "median flow completion time",
 	"fct_p99":              "p99 flow completion time",
 	"fct_max":              "longest flow completion time",
 	"slowdown_p50":         "median slowdown",
 	"slowdown_p99":         "p99 slowdown",
-	"small_slowdown_p99":   "small flows' p99 slowdown",
-	"large_slowdown_p99":   "large flows' p99 slowdown",
 	"jain_index":           "Jain's fairness index",
 	"jct":                  "job completion time",
 	"iteration_p50":        "median iteration time",
 	"iteration_max":        "longest iteration time",
 	"algbw":                "algorithm bandwidth",
 	"busbw":                "bus bandwidth",
+}
+
+// groupWords has the figures of a group whose name does not fit after "of" at the end.
+var groupWords = map[string]string{
+	"flows":                   "number of flows in %s",
+	"flows_completed":         "completed flows of %s",
+	"flows_failed":            "failed flows of %s",
+	"flows_unfinished":        "unfinished flows of %s",
+	"flows_delayed":           "flows of %s delayed by faults",
+	"offered":                 "data offered by %s",
+	"job_time_without_faults": "job time of %s without faults",
+	"fault_cost":              "job time that faults added to %s",
+	"span":                    "time from the first start to the last end in %s",
+	"small_slowdown_p99":      "p99 slowdown of the small flows of %s",
+	"large_slowdown_p99":      "p99 slowdown of the large flows of %s",
 }
 
 var abbreviations = map[string]string{
@@ -61,6 +81,8 @@ func measureWords(figure string) string {
 		return "frames dropped for " + spelledOut(field)
 	case table == "counters":
 		return spelledOut(field)
+	case groupWords[field] != "":
+		return fmt.Sprintf(groupWords[field], table)
 	default:
 		return fieldWords(field) + " of " + table
 	}
@@ -73,14 +95,14 @@ func fieldWords(field string) string {
 	return spelledOut(field)
 }
 
-// keyWords names a key of the lab: topology.link.rate is "Link rate". The names of schemes and groups stay as they are.
+// keyWords names a key within a sentence: topology.link.rate is "link rate". The names of schemes and groups stay as they are.
 func keyWords(key string) string {
 	parts := strings.SplitN(key, ".", 3)
 	switch {
 	case len(parts) > 1 && parts[0] == "topology":
-		return capitalised(spelledOut(strings.Join(parts[1:], ".")))
+		return spelledOut(strings.Join(parts[1:], "."))
 	case len(parts) < 3 || (parts[0] != "traffic" && parts[0] != "schemes" && parts[0] != "faults"):
-		return capitalised(spelledOut(key))
+		return spelledOut(key)
 	}
 	owner, setting := parts[1], spelledOut(parts[2])
 	if index, err := strconv.Atoi(owner); err == nil {
@@ -89,7 +111,33 @@ func keyWords(key string) string {
 	if words, ok := map[string]string{"from": "senders", "to": "receivers", "at": "start", "for": "length"}[setting]; ok {
 		setting = words
 	}
-	return capitalised(setting) + " of " + owner
+	return setting + " of " + owner
+}
+
+var withUnit = regexp.MustCompile(`^([\d.]+) ?([num]?s|[KMGT]i?B|B|[KMGT]bps)$`)
+
+var unitSigns = map[string]string{"us": "µs", "Kbps": "kb/s", "Mbps": "Mb/s", "Gbps": "Gb/s", "Tbps": "Tb/s"}
+
+// valueWords writes a swept quantity as the page writes its own: 1us is "1 µs". Any other value stays as it is.
+func valueWords(value string) string {
+	parts := withUnit.FindStringSubmatch(value)
+	if parts == nil {
+		return value
+	}
+	return parts[1] + "\u00a0" + cmp.Or(unitSigns[parts[2]], parts[2])
+}
+
+// pointWords names a point within a sentence, as in: link rate 400 Gb/s and faults “none”.
+func pointWords(t *campaign.Tables, point campaign.PointTable) string {
+	var parts []string
+	for k, axis := range t.Axes {
+		value := valueWords(point.Values[k])
+		if numbers(point.Values[k:k+1]) == nil {
+			value = "“" + value + "”"
+		}
+		parts = append(parts, keyWords(axis.Key)+" "+value)
+	}
+	return spelling.And(parts)
 }
 
 func spelledOut(name string) string {
