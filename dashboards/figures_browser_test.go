@@ -145,3 +145,15 @@ func TestALegendHasTheMarksOfItsChart(t *testing.T) {
 		t.Errorf("the file has %d markers of gse, and %d lines with the third scheme's dashes", len(markers), lines)
 	}
 }
+
+func TestOneLongRunOfTwoDoesNotSqueezeTheOther(t *testing.T) {
+	short, long := Curve{X: []float64{1e4}, Y: []float64{1}}, Curve{X: []float64{5e5}, Y: []float64{1}}
+	p := open(t, &Report{
+		Runs:      []Run{{Scheme: "gse"}, {Scheme: "ecmp"}},
+		Timelines: []Timeline{{Title: "Throughput", Curves: []Curve{short, long}}},
+	})
+	p.expectWindow("0 ns to 11 µs")
+	p.expectText("#long-runs", "The charts open zoomed to the shorter run: ecmp runs on to 500 µs. “Whole run” shows it all.")
+	p.click("#zoom-reset")
+	p.expectWindow("0 ns to 500 µs")
+}

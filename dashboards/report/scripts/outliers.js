@@ -29,3 +29,13 @@ export function bottomOfBulk(values) {
   const inverses = values.map((value) => 1 / value);
   return values[inverses.indexOf(topOfBulk(inverses, true))];
 }
+
+/**
+ * When the runs ended that are no outliers. Up to half may be, since a zoom hides less than a cut scale does.
+ * @param {number[]} ends
+ */
+export function endOfShortRuns(ends) {
+  const sorted = [...ends].sort((a, b) => a - b);
+  const last = sorted.findIndex((end, i) => 2 * (i + 1) >= sorted.length && end > 0 && sorted[i + 1] > leastGap.linear * end);
+  return Math.min(topOfBulk(ends), last < 0 ? Infinity : sorted[last]);
+}

@@ -1,7 +1,7 @@
 import { Chart, linkedCharts } from './chart.js';
 import { element } from './dom.js';
 import { drawFaults, faultHeadroom } from './faults.js';
-import { topOfBulk } from './outliers.js';
+import { endOfShortRuns } from './outliers.js';
 import { alignCurves, peakIn } from './table.js';
 import { formatQuantity } from './units.js';
 
@@ -117,17 +117,18 @@ export function startTimelines(data, shown) {
 }
 
 /**
- * Begins with the time that most runs took, if a few took far longer, and says so.
+ * Begins with the time that the shorter runs took, if the rest took far longer, and says so.
  * @param {Scheme[]} schemes
  * @param {Curve[]} curves
  */
 function zoomPastLongRuns(schemes, curves) {
   const ends = curves.map(({ x = [0] }) => x[x.length - 1]);
-  const most = topOfBulk(ends);
+  const most = endOfShortRuns(ends);
   const longer = schemes.flatMap(({ name }, i) => ends[i] > most ? `${name} runs on to ${formatQuantity(ends[i], 'ns')}` : []);
   if (longer.length > 0) {
     labTime.zoomed = { min: 0, max: most * 1.1 };
-    element('#long-runs').textContent = `The charts open zoomed to the other runs: ${longer.join(', ')}. “Whole run” shows it all.`;
+    const others = longer.length === ends.length - 1 ? 'run' : 'runs';
+    element('#long-runs').textContent = `The charts open zoomed to the shorter ${others}: ${longer.join(', ')}. “Whole run” shows it all.`;
   }
 }
 
