@@ -14,6 +14,8 @@ import (
 // tieMargin is the relative difference up to which two times are called a tie.
 const tieMargin = 0.01
 
+const mostLosersNamed = 3
+
 const method = "Schemes are ranked by p99 completion time, from posting a message to its last acknowledgement; " +
 	"below 100 flows that is the slowest flow. Collectives and other jobs of dependent or repeated flows are ranked by job time. " +
 	"Within 1% is a tie, and only a valid run that completed the whole group can win. " +
@@ -102,9 +104,7 @@ func race(finishers []entrant) verdict {
 	default:
 		v.headline = fmt.Sprintf("%s was quickest: %s less time than %s", first.scheme, saving(first.ns, ranked[1].ns), ranked[1].scheme)
 	}
-	for _, e := range ranked[tied:] {
-		v.details = append(v.details, fmt.Sprintf("%s took %s as long, %s more.", e.scheme, factor(e.ns/first.ns), duration(e.ns-first.ns)))
-	}
+	v.details = append(v.details, describeLosers(ranked[tied:], first.ns)...)
 
 	if len(finishers[0].Jobs) > 0 {
 		return v
@@ -136,6 +136,19 @@ func rank(entrants []entrant, time func(entrant) *float64) (ranked []timed, tied
 		tied++
 	}
 	return ranked, tied
+}
+
+// describeLosers gives only the range of many, whose times the table beside it has.
+func describeLosers(losers []timed, quickest float64) (sentences []string) {
+	if len(losers) > mostLosersNamed {
+		best, worst := losers[0], losers[len(losers)-1]
+		return []string{fmt.Sprintf("The other %d took from %s as long (%s) to %s (%s).",
+			len(losers), factor(best.ns/quickest), best.scheme, factor(worst.ns/quickest), worst.scheme)}
+	}
+	for _, e := range losers {
+		sentences = append(sentences, fmt.Sprintf("%s took %s as long, %s more.", e.scheme, factor(e.ns/quickest), duration(e.ns-quickest)))
+	}
+	return sentences
 }
 
 func describeTie(quickest, slowest float64) string {

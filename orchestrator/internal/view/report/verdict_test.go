@@ -40,6 +40,8 @@ func TestVerdicts(t *testing.T) {
 			"roce took 2× as long, 200 ns more. At the median, roce took 20% less time than gse.", []string{"gse"}},
 		{[]entrant{finisher("gse", 1, 1), roce}, "gse was quicker: 99.8% less time", "roce took 400× as long, 399 ns more.", []string{"gse"}},
 		{[]entrant{job(finisher("gse", 1, 1), 800), job(roce, 600)}, "roce was quicker: 25% less time", "gse took 1.33× as long, 200 ns more.", []string{"roce"}},
+		{[]entrant{finisher("a", 100, 100), finisher("b", 100, 200), roce, finisher("c", 100, 900), finisher("d", 100, 300)},
+			"a was quickest: 50% less time than b", "The other 4 took from 2× as long (b) to 9× (c).", []string{"a"}},
 		{[]entrant{lossy, roce}, "Only roce completed every flow", "Not completed, of 200 flows: 1 on gse.", []string{"roce"}},
 		{[]entrant{lossy}, "No scheme completed every flow", "Not completed, of 200 flows: 1 on gse.", nil},
 		{[]entrant{invalid, roce}, "roce took 400 ns", "There is no other run to compare with. gse is left out: its run is invalid.", nil},
