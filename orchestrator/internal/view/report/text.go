@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 
 	"github.com/dustin/go-humanize"
 
@@ -20,6 +21,16 @@ func duration(ns float64) string { return scaled(ns, "ns", "µs", "ms", "s") }
 func size(bytes int64) string    { return scaled(float64(bytes), "B", "KB", "MB", "GB", "TB") }
 func rate(bps int64) string      { return scaled(float64(bps), "b/s", "kb/s", "Mb/s", "Gb/s", "Tb/s") }
 func factor(f float64) string    { return spelling.Rounded(f, 3) + "×" }
+
+var beforeUnit = regexp.MustCompile(`(\d) ([nµm]?s|[kMGT]?b/s|[KMGT]?B)\b`)
+
+// unbroken keeps each number on one line with its unit, in sentences that were written for the terminal.
+func unbroken(sentences []string) (all []string) {
+	for _, sentence := range sentences {
+		all = append(all, beforeUnit.ReplaceAllString(sentence, "$1\u00a0$2"))
+	}
+	return all
+}
 
 func optional(value *float64, format func(float64) string) string {
 	if value == nil {

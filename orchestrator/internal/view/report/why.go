@@ -79,7 +79,7 @@ func causeText(cause results.Cause) string {
 func addWhyGroups(why *dashboards.Why, folder *results.Folder, open int) {
 	sentences := map[string][]string{}
 	for _, paragraph := range prose.Paragraphs(folder) {
-		sentences[paragraph.Group] = paragraph.Sentences
+		sentences[paragraph.Group] = unbroken(paragraph.Sentences)
 	}
 	why.Sentences = sentences[""]
 	for _, name := range folder.Run.Groups {

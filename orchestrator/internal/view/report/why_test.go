@@ -50,6 +50,9 @@ func TestWhyHasSentencesAndBars(t *testing.T) {
 	if text := strings.Join(group.Sentences, " "); !strings.Contains(text, "s2") || !strings.Contains(text, "the incast at a") {
 		t.Errorf("the sentences are %q", text)
 	}
+	if !strings.Contains(group.Sentences[0], "800\u00a0ns") {
+		t.Errorf("a line may break between a number and its unit: %q", group.Sentences[0])
+	}
 	if flow := report.Why.Flows[1]; flow.Bottleneck != "b → a" || flow.Hops[0].Bottleneck || !flow.Hops[1].Bottleneck {
 		t.Errorf("the bottleneck is not one direction of its link: %+v", flow)
 	}
