@@ -72,7 +72,7 @@ func outlierReport() *Report {
 		r.Runs = append(r.Runs, Run{Scheme: scheme})
 		r.Timelines[0].Curves = append(r.Timelines[0].Curves, Curve{X: []float64{end / 2, end}, Y: []float64{queue, 0}})
 		r.Counters[0].Values = append(r.Counters[0].Values, "601.6 KB")
-		group.Details[0].Values = append(group.Details[0].Values, "2.77× / 23.5×")
+		group.Details[0].Values = append(group.Details[0].Values, "322.4\u00a0µs\u00a0/ 384.1\u00a0µs")
 		group.Results = append(group.Results, GroupResult{
 			P99: fmt.Sprint(end/1e3, " µs"), Bar: end / 1e6, CDF: Curve{X: []float64{end}, Y: []float64{1}},
 		})
@@ -156,4 +156,16 @@ func TestOneLongRunOfTwoDoesNotSqueezeTheOther(t *testing.T) {
 	p.expectText("#long-runs", "The charts open zoomed to the shorter run: ecmp runs on to 500 µs. “Whole run” shows it all.")
 	p.click("#zoom-reset")
 	p.expectWindow("0 ns to 500 µs")
+}
+
+func TestLongNamesDoNotPushTheBottleneckOutOfTheList(t *testing.T) {
+	report := whyReport()
+	for i := range report.Runs {
+		report.Runs[i].Scheme = fmt.Sprint("gse-with-a-very-long-name-and-then-some-more-", i)
+	}
+	for i := range report.Why.Flows {
+		report.Why.Flows[i].Group, report.Why.Flows[i].Dst = "tensor_parallel_allgather_layer", "h1"
+	}
+	p := open(t, report)
+	p.expect(`(e => e.scrollWidth - e.clientWidth)(document.querySelector('#flow-list .scroll'))`, "0")
 }

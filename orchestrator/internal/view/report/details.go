@@ -48,5 +48,5 @@ func details(entrants []entrant) (rows []dashboards.Counter) {
 func gigabytesPerSecond(rate float64) string { return spelling.Rounded(rate, 4) + "\u00a0GB/s" }
 
 func both(a, b *float64, format func(float64) string) string {
-	return optional(a, format) + " / " + optional(b, format)
+	return optional(a, format) + "\u00a0/ " + optional(b, format)
 }
