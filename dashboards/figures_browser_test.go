@@ -169,3 +169,17 @@ func TestLongNamesDoNotPushTheBottleneckOutOfTheList(t *testing.T) {
 	p := open(t, report)
 	p.expect(`(e => e.scrollWidth - e.clientWidth)(document.querySelector('#flow-list .scroll'))`, "0")
 }
+
+func TestAnOutlierDoesNotFlattenWhereTheTimeWent(t *testing.T) {
+	report := outlierReport()
+	group := WhyGroup{Name: "ring", Title: "The time of ring"}
+	for run := range report.Runs {
+		group.Splits = append(group.Splits, Split{Run: run, Times: []float64{1e4, 0}})
+	}
+	group.Splits[3].Times = []float64{0, 1e6}
+	report.Why = &Why{States: []State{{Key: "ideal"}, {Key: "recovery"}}, Groups: []WhyGroup{group}}
+	p := open(t, report)
+	// Seven bars of four fifths of the width, against one of all of it.
+	p.expect(painted(".why", "state-ideal")+" > 5 * "+painted(".why", "state-recovery"), "true")
+	p.expectPhrases(".why figure", "A broken bar", "1 ms")
+}

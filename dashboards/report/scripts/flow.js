@@ -31,8 +31,9 @@ export function showFlow(flow, versions, data) {
     bottleneck && `Its bottleneck was ${bottleneck}${sharedWith}.`,
   ].filter(Boolean).join(' ');
   drawingOf(element('#flow-path')).show(pathDrawing(`Path of flow ${id} under ${scheme.name}`, flow));
-  const resting = versions.length < data.schemes.length ? 'Schemes that are hidden, or do not list this flow, are left out.' : '';
-  drawingOf(element('#flow-states')).show({ ...splitBars(`Where the time of flow ${id} went`, versions, data), resting });
+  const absent = versions.length < data.schemes.length ? 'Schemes that are hidden, or do not list this flow, are left out.' : '';
+  const bars = splitBars(`Where the time of flow ${id} went`, versions, data);
+  drawingOf(element('#flow-states')).show({ ...bars, resting: `${absent} ${bars.resting}`.trim() });
   drawRate(flow, versions, data);
 }
 

@@ -44,3 +44,14 @@ export function drawCross(pen, { x, y }, arm) {
     }
   }
 }
+
+/**
+ * Marks a bar as longer than it is drawn.
+ * @param {Pen} pen
+ * @param {Point} end the middle of its right edge
+ */
+export function drawBreak(pen, { x, y }) {
+  for (const at of [x - 22, x - 15]) {
+    strokeLine(pen, [{ x: at - 3, y: y + 9 }, { x: at + 3, y: y - 9 }], themeColour('card'), 3);
+  }
+}

@@ -2,6 +2,8 @@
 
 import { themeColour } from './dom.js';
 import { drawLegend, fitted, setLettering, widest } from './lettering.js';
+import { topOfBulk } from './outliers.js';
+import { drawBreak } from './pen.js';
 import { channels } from './sketch.js';
 import { formatNumber, formatQuantity } from './units.js';
 
@@ -52,12 +54,14 @@ export function splitBars(title, splits, { schemes, states }, actionFor = () => 
   const [pitch, barHeight, swatch] = [21, 16, 8];
   const names = splits.map(({ run }) => schemes[run].name);
   const totals = splits.map((split) => split.times ? formatQuantity(totalTime(split), 'ns') : 'incomplete');
-  const longest = Math.max(...splits.map(totalTime), Number.MIN_VALUE);
+  const full = fullTime(splits);
+  const isCut = (/** @type {Split} */ split) => totalTime(split) > full;
   const describe = (/** @type {Split} */ split, /** @type {number} */ state, /** @type {number} */ time) =>
     `${schemes[split.run].name}, ${split.isJob ? 'job' : 'flow'} ${split.id}: ${states[state].label} ${formatQuantity(time, 'ns')}, ` +
     `${formatNumber(100 * time / totalTime(split), 3)}% of its time`;
   return {
     title,
+    resting: splits.some(isCut) ? 'A broken bar is longer than shown, and its parts keep their shares.' : '',
     rows: () => [
       ['scheme', splits.some(({ isJob }) => isJob) ? 'job' : 'flow', ...states.map(({ key }) => `${key}_ns`), 'cause'],
       ...splits.map(({ id, times, cause = '' }, i) => [names[i], id < 0 ? null : id, ...times || states.map(() => null), cause]),
@@ -66,10 +70,11 @@ export function splitBars(title, splits, { schemes, states }, actionFor = () => 
       setLettering(pen, 'ink');
       const nameWidth = Math.min(widest(pen, names), 0.35 * width);
       const left = swatch + 5 + nameWidth + 8;
-      const scale = Math.max(width - left - widest(pen, totals) - 8, 1) / longest;
+      const room = Math.max(width - left - widest(pen, totals) - 8, 1);
       const seen = new Set();
       const parts = splits.map((split, row) => {
         const middle = (row + 0.5) * pitch;
+        const scale = room / Math.max(full, totalTime(split));
         pen.fillStyle = themeColour(`colour-${schemes[split.run].colour}`);
         pen.fillRect(0, middle - swatch / 2 - 0.5, swatch, swatch);
         setLettering(pen, 'ink');
@@ -77,7 +82,7 @@ export function splitBars(title, splits, { schemes, states }, actionFor = () => 
         setLettering(pen, split.times ? 'ink' : 'bad');
         pen.fillText(totals[row], split.times ? left + totalTime(split) * scale + 6 : left, middle);
         let x = left;
-        return (split.times || []).flatMap((time, state) => {
+        const boxes = (split.times || []).flatMap((time, state) => {
           const box = { x, y: middle - barHeight / 2, width: time * scale, height: barHeight };
           x += box.width;
           if (box.width < 0.25) {
@@ -89,11 +94,24 @@ export function splitBars(title, splits, { schemes, states }, actionFor = () => 
           drawPart(pen, box, states[state]);
           return [{ ...box, text: () => describe(split, state, time), choose: actionFor(split) }];
         });
+        if (isCut(split)) {
+          drawBreak(pen, { x, y: middle });
+        }
+        return boxes;
       });
       const legend = states.filter((_, i) => seen.has(i)).map(({ key, label }) => ({ label, colour: `state-${key}` }));
       return { parts, height: drawLegend(pen, legend, { x: left, y: splits.length * pitch + 2 }, width) };
     },
   };
+}
+
+/**
+ * The time that takes the whole width. An outlier does not set it, but its bar is still the longest.
+ * @param {Split[]} splits
+ */
+function fullTime(splits) {
+  const times = splits.map(totalTime).filter((time) => time > 0);
+  return times.length ? Math.min(Math.max(...times), 1.25 * topOfBulk(times)) : 1;
 }
 
 /**

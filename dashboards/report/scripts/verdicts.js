@@ -3,7 +3,7 @@
 import { element, themeColour } from './dom.js';
 import { saveFigure } from './export.js';
 import { Paragraph, drawParagraphs } from './paragraph.js';
-import { strokeLine } from './pen.js';
+import { drawBreak, strokeLine } from './pen.js';
 
 /**
  * @typedef {import('./sketch.js').Sketch} Sketch
@@ -70,8 +70,8 @@ function groupVerdict(group) {
           const [length, middle] = [barWidth * parseFloat(bar.style.width) / 100, y + height / 2];
           sketch.fillStyle = colourOf(bar);
           sketch.fillRect(barFrom, middle - 7, length, 14);
-          for (const x of bar.matches('.cut') ? [barFrom + length - 22, barFrom + length - 15] : []) {
-            strokeLine(sketch, [{ x: x - 3, y: middle + 9 }, { x: x + 3, y: middle - 9 }], themeColour('card'), 3);
+          if (bar.matches('.cut')) {
+            drawBreak(sketch, { x: barFrom + length, y: middle });
           }
         }
         y += height;
