@@ -183,3 +183,14 @@ func TestAnOutlierDoesNotFlattenWhereTheTimeWent(t *testing.T) {
 	p.expect(painted(".why", "state-ideal")+" > 5 * "+painted(".why", "state-recovery"), "true")
 	p.expectPhrases(".why figure", "A broken bar", "1 ms")
 }
+
+func TestWhatTheFaultsCostARunIsSaved(t *testing.T) {
+	report := outlierReport()
+	whole := FaultCostRow{"All", "+118.9 µs (1.20×)", "706.4 µs", "587.5 µs", "223 of 229, by up to 137.3 µs"}
+	report.Impacts = []Impact{{Fault: "link-down"}}
+	report.FaultCosts = []FaultCost{{Scheme: "gse", Rows: []FaultCostRow{whole, {Flows: "ring"}}}}
+	p := open(t, report)
+	p.expectPhrases("#fault-costs", "What the faults cost", "no faults", "Without faults", "gse", whole.Cost, whole.Delayed)
+	p.expectCSV("#fault-costs", []string{"Scheme", "Flows", "Cost", "Job time", "Without faults", "Flows delayed"},
+		[]string{"gse", "All", "'" + whole.Cost, whole.JobTime, whole.WithoutFaults, whole.Delayed})
+}
