@@ -51,7 +51,8 @@ func TestFindings(t *testing.T) {
 		pairs           []pair
 		verdict, detail string
 	}{
-		{"job_time_ns", []pair{third, half}, "gse wins at every point, by 2× to 3×", "gse's widest lead: 3× (every seed) at n “a”. gse's narrowest lead: 2× (every seed) at n “b”."},
+		{"job_time_ns", []pair{third, half}, "gse wins at every point, by 2× to 3×",
+			"gse's widest lead: 3× (every seed) at n “a”. gse's narrowest lead: 2× (every seed) at n “b”."},
 		{"ring.busbw_gbytes_per_s", []pair{half}, "roce wins, by 2×", "roce's lead: 2× (every seed) at n “a”."},
 		{"job_time_ns", []pair{noisy}, "No significant difference", ""},
 		{"job_time_ns", []pair{gap}, "Figures missing", ""},
@@ -60,7 +61,8 @@ func TestFindings(t *testing.T) {
 		{
 			"job_time_ns", []pair{half, fourfold, noisy, gap},
 			"gse wins at 1 of 4 points, by 2×; roce wins at 1 of 4 points, by 4×; No significant difference at 1 of 4 points; Figures missing at 1 of 4 points",
-			"gse's lead: 2× (every seed) at n “a”. roce's lead: 4× (every seed) at n “b”. No significant difference at n “c”. Figures missing at n “d”.",
+			"gse's lead: 2× (every seed) at n “a”. roce's lead: 4× (every seed) at n “b”. " +
+				"No significant difference at n “c”. Figures missing at n “d”.",
 		},
 	} {
 		got := findings(tables(c.measure, c.pairs...))[0]
