@@ -24,6 +24,9 @@ type Event struct {
 	Priorities uint8
 	Goodput    bool
 	Retries    bool
+
+	// NoArrivals is for Trace to set, if it wants no more of this node's events of the kind Arrived.
+	NoArrivals bool
 }
 
 // EventKind says what happened.

@@ -29,7 +29,7 @@ func explainCommand(c console, e engines) *cobra.Command {
 		Use:   "explain DIR",
 		Short: "Say why a run's flows and jobs took their time",
 		Long: `Say why the flows and jobs of a run took their time, write SCHEME/why.csv, and add the
-same to the report. The run is repeated in virtual time with every packet traced,
+same to the report. The run is repeated in virtual time with its packets traced,
 unless that has been done. DIR is a folder that gselab run wrote, on either engine,
 or a campaign's folder, of which --run chooses a run.`,
 		Example: `  gselab explain results/demo

@@ -15,7 +15,7 @@ func (c *Chassis) startTrace() {
 
 // arrived and departed tell the watchers of a frame, and before them the trace.
 func (h *hooks) arrived(c *Chassis, now units.Time, in *Port, f *frame.Frame) {
-	if h.trace != nil {
+	if h.trace != nil && !h.event.NoArrivals {
 		Tell(c, device.Arrived, now, in, f)
 	}
 	notify(h.onArrive, now, in, f)

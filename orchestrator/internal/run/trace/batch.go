@@ -39,16 +39,19 @@ type batch struct {
 	fetched uint32
 }
 
-// note adds an event to the batch, unless it is of one of the many small frames that are not followed.
+// note adds an event to the batch, unless it is of one of the many frames that are not followed.
 func (t *Tracer) note(n *node, e *device.Event) {
-	// Whether a reply is followed is decided in a host, and asked in switches, and in the next host.
+	// Whether a frame is followed is decided in a host, and asked in switches, and in the next host.
 	if atHost := n.host != nil; atHost != t.batch.atHosts {
 		t.flush()
 		t.batch.atHosts = atHost
 	}
 	f := e.Frame
 	switch {
-	case f == nil || f.IsData() || e.Kind == device.Dropped || e.Kind == device.Lost:
+	case f == nil || e.Kind == device.Dropped || e.Kind == device.Lost:
+		t.sampler.on = false
+		t.add(n, e)
+	case f.IsData() && (n.host != nil || !t.sampler.used || !t.packets.isPassedOver(f)):
 		t.add(n, e)
 	case e.Kind == device.Departed && n.host != nil:
 		t.add(n, e)
@@ -56,7 +59,7 @@ func (t *Tracer) note(n *node, e *device.Event) {
 		t.add(n, e)
 		t.flush()
 	case e.Kind == device.Departed:
-		n.ports[e.Port].busy += wireTime(f, e.Rate)
+		n.loads[e.Port].carry(f, e.Now, wireTime(f, e.Rate))
 	}
 }
 

@@ -35,10 +35,7 @@ func (t *Tracer) departed(n *node, e *event) {
 		}
 		p.leave(out, e, wire, queued)
 	}
-	out.busy += wire
-	if out.toHost && e.Frame.Src != out.sender && e.Frame.IsData() {
-		out.noteSender(e.Frame.Src, e.Now)
-	}
+	out.carry(&e.Frame, e.Now, wire)
 }
 
 // pausedShare is the part of a packet's wait for which its port must be paused, for the queue to be the pauses' doing.
@@ -62,7 +59,7 @@ func (p *packet) waitAt(out *port, e *event, wire units.Time) (queued units.Time
 	p.in.waited(e.Now, wait, source)
 	p.pause(pauser, paused)
 	queued = wait - paused
-	if p.hold == byStage && p.flow == out.released.flow && e.Now-out.released.until < wire {
+	if p.hold == byStage && p.flow == out.released.flow && e.Now-out.released.until < wire*units.Time(p.weight) {
 		queued -= p.inherit(&out.released, queued)
 	}
 	p.queue(out, queued)
@@ -75,7 +72,7 @@ func (p *packet) mark(source Source) {
 	if p.flow.marks == nil {
 		p.flow.marks = map[Source]int{}
 	}
-	p.flow.marks[source]++
+	p.flow.marks[source] += int(p.weight)
 }
 
 // heldStates are those in which a stage holds packets, and then lets many go at once.
@@ -127,9 +124,13 @@ func (p *packet) leave(out *port, e *event, wire, queued units.Time) {
 // count adds a packet that leaves a port to what its flow knows of that.
 func (p *packet) count(out *port, e *event, wire, queued units.Time) {
 	h := p.flow.hops.at(out, e.Now, p.step)
-	h.packets++
-	h.busy, h.until = h.busy+wire, e.Now+wire
-	h.waited, h.queued, h.longest = h.waited+max(0, e.Now-p.at), h.queued+queued, max(h.longest, queued)
+	weight := units.Time(p.weight)
+	if p.step == 0 {
+		weight = 1
+	}
+	h.packets += int32(weight)
+	h.busy, h.until = h.busy+weight*wire, e.Now+wire
+	h.waited, h.queued, h.longest = h.waited+weight*max(0, e.Now-p.at), h.queued+weight*queued, max(h.longest, queued)
 }
 
 // arrived covers the time by which a frame is later than leave has foreseen.

@@ -59,6 +59,9 @@ func (t *Tracer) tell(hosts pair, kind int, at *port, e *event) {
 
 // lose counts a packet of a flow as lost, and returns where.
 func (t *Tracer) lose(p *packet, n *node, e *event) *port {
+	if p.weight == 0 && int(e.Frame.In) < len(n.ports) {
+		p.in = &n.ports[e.Frame.In]
+	}
 	at, step := p.in.reverse, p.step-1
 	if e.Kind == device.Dropped && e.Port >= 0 && &n.ports[e.Port] != p.in {
 		at, step = &n.ports[e.Port], p.step

@@ -26,7 +26,7 @@ func (o *order) note(p *packet, kept bool) {
 		o.overtaken, o.longestWait = true, max(o.longestWait, o.sentAt-p.sentAt)
 	}
 	o.refused = o.refused || !kept && !p.again && !o.discarded && p.number == o.number+1
-	if o.shortestWay == 0 || p.crossed < o.shortestWay {
+	if p.weight > 0 && (o.shortestWay == 0 || p.crossed < o.shortestWay) {
 		o.shortestWay = p.crossed
 	}
 	o.number, o.sentAt, o.connection, o.discarded = p.number, p.sentAt, p.connection, !kept

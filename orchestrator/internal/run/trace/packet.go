@@ -1,8 +1,6 @@
 package trace
 
 import (
-	"unsafe"
-
 	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/frame"
 	"gselab/switchd/units"
@@ -35,7 +33,9 @@ type packet struct {
 	// late is the part of crossed that counts as queueing.
 	late brief
 	// number is its place among its flow's packets.
-	number     uint32
+	number uint32
+	// weight is how many of them it stands for in switches: itself and those passed over before it, or none.
+	weight     int32
 	connection *connection
 }
 
@@ -93,81 +93,3 @@ func (p *packet) queue(at *port, time units.Time) {
 
 // identityOf tells a packet from a later frame in the same memory, which a switch has made. It is never zero.
 func identityOf(f *frame.Frame) uint32 { return (f.Src<<20^f.Dst<<10^f.PSN)<<1 | 1 }
-
-// pageFrames is how many frames' records are made together.
-const pageFrames = 512
-
-// packets has the record of each frame that is followed. A frame has no room for one.
-type packets struct {
-	// pages is for data, and is indexed by a frame's address. A pool makes its frames side by
-	// side, and uses them again, so this map stays small where one of all frames would not.
-	pages map[uintptr]*[pageFrames]packet
-	// recent has some of those again, at the low bits of their keys, and is quicker still.
-	recent [1 << 10]struct {
-		key  uintptr
-		page *[pageFrames]packet
-	}
-	// replies has the few that may end a flow.
-	replies map[*frame.Frame]*packet
-	// mayFollow counts those by the low bits of their addresses, which spares most replies a look in the map.
-	mayFollow [1 << 12]uint32
-}
-
-func placeOf(f *frame.Frame) uintptr { return uintptr(unsafe.Pointer(f)) / unsafe.Sizeof(*f) }
-
-func (ps *packets) countOf(f *frame.Frame) *uint32 {
-	return &ps.mayFollow[placeOf(f)%uintptr(len(ps.mayFollow))]
-}
-
-// dataRecord returns that of a data frame, or of the last in its place.
-func (ps *packets) dataRecord(f *frame.Frame) *packet {
-	place := placeOf(f)
-	key := place / pageFrames
-	recent := &ps.recent[key%uintptr(len(ps.recent))]
-	if recent.key != key {
-		if ps.pages[key] == nil {
-			ps.pages[key] = new([pageFrames]packet)
-		}
-		recent.key, recent.page = key, ps.pages[key]
-	}
-	return &recent.page[place%pageFrames]
-}
-
-// recordFor returns a record to overwrite, for a frame that is like that of an event.
-func (ps *packets) recordFor(f *frame.Frame, e *event) *packet {
-	if e.Frame.IsData() {
-		return ps.dataRecord(f)
-	}
-	if !ps.follows(f) {
-		*ps.countOf(f)++
-		ps.replies[f] = new(packet)
-	}
-	return ps.replies[f]
-}
-
-// of returns the record of an event's frame, or nil.
-func (ps *packets) of(e *event) (p *packet) {
-	if e.Frame.IsData() {
-		p = ps.dataRecord(e.original)
-	} else if e.Frame.Kind.IsTransport() {
-		p = ps.replies[e.original]
-	}
-	if p == nil || p.identity != identityOf(&e.Frame) {
-		return nil
-	}
-	if p.flow != nil && p.flow.ended {
-		p.flow = nil
-	}
-	return p
-}
-
-// follows reports whether a frame that is not data has a record.
-func (ps *packets) follows(f *frame.Frame) bool { return *ps.countOf(f) > 0 && ps.replies[f] != nil }
-
-// forget is for a frame that has ended, or is not followed.
-func (ps *packets) forget(e *event) {
-	if ps.follows(e.original) {
-		*ps.countOf(e.original)--
-		delete(ps.replies, e.original)
-	}
-}

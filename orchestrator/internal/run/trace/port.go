@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"math"
 	"sort"
 
 	"gselab/switchd/frame"
@@ -59,22 +58,17 @@ type port struct {
 	id               Port
 	fromHost, toHost bool
 	blocked          uint8
-	// busy is for how long it has sent, counting the frame on the wire.
-	busy        units.Time
+	*load
 	nominalRate units.Rate
 	// farLatency is what the switch at the far end takes before a frame can wait for anything.
 	delay, farLatency units.Time
 	reverse           *port
 	// pausedUntil is the end of its latest pause, at any priority.
 	pausedUntil units.Time
-	// sender is whose data a port to a host has sent last.
-	sender uint32
 
 	// backlog is the longest recent wait, in this node, of a frame that came in here.
 	backlog  backlog
 	released release
-	// sharedAt is when sender last changed.
-	sharedAt units.Time
 	// pauses is nil until the first.
 	pauses *[frame.Priorities][]pause
 
@@ -83,7 +77,7 @@ type port struct {
 	// slowReceiver says that frames have waited in the NIC at its far end, and lossy that its link has destroyed packets.
 	slowReceiver, lossy bool
 	// With this a port is whole lines of the cache, and what every frame needs is in the first.
-	_ [56]byte
+	_ [8]byte
 }
 
 type pause struct {
@@ -193,16 +187,6 @@ func (p *port) pausedSince(priority uint8, from, now units.Time) (units.Time, So
 		last = &list[len(list)-2]
 	}
 	return pausedBefore(list, now) - pausedBefore(list, from), last.source
-}
-
-// noSender is port.sender until it has sent data.
-const noSender = math.MaxUint32
-
-func (p *port) noteSender(src uint32, now units.Time) {
-	if p.sender != noSender {
-		p.sharedAt = now
-	}
-	p.sender = src
 }
 
 // slowed notes a frame that a fault has made late.

@@ -15,7 +15,7 @@ func (t *Tracer) taking(n *node, e *event) {
 		f.awaitsReply = true
 		n.host.unanswered++
 	}
-	if e.Now > p.at { // the NIC is slower than its link
+	if e.Now > p.at && p.weight > 0 { // the NIC is slower than its link
 		p.queue(p.in.reverse, e.Now-p.at)
 		p.in.reverse.slowReceiver = true
 	}
@@ -64,7 +64,9 @@ func (f *flow) deliver(p *packet) {
 		a.at = p.at
 		return
 	}
-	*a = *p
+	if p.weight > 0 {
+		*a = *p
+	}
 }
 
 // lastByte returns a flow's trail until its bytes had all arrived, as far as that is known.

@@ -96,10 +96,13 @@ func (t *Tracer) leaveHost(n *node, out *port, e *event, wire units.Time) {
 		return
 	}
 	p := t.packets.recordFor(e.original, e)
-	*p = packet{identity: identityOf(f), at: e.Now, sentAt: e.Now}
+	*p = packet{identity: identityOf(f), at: e.Now, sentAt: e.Now, weight: 1}
 	var s *sender
 	if f.IsData() {
 		s = t.send(n, out, p, e)
+		if t.sampler.used {
+			t.packets.setPassedOver(e.original, p.weight == 0)
+		}
 	}
 	p.leave(out, e, wire, 0)
 	if s == nil {
@@ -138,6 +141,12 @@ func (t *Tracer) send(n *node, out *port, p *packet, e *event) *sender {
 	f.packets++
 	f.lastSent = e.Now
 	p.flow, p.again, p.number, p.connection = f, about.Again, uint32(f.packets), s.connection
+	if t.sampler.passesOver(f, &e.Frame, about.Again) {
+		p.weight = 0
+		f.passedOver++
+		return s
+	}
+	p.weight, f.passedOver = 1+f.passedOver, 0
 	p.carry(&s.trail)
 	return s
 }
@@ -208,6 +217,9 @@ func (t *Tracer) awaitTurn(s *sender, f *flow, about *device.Packet, hold device
 // awaitResume covers the part of the gap before a packet in which its port was paused, and returns its length.
 func (t *Tracer) awaitResume(s *sender, f *flow, e *event) units.Time {
 	paused, source := s.port.pausedSince(e.Frame.Priority, s.at, e.Now)
+	if paused == 0 {
+		return 0
+	}
 	// A switch pauses a host whose packets wait for grants. That is no other wait than theirs.
 	if down := t.downlink(f.Dst); down != nil && source == (Source{down.id, Grants}) {
 		s.waits[results.GrantWait] += paused

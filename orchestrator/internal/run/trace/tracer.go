@@ -2,7 +2,7 @@
 //
 // A flow ends when its last packet has been sent, has arrived, and has been acknowledged. So its time is
 // what the sender waited between packets, what that last packet waited on its way, and what the reply did.
-// Each packet carries those waits as a trail (packet.go, trail.go):
+// Each packet carries those waits as a trail (packet.go, trail.go), in a record beside its frame (packets.go):
 //
 //	application.go  a flow is posted (flow.go), and will keep a table of its hops (table.go)
 //	sender.go       a packet takes its sender's waits so far, with the gap before it
@@ -12,6 +12,7 @@
 //	outcome.go      the waits are fitted to the flow's time, and each is put down to a link (bottleneck.go, hops.go)
 //
 // It knows no mechanism: only the events of a device's core, and what a transport says of its packets (batch.go).
+// In a large fabric it follows only some of them through the switches (sample.go).
 package trace
 
 import (
@@ -37,7 +38,8 @@ type Tracer struct {
 	underWay    map[pair][]*flow
 	connections map[connectionKey]*connection
 
-	batch batch
+	batch   batch
+	sampler sampler
 
 	outcomes []Outcome
 	details  details
@@ -50,6 +52,7 @@ type pair struct{ src, dst uint32 }
 type node struct {
 	id    uint32
 	ports []port
+	loads []load
 	// punctual says that every frame reaches it after just its link's delay.
 	punctual bool
 	// host is nil for a switch.
@@ -60,28 +63,43 @@ type node struct {
 func New(plan *engine.Plan, keep []int) *Tracer {
 	t := &Tracer{
 		plan: plan, nodes: make([]node, len(plan.Nodes)), ports: make([]*port, 2*len(plan.Links)),
-		packets:  packets{pages: map[uintptr]*[pageFrames]packet{}, replies: map[*frame.Frame]*packet{}},
+		packets:  packets{pages: map[uintptr]page{}, replies: map[*frame.Frame]*packet{}},
 		underWay: map[pair][]*flow{}, connections: map[connectionKey]*connection{},
 		outcomes: make([]Outcome, len(plan.Flows)), details: newDetails(len(plan.Groups), keep), sources: map[Source]*PauseTotal{},
 	}
+	t.addNodes()
+	t.addPorts()
+	return t
+}
+
+func (t *Tracer) addNodes() {
+	plan := t.plan
 	scheme := mechanism.Resolve(plan.Nodes[0].Settings)
-	block := make([]port, len(t.ports))
+	ports, loads := make([]port, len(t.ports)), slices.Repeat([]load{{sender: noSender}}, len(t.ports))
 	for id := range plan.Nodes {
 		spec, n := &plan.Nodes[id], &t.nodes[id]
-		n.id, n.ports, block = uint32(id), block[:len(spec.Ports)], block[len(spec.Ports):]
+		n.id, n.ports, n.loads = uint32(id), ports[:len(spec.Ports)], loads[:len(spec.Ports)]
+		ports, loads = ports[len(spec.Ports):], loads[len(spec.Ports):]
 		n.punctual = len(spec.Faults) == 0 && !scheme.Retries && !scheme.Interleaves &&
 			!slices.ContainsFunc(spec.Ports, func(p device.Port) bool { return p.ShortestDelay() != p.Delay })
 		if spec.Role != device.Switch {
 			n.host = &host{flows: map[int]*flow{}}
 		}
 	}
+	t.sampler.used = len(plan.Links) >= sampledFromLinks && !scheme.Has(mechanism.Circuits) &&
+		!slices.ContainsFunc(t.nodes, func(n node) bool { return !n.punctual })
+	t.sampler.on = t.sampler.used
+}
+
+func (t *Tracer) addPorts() {
+	plan := t.plan
 	for i, link := range plan.Links {
 		t.ports[2*i], t.ports[2*i+1] = &t.nodes[link.A.Node].ports[link.A.Port], &t.nodes[link.B.Node].ports[link.B.Port]
 		for side, end := range [...]engine.End{link.A, link.B} {
 			id, spec := 2*i+side, &plan.Nodes[end.Node]
 			wire := &spec.Ports[end.Port]
 			*t.ports[id] = port{
-				id: Port(id), reverse: t.ports[id^1], nominalRate: wire.Rate, delay: wire.ShortestDelay(), sender: noSender,
+				id: Port(id), reverse: t.ports[id^1], nominalRate: wire.Rate, delay: wire.ShortestDelay(), load: &t.nodes[end.Node].loads[end.Port],
 				fromHost: spec.Role != device.Switch, toHost: wire.PeerRole != device.Switch,
 			}
 			if wire.PeerRole == device.Switch {
@@ -89,7 +107,6 @@ func New(plan *engine.Plan, keep []int) *Tracer {
 			}
 		}
 	}
-	return t
 }
 
 // Start takes the flows' ideal times from the record of the run, before that begins.
@@ -102,9 +119,11 @@ func (t *Tracer) Plan() *engine.Plan { return t.plan }
 func (t *Tracer) Node(id int) func(*device.Event) {
 	n := &t.nodes[id]
 	return func(e *device.Event) {
-		if e.Kind != device.Arrived || !n.punctual {
-			t.note(n, e)
+		if e.Kind == device.Arrived && n.punctual {
+			e.NoArrivals = true
+			return
 		}
+		t.note(n, e)
 	}
 }
 

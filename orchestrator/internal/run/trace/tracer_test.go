@@ -28,7 +28,7 @@ func (m mute) Node(id int) func(*device.Event) {
 	}
 }
 
-func traceText(t *testing.T, text string, explained bool) *Result {
+func traceText(t *testing.T, text string, explained bool, changes ...func(*Tracer)) *Result {
 	t.Helper()
 	l, err := lab.LoadText("test.yaml", []byte(text), lab.Overrides{})
 	if err != nil {
@@ -39,6 +39,9 @@ func traceText(t *testing.T, text string, explained bool) *Result {
 		t.Fatal(err)
 	}
 	tracer := New(plan, nil)
+	for _, change := range changes {
+		change(tracer)
+	}
 	e := virtual.Engine{Tracer: tracer}
 	if !explained {
 		e.Tracer = mute{tracer}
@@ -104,5 +107,33 @@ func TestRecordsAreWholeLinesOfTheCache(t *testing.T) {
 	}
 	if size, hot := unsafe.Sizeof(packet{}), unsafe.Offsetof(packet{}.waits); size > 128 || hot > 64 {
 		t.Errorf("a packet has %d bytes, of which %d are for every hop", size, hot)
+	}
+}
+
+func TestSamplingKeepsTheStatesAndNearlyAllBottlenecks(t *testing.T) {
+	const lab = "topology: {leaves: 8, spines: 4, hosts_per_leaf: 4}\ntraffic: [{name: a, pattern: permutation, size: 1MB}]\n"
+	for _, scheme := range []string{"roce-pfc", "roce", "roce-spray", "roce-multiqp", "gse-e2e", "gse"} {
+		text := lab + "schemes: [" + scheme + "]"
+		var sampling *Tracer
+		whole := traceText(t, text, true)
+		sampled := traceText(t, text, true, func(t *Tracer) { t.sampler, sampling = sampler{used: true, on: true}, t })
+		if sampling.sampler.random == 0 {
+			t.Errorf("%s: nothing was passed over", scheme)
+		}
+		moved := 0
+		for id, want := range whole.Outcomes {
+			got := sampled.Outcomes[id]
+			for state := range want.Waits {
+				if diff := got.Waits[state] - want.Waits[state]; max(diff, -diff) > want.Waits.Sum()/50 {
+					t.Errorf("%s, flow %d: %v, and with every packet %v", scheme, id, got.Waits, want.Waits)
+				}
+			}
+			if lost := want.Waits.Sum() - want.Waits[results.Ideal]; lost > want.Waits.Sum()/5 && got.Bottleneck.Source != want.Bottleneck.Source {
+				moved++
+			}
+		}
+		if moved > 2 {
+			t.Errorf("%s: %d of 32 bottlenecks have moved", scheme, moved)
+		}
 	}
 }
