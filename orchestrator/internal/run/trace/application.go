@@ -93,25 +93,25 @@ func (t *Tracer) begin(poster *host, id int, now units.Time) *flow {
 	} else if f.Copies > 1 {
 		poster.copies = append(poster.copies, f)
 	}
-	key := pair{f.Src, f.Dst}
-	if earlier := t.underWay[key]; len(earlier) > 0 {
-		f.losses.inherit(&earlier[0].losses)
+	key := hosts{f.Src, f.Dst}
+	if t.underWay[key] == nil {
+		t.underWay[key] = new(pair)
 	}
-	t.underWay[key] = append(t.underWay[key], f)
+	t.underWay[key].add(f)
 	return f
 }
 
 // forget takes a flow that has ended off the lists.
 func (t *Tracer) forget(f *flow) {
 	f.ended = true
-	is := func(other *flow) bool { return other == f }
-	key := pair{f.Src, f.Dst}
-	if t.underWay[key] = slices.DeleteFunc(t.underWay[key], is); len(t.underWay[key]) == 0 {
-		delete(t.underWay, key)
+	if f.pair.remove(f); len(f.pair.flows) == 0 {
+		delete(t.underWay, hosts{f.Src, f.Dst})
 	}
 	if f.awaitsReply {
 		t.nodes[f.Dst].host.unanswered--
 	}
-	poster := t.nodes[f.Poster()].host
-	poster.copies = slices.DeleteFunc(poster.copies, is)
+	if f.Copies > 1 && f.leader == nil {
+		poster := t.nodes[f.Poster()].host
+		poster.copies = slices.DeleteFunc(poster.copies, func(other *flow) bool { return other == f })
+	}
 }

@@ -61,7 +61,7 @@ func (t *Tracer) bottleneckOf(f *flow, state results.State, whole *trail, now un
 	case results.GrantWait:
 		return t.grantorOf(f, whole.waits[state], now)
 	case results.Reordering:
-		if h = f.lossiest(); h == nil && f.losses[dataLoss].port != nil {
+		if h = f.lossiest(); h == nil && f.loss(dataLoss) != nil {
 			return t.describeLoss(f, state, dataLoss, now)
 		}
 		h = cmp.Or(h, f.slowest())
@@ -94,7 +94,7 @@ func (t *Tracer) limiterOf(f *flow, now units.Time) Bottleneck {
 // grantorOf returns the link that a flow's grants were for, or that they were lost on, or took long to cross.
 func (t *Tracer) grantorOf(f *flow, waited, now units.Time) Bottleneck {
 	h := t.scarcest(f, waited, now)
-	if f.losses[controlLoss].port != nil && (h == nil || !t.isFull(f, h, now)) {
+	if f.loss(controlLoss) != nil && (h == nil || !t.isFull(f, h, now)) {
 		return t.describeLoss(f, results.GrantWait, controlLoss, now)
 	}
 	// The destination's link is what grants are for, so another must be much the longer.
@@ -112,9 +112,9 @@ func (t *Tracer) loserOf(f *flow, now units.Time) (b Bottleneck) {
 	switch h := f.lossiest(); {
 	case h != nil:
 		b = t.describeHop(f, results.Recovery, h, now)
-	case f.losses[dataLoss].port != nil:
+	case f.loss(dataLoss) != nil:
 		b = t.describeLoss(f, results.Recovery, dataLoss, now)
-	case f.losses[replyLoss].port != nil:
+	case f.loss(replyLoss) != nil:
 		b = t.describeLoss(f, results.Recovery, replyLoss, now)
 	case f.order.refused:
 		b = t.describeHop(f, results.Recovery, f.best(func(h *hop) float64 { return float64(h.step) }), now)
@@ -129,7 +129,7 @@ func (t *Tracer) loserOf(f *flow, now units.Time) (b Bottleneck) {
 
 // obstacleOf returns what kept a flow from completing: a loss, or else a pause that has not ended.
 func (t *Tracer) obstacleOf(f *flow, now units.Time) Bottleneck {
-	if f.losses[dataLoss].port != nil || f.losses[replyLoss].port != nil || f.order.refused {
+	if f.loss(dataLoss) != nil || f.loss(replyLoss) != nil || f.order.refused {
 		return t.loserOf(f, now)
 	}
 	last := f.best(func(h *hop) float64 { return float64(h.port.blocked>>f.Priority&1) * float64(int(h.step)+1) })
@@ -141,8 +141,8 @@ func (t *Tracer) obstacleOf(f *flow, now units.Time) Bottleneck {
 }
 
 func (t *Tracer) describeLoss(f *flow, state results.State, kind int, now units.Time) Bottleneck {
-	b := t.describe(f, state, Source{Port: f.losses[kind].port.id}, now)
-	b.Mishap, b.Drop = [...]Mishap{dataLoss: OtherLost, replyLoss: ReplyLost, controlLoss: ControlLost}[kind], f.losses[kind].drop
+	b := t.describe(f, state, Source{Port: f.loss(kind).port.id}, now)
+	b.Mishap, b.Drop = [...]Mishap{dataLoss: OtherLost, replyLoss: ReplyLost, controlLoss: ControlLost}[kind], f.loss(kind).drop
 	return b
 }
 

@@ -35,8 +35,10 @@ type flow struct {
 	// downlinkBusy is port.busy of the link to its destination, at its start.
 	downlinkBusy units.Time
 	// marks counts its packets that were marked, by the source of the queue that did it.
-	marks  map[Source]int
-	losses losses
+	marks map[Source]int
+	// place is its number among the flows of its pair, and oldestPlace that of the oldest that was under way at its start.
+	pair               *pair
+	place, oldestPlace int
 	// leader is the flow whose packets stand for this one's, if the fabric multicasts them.
 	leader *flow
 }

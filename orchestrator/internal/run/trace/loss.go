@@ -12,35 +12,33 @@ const (
 	dataLoss = iota
 	replyLoss
 	controlLoss
+	lossKinds
 )
 
-// loss is the latest of one kind between a flow's hosts. Its port is nil if there has been none.
+// loss is the latest of one kind between two hosts.
 type loss struct {
 	port *port
 	drop Drop
-	// earlier says that it came before the flow's start, and held up a flow that was still under way then.
-	earlier bool
+	// begun is pair.begun at that time.
+	begun int
 }
 
-// losses is by kind. The messages of a connection wait for each other, so a loss of one is a cause for all.
-type losses [controlLoss + 1]loss
-
-// inherit takes over the losses that a flow under way has seen for itself.
-func (l *losses) inherit(from *losses) {
-	for kind, seen := range from {
-		if seen.port != nil && !seen.earlier {
-			l[kind] = loss{seen.port, seen.drop, true}
-		}
+// loss returns one that may have held a flow up, or nil. The messages of a connection wait
+// for each other, so that is any since the start of the oldest that was under way at its own.
+func (f *flow) loss(kind int) *loss {
+	if l := &f.pair.losses[kind]; l.begun >= f.oldestPlace {
+		return l
 	}
+	return nil
 }
 
 // lost puts a frame that is dropped or destroyed down to a link.
 func (t *Tracer) lost(n *node, e *event) {
 	f := &e.Frame
-	with, against := pair{f.Src, f.Dst}, pair{f.Dst, f.Src}
+	with, against := hosts{f.Src, f.Dst}, hosts{f.Dst, f.Src}
 	switch p := t.packets.of(e); {
 	case p != nil && p.flow != nil:
-		t.tell(pair{p.flow.Src, p.flow.Dst}, dataLoss, t.lose(p, n, e), e)
+		t.tell(hosts{p.flow.Src, p.flow.Dst}, dataLoss, t.lose(p, n, e), e)
 	case e.Port < 0 || f.IsData():
 	case f.Kind.IsTransport():
 		t.tell(against, replyLoss, &n.ports[e.Port], e)
@@ -51,9 +49,9 @@ func (t *Tracer) lost(n *node, e *event) {
 	t.packets.forget(e)
 }
 
-func (t *Tracer) tell(hosts pair, kind int, at *port, e *event) {
-	for _, f := range t.underWay[hosts] {
-		f.losses[kind] = loss{port: at, drop: dropOf(e)}
+func (t *Tracer) tell(between hosts, kind int, at *port, e *event) {
+	if p := t.underWay[between]; p != nil {
+		p.losses[kind] = loss{at, dropOf(e), p.begun}
 	}
 }
 

@@ -44,9 +44,10 @@ type PortResult struct {
 func (t *Tracer) Finish(end units.Time) *Result {
 	t.flush()
 	var left []*flow
-	for _, flows := range t.underWay {
-		left = append(left, flows...)
+	for _, p := range t.underWay {
+		left = append(left, p.flows...)
 	}
+	left = slices.DeleteFunc(left, func(f *flow) bool { return f.ended })
 	slices.SortFunc(left, func(a, b *flow) int { return a.ID - b.ID })
 	for _, f := range left {
 		t.abandon(f, end)

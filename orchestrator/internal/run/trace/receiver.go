@@ -14,6 +14,7 @@ func (t *Tracer) taking(n *node, e *event) {
 	if f := p.flow; f != nil && !f.awaitsReply && n.id == f.Dst && f.delivered+units.Bytes(e.Frame.Payload) >= f.Size {
 		f.awaitsReply = true
 		n.host.unanswered++
+		f.pair.unanswered++
 	}
 	if e.Now > p.at && p.weight > 0 { // the NIC is slower than its link
 		p.queue(p.in.reverse, e.Now-p.at)

@@ -69,19 +69,22 @@ func (t *Tracer) identify(n *node, e *event) (*flow, device.Packet) {
 
 // guess is identify for a transport that does not explain its frames.
 func (t *Tracer) guess(n *node, f *frame.Frame) (*flow, device.Packet) {
-	candidates := t.underWay[pair{n.id, f.Dst}]
-	if int(f.Dst) >= len(t.nodes) { // a multicast group
-		candidates = n.host.copies
+	var found *flow
+	if p := t.underWay[hosts{n.id, f.Dst}]; p != nil {
+		found = p.next()
+	} else if copies := n.host.copies; int(f.Dst) >= len(t.nodes) && len(copies) > 0 { // a multicast group
+		found = copies[max(0, slices.IndexFunc(copies, func(f *flow) bool { return f.fresh < f.Size }))]
 	}
-	for _, candidate := range candidates {
-		if candidate.fresh < candidate.Size {
-			return candidate, device.Packet{}
-		}
+	return found, device.Packet{Again: found != nil && found.fresh >= found.Size}
+}
+
+// owesReply reports whether a flow from a peer has all but arrived at a host.
+func (t *Tracer) owesReply(n *node, peer uint32) bool {
+	if n.host.unanswered == 0 {
+		return false
 	}
-	if len(candidates) > 0 {
-		return candidates[0], device.Packet{Again: true}
-	}
-	return nil, device.Packet{}
+	p := t.underWay[hosts{peer, n.id}]
+	return p != nil && p.unanswered > 0
 }
 
 // leaveHost begins to follow a frame, unless it is a reply that ends no flow.
@@ -90,8 +93,7 @@ func (t *Tracer) leaveHost(n *node, out *port, e *event, wire units.Time) {
 	if !f.Kind.IsTransport() {
 		return
 	}
-	awaits := func(flow *flow) bool { return flow.awaitsReply }
-	if !f.IsData() && (n.host.unanswered == 0 || !slices.ContainsFunc(t.underWay[pair{f.Dst, n.id}], awaits)) {
+	if !f.IsData() && !t.owesReply(n, f.Dst) {
 		t.packets.forget(e)
 		return
 	}

@@ -4,7 +4,7 @@
 // what the sender waited between packets, what that last packet waited on its way, and what the reply did.
 // Each packet carries those waits as a trail (packet.go, trail.go), in a record beside its frame (packets.go):
 //
-//	application.go  a flow is posted (flow.go), and will keep a table of its hops (table.go)
+//	application.go  a flow is posted (flow.go, pair.go), and will keep a table of its hops (table.go)
 //	sender.go       a packet takes its sender's waits so far, with the gap before it
 //	fabric.go       it adds what it waits in each switch, whose ports know their pauses and who began them (port.go)
 //	loss.go         or it is lost
@@ -34,8 +34,8 @@ type Tracer struct {
 	// ports is indexed by Port.
 	ports   []*port
 	packets packets
-	// underWay has the flows whose bytes go from one host to another, the oldest first.
-	underWay    map[pair][]*flow
+	// underWay has the pairs of hosts with a flow under way.
+	underWay    map[hosts]*pair
 	connections map[connectionKey]*connection
 
 	batch   batch
@@ -45,8 +45,6 @@ type Tracer struct {
 	details  details
 	sources  map[Source]*PauseTotal
 }
-
-type pair struct{ src, dst uint32 }
 
 // node is what the tracer keeps of a switch or a host.
 type node struct {
@@ -64,7 +62,7 @@ func New(plan *engine.Plan, keep []int) *Tracer {
 	t := &Tracer{
 		plan: plan, nodes: make([]node, len(plan.Nodes)), ports: make([]*port, 2*len(plan.Links)),
 		packets:  packets{pages: map[uintptr]page{}, replies: map[*frame.Frame]*packet{}},
-		underWay: map[pair][]*flow{}, connections: map[connectionKey]*connection{},
+		underWay: map[hosts]*pair{}, connections: map[connectionKey]*connection{},
 		outcomes: make([]Outcome, len(plan.Flows)), details: newDetails(len(plan.Groups), keep), sources: map[Source]*PauseTotal{},
 	}
 	t.addNodes()
