@@ -1,8 +1,6 @@
 package explain
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 
 	"gselab/orchestrator/internal/engine"
@@ -80,32 +78,6 @@ func (l *links) beside(p trace.Port) (others []trace.Port) {
 		}
 	}
 	return others
-}
-
-// usage is what flows sent by a port during a span.
-type usage struct {
-	// load is the part of the span for which they kept it busy.
-	load float64
-	// flows has them, the heaviest first.
-	flows          []int
-	senders, pairs int
-}
-
-func (l *links) usageOf(p trace.Port, during span) usage {
-	busy := map[int]float64{}
-	senders, pairs := map[uint32]bool{}, map[[2]uint32]bool{}
-	var u usage
-	for _, use := range l.ports[p].Uses {
-		if overlap := during.overlap(use.From, use.Until); overlap > 0 {
-			f := &l.plan.Flows[use.Flow]
-			busy[use.Flow] = float64(use.Busy) * float64(overlap) / float64(use.Until-use.From)
-			u.load += busy[use.Flow] / float64(during.until-during.from)
-			senders[f.Src], pairs[[2]uint32{f.Src, f.Dst}] = true, true
-		}
-	}
-	u.flows = slices.SortedFunc(maps.Keys(busy), func(a, b int) int { return cmp.Or(cmp.Compare(busy[b], busy[a]), a-b) })
-	u.senders, u.pairs = len(senders), len(pairs)
-	return u
 }
 
 // faultOn returns a fault that was in force on a link, or on a node at its ends, during a span. It is nil if none was.

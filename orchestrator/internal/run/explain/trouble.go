@@ -53,7 +53,7 @@ func (l *links) troubleAt(source trace.Source, during span) trouble {
 	case l.findSlowness(&t, p, during):
 	case l.replays && l.ports[p].Lossy && used.pairs <= 1:
 		t.is(lossyLink, "the replays on the lossy link "+t.link, t.fault)
-	case to.Role != device.Switch && used.senders > 1:
+	case to.Role != device.Switch && used.severalSenders:
 		t.is(incast, "the incast at "+to.Name, "")
 	case from.Role == device.Switch && to.Role == device.Switch:
 		l.findCrowding(&t, p, during, used)
@@ -110,7 +110,7 @@ func (l *links) findCrowding(t *trouble, p trace.Port, during span, used usage) 
 	const uneven = 0.8
 	others, load := l.beside(p), 0.0
 	for _, other := range others {
-		load += l.usageOf(other, during).load / float64(len(others))
+		load += l.loadOf(other, during) / float64(len(others))
 	}
 	evidence := fmt.Sprintf(" (%d host pairs, while the links beside it were %s busy)", used.pairs, spelling.Percent(min(1, load)))
 	switch collided := used.pairs > 1 && len(others) > 0 && load < uneven*used.load; {

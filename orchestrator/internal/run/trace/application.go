@@ -84,7 +84,14 @@ func (a *application) Completed(now units.Time, c device.Completion) {
 
 func (t *Tracer) begin(poster *host, id int, now units.Time) *flow {
 	f := &flow{Flow: &t.plan.Flows[id], start: now}
-	f.progress.Step = max(units.Nanosecond, t.ideal[id]/progressSteps)
+	if last := len(t.spares) - 1; last >= 0 {
+		f.hops.slots, f.progress, t.spares = t.spares[last].slots, t.spares[last].progress, t.spares[:last]
+		f.hops.slots = f.hops.slots[:min(len(f.hops.slots), fewestSlots)]
+		clear(f.hops.slots)
+	} else {
+		f.progress = new(Progress)
+	}
+	*f.progress = Progress{Step: max(units.Nanosecond, t.ideal[id]/progressSteps)}
 	if down := t.downlink(f.Dst); down != nil {
 		f.downlinkBusy = down.busy
 	}
@@ -93,7 +100,7 @@ func (t *Tracer) begin(poster *host, id int, now units.Time) *flow {
 	} else if f.Copies > 1 {
 		poster.copies = append(poster.copies, f)
 	}
-	key := hosts{f.Src, f.Dst}
+	key := Hosts{f.Src, f.Dst}
 	if t.underWay[key] == nil {
 		t.underWay[key] = new(pair)
 	}
@@ -105,7 +112,7 @@ func (t *Tracer) begin(poster *host, id int, now units.Time) *flow {
 func (t *Tracer) forget(f *flow) {
 	f.ended = true
 	if f.pair.remove(f); len(f.pair.flows) == 0 {
-		delete(t.underWay, hosts{f.Src, f.Dst})
+		delete(t.underWay, Hosts{f.Src, f.Dst})
 	}
 	if f.awaitsReply {
 		t.nodes[f.Dst].host.unanswered--

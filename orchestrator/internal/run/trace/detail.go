@@ -63,7 +63,7 @@ func (d *details) all() []*Detail {
 }
 
 func (f *flow) detail(lost units.Time) *Detail {
-	d := &Detail{Flow: f.ID, Progress: f.progress, lost: lost}
+	d := &Detail{Flow: f.ID, Progress: *f.progress, lost: lost}
 	for h := range f.hops.all {
 		d.Hops = append(d.Hops, Hop{Port: h.port.id, Step: int(h.step), Packets: int(h.packets), Lost: int(h.lost), Waited: h.waited})
 	}

@@ -30,7 +30,7 @@ type flow struct {
 	order       order
 	// arrival is a copy of the latest packet to bring new bytes. It is at zero if there has been none.
 	arrival  packet
-	progress Progress
+	progress *Progress
 
 	// downlinkBusy is port.busy of the link to its destination, at its start.
 	downlinkBusy units.Time
@@ -41,6 +41,12 @@ type flow struct {
 	place, oldestPlace int
 	// leader is the flow whose packets stand for this one's, if the fabric multicasts them.
 	leader *flow
+}
+
+// spare is the bulk of a flow that has ended, for the next. The flow itself is not used again, as packets may still point to it.
+type spare struct {
+	slots    []hop
+	progress *Progress
 }
 
 // progressSteps is how many spans a Progress has at most.

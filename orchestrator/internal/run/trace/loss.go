@@ -35,10 +35,10 @@ func (f *flow) loss(kind int) *loss {
 // lost puts a frame that is dropped or destroyed down to a link.
 func (t *Tracer) lost(n *node, e *event) {
 	f := &e.Frame
-	with, against := hosts{f.Src, f.Dst}, hosts{f.Dst, f.Src}
+	with, against := Hosts{f.Src, f.Dst}, Hosts{f.Dst, f.Src}
 	switch p := t.packets.of(e); {
 	case p != nil && p.flow != nil:
-		t.tell(hosts{p.flow.Src, p.flow.Dst}, dataLoss, t.lose(p, n, e), e)
+		t.tell(Hosts{p.flow.Src, p.flow.Dst}, dataLoss, t.lose(p, n, e), e)
 	case e.Port < 0 || f.IsData():
 	case f.Kind.IsTransport():
 		t.tell(against, replyLoss, &n.ports[e.Port], e)
@@ -49,7 +49,7 @@ func (t *Tracer) lost(n *node, e *event) {
 	t.packets.forget(e)
 }
 
-func (t *Tracer) tell(between hosts, kind int, at *port, e *event) {
+func (t *Tracer) tell(between Hosts, kind int, at *port, e *event) {
 	if p := t.underWay[between]; p != nil {
 		p.losses[kind] = loss{at, dropOf(e), p.begun}
 	}

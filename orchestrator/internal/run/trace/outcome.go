@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"slices"
 
 	"gselab/orchestrator/internal/run/results"
@@ -35,6 +36,7 @@ type Result struct {
 
 // PortResult is what a port did for flows.
 type PortResult struct {
+	// Uses is in order of Until.
 	Uses                []Use
 	Slowness            Slowness
 	SlowReceiver, Lossy bool
@@ -57,6 +59,7 @@ func (t *Tracer) Finish(end units.Time) *Result {
 		if p.blocked != 0 {
 			t.blocked(p, end, 0)
 		}
+		slices.SortStableFunc(p.uses, func(a, b Use) int { return cmp.Compare(a.Until, b.Until) })
 		r.Ports = append(r.Ports, PortResult{p.uses, p.slowness, p.slowReceiver, p.lossy})
 	}
 	return r
@@ -91,11 +94,16 @@ func (t *Tracer) end(f *flow, lost units.Time) {
 	for h := range f.hops.all {
 		o.CrossedSpine = o.CrossedSpine || !h.port.fromHost && !h.port.toHost
 		if h.packets > 0 && int64(h.packets)*usedShare >= f.packets {
-			h.port.uses = append(h.port.uses, Use{Flow: f.ID, From: f.start, Until: h.until, Busy: h.busy})
+			h.port.uses = append(h.port.uses, Use{Flow: f.ID, Hosts: Hosts{f.Src, f.Dst}, From: f.start, Until: h.until, Busy: h.busy})
 		}
 	}
 	t.details.offer(f, lost)
 	t.forget(f)
+	// The copies of a multicast go on using the hops of the first.
+	if f.Copies <= 1 {
+		t.spares = append(t.spares, spare{f.hops.slots, f.progress})
+		f.hops, f.progress = hops{}, nil
+	}
 }
 
 // fit makes waits add up to a flow's time, with the ideal that is worked out apart from them.

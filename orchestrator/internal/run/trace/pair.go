@@ -2,8 +2,8 @@ package trace
 
 import "slices"
 
-// hosts are the two ends of a flow's bytes.
-type hosts struct{ src, dst uint32 }
+// Hosts are the two ends of a flow's bytes.
+type Hosts struct{ Src, Dst uint32 }
 
 // pair is what is under way from one host to another. There may be a million flows, so nothing here walks them all for each.
 type pair struct {

@@ -41,7 +41,8 @@ type PauseTotal struct {
 
 // Use is the time for which a flow sent much of its data by a port.
 type Use struct {
-	Flow        int
+	Flow int
+	Hosts
 	From, Until units.Time
 	Busy        units.Time
 }

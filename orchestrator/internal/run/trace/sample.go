@@ -12,7 +12,7 @@ const (
 	// sampledFromLinks is the size of such a fabric.
 	sampledFromLinks = 512
 	// So many packets at each end of a flow are followed, and of the others one in sampleEvery.
-	packetsAtEnds = 16
+	packetsAtEnds = 4
 	sampleEvery   = 8
 )
 

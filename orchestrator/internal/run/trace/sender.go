@@ -70,7 +70,7 @@ func (t *Tracer) identify(n *node, e *event) (*flow, device.Packet) {
 // guess is identify for a transport that does not explain its frames.
 func (t *Tracer) guess(n *node, f *frame.Frame) (*flow, device.Packet) {
 	var found *flow
-	if p := t.underWay[hosts{n.id, f.Dst}]; p != nil {
+	if p := t.underWay[Hosts{n.id, f.Dst}]; p != nil {
 		found = p.next()
 	} else if copies := n.host.copies; int(f.Dst) >= len(t.nodes) && len(copies) > 0 { // a multicast group
 		found = copies[max(0, slices.IndexFunc(copies, func(f *flow) bool { return f.fresh < f.Size }))]
@@ -83,7 +83,7 @@ func (t *Tracer) owesReply(n *node, peer uint32) bool {
 	if n.host.unanswered == 0 {
 		return false
 	}
-	p := t.underWay[hosts{peer, n.id}]
+	p := t.underWay[Hosts{peer, n.id}]
 	return p != nil && p.unanswered > 0
 }
 

@@ -20,6 +20,8 @@ type hop struct {
 	step uint8
 }
 
+const fewestSlots = 8
+
 // hops is a flow's, as a hash table with open addressing. A map would cost each packet several more misses of the cache at each hop.
 type hops struct {
 	slots []hop
@@ -56,7 +58,6 @@ func (t *hops) at(p *port, now units.Time, step uint8) *hop {
 	if h := t.of(p); h != nil {
 		return h
 	}
-	const fewestSlots = 8
 	if t.count++; 4*t.count > 3*len(t.slots) {
 		old := t.slots
 		t.slots = make([]hop, max(fewestSlots, 2*len(old)))

@@ -35,10 +35,11 @@ type Tracer struct {
 	ports   []*port
 	packets packets
 	// underWay has the pairs of hosts with a flow under way.
-	underWay    map[hosts]*pair
+	underWay    map[Hosts]*pair
 	connections map[connectionKey]*connection
 
 	batch   batch
+	spares  []spare
 	sampler sampler
 
 	outcomes []Outcome
@@ -62,7 +63,7 @@ func New(plan *engine.Plan, keep []int) *Tracer {
 	t := &Tracer{
 		plan: plan, nodes: make([]node, len(plan.Nodes)), ports: make([]*port, 2*len(plan.Links)),
 		packets:  packets{pages: map[uintptr]page{}, replies: map[*frame.Frame]*packet{}},
-		underWay: map[hosts]*pair{}, connections: map[connectionKey]*connection{},
+		underWay: map[Hosts]*pair{}, connections: map[connectionKey]*connection{},
 		outcomes: make([]Outcome, len(plan.Flows)), details: newDetails(len(plan.Groups), keep), sources: map[Source]*PauseTotal{},
 	}
 	t.addNodes()

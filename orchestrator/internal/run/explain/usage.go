@@ -1,0 +1,72 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"gselab/orchestrator/internal/run/trace"
+	"gselab/switchd/units"
+)
+
+// usage is what flows sent by a port during a span.
+type usage struct {
+	// load is the part of the span for which they kept it busy.
+	load float64
+	// flows has the heaviest of them, in that order.
+	flows []int
+	// pairs counts the pairs of hosts that they joined, and severalSenders says that those were not all from one.
+	pairs          int
+	severalSenders bool
+}
+
+// busyIn returns how long a use kept its port busy during a span, if it sent evenly.
+func busyIn(use *trace.Use, during span) float64 {
+	if overlap := during.overlap(use.From, use.Until); overlap > 0 {
+		return float64(use.Busy) * float64(overlap) / float64(use.Until-use.From)
+	}
+	return 0
+}
+
+// usesIn returns a port's uses, less those that were over before a span.
+func (l *links) usesIn(p trace.Port, during span) []trace.Use {
+	uses := l.ports[p].Uses
+	first, _ := slices.BinarySearchFunc(uses, during.from, func(u trace.Use, from units.Time) int { return cmp.Compare(u.Until, from) })
+	return uses[first:]
+}
+
+func (l *links) loadOf(p trace.Port, during span) (load float64) {
+	uses := l.usesIn(p, during)
+	for i := range uses {
+		load += busyIn(&uses[i], during)
+	}
+	return load / float64(max(1, during.until-during.from))
+}
+
+func (l *links) usageOf(p trace.Port, during span) usage {
+	u := usage{load: l.loadOf(p, during)}
+	var heaviest []float64
+	pairs := map[trace.Hosts]bool{}
+	var last, beforeLast trace.Hosts
+	uses := l.usesIn(p, during)
+	for i := range uses {
+		use := &uses[i]
+		busy := busyIn(use, during)
+		if busy == 0 {
+			continue
+		}
+		if use.Hosts != last && use.Hosts != beforeLast {
+			u.severalSenders = u.severalSenders || len(pairs) > 0 && use.Src != last.Src
+			pairs[use.Hosts], last, beforeLast = true, use.Hosts, last
+		}
+		// One more than is named, as a flow does not name itself.
+		if len(heaviest) <= mostCulprits || busy > heaviest[mostCulprits] {
+			place := sort.Search(len(heaviest), func(i int) bool { return heaviest[i] < busy })
+			heaviest, u.flows = slices.Insert(heaviest, place, busy), slices.Insert(u.flows, place, use.Flow)
+			kept := min(len(heaviest), mostCulprits+1)
+			heaviest, u.flows = heaviest[:kept], u.flows[:kept]
+		}
+	}
+	u.pairs = len(pairs)
+	return u
+}
