@@ -125,7 +125,7 @@ func TestExplainSaysWhatKeptFlowsFromEnding(t *testing.T) {
 	u := newUser(t)
 	u.saves("lab.yaml", tinyLab+"faults: [{at: 2us, kind: black-hole, link: leaf0-spine0}]\nnic: {ack_timeout: 50us}\n")
 	u.types("run lab.yaml -o out", statusFailed)
-	u.sees(&u.stdout, "roce did not complete", "lost on leaf0-spine0 (fault black-hole)")
+	u.sees(&u.stdout, "lone: it did not complete under roce", "lost on leaf0-spine0 (fault black-hole)")
 	if row := strings.Join(tableOf(t, "out/roce/why.csv")[1], ","); row != "0,,,,,,,,,leaf0-spine0" {
 		t.Errorf("its row is %s", row)
 	}

@@ -7,7 +7,6 @@ import (
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/run/trace"
 	"gselab/orchestrator/internal/spec/spelling"
-	"gselab/switchd/units"
 )
 
 // The kinds of cause that are not a kind of trouble at a link.
@@ -25,12 +24,13 @@ const (
 	receiverNotReady = "receiver not ready"
 	deadlock         = "deadlock"
 	slowPath         = "slow path"
+	fault            = "fault"
+	stopped          = "stopped"
+	neverPosted      = "never posted"
 	overhead         = "overhead"
 )
 
 const (
-	// A flow that loses less than this part of its time has no cause.
-	negligible = 0.02
 	// Below this load, a link that flows waited for is worth a remark.
 	underused = 0.9
 	// mostCulprits bounds the flows that a cause names.
@@ -39,128 +39,71 @@ const (
 
 // causeOf puts into words what cost a flow the most.
 func (x *Explanation) causeOf(flow int) results.Cause {
-	o := &x.trace.Outcomes[flow]
-	b := &o.Bottleneck
-	if !o.Traced || b.Port == trace.NoPort {
-		return results.Cause{}
+	o, ending := &x.trace.Outcomes[flow], &x.record.Endings[flow]
+	if !o.Traced {
+		return results.Cause{Kind: neverPosted, Text: "still to be posted when the run ended"}
 	}
 	from, until := x.lifeOf(flow)
-	troubled, calm := x.lifeOf(b.During)
-	at := x.links.troubleAt(b.Source, span{troubled, calm})
+	lost := float64(x.lostBy(flow)) / float64(max(1, until-from))
+	if x.completed(flow) && lost < trace.Negligible {
+		return x.noCause(flow)
+	}
+	cause := x.describe(o, flow, span{from, until}, lost)
+	switch {
+	case ending.Ended:
+	case len(x.Summary.Deadlock) > 0 && o.Bottleneck.State == results.Paused:
+		cause.Kind, cause.Text = deadlock, "paused in a deadlock, at "+cause.Link
+	case !x.Summary.Stalled && isByDefault(cause.Kind):
+		cause.Kind, cause.Text = stopped, "still under way when the lab stopped, at "+spelling.Duration(until.Nanoseconds())
+	}
+	return cause
+}
+
+// noCause is for a flow that lost next to nothing. It has a text only if its ideal is that of a slow link.
+func (x *Explanation) noCause(flow int) results.Cause {
+	b := &x.trace.Outcomes[flow].Bottleneck
+	if b.Port == trace.NoPort {
+		return results.Cause{}
+	}
+	cause := x.links.causeAt(b.Port, nil)
+	cause.State = results.StateNames[b.State].Key
+	if x.links.isNarrowFor(b.Port, []int{flow}) {
+		t := trouble{link: cause.Link}
+		t.isNarrow(x.links.wire(b.Port).Rate)
+		cause.Text = t.text
+	}
+	return cause
+}
+
+// isByDefault says that a kind of cause is what is left when the link shows nothing.
+func isByDefault(kind string) bool {
+	return slices.Contains([]string{rateLimit, grantRoundTrip, busyLink, heldLink, slowPath, overhead, needlessResend}, kind)
+}
+
+// describe is for the outcome of a flow or a signal, which lost this part of its life.
+func (x *Explanation) describe(o *trace.Outcome, flow int, life span, lost float64) results.Cause {
+	b, troubled := &o.Bottleneck, life
+	if b.Port == trace.NoPort {
+		return results.Cause{}
+	}
+	if b.During != flow && b.During != trace.NoFlow {
+		troubled.from, troubled.until = x.lifeOf(b.During)
+	}
+	at := x.links.troubleAt(b.Source, troubled)
 	if at.fault == "" && (b.Mishap == trace.OtherLost || b.Mishap == trace.ControlLost) { // that may have come before its start
-		at.fault = x.links.faultText(b.Port, span{0, from})
+		at.fault = x.links.faultText(b.Port, span{0, life.from})
 	}
 	cause := x.links.causeAt(b.Port, slices.DeleteFunc(at.flows, func(other int) bool { return other == flow }))
+	cause.Kind, cause.Text = words(o, &at, lost)
+	if hit := o.Fault; hit != nil && isByDefault(cause.Kind) {
+		cause = x.links.causeAt(hit.Port, nil)
+		cause.Kind, cause.Text = fault, fmt.Sprintf("%s, because of the fault %s %s", b.State.Doing(), hit.Kind, hit.Target)
+	}
 	cause.State = results.StateNames[b.State].Key
-	lost := float64(x.lostBy(flow)) / float64(max(1, until-from))
-	if x.completed(flow) && lost < negligible {
-		cause.Flows = nil
-		return cause
-	}
-	switch b.State {
-	case results.Sharing:
-		cause.Kind, cause.Text = sharedHost, "waiting behind the other traffic of "+cause.From
-	case results.Paused:
-		cause.Kind, cause.Text = at.kind, "paused, by "+at.text
-		if !b.Used {
-			cause.Kind = pauseVictim
-		}
-		if !x.completed(flow) && len(x.Summary.Deadlock) > 0 {
-			cause.Kind, cause.Text = deadlock, "paused in a deadlock, at "+at.link
-		}
-	case results.RateLimited:
-		cause.Kind, cause.Text = limited(b, &at, lost)
-	case results.GrantWait:
-		cause.Kind, cause.Text = awaited(b, &at, o.Waits[results.GrantWait])
-	case results.Reordering:
-		cause.Kind, cause.Text = reorderWait, "waiting for packets that others had overtaken, because of "+at.text
-		if b.Lost > 0 || b.Mishap == trace.OtherLost {
-			cause.Text = "waiting to reorder, for " + losses(b, &at)
-		}
-	case results.Recovery:
-		cause.Kind, cause.Text = recovered(b, &at)
-	default:
-		cause.Kind, cause.Text = queued(o, &at, lost)
-	}
 	return cause
 }
 
 func (l *links) causeAt(p trace.Port, culprits []int) results.Cause {
 	from, to := l.ends(p)
 	return results.Cause{Link: l.name(p), From: from.Name, To: to.Name, Flows: slices.Clone(culprits[:min(len(culprits), mostCulprits)])}
-}
-
-// limited is for a flow that lost this part of its time.
-func limited(b *trace.Bottleneck, at *trouble, lost float64) (kind, text string) {
-	busy := spelling.Percent(float64(b.Load))
-	switch idle := 1 - float64(b.Load); {
-	case !b.Congested && b.Lost == 0:
-		return rateLimit, "rate limited with no queue on the way, by a window or a set rate"
-	case !b.Used:
-		return pauseVictim, "rate limited, after it was marked in queues that were paused by " + at.brief
-	case b.Lost > 0 && b.Drop == trace.OnLink:
-		return lostPacket, "rate limited, cut after " + losses(b, at)
-	case 2*idle > lost: // most of the loss is time in which the link was free
-		return rateCut, fmt.Sprintf("rate limited, cut so deep after %s that the link was only %s busy", at.brief, busy)
-	case b.Load < underused:
-		return at.kind, fmt.Sprintf("rate limited, by %s, with that link left %s busy", at.text, busy)
-	}
-	return at.kind, "rate limited, by " + at.text
-}
-
-func awaited(b *trace.Bottleneck, at *trouble, waited units.Time) (kind, text string) {
-	switch alone := (b.Others*trace.ContendedShare < waited || at.pairs == 1) && !at.narrow; {
-	case b.Mishap == trace.ControlLost:
-		return lostGrant, "waiting for grants, or requests for them, that were lost on " + at.link + at.fault
-	case alone && b.Lost > 0:
-		return lostPacket, "waiting for grants, after " + losses(b, at)
-	case alone:
-		return grantRoundTrip, "waiting for the round trip of grants, over " + at.link
-	}
-	return at.kind, "waiting for grants, because of " + at.text
-}
-
-func recovered(b *trace.Bottleneck, at *trouble) (kind, text string) {
-	switch {
-	case b.Mishap == trace.ReplyLost:
-		return lostReply, "recovering from a reply that was lost on " + at.link + at.fault
-	case b.Mishap == trace.Refused:
-		return receiverNotReady, "sending again what the receiver had no buffer for"
-	case b.Mishap == trace.Overtaken:
-		return needlessResend, "sending again what came out of order, because of " + at.text
-	case b.Lost > 0 || b.Mishap == trace.OtherLost:
-		return lostPacket, "recovering from " + losses(b, at)
-	}
-	return needlessResend, "sending again what was late and not lost, because of " + at.text
-}
-
-func losses(b *trace.Bottleneck, at *trouble) string {
-	count := spelling.Count(int(b.Lost), "packet")
-	if b.Lost == 0 {
-		count = "packets of another message between its hosts"
-	}
-	switch b.Drop {
-	case trace.NoMemory:
-		return count + " that a full buffer dropped, under " + at.brief
-	case trace.NoRoute:
-		return count + " lost on " + at.link + at.fault + ", or for want of another route"
-	case trace.ByWatchdog:
-		return count + " that the PFC watchdog dropped at " + at.link
-	default:
-		return count + " lost on " + at.link + at.fault
-	}
-}
-
-func queued(o *trace.Outcome, at *trouble, lost float64) (kind, text string) {
-	// Headers cost no more than this part of a flow's time.
-	const headers = 0.1
-	switch {
-	case o.Bottleneck.Congested || at.kind != slowLink && at.kind != busyLink:
-		return at.kind, "queueing, because of " + at.text
-	case at.kind == slowLink:
-		return at.kind, "crossing " + at.text
-	case lost > headers && 2*o.Fitted > o.Waits[results.Queueing]:
-		return slowPath, "on fewer or slower links than the fabric has between its hosts, such as " + at.link
-	}
-	return overhead, "on headers and short waits, the longest at " + at.link
 }

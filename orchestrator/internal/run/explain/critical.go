@@ -25,9 +25,17 @@ type step struct {
 	waits *trace.Waits
 }
 
+// signal is the outcome of one that was under way during a span.
+type signal struct {
+	*trace.Outcome
+	span
+}
+
 // criticalPath is the chain of flows that decided a job's time, in order.
 type criticalPath struct {
-	steps               []step
+	steps []step
+	// signals are those between the steps that waited.
+	signals             []signal
 	waits               trace.Waits
 	compute, signalling units.Time
 }
@@ -84,9 +92,7 @@ func (x *Explanation) criticalPathOf(flows []int, took units.Time) *criticalPath
 	last := slices.MaxFunc(flows, func(a, b int) int { return cmp.Compare(endings[a].End, endings[b].End) })
 	for s := (step{last, endings[last].End, &x.trace.Outcomes[last].Waits}); ; {
 		p.steps = append(p.steps, s)
-		for state, time := range s.waits {
-			p.waits[state] += time
-		}
+		p.waits.Add(s.waits)
 		start := endings[s.flow].Start
 		before, delay := x.releaserOf(s.flow)
 		if before == nil || len(p.steps) == len(endings) {
@@ -94,39 +100,76 @@ func (x *Explanation) criticalPathOf(flows []int, took units.Time) *criticalPath
 		}
 		// A multicast's last byte is not seen to arrive, so its firing may seem later than the start that it allowed.
 		gap := start - before.at - delay
-		p.compute, p.signalling, p.waits[results.Ideal] = p.compute+delay, p.signalling+max(0, gap), p.waits[results.Ideal]+min(0, gap)
+		p.signalling, p.waits[results.Ideal] = p.signalling+max(0, gap), p.waits[results.Ideal]+min(0, gap)
+		x.addSignals(p, x.record.Plan.Flows[s.flow].Poster(), span{before.at, start - delay})
 		s = step{int(before.flow), before.at, &x.trace.Outcomes[before.flow].Waits}
 		if before.delivered {
 			s.waits = &x.trace.Outcomes[before.flow].UntilDelivered
 		}
 	}
 	slices.Reverse(p.steps)
-	// What is left came before the first of them, which started at a set time.
+	// What is left is the delays between them, and the set time before the first.
 	p.compute = took - p.waits.Sum() - p.signalling
 	return p
 }
 
-// causeAlong returns that of the flow which stands for the most time lost on a path: in its worst state, and at one link.
+// addSignals takes what they waited out of the signalling, for those that brought word to a host during a span.
+// There are two if a third host counts the trigger.
+func (x *Explanation) addSignals(p *criticalPath, host uint32, during span) {
+	for during.until > during.from {
+		s, found := x.trace.Signals[trace.Arrival{Host: host, At: during.until}]
+		if !found || s.Start < during.from {
+			return
+		}
+		if s.Outcome != nil {
+			p.signals = append(p.signals, signal{s.Outcome, span{s.Start, during.until}})
+			p.waits.Add(&s.Outcome.Waits)
+			p.signalling -= s.Outcome.Waits.Sum()
+		}
+		host, during.until = s.From, s.Start
+	}
+}
+
+// causeAlong returns that of the flow or signal which stands for the most time lost on a path, at one link.
+// Those whose worst state is the path's own come first.
 func (x *Explanation) causeAlong(p *criticalPath) results.Cause {
-	worst := p.waits.Worst()
-	total, stands := map[trace.Port]units.Time{}, map[trace.Port]step{}
-	chosen := trace.NoPort
+	type place struct {
+		state results.State
+		port  trace.Port
+	}
+	type tally struct {
+		total, most units.Time
+		cause       func() results.Cause
+	}
+	worst, tallies := p.waits.Worst(), map[place]*tally{}
+	var chosen place
+	consider := func(b *trace.Bottleneck, waits *trace.Waits, cause func() results.Cause) {
+		at, time := place{b.State, b.Port}, waits[b.State]
+		if tallies[at] == nil {
+			tallies[at] = new(tally)
+		}
+		t, best := tallies[at], tallies[chosen]
+		t.total += time
+		if time >= t.most {
+			t.most, t.cause = time, cause
+		}
+		if alike := (at.state == worst) == (chosen.state == worst); best == nil || alike && t.total > best.total || !alike && at.state == worst {
+			chosen = at
+		}
+	}
 	for _, s := range p.steps {
-		b := &x.trace.Outcomes[s.flow].Bottleneck
-		if b.State != worst {
-			continue
-		}
-		total[b.Port] += s.waits[worst]
-		if known, found := stands[b.Port]; !found || s.waits[worst] > known.waits[worst] {
-			stands[b.Port] = s
-		}
-		if total[b.Port] > total[chosen] {
-			chosen = b.Port
-		}
+		consider(&x.trace.Outcomes[s.flow].Bottleneck, s.waits, func() results.Cause { return x.causeOf(s.flow) })
 	}
-	lost := p.waits.Sum() - p.waits[results.Ideal]
-	if s, found := stands[chosen]; found && float64(lost) >= negligible*float64(p.waits.Sum()) {
-		return x.causeOf(s.flow)
+	for _, s := range p.signals {
+		consider(&s.Bottleneck, &s.Waits, func() results.Cause {
+			return x.describe(s.Outcome, trace.NoFlow, s.span, float64(s.Waits.Sum())/float64(s.until-s.from))
+		})
 	}
-	return results.Cause{State: results.StateNames[worst].Key}
+	if len(tallies) == 0 {
+		return results.Cause{}
+	}
+	if lost := p.waits.Sum() - p.waits[results.Ideal]; float64(lost) < trace.Negligible*float64(p.waits.Sum()) {
+		return x.noCause(slices.MaxFunc(p.steps, func(a, b step) int { return cmp.Compare(a.waits.Sum(), b.waits.Sum()) }).flow)
+	}
+	return tallies[chosen].cause()
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -44,6 +46,9 @@ func Folder(ctx context.Context, folder *results.Folder, r Request) error {
 		return input.Bad(err)
 	}
 	out, err := results.Open(r.Dir, true)
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		err = fmt.Errorf("%w; the explanation is written into the folder, so explain a copy of it", err)
+	}
 	if err != nil {
 		return input.Bad(err)
 	}

@@ -124,5 +124,8 @@ func (x *Explanation) silenceAlong(path *criticalPath) (longest units.Time) {
 	for _, s := range path.steps {
 		longest = max(longest, min(x.trace.Outcomes[s.flow].Silence, s.waits[results.Recovery]))
 	}
+	for _, s := range path.signals {
+		longest = max(longest, s.Silence)
+	}
 	return longest
 }

@@ -26,7 +26,8 @@ const (
 type trouble struct {
 	// brief is such as "the incast at h0", and text the same with its evidence.
 	kind, brief, text string
-	link              string
+	// from is the node that sends by the link.
+	link, from string
 	// fault is empty, or such as " (fault link-down)".
 	fault string
 	// narrow says that the link was slow for want of rate, and not for its length.
@@ -44,7 +45,7 @@ func (l *links) troubleAt(source trace.Source, during span) trouble {
 	p := source.Port
 	used := l.usageOf(p, during)
 	from, to := l.ends(p)
-	t := trouble{link: l.name(p), flows: used.flows, pairs: used.pairs, fault: l.faultText(p, during)}
+	t := trouble{link: l.name(p), from: from.Name, flows: used.flows, pairs: used.pairs, fault: l.faultText(p, during)}
 	switch {
 	case l.ports[p].SlowReceiver && t.fault != "":
 		t.is(slowReceiver, "the slow receiver "+to.Name, "")

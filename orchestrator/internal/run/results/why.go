@@ -63,13 +63,21 @@ const (
 // StateNames has each state's key, which with "_ns" is its column, its label, and what it means.
 var StateNames = [StateCount]struct{ Key, Label, Help string }{
 	{"ideal", "ideal", "What it would take alone on an idle fabric."},
-	{"sharing", "sharing", "Waiting for the host's other flows."},
+	{"sharing", "sharing", "Waiting for the host's other flows, and its ACKs."},
 	{"paused", "paused", "Held by flow control: a pause, or a lack of link credits."},
 	{"rate_limited", "rate limited", "Held back by congestion control."},
 	{"grant_wait", "grant wait", "Waiting for the fabric or the receiver to admit it."},
 	{"queueing", "queueing", "Waiting at a switch's port, or crossing a slow link."},
 	{"reordering", "reordering", "Waiting for a packet that others had overtaken."},
 	{"recovery", "recovery", "Finding what was lost, and sending it again."},
+}
+
+// Doing says what a flow in the state is doing, after "spent" or "it was".
+func (s State) Doing() string {
+	return [StateCount]string{
+		"sending", "behind the host's other traffic", "paused", "rate limited",
+		"waiting for grants", "queueing", "waiting to reorder", "recovering from loss",
+	}[s]
 }
 
 // List returns the times by State.
@@ -92,7 +100,8 @@ type Cause struct {
 	Link string `json:"link"`
 	From string `json:"from"`
 	To   string `json:"to"`
-	// Text follows "were spent", as in "paused, by the incast at h0".
+	// Text follows "were spent", as in "paused, by the incast at h0". Without a Kind it is empty, or names
+	// the slow link that sets the ideal.
 	Text string `json:"text"`
 	// Flows are the others that loaded the bottleneck the most meanwhile.
 	Flows []int `json:"flows,omitempty"`
@@ -119,7 +128,8 @@ type GroupWhy struct {
 // Split is the states along a job's critical path, with the time between its flows. A flow has none of that.
 type Split struct {
 	States
-	// ComputeNs is the waits that the lab sets, and SignallingNs the time that word of a flow's end took to reach another host.
+	// ComputeNs is the waits that the lab sets, and SignallingNs the time that word of a flow's end needs to reach another
+	// host. What that word waited on its way is in the states.
 	ComputeNs    float64 `json:"compute_ns"`
 	SignallingNs float64 `json:"signalling_ns"`
 }

@@ -2,6 +2,7 @@ package results
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"iter"
 	"path/filepath"
@@ -51,11 +52,11 @@ func WriteWhy(dir string, why *Why, rows iter.Seq[WhyRow]) error {
 func (s *Scheme) readWhy(path string) error {
 	why := new(Why)
 	err := readJSON(path, why, &why.Format)
-	if err == nil {
+	switch {
+	case err == nil:
 		s.Why = why
+	case !errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%w. Or delete %s, which `gselab explain` makes again", err, WhyJSONFile)
 	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
+	return nil
 }

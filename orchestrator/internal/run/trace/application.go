@@ -44,11 +44,12 @@ type application struct {
 	nic    device.NIC
 	tracer *Tracer
 	host   *host
+	id     uint32
 }
 
 // Application returns what a host runs in the place of its player.
 func (t *Tracer) Application(id int, player *traffic.Player) device.Application {
-	return &application{Player: player, tracer: t, host: t.nodes[id].host}
+	return &application{Player: player, tracer: t, host: t.nodes[id].host, id: uint32(id)}
 }
 
 func (a *application) Start(nic device.NIC) {
@@ -61,7 +62,10 @@ func (a *application) WakeAt(at units.Time) { a.nic.WakeAt(at) }
 func (a *application) Post(now units.Time, m device.Message) {
 	a.tracer.flush()
 	if id, isFlow := a.FlowOf(m.ID); isFlow {
-		a.host.flows[m.ID] = a.tracer.begin(a.host, id, now)
+		a.host.flows[m.ID] = a.tracer.begin(a.host, &a.tracer.plan.Flows[id], a.tracer.ideal[id], now)
+	} else {
+		signal := &traffic.Flow{ID: NoFlow, Src: a.id, Dst: m.Dst, Size: m.Size, Priority: m.Priority}
+		a.host.flows[m.ID] = a.tracer.begin(a.host, signal, 0, now)
 	}
 	a.nic.Post(now, m)
 }
@@ -71,6 +75,9 @@ func (a *application) Completed(now units.Time, c device.Completion) {
 	if f := a.host.flows[c.ID]; f != nil {
 		delete(a.host.flows, c.ID)
 		switch {
+		case f.ended:
+		case f.ID == NoFlow:
+			a.tracer.forget(f)
 		case c.Failure != "":
 			a.tracer.abandon(f, now)
 		case a.host.taking:
@@ -82,8 +89,8 @@ func (a *application) Completed(now units.Time, c device.Completion) {
 	a.Player.Completed(now, c)
 }
 
-func (t *Tracer) begin(poster *host, id int, now units.Time) *flow {
-	f := &flow{Flow: &t.plan.Flows[id], start: now}
+func (t *Tracer) begin(poster *host, planned *traffic.Flow, ideal, now units.Time) *flow {
+	f, id := &flow{Flow: planned, start: now, ideal: ideal}, planned.ID
 	if last := len(t.spares) - 1; last >= 0 {
 		f.hops.slots, f.progress, t.spares = t.spares[last].slots, t.spares[last].progress, t.spares[:last]
 		f.hops.slots = f.hops.slots[:min(len(f.hops.slots), fewestSlots)]
@@ -91,7 +98,7 @@ func (t *Tracer) begin(poster *host, id int, now units.Time) *flow {
 	} else {
 		f.progress = new(Progress)
 	}
-	*f.progress = Progress{Step: max(units.Nanosecond, t.ideal[id]/progressSteps)}
+	*f.progress = Progress{Step: max(units.Nanosecond, ideal/progressSteps)}
 	if down := t.downlink(f.Dst); down != nil {
 		f.downlinkBusy = down.busy
 	}
@@ -117,7 +124,11 @@ func (t *Tracer) forget(f *flow) {
 	if f.awaitsReply {
 		t.nodes[f.Dst].host.unanswered--
 	}
-	if f.Copies > 1 && f.leader == nil {
+	// The copies of a multicast go on using the hops of the first.
+	if f.Copies <= 1 {
+		t.spares = append(t.spares, spare{f.hops.slots, f.progress})
+		f.hops, f.progress = hops{}, nil
+	} else if f.leader == nil {
 		poster := t.nodes[f.Poster()].host
 		poster.copies = slices.DeleteFunc(poster.copies, func(other *flow) bool { return other == f })
 	}

@@ -52,7 +52,7 @@ func (t *Tracer) bottleneckOf(f *flow, state results.State, whole *trail, now un
 		return t.describe(f, state, whole.pauser.leader, now)
 	case results.Queueing:
 		// A few packets' time is no sign of where the rest went.
-		if lead := whole.longestQueue; lead.lead > 0 && 4*lead.lead >= now-f.start-t.ideal[f.ID]-whole.waits.Sum() {
+		if lead := whole.longestQueue; lead.lead > 0 && 4*lead.lead >= now-f.start-f.ideal-whole.waits.Sum() {
 			return t.describe(f, state, Source{Port: lead.leader}, now)
 		}
 		h = f.slowest()
@@ -87,6 +87,10 @@ func (t *Tracer) limiterOf(f *flow, now units.Time) Bottleneck {
 		return t.describeHop(f, results.RateLimited, cmp.Or(lossiest, f.longestQueue(), f.uplink()), now)
 	}
 	b := t.describe(f, results.RateLimited, marker.source, now)
+	// A queue of its own packets alone, after they were paused, is the burst in which they were let go.
+	if b.Used && f.pauses.lead > 0 && b.Others*ContendedShare < f.uplinkTime() {
+		b = t.describe(f, results.RateLimited, f.pauses.leader, now)
+	}
 	b.During, b.Congested, b.Lost = marker.flow, true, 0
 	return b
 }
@@ -96,6 +100,9 @@ func (t *Tracer) grantorOf(f *flow, waited, now units.Time) Bottleneck {
 	h := t.scarcest(f, waited, now)
 	if f.loss(controlLoss) != nil && (h == nil || !t.isFull(f, h, now)) {
 		return t.describeLoss(f, results.GrantWait, controlLoss, now)
+	}
+	if h == nil && f.pauses.lead*ContendedShare >= waited { // they come for packets that have arrived
+		return t.describe(f, results.GrantWait, f.pauses.leader, now)
 	}
 	// The destination's link is what grants are for, so another must be much the longer.
 	longest := f.best(func(h *hop) float64 {

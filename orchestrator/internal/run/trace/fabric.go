@@ -58,6 +58,9 @@ func (p *packet) waitAt(out *port, e *event, wire units.Time) (queued units.Time
 	}
 	p.in.waited(e.Now, wait, source)
 	p.pause(pauser, paused)
+	if paused > 0 && p.flow != nil {
+		p.flow.pauses.add(pauser, paused)
+	}
 	queued = wait - paused
 	if p.hold == byStage && p.flow == out.released.flow && e.Now-out.released.until < wire*units.Time(p.weight) {
 		queued -= p.inherit(&out.released, queued)

@@ -5,13 +5,13 @@ import (
 	"gselab/traffic"
 )
 
-// flow is one that is under way.
+// flow is one that is under way, or a signal.
 type flow struct {
 	ended bool
 	hops  hops
 
 	*traffic.Flow
-	start units.Time
+	start, ideal units.Time
 	// senders has one for each port of a host by which its packets have left.
 	senders []*sender
 	// packets counts those that it has sent, and fresh the bytes of those that went for the first time.
@@ -34,6 +34,8 @@ type flow struct {
 
 	// downlinkBusy is port.busy of the link to its destination, at its start.
 	downlinkBusy units.Time
+	// pauses finds the source of most of what its packets have waited for pauses in switches.
+	pauses vote[Source]
 	// marks counts its packets that were marked, by the source of the queue that did it.
 	marks map[Source]int
 	// place is its number among the flows of its pair, and oldestPlace that of the oldest that was under way at its start.
@@ -58,7 +60,8 @@ type Progress struct {
 	Bytes [progressSteps]units.Bytes
 }
 
-func (p *Progress) add(since units.Time, bytes units.Bytes) {
+// add spreads the bytes of a packet over the time in which they arrived, which ended so long since the start.
+func (p *Progress) add(since, wire units.Time, bytes units.Bytes) {
 	for since >= p.Step*progressSteps {
 		for i := range progressSteps / 2 {
 			p.Bytes[i] = p.Bytes[2*i] + p.Bytes[2*i+1]
@@ -66,5 +69,13 @@ func (p *Progress) add(since units.Time, bytes units.Bytes) {
 		clear(p.Bytes[progressSteps/2:])
 		p.Step *= 2
 	}
-	p.Bytes[since/p.Step] += bytes
+	for i := since / p.Step; bytes > 0; i-- {
+		part := bytes
+		if within := since - i*p.Step; within < wire && i > 0 {
+			part = bytes * units.Bytes(within) / units.Bytes(wire)
+			since, wire = since-within, wire-within
+		}
+		p.Bytes[i] += part
+		bytes -= part
+	}
 }

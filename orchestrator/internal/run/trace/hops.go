@@ -15,7 +15,7 @@ func (t *Tracer) loadOf(f *flow, h *hop, now units.Time) (float64, units.Time) {
 	}
 	busy := h.port.busy - before
 	// The link was of no use to the flow while the first packet and the last reply were on their way.
-	span := now - from - (t.ideal[f.ID] - f.uplinkTime())
+	span := now - from - (f.ideal - f.uplinkTime())
 	return min(1, float64(busy)/float64(max(1, span))), busy
 }
 
@@ -80,6 +80,18 @@ func (f *flow) uplink() *hop {
 			return 0
 		}
 		return float64(h.busy + 1)
+	})
+}
+
+// narrowest returns the link that takes the longest for the flow's share of packets.
+func (f *flow) narrowest() *hop {
+	// The shares are estimates where packets are sampled, so the sender's own link wins a near tie.
+	const preference = 1.2
+	return f.best(func(h *hop) float64 {
+		if h.step == 0 {
+			return preference * float64(h.busy)
+		}
+		return float64(h.busy)
 	})
 }
 

@@ -8,12 +8,17 @@ import (
 	"gselab/switchd/units"
 )
 
+// Negligible is the part of its time below which what a flow loses has no cause. Its bottleneck is then its narrowest link.
+const Negligible = 0.02
+
 // Outcome is where one flow's time went.
 type Outcome struct {
 	// Waits add up to its time, and UntilDelivered to the time until its last byte arrived. Both are zero unless it completed.
 	Waits, UntilDelivered Waits
 	// Bottleneck is that of the worst state, or of a flow that did not complete where it lost packets or last sent one.
 	Bottleneck Bottleneck
+	// Fault is nil unless one on its way can account for what it lost.
+	Fault *Hit
 	// Fitted is what had to be added to the waits that were seen, or taken from them, for them to add up.
 	Fitted units.Time
 	// Silence is the longest that it was idle before it sent a packet again.
@@ -29,6 +34,8 @@ type Result struct {
 	Outcomes []Outcome
 	// Details has some flows, in order of ID.
 	Details []*Detail
+	// Signals has those that arrived, by where and when.
+	Signals map[Arrival]Signal
 	Pauses  map[Source]*PauseTotal
 	// Ports is indexed by Port.
 	Ports []PortResult
@@ -52,9 +59,11 @@ func (t *Tracer) Finish(end units.Time) *Result {
 	left = slices.DeleteFunc(left, func(f *flow) bool { return f.ended })
 	slices.SortFunc(left, func(a, b *flow) int { return a.ID - b.ID })
 	for _, f := range left {
-		t.abandon(f, end)
+		if f.ID != NoFlow {
+			t.abandon(f, end)
+		}
 	}
-	r := &Result{Outcomes: t.outcomes, Details: t.details.all(), Pauses: t.sources}
+	r := &Result{Outcomes: t.outcomes, Details: t.details.all(), Signals: t.signals, Pauses: t.sources}
 	for _, p := range t.ports {
 		if p.blocked != 0 {
 			t.blocked(p, end, 0)
@@ -71,17 +80,23 @@ func (t *Tracer) complete(f *flow, now units.Time, reply *packet) {
 	whole.follow(&tail)
 
 	o := &t.outcomes[f.ID]
-	o.Waits = fit(whole.waits, now-f.start, t.ideal[f.ID])
-	o.Fitted = now - f.start - t.ideal[f.ID] - whole.waits.Sum()
+	o.Waits = fit(whole.waits, now-f.start, f.ideal)
+	o.Fitted = now - f.start - f.ideal - whole.waits.Sum()
 	o.UntilDelivered = without(o.Waits, &tail.waits, now-deliveredAt)
 	o.Silence = min(max(whole.silence, tail.silence), o.Waits[results.Recovery])
-	o.Bottleneck = t.bottleneckOf(f, o.Waits.Worst(), &whole, now)
+	if lost := now - f.start - f.ideal; float64(lost) < Negligible*float64(now-f.start) {
+		o.Bottleneck = t.describeHop(f, o.Waits.Worst(), f.narrowest(), now)
+	} else {
+		o.Bottleneck = t.bottleneckOf(f, o.Waits.Worst(), &whole, now)
+		o.Fault = t.faultOn(f, lost, now)
+	}
 	t.end(f, now-f.start-o.Waits[results.Ideal])
 }
 
 // abandon ends a flow that has failed, or was under way when the run ended.
 func (t *Tracer) abandon(f *flow, now units.Time) {
-	t.outcomes[f.ID].Bottleneck = t.obstacleOf(f, now)
+	o := &t.outcomes[f.ID]
+	o.Bottleneck, o.Fault = t.obstacleOf(f, now), t.faultOn(f, now-f.start, now)
 	t.end(f, units.Never)
 }
 
@@ -99,11 +114,6 @@ func (t *Tracer) end(f *flow, lost units.Time) {
 	}
 	t.details.offer(f, lost)
 	t.forget(f)
-	// The copies of a multicast go on using the hops of the first.
-	if f.Copies <= 1 {
-		t.spares = append(t.spares, spare{f.hops.slots, f.progress})
-		f.hops, f.progress = hops{}, nil
-	}
 }
 
 // fit makes waits add up to a flow's time, with the ideal that is worked out apart from them.

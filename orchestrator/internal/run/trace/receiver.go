@@ -30,6 +30,9 @@ func (t *Tracer) taken(n *node, e *event) {
 	if p != nil && e.Frame.IsData() {
 		if p.flow != nil {
 			p.flow.take(n, p, e)
+			if p.flow.ID == NoFlow && e.Goodput {
+				t.signalled(p.flow, e.Now)
+			}
 		}
 		p = nil
 	}
@@ -50,7 +53,7 @@ func (f *flow) take(n *node, p *packet, e *event) {
 	case e.Goodput:
 		f.deliver(p)
 		f.delivered += units.Bytes(e.Frame.Payload)
-		f.progress.add(e.Now-f.start, units.Bytes(e.Frame.Payload))
+		f.progress.add(e.Now-f.start, wireTime(&e.Frame, n.ports[e.Port].nominalRate), units.Bytes(e.Frame.Payload))
 	case f.Operation.Fetches() && n.id == f.Src && f.fresh == 0:
 		f.asked = new(p.trail())
 	}

@@ -212,6 +212,9 @@ func (t *Tracer) awaitTurn(s *sender, f *flow, about *device.Packet, hold device
 		return
 	}
 	s.waits[results.Sharing] += take(s.port.busy - s.busy)
+	if left > 0 && len(t.faults) > 0 {
+		s.pause(Source{s.port.id, Peer}, take(t.stoppedFor(e.node.id, s.port, from, e.Now)))
+	}
 	// The link was idle, and nothing else held it back, so its window was shut.
 	s.waits[results.RateLimited] += left
 }

@@ -9,7 +9,8 @@
 //	fabric.go       it adds what it waits in each switch, whose ports know their pauses and who began them (port.go)
 //	loss.go         or it is lost
 //	receiver.go     its flow keeps the trail of the latest that counted, by their order (order.go), and adds the reply's
-//	outcome.go      the waits are fitted to the flow's time, and each is put down to a link (bottleneck.go, hops.go)
+//	outcome.go      the waits are fitted to the flow's time, and each is put down to a link (bottleneck.go, hops.go, fault.go)
+//	signal.go       a message that only tells another host of a trigger is followed in the same way
 //
 // It knows no mechanism: only the events of a device's core, and what a transport says of its packets (batch.go).
 // In a large fabric it follows only some of them through the switches (sample.go).
@@ -44,7 +45,10 @@ type Tracer struct {
 
 	outcomes []Outcome
 	details  details
-	sources  map[Source]*PauseTotal
+	signals  map[Arrival]Signal
+	// faults has those of each link, and of the nodes at its ends.
+	faults  map[int][]*engine.Fault
+	sources map[Source]*PauseTotal
 }
 
 // node is what the tracer keeps of a switch or a host.
@@ -65,9 +69,11 @@ func New(plan *engine.Plan, keep []int) *Tracer {
 		packets:  packets{pages: map[uintptr]page{}, replies: map[*frame.Frame]*packet{}},
 		underWay: map[Hosts]*pair{}, connections: map[connectionKey]*connection{},
 		outcomes: make([]Outcome, len(plan.Flows)), details: newDetails(len(plan.Groups), keep), sources: map[Source]*PauseTotal{},
+		signals: map[Arrival]Signal{},
 	}
 	t.addNodes()
 	t.addPorts()
+	t.addFaults()
 	return t
 }
 

@@ -137,3 +137,18 @@ func TestSamplingKeepsTheStatesAndNearlyAllBottlenecks(t *testing.T) {
 		}
 	}
 }
+
+func TestProgressHasEveryByteAndNeverPassesTheLinksRate(t *testing.T) {
+	for _, size := range []units.Bytes{1, 5000, 100_000, 3_000_000} {
+		lab := fmt.Sprintf("topology: {hosts_per_leaf: 2}\nschemes: [roce]\ntraffic: [{pattern: flow, from: h1, to: h0, size: %d}]", size)
+		progress, sum := traceText(t, lab, true).Details[0].Progress, units.Bytes(0)
+		for _, bytes := range progress.Bytes {
+			if sum += bytes; bytes > (100 * units.Gbps).BytesIn(progress.Step) {
+				t.Errorf("%v: %v arrived in %v", size, bytes, progress.Step)
+			}
+		}
+		if sum != size {
+			t.Errorf("%v of %v arrived", sum, size)
+		}
+	}
+}

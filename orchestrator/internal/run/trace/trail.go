@@ -16,6 +16,13 @@ func (w *Waits) Sum() (total units.Time) {
 	return total
 }
 
+// Add adds the time of each state.
+func (w *Waits) Add(more *Waits) {
+	for state, time := range more {
+		w[state] += time
+	}
+}
+
 // Worst returns the state, other than the ideal, that has the most time.
 func (w *Waits) Worst() results.State {
 	worst := results.Queueing
@@ -55,9 +62,7 @@ func (t *trail) pause(by Source, time units.Time) {
 
 // follow adds a trail that began where t ends.
 func (t *trail) follow(next *trail) {
-	for state, time := range next.waits {
-		t.waits[state] += time
-	}
+	t.waits.Add(&next.waits)
 	t.longestQueue.add(next.longestQueue.leader, next.longestQueue.lead)
 	t.pauser.add(next.pauser.leader, next.pauser.lead)
 	t.at = next.at

@@ -85,6 +85,8 @@ func describeFlow(scheme string, f *results.FlowWhy) []string {
 	cause := "it lost next to nothing"
 	if f.Cause.Kind != "" {
 		cause = f.Cause.Kind + ". It was " + f.Cause.Text
+	} else if f.Cause.Text != "" {
+		cause += ", but its ideal is that of " + f.Cause.Text
 	}
 	if f.Status != results.Completed {
 		cause = f.Status + "; " + cause

@@ -1,6 +1,7 @@
 package why
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,7 +11,10 @@ import (
 
 // losses says what the schemes lost against the ideal, the slowest first. Those with the same cause share a sentence.
 func losses(ranked []entrant) (sentences []string) {
+	// Below this part of its time, a scheme with no cause lost nothing worth a figure.
+	const nothing = 0.05
 	var ideal []string
+	slowLink := ""
 	var alike [][]entrant
 	for _, e := range slices.Backward(ranked) {
 		same := func(others []entrant) bool {
@@ -18,8 +22,8 @@ func losses(ranked []entrant) (sentences []string) {
 			return o.Kind == e.Cause.Kind && o.State == e.Cause.State && o.Link == e.Cause.Link
 		}
 		switch i := slices.IndexFunc(alike, same); {
-		case e.Cause.Kind == "":
-			ideal = append(ideal, e.scheme)
+		case e.lost() < nothing*e.time() && e.Cause.Kind == "":
+			ideal, slowLink = append(ideal, e.scheme), cmp.Or(slowLink, e.Cause.Text)
 		case i >= 0:
 			alike[i] = append(alike[i], e)
 		default:
@@ -42,7 +46,10 @@ func losses(ranked []entrant) (sentences []string) {
 	}
 	if len(ideal) > 0 {
 		slices.Reverse(ideal)
-		sentences = append(sentences, spelling.And(ideal)+" lost next to nothing.")
+		if slowLink != "" {
+			slowLink = ", but the ideal itself is that of " + slowLink
+		}
+		sentences = append(sentences, spelling.And(ideal)+" lost next to nothing"+slowLink+".")
 	}
 	return sentences
 }
@@ -51,23 +58,27 @@ func loss(e entrant) string {
 	// A second state is named if it has this part of the loss.
 	const notable = 0.15
 	times, lost := e.List(), e.lost()
-	var first float64
-	second := results.Ideal
 	times[results.Ideal] = 0
-	for state, name := range results.StateNames {
-		if name.Key == e.Cause.State {
-			first = times[state]
-		} else if times[state] > times[second] {
-			second = results.State(state)
-		}
+	var ranked []results.State
+	for state := range results.StateCount {
+		ranked = append(ranked, state)
 	}
+	slices.SortStableFunc(ranked, func(a, b results.State) int { return cmp.Compare(times[b], times[a]) })
+	// The cause's state is named first. Where there is no cause, the worst state stands alone.
+	place := slices.IndexFunc(ranked, func(s results.State) bool { return results.StateNames[s].Key == e.Cause.State })
+	text := e.Cause.Text
+	if place < 0 || e.Cause.Kind == "" {
+		place, text = 0, ranked[0].Doing()
+	}
+	first := times[ranked[place]]
+	second := slices.Delete(ranked, place, place+1)[0]
 	part := spelling.Duration(first) + " were"
 	if spelling.Duration(first) == spelling.Duration(lost) {
 		part = "all was"
 	}
-	sentence := fmt.Sprintf("Of the %s that %s lost, %s spent %s", spelling.Duration(lost), e.scheme, part, e.Cause.Text)
+	sentence := fmt.Sprintf("Of the %s that %s lost, %s spent %s", spelling.Duration(lost), e.scheme, part, text)
 	if times[second] >= notable*lost && second != results.Ideal {
-		sentence += fmt.Sprintf("; another %s %s", spelling.Duration(times[second]), doing[second])
+		sentence += fmt.Sprintf("; another %s %s", spelling.Duration(times[second]), second.Doing())
 	}
 	return sentence
 }
@@ -89,14 +100,7 @@ func difference(ranked []entrant) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("What puts %s %s behind %s is %s more spent %s.",
-		slowest.scheme, spelling.Duration(gap), quickest.scheme, spelling.Duration(more), doing[most])}
-}
-
-// doing is what a flow is doing in each state.
-var doing = [results.StateCount]string{
-	results.Sharing: "behind the host's other traffic", results.Paused: "paused", results.RateLimited: "rate limited",
-	results.GrantWait: "waiting for grants", results.Queueing: "queueing", results.Reordering: "waiting to reorder",
-	results.Recovery: "recovering from loss",
+		slowest.scheme, spelling.Duration(gap), quickest.scheme, spelling.Duration(more), most.Doing())}
 }
 
 func likewise(entrants []entrant) string {
@@ -105,7 +109,7 @@ func likewise(entrants []entrant) string {
 	}
 	var others []string
 	for _, e := range entrants {
-		others = append(others, fmt.Sprintf("%s (%s)", e.scheme, spelling.Duration(e.lost())))
+		others = append(others, fmt.Sprintf("%s (%s lost)", e.scheme, spelling.Duration(e.lost())))
 	}
 	return ". The same cause held back " + spelling.And(others)
 }

@@ -73,26 +73,52 @@ func describe(entrants []entrant) (sentences []string) {
 	if len(ranked) > 0 {
 		sentences = slices.Concat(losses(ranked), difference(ranked), localTie(ranked), disagreement(ranked), timeouts(ranked))
 	}
-	for _, e := range stuck[:min(len(stuck), mostLosses)] {
-		sentence := e.scheme + " did not complete"
-		if e.Cause.Text != "" {
-			sentence += ": it was " + e.Cause.Text
+	for len(stuck) > 0 {
+		cause := stuck[0].Cause.Text
+		var schemes []string
+		stuck = slices.DeleteFunc(stuck, func(e entrant) bool {
+			if e.Cause.Text == cause {
+				schemes = append(schemes, e.scheme)
+			}
+			return e.Cause.Text == cause
+		})
+		sentence := "It did not complete under " + spelling.And(schemes)
+		if cause != "" {
+			sentence += ": it was " + cause
 		}
 		sentences = append(sentences, sentence+".")
 	}
 	return sentences
 }
 
+// standstills has a sentence for each cause, and names the further schemes that had it.
 func standstills(folder *results.Folder) (sentences []string) {
+	var causes []string
+	alike := map[string][]*results.Scheme{}
 	for _, s := range folder.Schemes {
-		if s.Why == nil || s.Why.Standstill == nil || len(sentences) == mostLosses {
+		if s.Why == nil || s.Why.Standstill == nil {
 			continue
 		}
-		still := s.Why.Standstill
+		cause := s.Why.Standstill.Cause.Text
+		if alike[cause] == nil {
+			causes = append(causes, cause)
+		}
+		alike[cause] = append(alike[cause], s)
+	}
+	for _, cause := range causes[:min(len(causes), mostLosses)] {
+		first := alike[cause][0]
+		still := first.Why.Standstill
 		sentence := fmt.Sprintf("Under %s, throughput fell to nothing for %s from %s, with %s under way",
-			s.Summary.Scheme, spelling.Duration(still.ForNs), spelling.Duration(still.AtNs), spelling.Count(still.Flows, "flow"))
-		if still.Cause.Text != "" {
-			sentence += "; the slowest was " + still.Cause.Text
+			first.Summary.Scheme, spelling.Duration(still.ForNs), spelling.Duration(still.AtNs), spelling.Count(still.Flows, "flow"))
+		if cause != "" {
+			sentence += "; the slowest was " + cause
+		}
+		var others []string
+		for _, s := range alike[cause][1:] {
+			others = append(others, fmt.Sprintf("%s (for %s)", s.Summary.Scheme, spelling.Duration(s.Why.Standstill.ForNs)))
+		}
+		if len(others) > 0 {
+			sentence += ". So it did under " + spelling.And(others)
 		}
 		sentences = append(sentences, sentence+".")
 	}
@@ -108,6 +134,6 @@ func (p Paragraph) Lines() []string {
 	for i := range lines {
 		lines[i] = "  " + lines[i]
 	}
-	lines[0] = p.Group + ": " + strings.Replace(p.Sentences[0], "Of the ", "of the ", 1)
+	lines[0] = p.Group + ": " + strings.NewReplacer("Of the ", "of the ", "It did ", "it did ").Replace(p.Sentences[0])
 	return lines
 }

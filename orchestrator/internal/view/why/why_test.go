@@ -57,7 +57,7 @@ func TestTheSentences(t *testing.T) {
 				scheme("b", 400, func(g *results.GroupWhy, _ *results.GroupSummary) { g.PausedNs, g.QueueingNs = 310e3, 90e3 }),
 			},
 			[]string{
-				"g: of the 400 µs that b lost, 310 µs were spent paused, by the incast at h0; another 90 µs queueing. The same cause held back a (300 µs).",
+				"g: of the 400 µs that b lost, 310 µs were spent paused, by the incast at h0; another 90 µs queueing. The same cause held back a (300 µs lost).",
 				"What puts b 100 µs behind a is 90 µs more spent queueing.",
 			},
 		},
@@ -72,7 +72,7 @@ func TestTheSentences(t *testing.T) {
 		"the median and the worst": {
 			[]*results.Scheme{scheme("a", 60, jobs(160, 160, 160, 160)), scheme("b", 100, jobs(100, 100, 100, 200))},
 			[]string{
-				"g: of the 100 µs that b lost, " + lost + " The same cause held back a (60 µs).",
+				"g: of the 100 µs that b lost, " + lost + " The same cause held back a (60 µs lost).",
 				"The median and the worst disagree: a was quickest by its slowest job, but 3 of the 4 jobs took longer than under b, the median by 60%.",
 			},
 		},
@@ -82,11 +82,11 @@ func TestTheSentences(t *testing.T) {
 		},
 		"a timeout in both": {
 			[]*results.Scheme{scheme("a", 4100, silent), scheme("b", 5000, silent)},
-			[]string{"g: of the 5 ms that b lost, " + lost + " The same cause held back a (4.1 ms)."},
+			[]string{"g: of the 5 ms that b lost, " + lost + " The same cause held back a (4.1 ms lost)."},
 		},
 		"no end": {
 			[]*results.Scheme{scheme("a", 0, nil), scheme("b", 1, func(g *results.GroupWhy, _ *results.GroupSummary) { g.TimeNs = nil })},
-			[]string{"g: " + nothing, "b did not complete: it was paused, by the incast at h0."},
+			[]string{"g: " + nothing, "It did not complete under b: it was paused, by the incast at h0."},
 		},
 	} {
 		paragraphs := Paragraphs(&results.Folder{Run: results.Run{Groups: []string{"g"}}, Schemes: c.schemes})
