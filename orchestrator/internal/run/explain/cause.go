@@ -97,7 +97,7 @@ func (x *Explanation) describe(o *trace.Outcome, flow int, life span, lost float
 	cause.Kind, cause.Text = words(o, &at, lost)
 	if hit := o.Fault; hit != nil && isByDefault(cause.Kind) {
 		cause = x.links.causeAt(hit.Port, nil)
-		cause.Kind, cause.Text = fault, fmt.Sprintf("%s, because of the fault %s %s", b.State.Doing(), hit.Kind, hit.Target)
+		cause.Kind, cause.Text = fault, fmt.Sprintf("%s, because of the %s fault at %s", b.State.Doing(), hit.Kind, hit.Target)
 	}
 	cause.State = results.StateNames[b.State].Key
 	return cause

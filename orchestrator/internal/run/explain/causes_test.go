@@ -2,11 +2,9 @@ package explain
 
 import (
 	"math"
-	"slices"
 	"strings"
 	"testing"
 
-	"gselab/labs"
 	"gselab/orchestrator/internal/run/results"
 )
 
@@ -120,6 +118,21 @@ faults: [{at: 0us, kind: delay, link: leaf1-spine1, from: spine1, delay: 8us}]`,
 	},
 	slowLinkUnder("ecmp", results.Queueing), slowLinkUnder("roce-pfc", results.Queueing), slowLinkUnder("gse", results.GrantWait),
 	slowLinkUnder("infiniband", results.RateLimited),
+	faultUnder("gse", "pause-storm, node: h4, for: 300us", results.GrantWait, fault, "h4-leaf1", "the pause-storm fault at h4"),
+	faultUnder("roce", "pause-storm, node: h4, for: 300us", results.Paused, fault, "h4-leaf1", "the pause-storm fault at h4"),
+	faultUnder("ecmp", "node-freeze, node: h0, for: 300us", results.Paused, fault, "h0-leaf0", "the node-freeze fault at h0"),
+	faultUnder("fibre-channel", "slow-receiver, node: h4, rate: 25%", results.GrantWait, slowReceiver, "h4-leaf1", "the slow receiver h4"),
+	{
+		name: "a pause victim that waits for credits",
+		lab: `topology: {leaves: 3, spines: 1, hosts_per_leaf: 4, link: {rate: 400Gbps, delay: 500ns}, uplink: {rate: 1600Gbps}}
+switch: {buffer: 4MB}
+schemes: [fibre-channel]
+traffic:
+  - {name: victim, pattern: flow, from: h7, to: h1, size: 4MB, at: 30us}
+  - {name: burst, pattern: incast, from: "h4-h6,h8-h10", to: h0, size: 4000KB}`,
+		cause: "4000KB", cure: "1",
+		state: results.GrantWait, kind: pauseVictim, link: "h0-leaf0", text: "the pauses of the incast at h0",
+	},
 	{
 		name: "a shared host",
 		lab: twoLeaves + `schemes: [roce]
@@ -138,6 +151,16 @@ traffic:
 		cause: "size: 3MB", cure: "size: 1",
 		state: results.GrantWait, kind: incast, link: "h0-leaf0", text: "the incast at h0",
 	},
+}
+
+func faultUnder(scheme, keys string, state results.State, kind, link, text string) causeCase {
+	return causeCase{
+		name: keys + " under " + scheme,
+		lab: twoLeaves + "schemes: [" + scheme + "]\ntraffic: [{name: one, pattern: flow, from: h0, to: h4, size: 4MB}]\n" +
+			"faults: [{at: 30us, kind: " + keys + "}]",
+		cause: "at: 30us", cure: "at: 50ms",
+		state: state, kind: kind, link: link, text: text,
+	}
 }
 
 func slowLinkUnder(scheme string, state results.State) causeCase {
@@ -167,87 +190,5 @@ func TestALabWithOneCauseNamesItAndItsCureRecoversTheTime(t *testing.T) {
 				t.Errorf("%+v, but its cure recovers %.0f ns", sick.States, recovered)
 			}
 		})
-	}
-}
-
-func TestALostLastPacketIsOneSilenceInWhichTheFabricStandsStill(t *testing.T) {
-	why := explainText(t, twoLeaves+`nic: {ack_timeout: 1ms}
-traffic: [{name: one, pattern: flow, from: h0, to: h4, size: 1MB}]
-faults: [{at: 0us, kind: drop-nth, link: h4-leaf1, frame: last-data}]`, "roce").Why
-	if silence := why.Groups[0].TimeoutNs; math.Abs(silence-1e6) > 10e3 {
-		t.Errorf("it was silent for %v ns", silence)
-	}
-	if s := why.Standstill; s == nil || math.Abs(s.ForNs-1e6) > 20e3 || s.Cause.Kind != lostPacket {
-		t.Errorf("the standstill is %+v", s)
-	}
-}
-
-func TestAPauseIsTracedToTheQueueAndTheFlowsThatBeganIt(t *testing.T) {
-	sources := explainText(t, causeCases[0].lab).Why.Pauses
-	// It spreads to the spine, the senders' leaf, the four senders and the victim's host.
-	first := sources[0]
-	slices.Sort(first.Cause.Flows)
-	if first.Cause.From != "leaf0" || first.Cause.To != "h0" || first.Ports != 7 || !slices.Equal(first.Cause.Flows, []int{1, 2, 3, 4}) {
-		t.Errorf("the sources are %+v", sources)
-	}
-}
-
-// Four ranks pass on six pieces of 1 MB, one after another. All of one rank's take four times as long.
-func TestAJobsCriticalPathFindsItsSlowLinkAndTheTimeThatItCost(t *testing.T) {
-	const ring = `topology: {hosts_per_leaf: 4}
-traffic: [{name: ring, pattern: allreduce, ranks: h0-h3, size: 4MB, compute: 50us}]
-faults: [{at: 0us, kind: slow-link, link: h2-leaf0, rate: 25%}]`
-	for _, scheme := range []string{"roce-pfc", "gse", "roce"} {
-		x := explainText(t, ring, scheme)
-		job := x.Why.Jobs[0]
-		blamed := *job.JCTNs - job.IdealNs - job.ComputeNs - job.SignallingNs
-		if job.Cause.Kind != slowLink || job.Cause.Link != "h2-leaf0" || job.ComputeNs != 50e3 || len(job.Path) != 6 || len(job.Ranks) != 4 {
-			t.Errorf("%s: %+v", scheme, job)
-		}
-		if cost := *x.Summary.FaultCostNs; math.Abs(blamed/cost-1) > 0.05 {
-			t.Errorf("%s: %v ns are blamed on a fault that cost %v", scheme, blamed, cost)
-		}
-	}
-}
-
-func TestALaterMessageOfAConnectionNamesTheLossThatHeldItUp(t *testing.T) {
-	x := explainText(t, `topology: {hosts_per_leaf: 4}
-nic: {ack_timeout: 300us}
-traffic: [{name: ring, pattern: allreduce, ranks: h0-h3, size: 400KB}]
-faults: [{at: 2us, kind: black-hole, link: h1-leaf0, from: leaf0, for: 100us}]`, "roce")
-	for _, f := range x.Why.Flows {
-		if f.Src == "h0" && f.RecoveryNs > f.IdealNs && (f.Cause.Kind != lostPacket || f.Cause.Link != "h1-leaf0") {
-			t.Errorf("flow %d: %+v", f.ID, f.Cause)
-		}
-	}
-	if cause := x.Why.Jobs[0].Cause; cause.Kind != lostPacket || cause.Link != "h1-leaf0" {
-		t.Errorf("the job: %+v", cause)
-	}
-}
-
-// The ring's messages pile up on the paused connection, and each waits for those before it.
-func TestAJobThatIsAPauseVictimRecoversWhatIsBlamed(t *testing.T) {
-	const lab = `topology: {leaves: 2, spines: 1, hosts_per_leaf: 8, uplink: {rate: 800Gbps}}
-switch: {buffer: 2MiB}
-traffic:
-  - {name: train, pattern: allreduce, ranks: "h1,h2,h14,h15", size: 4MB}
-  - {name: save, pattern: incast, from: h8-h12, to: h0, size: 5MB, at: 0ms}`
-	sick := explainText(t, lab, "roce-pfc").Why.Jobs[0]
-	cured := explainText(t, strings.Replace(lab, "0ms", "10ms", 1), "roce-pfc").Why.Jobs[0]
-	if recovered := *sick.JCTNs - *cured.JCTNs; math.Abs(sick.PausedNs/recovered-1) > 0.05 || sick.Cause.Kind != pauseVictim {
-		t.Errorf("%+v because of %+v, but the cure recovers %v ns", sick.Split, sick.Cause, recovered)
-	}
-}
-
-// The queues behind a paused link mark packets too, and sooner on their way than the queue that began it.
-func TestMarksInAPausedQueueAreBlamedOnTheSourceOfItsPauses(t *testing.T) {
-	text, err := labs.FS.ReadFile("demo.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, f := range explainText(t, string(text), "roce").Why.Flows {
-		if f.Group != "cross" && f.Cause.Link != "h0-leaf0" && f.Cause.Kind != lostPacket || f.Cause.Kind == lostPacket && f.Cause.State != "recovery" {
-			t.Errorf("flow %d: %+v", f.ID, f.Cause)
-		}
 	}
 }

@@ -99,8 +99,12 @@ func difference(ranked []entrant) []string {
 	if gap < notable*slowest.time() || 2*more < gap || results.StateNames[most].Key == slowest.Cause.State {
 		return nil
 	}
-	return []string{fmt.Sprintf("What puts %s %s behind %s is %s more spent %s.",
-		slowest.scheme, spelling.Duration(gap), quickest.scheme, spelling.Duration(more), most.Doing())}
+	sentence := fmt.Sprintf("What puts %s %s behind %s is %s more spent %s",
+		slowest.scheme, spelling.Duration(gap), quickest.scheme, spelling.Duration(more), most.Doing())
+	if more > gap*(1+notable) {
+		sentence += ", less what it gains elsewhere"
+	}
+	return []string{sentence + "."}
 }
 
 func likewise(entrants []entrant) string {
