@@ -2,10 +2,12 @@ package explain
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/run/trace"
+	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/units"
 	"gselab/traffic"
 )
@@ -171,5 +173,11 @@ func (x *Explanation) causeAlong(p *criticalPath) results.Cause {
 	if lost := p.waits.Sum() - p.waits[results.Ideal]; float64(lost) < trace.Negligible*float64(p.waits.Sum()) {
 		return x.noCause(slices.MaxFunc(p.steps, func(a, b step) int { return cmp.Compare(a.waits.Sum(), b.waits.Sum()) }).flow)
 	}
-	return tallies[chosen].cause()
+	cause, share := tallies[chosen].cause(), tallies[chosen].total
+	// The text stands for all the time in its state, so it says when its link has only a part of that.
+	if cause.Kind != "" && 3*share < 2*p.waits[chosen.state] {
+		cause.Text = fmt.Sprintf("%s in several places, and the most in one (%s) %s",
+			chosen.state.Doing(), spelling.Duration(share.Nanoseconds()), cause.Text)
+	}
+	return cause
 }

@@ -138,3 +138,23 @@ func TestAJobThatLostTimeHasACause(t *testing.T) {
 		}
 	}
 }
+
+// Two of a ring's four ranks are slowed alike, at different times.
+func TestAJobsCauseSaysWhenItsLinkHasOnlyAPartOfTheTime(t *testing.T) {
+	job := explainText(t, `topology: {hosts_per_leaf: 4}
+traffic: [{name: ring, pattern: allreduce, ranks: h0-h3, size: 4MB, iterations: 2, compute: 2ms}]
+faults:
+  - {at: 2ms, kind: slow-link, link: h0-leaf0, rate: 25%, for: 2100us}
+  - {at: 5ms, kind: slow-link, link: h2-leaf0, rate: 25%}`, "ecmp").Why.Jobs[0]
+	if !strings.HasPrefix(job.Cause.Text, "queueing in several places, and the most in one (1.4") || job.Cause.Kind != slowLink {
+		t.Errorf("%+v because of %+v", job.Split, job.Cause)
+	}
+}
+
+func TestAnIncastOfManySmallFlowsIsStillAnIncast(t *testing.T) {
+	why := explainText(t, `topology: {hosts_per_leaf: 3}
+traffic: [{name: many, pattern: incast, from: h1-h2, to: h0, size: 1KB, repeat: 6000, every: 85ns}]`, "roce-pfc").Why
+	if cause := why.Groups[0].Cause; cause.Kind != incast || cause.Link != "h0-leaf0" || len(cause.Flows) != mostCulprits {
+		t.Errorf("%+v because of %+v", why.Groups[0].Split, cause)
+	}
+}

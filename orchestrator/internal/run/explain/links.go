@@ -16,6 +16,8 @@ import (
 type links struct {
 	plan  *engine.Plan
 	ports []trace.PortResult
+	// earliest has, for each use of a port that has been asked about, the first start of it and of those after it.
+	earliest map[trace.Port][]units.Time
 	// byNode has each node's ports, and tiers its distance from a host.
 	byNode [][]trace.Port
 	tiers  []int
@@ -31,7 +33,7 @@ func (s span) overlap(from, until units.Time) units.Time {
 }
 
 func newLinks(plan *engine.Plan, ports []trace.PortResult) links {
-	l := links{plan: plan, ports: ports, byNode: make([][]trace.Port, len(plan.Nodes))}
+	l := links{plan: plan, ports: ports, earliest: map[trace.Port][]units.Time{}, byNode: make([][]trace.Port, len(plan.Nodes))}
 	for port := range trace.Port(len(ports)) {
 		owner := l.end(port).Node
 		l.byNode[owner] = append(l.byNode[owner], port)

@@ -15,7 +15,6 @@ const (
 	hashCollision    = "hash collision"
 	oversubscription = "oversubscription"
 	slowLink         = "slow link"
-	unevenLoad       = "uneven load"
 	lossyLink        = "lossy link"
 	slowReceiver     = "slow receiver"
 	heldLink         = "held link"
@@ -113,12 +112,10 @@ func (l *links) findCrowding(t *trouble, p trace.Port, during span, used usage) 
 	for _, other := range others {
 		load += l.loadOf(other, during) / float64(len(others))
 	}
-	evidence := fmt.Sprintf(" (%d host pairs, while the links beside it were %s busy)", used.pairs, spelling.Percent(min(1, load)))
-	switch collided := used.pairs > 1 && len(others) > 0 && load < uneven*used.load; {
-	case collided && l.sprays:
-		t.is(unevenLoad, "the uneven load on "+t.link, evidence)
-	case collided:
-		t.is(hashCollision, "a hash collision on "+t.link, evidence)
+	switch {
+	case !l.sprays && used.pairs > 1 && len(others) > 0 && load < uneven*used.load:
+		t.is(hashCollision, "a hash collision on "+t.link,
+			fmt.Sprintf(" (%d host pairs, while the links beside it were %s busy)", used.pairs, spelling.Percent(min(1, load))))
 	case used.pairs == 1 && l.isNarrowFor(p, used.flows):
 		t.isNarrow(l.wire(p).Rate)
 	case used.pairs != 1 && l.isOversubscribed(p, others, during):

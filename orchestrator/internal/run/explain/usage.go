@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"math/big"
 	"slices"
 	"sort"
 
@@ -28,17 +29,38 @@ func busyIn(use *trace.Use, during span) float64 {
 	return 0
 }
 
-// usesIn returns a port's uses, less those that were over before a span.
-func (l *links) usesIn(p trace.Port, during span) []trace.Use {
+// mostUses bounds those that are read for one span. Past it they are read at a stride, and the figures are estimates.
+const mostUses = 4096
+
+// usesIn returns a port's uses, less most of those outside a span, and the stride at which to read them.
+func (l *links) usesIn(p trace.Port, during span) (_ []trace.Use, stride int) {
 	uses := l.ports[p].Uses
+	if l.earliest[p] == nil {
+		l.earliest[p] = make([]units.Time, len(uses))
+		earliest := units.Never
+		for i, use := range slices.Backward(uses) {
+			earliest = min(earliest, use.From)
+			l.earliest[p][i] = earliest
+		}
+	}
 	first, _ := slices.BinarySearchFunc(uses, during.from, func(u trace.Use, from units.Time) int { return cmp.Compare(u.Until, from) })
-	return uses[first:]
+	end, _ := slices.BinarySearch(l.earliest[p], during.until)
+	uses = uses[first:max(first, end)]
+	if len(uses) <= mostUses {
+		return uses, 1
+	}
+	// A stride with a small factor could keep to one of several senders that take turns.
+	stride = len(uses)/mostUses + 1
+	for !big.NewInt(int64(stride)).ProbablyPrime(0) || stride < 11 {
+		stride++
+	}
+	return uses, stride
 }
 
 func (l *links) loadOf(p trace.Port, during span) (load float64) {
-	uses := l.usesIn(p, during)
-	for i := range uses {
-		load += busyIn(&uses[i], during)
+	uses, stride := l.usesIn(p, during)
+	for i := 0; i < len(uses); i += stride {
+		load += float64(stride) * busyIn(&uses[i], during)
 	}
 	return load / float64(max(1, during.until-during.from))
 }
@@ -48,8 +70,8 @@ func (l *links) usageOf(p trace.Port, during span) usage {
 	var heaviest []float64
 	pairs := map[trace.Hosts]bool{}
 	var last, beforeLast trace.Hosts
-	uses := l.usesIn(p, during)
-	for i := range uses {
+	uses, stride := l.usesIn(p, during)
+	for i := 0; i < len(uses); i += stride {
 		use := &uses[i]
 		busy := busyIn(use, during)
 		if busy == 0 {

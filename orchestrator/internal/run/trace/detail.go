@@ -42,18 +42,22 @@ func newDetails(groups int, asked []int) details {
 
 func (d *details) offer(f *flow, lost units.Time) {
 	if slices.Contains(d.asked, f.ID) {
-		d.kept = append(d.kept, f.detail(lost))
+		d.kept = append(d.kept, f.detail(new(Detail), lost))
 		return
 	}
 	worst := d.worst[f.Group]
-	if len(worst) == d.perGroup {
-		if lost <= worst[0].lost {
-			return
-		}
+	var room *Detail
+	switch {
+	case len(worst) < d.perGroup:
+		room = new(Detail)
+	case lost > worst[0].lost:
+		room = worst[0]
 		worst = slices.Delete(worst, 0, 1)
+	default:
+		return
 	}
 	place, _ := slices.BinarySearchFunc(worst, lost, func(kept *Detail, lost units.Time) int { return int(kept.lost - lost) })
-	d.worst[f.Group] = slices.Insert(worst, place, f.detail(lost))
+	d.worst[f.Group] = slices.Insert(worst, place, f.detail(room, lost))
 }
 
 func (d *details) all() []*Detail {
@@ -62,8 +66,9 @@ func (d *details) all() []*Detail {
 	return all
 }
 
-func (f *flow) detail(lost units.Time) *Detail {
-	d := &Detail{Flow: f.ID, Progress: *f.progress, lost: lost}
+// detail overwrites d, and returns it.
+func (f *flow) detail(d *Detail, lost units.Time) *Detail {
+	*d = Detail{Flow: f.ID, Progress: *f.progress, lost: lost, Hops: d.Hops[:0]}
 	for h := range f.hops.all {
 		d.Hops = append(d.Hops, Hop{Port: h.port.id, Step: int(h.step), Packets: int(h.packets), Lost: int(h.lost), Waited: h.waited})
 	}

@@ -44,14 +44,20 @@ const pausedShare = 4
 // waitAt covers a packet's wait at the port of a switch, which ends now.
 // It returns the part that was queueing, and the source of the queue: the port itself, or that of its pauses.
 func (p *packet) waitAt(out *port, e *event, wire units.Time) (queued units.Time, source Source) {
-	wait, source := e.Now-p.at, Source{out.id, Queue}
-	if wait <= 0 {
+	wait, source := max(0, e.Now-p.at), Source{out.id, Queue}
+	built, builder := out.builtByPauses(e.Frame.Priority, e.Now, wait)
+	if wait == 0 {
 		return 0, source
 	}
 	paused, pauser := out.pausedSince(e.Frame.Priority, p.at, e.Now)
 	switch {
 	case paused*pausedShare >= wait:
 		paused, source = wait, pauser
+	case built > paused:
+		paused, pauser = built, builder
+		if 2*built > wait {
+			source = builder
+		}
 	case p.hold == byHoldQueue: // the far node has said that the way beyond it is full
 		paused, pauser = wait, out.farQueue()
 		source = pauser

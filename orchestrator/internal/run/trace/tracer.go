@@ -6,7 +6,7 @@
 //
 //	application.go  a flow is posted (flow.go, pair.go), and will keep a table of its hops (table.go)
 //	sender.go       a packet takes its sender's waits so far, with the gap before it
-//	fabric.go       it adds what it waits in each switch, whose ports know their pauses and who began them (port.go)
+//	fabric.go       it adds what it waits in each switch, whose ports (port.go) know their pauses and who began them (pause.go)
 //	loss.go         or it is lost
 //	receiver.go     its flow keeps the trail of the latest that counted, by their order (order.go), and adds the reply's
 //	outcome.go      the waits are fitted to the flow's time, and each is put down to a link (bottleneck.go, hops.go, fault.go)
