@@ -25,7 +25,7 @@ func tableOf(t *testing.T, path string) [][]string {
 func TestASmallRunSaysWhyUnasked(t *testing.T) {
 	u := newUser(t)
 	u.types("run demo -o out", statusDone)
-	u.sees(&u.stdout, "victim: of the 393 µs that roce lost, 198 µs were spent paused, by the incast at h0", "gselab explain out\n")
+	u.sees(&u.stdout, "victim: of the 393 µs that roce lost, 230 µs were spent paused, by the incast at h0", "gselab explain out\n")
 	if !strings.Contains(read(t, "out/report.html"), "paused, by the incast at h0") {
 		t.Error("the report does not say why")
 	}

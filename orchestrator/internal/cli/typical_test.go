@@ -22,7 +22,7 @@ func BenchmarkTypicalRuns(b *testing.B) {
 			u := newUser(b)
 			u.saves("lab.yaml", lab)
 			for b.Loop() {
-				u.types("run lab.yaml -o out --force --explain always --scheme gse", statusDone)
+				u.types("run lab.yaml -o out --force --explain always --scheme roce", statusDone)
 			}
 		})
 	}

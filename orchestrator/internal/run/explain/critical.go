@@ -2,7 +2,6 @@ package explain
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"gselab/orchestrator/internal/run/results"
@@ -176,8 +175,7 @@ func (x *Explanation) causeAlong(p *criticalPath) results.Cause {
 	cause, share := tallies[chosen].cause(), tallies[chosen].total
 	// The text stands for all the time in its state, so it says when its link has only a part of that.
 	if cause.Kind != "" && 3*share < 2*p.waits[chosen.state] {
-		cause.Text = fmt.Sprintf("%s in several places, and the most in one (%s) %s",
-			chosen.state.Doing(), spelling.Duration(share.Nanoseconds()), cause.Text)
+		cause.Text += " (" + spelling.Duration(share.Nanoseconds()) + " of that; the rest elsewhere)"
 	}
 	return cause
 }

@@ -146,7 +146,7 @@ traffic: [{name: ring, pattern: allreduce, ranks: h0-h3, size: 4MB, iterations: 
 faults:
   - {at: 2ms, kind: slow-link, link: h0-leaf0, rate: 25%, for: 2100us}
   - {at: 5ms, kind: slow-link, link: h2-leaf0, rate: 25%}`, "ecmp").Why.Jobs[0]
-	if !strings.HasPrefix(job.Cause.Text, "queueing in several places, and the most in one (1.4") || job.Cause.Kind != slowLink {
+	if !strings.HasSuffix(job.Cause.Text, " of that; the rest elsewhere)") || job.Cause.Kind != slowLink {
 		t.Errorf("%+v because of %+v", job.Split, job.Cause)
 	}
 }

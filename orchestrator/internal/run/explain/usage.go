@@ -2,7 +2,6 @@ package explain
 
 import (
 	"cmp"
-	"math/big"
 	"slices"
 	"sort"
 
@@ -29,11 +28,8 @@ func busyIn(use *trace.Use, during span) float64 {
 	return 0
 }
 
-// mostUses bounds those that are read for one span. Past it they are read at a stride, and the figures are estimates.
-const mostUses = 4096
-
-// usesIn returns a port's uses, less most of those outside a span, and the stride at which to read them.
-func (l *links) usesIn(p trace.Port, during span) (_ []trace.Use, stride int) {
+// usesIn returns a port's uses, less most of those outside a span.
+func (l *links) usesIn(p trace.Port, during span) []trace.Use {
 	uses := l.ports[p].Uses
 	if l.earliest[p] == nil {
 		l.earliest[p] = make([]units.Time, len(uses))
@@ -45,38 +41,30 @@ func (l *links) usesIn(p trace.Port, during span) (_ []trace.Use, stride int) {
 	}
 	first, _ := slices.BinarySearchFunc(uses, during.from, func(u trace.Use, from units.Time) int { return cmp.Compare(u.Until, from) })
 	end, _ := slices.BinarySearch(l.earliest[p], during.until)
-	uses = uses[first:max(first, end)]
-	if len(uses) <= mostUses {
-		return uses, 1
-	}
-	// A stride with a small factor could keep to one of several senders that take turns.
-	stride = len(uses)/mostUses + 1
-	for !big.NewInt(int64(stride)).ProbablyPrime(0) || stride < 11 {
-		stride++
-	}
-	return uses, stride
+	return uses[first:max(first, end)]
 }
 
 func (l *links) loadOf(p trace.Port, during span) (load float64) {
-	uses, stride := l.usesIn(p, during)
-	for i := 0; i < len(uses); i += stride {
-		load += float64(stride) * busyIn(&uses[i], during)
+	uses := l.usesIn(p, during)
+	for i := range uses {
+		load += busyIn(&uses[i], during)
 	}
 	return load / float64(max(1, during.until-during.from))
 }
 
 func (l *links) usageOf(p trace.Port, during span) usage {
-	u := usage{load: l.loadOf(p, during)}
+	var u usage
 	var heaviest []float64
 	pairs := map[trace.Hosts]bool{}
 	var last, beforeLast trace.Hosts
-	uses, stride := l.usesIn(p, during)
-	for i := 0; i < len(uses); i += stride {
+	uses := l.usesIn(p, during)
+	for i := range uses {
 		use := &uses[i]
 		busy := busyIn(use, during)
 		if busy == 0 {
 			continue
 		}
+		u.load += busy
 		if use.Hosts != last && use.Hosts != beforeLast {
 			u.severalSenders = u.severalSenders || len(pairs) > 0 && use.Src != last.Src
 			pairs[use.Hosts], last, beforeLast = true, use.Hosts, last
@@ -89,6 +77,6 @@ func (l *links) usageOf(p trace.Port, during span) usage {
 			heaviest, u.flows = heaviest[:kept], u.flows[:kept]
 		}
 	}
-	u.pairs = len(pairs)
+	u.load, u.pairs = u.load/float64(max(1, during.until-during.from)), len(pairs)
 	return u
 }

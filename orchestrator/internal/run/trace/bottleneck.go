@@ -84,7 +84,10 @@ func (t *Tracer) limiterOf(f *flow, now units.Time) Bottleneck {
 		marker = f.senders[0].connection.marked
 	}
 	if !marker.set {
-		return t.describeHop(f, results.RateLimited, cmp.Or(lossiest, f.longestQueue(), f.uplink()), now)
+		queue := f.standingQueue()
+		b := t.describeHop(f, results.RateLimited, cmp.Or(lossiest, queue, f.uplink()), now)
+		b.Congested = queue != nil
+		return b
 	}
 	b := t.describe(f, results.RateLimited, marker.source, now)
 	// A queue of its own packets alone, after they were paused, is the burst in which they were let go.

@@ -100,13 +100,9 @@ func (f *flow) lossiest() *hop { return f.best(func(h *hop) float64 { return flo
 // congested says that a packet has waited there for more than two others.
 func (h *hop) congested() bool { return h.longest*units.Time(h.packets) > 2*h.busy }
 
-func (f *flow) longestQueue() *hop {
-	return f.best(func(h *hop) float64 {
-		if !h.congested() {
-			return 0
-		}
-		return float64(h.queued)
-	})
+// standingQueue returns the port with the most waiting, if the mean packet waited there for more than two others.
+func (f *flow) standingQueue() *hop {
+	return f.best(func(h *hop) float64 { return float64(h.queued - 2*h.busy) })
 }
 
 // slowest returns the link on which a packet took the longest, and of the fabric's if the flow had a choice of those.
