@@ -79,7 +79,7 @@ func (r *Repetition) Run(ctx context.Context, o comparison.Options, messages io.
 			if difference := recorded.Differs(outcome.Summaries[slices.Index(outcome.Run.Schemes, recorded.Scheme)]); difference != "" {
 				return "", fmt.Errorf("the run %s did not give the stored result: %s. Use the build of gselab that made the campaign, "+
 					"with its %s folder unchanged, or explain the new run with `gselab explain %s`",
-					recorded.ID, difference, campaign.LabsFolder, spelling.ForShell(outcome.Dir))
+					recorded.ID, difference, campaign.LabsFolder, spelling.Command(outcome.Dir))
 			}
 		}
 		fmt.Fprintf(messages, "Repeated run %s%s in %s: %s.\n", recorded.ID, place, outcome.Dir, verdict)
