@@ -60,7 +60,7 @@ func (b *bench) runGselab(ctx context.Context, scheme string, tree fatTree) (cos
 	if err := os.RemoveAll(filepath.Join(b.scratch, results)); err != nil {
 		return cost{}, err
 	}
-	c, _, err := b.execute(ctx, b.gselab, "run", "bench.yaml", "--scheme", scheme, "--explain", "never", "-o", results)
+	c, _, err := b.execute(ctx, b.gselab, "run", "bench.yaml", "--scheme", scheme, "-o", results, "--explain", "never")
 	if err != nil {
 		return cost{}, err
 	}
