@@ -86,7 +86,8 @@ func TestExplainShowsAFlowAGroupAndJSON(t *testing.T) {
 	u := newUser(t)
 	u.types("run demo -o out", statusDone)
 	u.types("explain out --flow 5", statusDone)
-	u.sees(&u.stdout, "flow 5 of victim: 1.0 MB from h7 to h1", "roce: pause victim", "leaf0 → h0 carried flows 0, 1, 2, 3 and 4", "4. leaf0 → h1")
+	u.sees(&u.stdout, "flow 5 of victim: 1.0 MB from h7 to h1", "roce: pause victim",
+		"leaf0 → h0 carried flows 0, 1, 2, 3 and 4", "4. leaf0 → h1")
 	u.types("explain out --group victim", statusDone)
 	if u.sees(&u.stdout, "victim: of the", "Where pauses began"); strings.Contains(u.stdout.String(), "burst") {
 		t.Errorf("another group is shown:\n%s", &u.stdout)

@@ -63,7 +63,8 @@ and write the results and a report. LAB is a file or the name of a built-in lab.
 	addEngineFlag(command, &f.engine)
 	flags.StringSliceVar(&f.overrides.Capture, "capture", nil, "record `LINK` in SCHEME/LINK.pcapng; may be repeated")
 	flags.Float64Var(&f.slowdown, "slowdown", 0, "pace containers at `N` seconds per second of lab time (default: as fast as they go)")
-	flags.StringVar(&f.explain, "explain", comparison.ExplainAuto, "`WHEN` to say where the time went: always, never, or auto: if the run is small")
+	flags.StringVar(&f.explain, "explain", comparison.ExplainAuto,
+		"`WHEN` to say where the time went: always, never, or auto: if the run is small")
 	flags.StringVar(&f.cpuProfile, "cpuprofile", "", "write a CPU profile to a new `FILE`")
 	flags.Lookup("cpuprofile").Hidden = true
 	return command

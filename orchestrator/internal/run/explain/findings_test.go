@@ -85,7 +85,8 @@ func TestMarksInAPausedQueueAreBlamedOnTheSourceOfItsPauses(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, f := range explainText(t, string(text), "roce").Why.Flows {
-		if f.Group != "cross" && f.Cause.Link != "h0-leaf0" && f.Cause.Kind != lostPacket || f.Cause.Kind == lostPacket && f.Cause.State != "recovery" {
+		if f.Group != "cross" && f.Cause.Link != "h0-leaf0" && f.Cause.Kind != lostPacket ||
+			f.Cause.Kind == lostPacket && f.Cause.State != "recovery" {
 			t.Errorf("flow %d: %+v", f.ID, f.Cause)
 		}
 	}
@@ -99,7 +100,8 @@ traffic:
   - {name: load, pattern: incast, from: h5-h7, to: h4, size: 8MB}`
 	sick := explainText(t, lab, "roce-pfc").Why.Jobs[0]
 	cured := explainText(t, strings.Replace(lab, "8MB", "1", 1), "roce-pfc").Why.Jobs[0]
-	if recovered := *sick.JCTNs - *cured.JCTNs; math.Abs(sick.QueueingNs/recovered-1) > 0.02 || sick.Cause.Text != "queueing, because of the incast at h4" {
+	recovered := *sick.JCTNs - *cured.JCTNs
+	if math.Abs(sick.QueueingNs/recovered-1) > 0.02 || sick.Cause.Text != "queueing, because of the incast at h4" {
 		t.Errorf("%+v because of %+v, but the cure recovers %v ns", sick.Split, sick.Cause, recovered)
 	}
 	if math.Abs(sick.SignallingNs/cured.SignallingNs-1) > 0.02 {

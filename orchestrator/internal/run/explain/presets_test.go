@@ -31,7 +31,8 @@ func TestEveryPresetIsExplainedWithTheSameResults(t *testing.T) {
 		t.Run(preset.Name, func(t *testing.T) {
 			var plain *results.Record
 			keep := func(r *results.Record) { plain = r }
-			summary, err := run.Plan(t.Context(), virtual.Engine{}, planOf(t, medley, preset.Name), run.Options{EngineName: "virtual", OnStart: keep})
+			options := run.Options{EngineName: "virtual", OnStart: keep}
+			summary, err := run.Plan(t.Context(), virtual.Engine{}, planOf(t, medley, preset.Name), options)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -1,4 +1,4 @@
-// Package trace follows every packet of a run in virtual time, and finds where each flow's time went.
+// Package trace follows the packets of a run in virtual time, and finds where each flow's time went.
 //
 // A flow ends when its last packet has been sent, has arrived, and has been acknowledged. So its time is
 // what the sender waited between packets, what that last packet waited on its way, and what the reply did.
@@ -104,7 +104,8 @@ func (t *Tracer) addPorts() {
 			id, spec := 2*i+side, &plan.Nodes[end.Node]
 			wire := &spec.Ports[end.Port]
 			*t.ports[id] = port{
-				id: Port(id), reverse: t.ports[id^1], nominalRate: wire.Rate, delay: wire.ShortestDelay(), load: &t.nodes[end.Node].loads[end.Port],
+				id: Port(id), reverse: t.ports[id^1], nominalRate: wire.Rate, delay: wire.ShortestDelay(),
+				load:     &t.nodes[end.Node].loads[end.Port],
 				fromHost: spec.Role != device.Switch, toHost: wire.PeerRole != device.Switch,
 			}
 			if wire.PeerRole == device.Switch {
