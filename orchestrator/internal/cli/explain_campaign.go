@@ -10,6 +10,7 @@ import (
 	"gselab/orchestrator/internal/run/comparison"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/study"
+	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/view/terminal"
 )
 
@@ -31,7 +32,7 @@ func (f *repeatFlags) runFolder(c console, e engines, command *cobra.Command, di
 	switch output := command.Flags().Changed("output"); {
 	case output && f.dir == "":
 		return "", input.Bad(errors.New("-o is empty; name a folder, or leave it out"))
-	case command.Flags().Changed("run") || study.IsCampaign(dir):
+	case command.Flags().Changed("run") || campaign.HasTables(dir):
 	case output:
 		return "", input.Bad(errors.New("-o is for a campaign's run, and a run's folder is explained in place; add --run, or leave -o out"))
 	default:

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"gselab/orchestrator/internal/run/comparison"
@@ -24,15 +22,9 @@ type Repetition struct {
 	label string
 }
 
-// IsCampaign says that a campaign has written its tables to dir.
-func IsCampaign(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, campaign.TablesFile))
-	return err == nil
-}
-
 // FindRuns needs nothing but the campaign's folder at dir, and writes nothing.
 func FindRuns(dir string, ids []string) (*Repetition, error) {
-	if !IsCampaign(dir) {
+	if !campaign.HasTables(dir) {
 		return nil, fmt.Errorf("%s has no %s; give a folder that `gselab campaign` wrote, or leave --run out", dir, campaign.TablesFile)
 	}
 	tables, err := campaign.ReadTables(dir)

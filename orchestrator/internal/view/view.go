@@ -16,7 +16,7 @@ import (
 
 // RebuildReport writes the report of a run's or a campaign's folder anew.
 func RebuildReport(dir string) error {
-	if _, err := os.Stat(filepath.Join(dir, campaign.TablesFile)); err == nil {
+	if campaign.HasTables(dir) {
 		return campaignreport.Write(dir)
 	}
 	if _, err := os.Stat(filepath.Join(dir, results.RunFile)); err == nil {
@@ -33,7 +33,7 @@ func Compare(dirs []string, output string) error {
 		return fmt.Errorf("--output is %q; give a file whose name ends in .html", output)
 	}
 	for _, dir := range dirs {
-		if _, err := os.Stat(filepath.Join(dir, campaign.TablesFile)); err == nil {
+		if campaign.HasTables(dir) {
 			return fmt.Errorf("%s holds a campaign, and --output compares runs; give folders that `gselab run` wrote", dir)
 		}
 	}

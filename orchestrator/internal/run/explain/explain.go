@@ -26,8 +26,8 @@ import (
 
 // A run is small, and is explained unasked, up to so many flows and packets.
 const (
-	SmallFlows   = 20_000
-	SmallPackets = 300_000
+	smallFlows   = 20_000
+	smallPackets = 300_000
 )
 
 // Need returns the estimate of a lab's memory when it is traced.
@@ -41,13 +41,13 @@ func Need(l *lab.Lab) memory.Need {
 
 // IsSmall reports whether explaining a plan takes a moment.
 func IsSmall(plan *engine.Plan) bool {
-	if len(plan.Flows) > SmallFlows {
+	if len(plan.Flows) > smallFlows {
 		return false
 	}
 	var packets units.Bytes
 	for i := range plan.Flows {
 		f := &plan.Flows[i]
-		if packets += f.Size/plan.Nodes[f.Src].Settings.NIC.Payload + 1; packets > SmallPackets {
+		if packets += f.Size/plan.Nodes[f.Src].Settings.NIC.Payload + 1; packets > smallPackets {
 			return false
 		}
 	}

@@ -130,23 +130,12 @@ func lacksTwin(s *results.Scheme) bool {
 // Again explains a plan whose results are known, and writes nothing.
 func Again(ctx context.Context, plan *engine.Plan, o run.Options, keep []int) (*Explanation, error) {
 	o.EngineName = engine.Virtual
-	summary, x, err := Run(ctx, virtual.Engine{}, withoutCaptures(plan), o, keep)
+	// A twin with all the faults is the same run, less its captures.
+	summary, x, err := Run(ctx, virtual.Engine{}, plan.Twin(plan.Faults), o, keep)
 	if err == nil && x == nil {
 		err = fmt.Errorf("explaining %s: %s", plan.Scheme, summary.InvalidReason)
 	}
 	return x, err
-}
-
-func withoutCaptures(plan *engine.Plan) *engine.Plan {
-	quiet := *plan
-	quiet.Nodes, quiet.Links = slices.Clone(plan.Nodes), slices.Clone(plan.Links)
-	for i := range quiet.Nodes {
-		quiet.Nodes[i].Capture = nil
-	}
-	for i := range quiet.Links {
-		quiet.Links[i].Captured = false
-	}
-	return &quiet
 }
 
 // differenceFrom names the first flow that ended otherwise in a stored run, or is empty.
@@ -164,7 +153,8 @@ func (x *Explanation) differenceFrom(stored []results.Flow) string {
 		if was.ID < 0 || was.ID >= len(stored) {
 			return fmt.Sprintf("it has no flow %d", was.ID)
 		}
-		if is := x.record.Flow(was.ID); fate(is) != fate(was) {
+		is := x.record.Flow(was.ID)
+		if is.Status != was.Status || is.Status == results.Completed && (is.FCTNs != was.FCTNs || is.StartNs != was.StartNs) {
 			return fmt.Sprintf("flow %d is now %s, and was %s", was.ID, fate(is), fate(was))
 		}
 	}

@@ -172,7 +172,7 @@ func (t *Tracer) describe(f *flow, state results.State, source Source, now units
 		return b
 	}
 	if h := f.hops.of(t.ports[source.Port]); h != nil {
-		load, busy := t.loadOf(f, h, now)
+		load, busy := t.loadOf(f, h, f.uplinkTime(), now)
 		b.Load, b.Others, b.Used = float32(load), max(0, busy-h.busy), true
 		b.Lost, b.Drop, b.Congested = h.lost, h.dropped, h.congested()
 	}

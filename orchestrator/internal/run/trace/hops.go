@@ -7,7 +7,8 @@ import (
 )
 
 // loadOf returns the part of a flow's time at a hop for which the port was busy, and that time.
-func (t *Tracer) loadOf(f *flow, h *hop, now units.Time) (float64, units.Time) {
+// sending is the flow's uplinkTime, which takes a search of all its hops.
+func (t *Tracer) loadOf(f *flow, h *hop, sending, now units.Time) (float64, units.Time) {
 	from, before := h.from, h.busyBefore
 	// Its first packet may have waited long for this link, far from it.
 	if h.port == t.downlink(f.Dst) {
@@ -15,7 +16,7 @@ func (t *Tracer) loadOf(f *flow, h *hop, now units.Time) (float64, units.Time) {
 	}
 	busy := h.port.busy - before
 	// The link was of no use to the flow while the first packet and the last reply were on their way.
-	span := now - from - (f.ideal - f.uplinkTime())
+	span := now - from - (f.ideal - sending)
 	return min(1, float64(busy)/float64(max(1, span))), busy
 }
 
@@ -34,7 +35,7 @@ const ContendedShare = 4
 const full = 0.7
 
 func (t *Tracer) isFull(f *flow, h *hop, now units.Time) bool {
-	load, _ := t.loadOf(f, h, now)
+	load, _ := t.loadOf(f, h, f.uplinkTime(), now)
 	return load >= full
 }
 
@@ -42,9 +43,10 @@ func (t *Tracer) isFull(f *flow, h *hop, now units.Time) bool {
 func (t *Tracer) scarcest(f *flow, waited, now units.Time) *hop {
 	// The destination's link is what grants are for, so it wins a near tie.
 	const preference = 1.05
+	up, sending := f.uplink(), f.uplinkTime()
 	return f.best(func(h *hop) float64 {
-		load, busy := t.loadOf(f, h, now)
-		slow := h.port.slowness.Rate > 0 || h.port.nominalRate < f.uplink().port.nominalRate
+		load, busy := t.loadOf(f, h, sending, now)
+		slow := h.port.slowness.Rate > 0 || h.port.nominalRate < up.port.nominalRate
 		// A host's link also carries ACKs, and the earlier messages of the same sender.
 		contended := (busy-h.busy)*ContendedShare >= waited && (!h.port.toHost || h.port.sharedAt > f.start)
 		switch {

@@ -12,6 +12,12 @@ import (
 	"gselab/orchestrator/internal/run/stored"
 )
 
+// HasTables says that a campaign has written its tables to dir.
+func HasTables(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, TablesFile))
+	return err == nil
+}
+
 // ReadTables reads campaign.json from a campaign's folder.
 func ReadTables(dir string) (*Tables, error) {
 	path := filepath.Join(dir, TablesFile)

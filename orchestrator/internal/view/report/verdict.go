@@ -9,10 +9,8 @@ import (
 
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/orchestrator/internal/view/why"
 )
-
-// tieMargin is the relative difference up to which two times are called a tie.
-const tieMargin = 0.01
 
 const mostLosersNamed = 3
 
@@ -132,7 +130,7 @@ func rank(entrants []entrant, time func(entrant) *float64) (ranked []timed, tied
 	}
 	slices.SortStableFunc(ranked, func(a, b timed) int { return cmp.Compare(a.ns, b.ns) })
 	tied = 1
-	for tied < len(ranked) && ranked[tied].ns <= ranked[0].ns*(1+tieMargin) {
+	for tied < len(ranked) && ranked[tied].ns <= ranked[0].ns*(1+why.TieMargin) {
 		tied++
 	}
 	return ranked, tied

@@ -15,7 +15,7 @@ const noSpine = "The tie says nothing of the fabric: no data crossed a spine."
 
 // localTie is for a tie that did not try the fabric.
 func localTie(ranked []entrant) []string {
-	tied := len(ranked) > 1 && ranked[len(ranked)-1].time() <= ranked[0].time()*(1+tieMargin)
+	tied := len(ranked) > 1 && ranked[len(ranked)-1].time() <= ranked[0].time()*(1+TieMargin)
 	if !tied || slices.ContainsFunc(ranked, func(e entrant) bool { return e.CrossedSpine }) {
 		return nil
 	}
@@ -33,7 +33,7 @@ func disagreement(ranked []entrant) []string {
 		return nil
 	}
 	lead := winner.scheme + " was quickest"
-	if rival.time() <= winner.time()*(1+tieMargin) {
+	if rival.time() <= winner.time()*(1+TieMargin) {
 		lead = winner.scheme + " tied"
 	}
 	ours, theirs := winner.summary.Jobs, rival.summary.Jobs
@@ -44,7 +44,7 @@ func disagreement(ranked []entrant) []string {
 	}
 	slower := 0
 	for i := range ours {
-		if orNever(ours[i].JCTNs) > orNever(theirs[i].JCTNs)*(1+tieMargin) {
+		if orNever(ours[i].JCTNs) > orNever(theirs[i].JCTNs)*(1+TieMargin) {
 			slower++
 		}
 	}

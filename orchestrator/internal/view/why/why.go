@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// tieMargin is the relative difference up to which two times are a tie.
-	tieMargin = 0.01
+	// TieMargin is the relative difference up to which two times are a tie.
+	TieMargin = 0.01
 	// mostLosses bounds the sentences on what a group's schemes lost.
 	mostLosses = 4
 )
