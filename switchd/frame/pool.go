@@ -40,8 +40,8 @@ func (p *Pool) New() *Frame {
 func (p *Pool) Copy(f *Frame) *Frame {
 	twin := p.New()
 	*twin = *f
-	if body := p.Body(f); body != nil {
-		p.SetBody(twin, body)
+	if f.holdsBody() {
+		p.SetBody(twin, p.Body(f))
 	}
 	if extension := p.Extension(f); extension != nil {
 		copy(p.attach(twin, len(extension)), extension)
@@ -63,7 +63,7 @@ func (p *Pool) Free(f *Frame) {
 		freedTwice(f)
 	}
 	f.At = freedAt
-	if f.Kind.HasBody() && f.Arg != 0 {
+	if f.holdsBody() {
 		p.freeBodies = append(p.freeBodies, f.Arg)
 	}
 	if len(p.extensions) > 0 {
@@ -79,6 +79,9 @@ func freedTwice(f *Frame) {
 	panic(fmt.Sprintf("a %s frame was ended twice; once a frame is sent, consumed or dropped, leave it alone", f.Kind.Name()))
 }
 
+// holdsBody reports whether f.Arg is the handle of a body. An empty body has one too.
+func (f *Frame) holdsBody() bool { return f.Kind.HasBody() && f.Arg != 0 }
+
 // SetBody gives a copy of body to f, whose kind has one, and keeps the handle in f.Arg.
 func (p *Pool) SetBody(f *Frame, body []byte) {
 	if last := len(p.freeBodies) - 1; last >= 0 {
@@ -92,7 +95,7 @@ func (p *Pool) SetBody(f *Frame, body []byte) {
 
 // Body returns the opaque bytes of f. They are valid until f is freed.
 func (p *Pool) Body(f *Frame) []byte {
-	if !f.Kind.HasBody() || f.Arg == 0 {
+	if !f.holdsBody() {
 		return nil
 	}
 	return p.bodies[f.Arg-1]

@@ -162,6 +162,30 @@ func TestAnyScheduleGivesVirtualTimesResult(t *testing.T) {
 	}
 }
 
+// Link retry copies each route update, and the nodes share one pool of frames only in virtual time.
+func TestRouteUpdatesUnderLinkRetryAreAlikeInBothEngines(t *testing.T) {
+	const us, secondSpine = units.Microsecond, locksteptest.Hosts + 3
+	for _, preset := range switchd.Presets() {
+		if preset.Settings.LinkRecovery != "retry" {
+			continue
+		}
+		specs, err := locksteptest.Fabric(preset.Settings, func() (units.Rate, units.Time) { return 100 * units.Gbps, us })
+		if err != nil {
+			t.Fatal(err)
+		}
+		node.Inject(specs, secondSpine, node.Fault{Kind: node.NodeDown, At: 25 * us, Until: 50 * us})
+		senders := make([]locksteptest.Sender, locksteptest.Hosts)
+		reference, err := locksteptest.NewReference(specs, senders)
+		if err != nil {
+			t.Fatal(err)
+		}
+		want, _ := reference.Advance(100 * us)
+		if got, _ := newNetwork(t, specs, senders, 1).advance(100 * us); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: the engines differ", preset.Name)
+		}
+	}
+}
+
 // A frame that takes 300 µs must not let its receiver run that far ahead.
 func TestASlowedLinkStaysWithinTheWindow(t *testing.T) {
 	specs, err := locksteptest.Fabric(switchd.Presets()[1].Settings, func() (units.Rate, units.Time) { return 400 * units.Gbps, 70 * units.Nanosecond })
