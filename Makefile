@@ -5,7 +5,7 @@ export CGO_ENABLED := 0
 SHELL := bash
 
 .PHONY: build-libpcap test-libpcap lint-libpcap
-.PHONY: build install uninstall dist demo up down test test-race lint check-macos bench profile answer validation soak clean
+.PHONY: build install uninstall dist demo up down test test-race properties lint check-macos bench profile answer validation soak clean
 
 # A tag such as v1.2.0 names a release. Before the first, and without git, the version is this one.
 UNRELEASED := v0.1.0-dev
@@ -63,6 +63,10 @@ down: bin/gselab
 $(BIN)/gselab:
 	$(MAKE) build
 
+# Property tests draw the same cases on every run, and leave no files.
+export RAPID_SEED ?= 1
+export RAPID_NOFAILFILE := true
+
 test:
 	@set -o pipefail; go test -json -timeout 20m ./... | go run ./orchestrator/internal/tools/testlog
 
@@ -71,6 +75,12 @@ CONCURRENT := ./orchestrator ./switchd/daemon $(addprefix ./orchestrator/interna
 	run/comparison study/campaign live live/gnmi live/loopback live/prometheus live/telemetry tools/guards)
 test-race:
 	@set -o pipefail; CGO_ENABLED=1 go test -race -json -timeout 20m $(CONCURRENT) | go run ./orchestrator/internal/tools/testlog
+
+# Tries each property on CASES new cases. A seed of 0 asks for a random one, which a failure prints.
+CASES ?= 3000
+WITH_PROPERTIES = $(sort $(dir $(shell grep -rl --include='*_test.go' rapid.Check .)))
+properties:
+	RAPID_SEED=0 RAPID_CHECKS=$(CASES) go test -count=1 -timeout 0 $(WITH_PROPERTIES)
 
 # A Node.js that is not Debian's does not look there for the modules of Debian's eslint.
 lint: export NODE_PATH := /usr/share/nodejs

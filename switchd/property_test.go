@@ -1,10 +1,8 @@
 package switchd_test
 
 import (
-	"flag"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -14,16 +12,6 @@ import (
 	"gselab/switchd/internal/fabrictest"
 	"gselab/switchd/units"
 )
-
-func TestMain(m *testing.M) {
-	// Seeded, unless the command line says otherwise.
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-	os.Exit(m.Run())
-}
 
 func drawClos(t *rapid.T) (topology *fabrictest.Topology, hosts int) {
 	pods, leaves := rapid.IntRange(1, 2).Draw(t, "pods"), rapid.IntRange(2, 3).Draw(t, "leaves")

@@ -1,10 +1,8 @@
 package gsos_test
 
 import (
-	"flag"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"testing"
 
@@ -19,16 +17,6 @@ import (
 )
 
 const us, ms = units.Microsecond, units.Millisecond
-
-func TestMain(m *testing.M) {
-	// Seeded, unless the command line says otherwise.
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-	os.Exit(m.Run())
-}
 
 // fabric is a managed fabric whose switches have been robbed of their converged tables.
 type fabric struct {

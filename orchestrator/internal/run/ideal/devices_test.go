@@ -1,7 +1,6 @@
 package ideal
 
 import (
-	"flag"
 	"fmt"
 	"testing"
 
@@ -13,16 +12,6 @@ import (
 	"gselab/switchd/units"
 	"gselab/traffic"
 )
-
-// Properties draw the same cases every time, unless a flag says otherwise.
-func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-	m.Run()
-}
 
 // fabric is any graph that devices can run on: hosts, switches, then a controller.
 type fabric struct {
