@@ -46,13 +46,15 @@ type dgsqTable struct {
 	sweeper *chassis.Timer
 	// review is called for each DGSQ at least twice in a grant timeout.
 	review func(now units.Time, q *dgsq)
+	// swept is called after idle DGSQs have been freed.
+	swept func(now units.Time)
 }
 
-func newDGSQTable(r *router, review func(units.Time, *dgsq)) *dgsqTable {
+func newDGSQTable(r *router, review func(units.Time, *dgsq), swept func(units.Time)) *dgsqTable {
 	sw := r.sw
 	t := &dgsqTable{
 		settings: &sw.Settings.GSE, byKey: map[dgsqKey]*dgsq{}, recent: make([]*dgsq, len(sw.Ports)),
-		router: r, stats: &sw.Counters.GSE, terms: grant.NewTerms(sw.Chassis), review: review,
+		router: r, stats: &sw.Counters.GSE, terms: grant.NewTerms(sw.Chassis), review: review, swept: swept,
 	}
 	t.sweeper = sw.NewTimer(t.sweep)
 	sw.Holds(t.countFrames)
@@ -109,6 +111,7 @@ func (t *dgsqTable) sweep(now units.Time) {
 	for _, q := range t.all {
 		t.sweeper.NoLaterThan(now + q.account.Timeout/2)
 	}
+	t.swept(now)
 }
 
 // free removes the DGSQs that are done with, which must be empty.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"gselab/switchd/device"
+	"gselab/switchd/frame"
 	"gselab/switchd/internal/fabrictest"
 	"gselab/switchd/units"
 )
@@ -97,6 +98,15 @@ func TestFlowsThatShareADGSQTakeLongTurns(t *testing.T) {
 	f := run(t, fabrictest.LeafSpine(2, 2, 2), "gse", func(s *device.Settings) { s.GSE.MaxDGSQs = 1 })
 	shift(f, 4, 2, 2*units.MB)
 	requireWithin(t, f.Finish(20*units.Millisecond), fabrictest.LineTime(4*units.MB), 1.4)
+}
+
+func TestADGSQThatGivesUpOnItsGrantMakesRoomForTheNext(t *testing.T) {
+	f := run(t, fabrictest.LeafSpine(2, 2, 2), "gse", func(s *device.Settings) { s.GSE.MaxDGSQs = 1 })
+	pushed, waiting := f.Flow(0, 2, 1), f.Flow(0, 3, 1)
+	f.Lose = func(h fabrictest.Hop) bool { return h.Kind == frame.Grant && h.Src == 2 }
+	f.Finish(20 * units.Millisecond)
+	// The first request and eight repetitions wait 1, 2, 4 and then six times 8 grant timeouts of 100 µs.
+	requireWithin(t, waiting.End-pushed.End, 55*100*units.Microsecond, 1.05)
 }
 
 func TestHeadroomCoversTheLargestHeaderOnTheSmallestPackets(t *testing.T) {

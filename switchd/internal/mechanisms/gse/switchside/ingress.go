@@ -53,7 +53,7 @@ func newIngress(m Mode, r *router, b *backpressure, toFabric *sender, sendReques
 	}
 	i.held.timer = sw.NewTimer(i.resumeHeld)
 	i.localTimer = sw.NewTimer(i.takeLocalGrants)
-	i.dgsqs = newDGSQTable(r, i.review)
+	i.dgsqs = newDGSQTable(r, i.review, i.overflow.place)
 	i.overflow = overflow{router: r, dgsqs: i.dgsqs, push: i.push}
 	sw.Holds(i.localGrants.Count)
 	sw.Holds(i.overflow.frames.Count)
