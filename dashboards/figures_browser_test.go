@@ -184,6 +184,23 @@ func TestAnOutlierDoesNotFlattenWhereTheTimeWent(t *testing.T) {
 	p.expectPhrases(".why figure", "A broken bar", "1 ms")
 }
 
+func TestOfTwoSchemesTheFarSlowerDoesNotFlattenAFlow(t *testing.T) {
+	report := whyReport()
+	report.Why.Flows = report.Why.Flows[:2]
+	slow := &report.Why.Flows[1]
+	slow.Times, slow.Step, slow.Delivered = []float64{0, 0, 50e3}, 25e3, []int64{500, 500}
+	p := open(t, report)
+	// The flow of 1 µs keeps a fifth of the width, and not a fiftieth.
+	p.expect(painted("#flow-states", "state-ideal")+" > 0.15 * "+painted("#flow-states", "state-recovery"), "true")
+	p.expectPhrases("#flow-states", "A broken bar", "50 µs")
+	p.expectText("#flow-rate figcaption .note",
+		"It opens zoomed to the shorter run: "+markup+" runs on to 51 µs. A double click shows it all.")
+	quickLine := painted("#flow-rate", fmt.Sprint("colour-", presetColours["gse"]))
+	zoomed := evaluate[int](p, quickLine)
+	p.press("#flow-rate .plot", "0")
+	p.expect(fmt.Sprintf("2 * %s < %d", quickLine, zoomed), "true")
+}
+
 func TestWhatTheFaultsCostARunIsSaved(t *testing.T) {
 	report := outlierReport()
 	whole := FaultCostRow{"All", "+118.9 µs (1.20×)", "706.4 µs", "587.5 µs", "223 of 229, by up to 137.3 µs"}

@@ -2,6 +2,7 @@ import { Chart } from './chart.js';
 import { element, schemeName } from './dom.js';
 import { drawingOf } from './drawing.js';
 import { drawFaults, faultHeadroom } from './faults.js';
+import { shortRuns } from './outliers.js';
 import { pathDrawing } from './path.js';
 import { describeSplit, splitBars, totalTime } from './splits.js';
 import { alignCurves, peakIn } from './table.js';
@@ -66,8 +67,11 @@ function drawRate({ id, start }, versions, { schemes, faults = [] }) {
   const whole = { min: origin, max: Math.max(table.x[table.x.length - 1], origin + 1) };
   const title = `Rate at which flow ${id} arrived`;
   element('#flow-rate h3').textContent = title;
+  const shown = versions.map(({ run }) => schemes[run]);
+  const short = shortRuns(shown, curves.map(({ x }) => x[x.length - 1] || origin), origin);
+  element('#flow-rate figcaption .note').textContent = short ? `It opens ${short.words}. A double click shows it all.` : '';
   /** @type {Chart} */
-  const chart = new Chart(element('#flow-rate'), versions.map(({ run }) => schemes[run]), versions.map(() => true), {
+  const chart = new Chart(element('#flow-rate'), shown, versions.map(() => true), {
     title,
     table,
     x: { title: together ? 'Lab time' : 'Time since its start', unit: 'ns' },
@@ -80,5 +84,5 @@ function drawRate({ id, start }, versions, { schemes, faults = [] }) {
     onZoom: (view) => chart.show(view),
   });
   // A new chart takes over the zoom of the last, which was another flow's.
-  chart.show(whole);
+  chart.show(short ? short.view : whole);
 }

@@ -2,7 +2,7 @@
 
 import { themeColour } from './dom.js';
 import { drawLegend, fitted, setLettering, widest } from './lettering.js';
-import { topOfBulk } from './outliers.js';
+import { fullLength } from './outliers.js';
 import { drawBreak } from './pen.js';
 import { channels } from './sketch.js';
 import { formatNumber, formatQuantity } from './units.js';
@@ -111,7 +111,7 @@ export function splitBars(title, splits, { schemes, states }, actionFor = () => 
  */
 function fullTime(splits) {
   const times = splits.map(totalTime).filter((time) => time > 0);
-  return times.length ? Math.min(Math.max(...times), 1.25 * topOfBulk(times)) : 1;
+  return times.length ? fullLength(times) : 1;
 }
 
 /**

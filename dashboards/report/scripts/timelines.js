@@ -1,7 +1,7 @@
 import { Chart, linkedCharts } from './chart.js';
 import { element } from './dom.js';
 import { drawFaults, faultHeadroom } from './faults.js';
-import { endOfShortRuns } from './outliers.js';
+import { shortRuns } from './outliers.js';
 import { alignCurves, peakIn } from './table.js';
 import { formatQuantity } from './units.js';
 
@@ -122,13 +122,10 @@ export function startTimelines(data, shown) {
  * @param {Curve[]} curves
  */
 function zoomPastLongRuns(schemes, curves) {
-  const ends = curves.map(({ x = [0] }) => x[x.length - 1]);
-  const most = endOfShortRuns(ends);
-  const longer = schemes.flatMap(({ name }, i) => ends[i] > most ? `${name} runs on to ${formatQuantity(ends[i], 'ns')}` : []);
-  if (longer.length > 0) {
-    labTime.zoomed = { min: 0, max: most * 1.1 };
-    const others = longer.length === ends.length - 1 ? 'run' : 'runs';
-    element('#long-runs').textContent = `The charts open zoomed to the shorter ${others}: ${longer.join(', ')}. “Whole run” shows it all.`;
+  const short = shortRuns(schemes, curves.map(({ x = [0] }) => x[x.length - 1]));
+  if (short) {
+    labTime.zoomed = short.view;
+    element('#long-runs').textContent = `The charts open ${short.words}. “Whole run” shows it all.`;
   }
 }
 
