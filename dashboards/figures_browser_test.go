@@ -193,8 +193,8 @@ func TestOfTwoSchemesTheFarSlowerDoesNotFlattenAFlow(t *testing.T) {
 	// The flow of 1 µs keeps a fifth of the width, and not a fiftieth.
 	p.expect(painted("#flow-states", "state-ideal")+" > 0.15 * "+painted("#flow-states", "state-recovery"), "true")
 	p.expectPhrases("#flow-states", "A broken bar", "50 µs")
-	p.expectText("#flow-rate figcaption .note",
-		"It opens zoomed to the shorter run: "+markup+" runs on to 51 µs. A double click shows it all.")
+	p.expectText("#flow-rate > .note", "It opens zoomed to the shorter run: "+markup+" runs on to 51 µs. A double click shows it all. "+
+		"Rates are means over 1 µs for gse, 25 µs for "+markup+", so compare their areas rather than their peaks.")
 	quickLine := painted("#flow-rate", fmt.Sprint("colour-", presetColours["gse"]))
 	zoomed := evaluate[int](p, quickLine)
 	p.press("#flow-rate .plot", "0")

@@ -4,6 +4,7 @@ import { drawingOf } from './drawing.js';
 import { drawFaults, faultHeadroom } from './faults.js';
 import { shortRuns } from './outliers.js';
 import { pathDrawing } from './path.js';
+import { describeSampling } from './sampling.js';
 import { describeSplit, splitBars, totalTime } from './splits.js';
 import { alignCurves, peakIn } from './table.js';
 import { formatQuantity } from './units.js';
@@ -69,10 +70,13 @@ function drawRate({ id, start }, versions, { schemes, faults = [] }) {
   element('#flow-rate h3').textContent = title;
   const shown = versions.map(({ run }) => schemes[run]);
   const short = shortRuns(shown, curves.map(({ x }) => x[x.length - 1] || origin), origin);
-  element('#flow-rate figcaption .note').textContent = short ? `It opens ${short.words}. A double click shows it all.` : '';
+  const zoom = short ? `It opens ${short.words}. A double click shows it all.` : '';
+  const note = describeSampling(shown, versions.map(({ step }) => step));
+  element('#flow-rate > .note').textContent = `${zoom} ${note}`.trim();
   /** @type {Chart} */
   const chart = new Chart(element('#flow-rate'), shown, versions.map(() => true), {
     title,
+    note,
     table,
     x: { title: together ? 'Lab time' : 'Time since its start', unit: 'ns' },
     y: { title: '', unit: 'b/s' },

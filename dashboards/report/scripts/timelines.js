@@ -2,6 +2,7 @@ import { Chart, linkedCharts } from './chart.js';
 import { element } from './dom.js';
 import { drawFaults, faultHeadroom } from './faults.js';
 import { shortRuns } from './outliers.js';
+import { describeSampling } from './sampling.js';
 import { alignCurves, peakIn } from './table.js';
 import { formatQuantity } from './units.js';
 
@@ -108,7 +109,7 @@ export function startTimelines(data, shown) {
   element('#zoom-in').onclick = () => charts[0].move({ factor: 0.5 });
   element('#zoom-out').onclick = () => charts[0].move({ factor: 2 });
   element('#zoom-reset').onclick = () => zoomTime(labTime.whole);
-  element('#sampling').textContent = describeSampling(schemes, timelines[0].curves);
+  element('#sampling').textContent = describeSampling(schemes, timelines[0].curves.map(({ x = [0] }) => x[0]));
   if (!data.live) {
     zoomPastLongRuns(schemes, timelines[0].curves);
   }
@@ -127,21 +128,4 @@ function zoomPastLongRuns(schemes, curves) {
     labTime.zoomed = short.view;
     element('#long-runs').textContent = `The charts open ${short.words}. “Whole run” shows it all.`;
   }
-}
-
-/**
- * A longer run has longer samples, which flatten the peaks of its rates.
- * @param {Scheme[]} schemes
- * @param {Curve[]} curves
- */
-function describeSampling(schemes, curves) {
-  const sampled = curves.flatMap(({ x }, i) => x ? [{ name: schemes[i].name, length: formatQuantity(x[0], 'ns') }] : []);
-  if (new Set(sampled.map(({ length }) => length)).size > 1) {
-    const usual = sampled.find(({ length }) => sampled.filter((other) => other.length === length).length > 2);
-    const named = sampled.filter(({ length }) => !usual || length !== usual.length);
-    const lengths = [...named, ...(usual ? [{ ...usual, name: 'the others' }] : [])]
-      .map(({ name, length }) => `${length} for ${name}`).join(', ');
-    return `Rates are means over ${lengths}, so compare their areas rather than their peaks.`;
-  }
-  return sampled.length ? `Rates are means over ${sampled[0].length}.` : '';
 }
