@@ -103,7 +103,8 @@ func TestGSENeitherStallsNorLeaksNorReordersWhenControlFramesAreLost(t *testing.
 		drawFlows(t, f, hosts, 3, 7)
 		random, loss := rand.New(rand.NewPCG(seed, 0)), rapid.SampledFrom([]float64{0.01, 0.1, 0.3}).Draw(t, "loss")
 		f.Lose = func(h fabrictest.Hop) bool { return h.Kind.IsControl() && random.Float64() < loss }
-		f.Finish(units.Second)
+		// A request and its grant may cross 12 links. At the worst loss one try in 72 succeeds, and tries are up to 3.2 ms apart.
+		f.Finish(9 * units.Second)
 		if f.OutOfOrder() != 0 || f.Drops() != 0 {
 			t.Fatalf("%d packets out of order, %d dropped", f.OutOfOrder(), f.Drops())
 		}
