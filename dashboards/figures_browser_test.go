@@ -201,6 +201,15 @@ func TestOfTwoSchemesTheFarSlowerDoesNotFlattenAFlow(t *testing.T) {
 	p.expect(fmt.Sprintf("2 * %s < %d", quickLine, zoomed), "true")
 }
 
+func TestAFlowThatFailsEarlyDoesNotHideOneThatCompletes(t *testing.T) {
+	report := whyReport()
+	report.Why.Flows = report.Why.Flows[:2]
+	failed, slow := &report.Why.Flows[0], &report.Why.Flows[1]
+	failed.Times, failed.Status = nil, "failed"
+	slow.Times, slow.Delivered = []float64{0, 0, 50e3}, make([]int64, 50)
+	open(t, report).expectText("#flow-rate > .note", "Rates are means over 1 µs.")
+}
+
 func TestWhatTheFaultsCostARunIsSaved(t *testing.T) {
 	report := outlierReport()
 	whole := FaultCostRow{"All", "+118.9 µs (1.20×)", "706.4 µs", "587.5 µs", "223 of 229, by up to 137.3 µs"}

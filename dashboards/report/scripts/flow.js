@@ -55,6 +55,19 @@ function rateCurve(flow, origin) {
 }
 
 /**
+ * A flow that gave up early is not a quick one, so it does not set the view.
+ * @param {Flow[]} versions
+ * @param {import('./data.js').Scheme[]} schemes of the versions
+ * @param {number[]} ends of the versions
+ * @param {number} origin
+ */
+function shortFlows(versions, schemes, ends, origin) {
+  const lastCompleted = Math.max(...ends.filter((_, i) => versions[i].times));
+  const counts = versions.map(({ times }, i) => Boolean(times) || ends[i] > lastCompleted);
+  return shortRuns(schemes.filter((_, i) => counts[i]), ends.filter((_, i) => counts[i]), origin);
+}
+
+/**
  * @param {Flow} flow
  * @param {Flow[]} versions
  * @param {Explained} data
@@ -69,7 +82,7 @@ function drawRate({ id, start }, versions, { schemes, faults = [] }) {
   const title = `Rate at which flow ${id} arrived`;
   element('#flow-rate h3').textContent = title;
   const shown = versions.map(({ run }) => schemes[run]);
-  const short = shortRuns(shown, curves.map(({ x }) => x[x.length - 1] || origin), origin);
+  const short = shortFlows(versions, shown, curves.map(({ x }) => x[x.length - 1] || origin), origin);
   const zoom = short ? `It opens ${short.words}. A double click shows it all.` : '';
   const note = describeSampling(shown, versions.map(({ step }) => step));
   element('#flow-rate > .note').textContent = `${zoom} ${note}`.trim();
