@@ -64,7 +64,7 @@ $(BIN)/gselab:
 	$(MAKE) build
 
 # Property tests draw the same cases on every run, and leave no files.
-export RAPID_SEED ?= 1
+export RAPID_SEED := 1
 export RAPID_NOFAILFILE := true
 
 test:
@@ -78,7 +78,7 @@ test-race:
 
 # Tries each property on CASES new cases. A seed of 0 asks for a random one, which a failure prints.
 CASES ?= 3000
-WITH_PROPERTIES = $(sort $(dir $(shell grep -rl --include='*_test.go' rapid.Check .)))
+WITH_PROPERTIES = $(shell go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/pgregory.net\/rapid/ {print $$1}')
 properties:
 	RAPID_SEED=0 RAPID_CHECKS=$(CASES) go test -count=1 -timeout 0 $(WITH_PROPERTIES)
 
