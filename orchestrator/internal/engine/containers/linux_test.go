@@ -122,9 +122,10 @@ linux: [{hosts: h0}, {hosts: h1, image: %q, command: [/]}]
 func wantSoundChecksums(t *testing.T, pcap string) {
 	t.Helper()
 	fields, err := exec.Command("tshark", "-r", pcap, "-o", "tcp.check_checksum:TRUE", "-o", "ip.check_checksum:TRUE", "-Y", "tcp",
-		"-T", "fields", "-e", "ip.checksum.status", "-e", "tcp.checksum.status", "-e", "ip.len").Output()
+		"-T", "fields", "-e", "ip.checksum.status", "-e", "tcp.checksum.status", "-e", "tcp.checksum.ffff", "-e", "ip.len").Output()
 	must(t, err)
-	good, longest := regexp.MustCompile(`(?m)^1\t1\t(\d+)$`).FindAllSubmatch(fields, -1), 0
+	// Linux may write a checksum of zero as 0xffff. That adds up alike, but tshark calls it bad and flags it (RFC 1624).
+	good, longest := regexp.MustCompile(`(?m)^1\t(?:1\t|0\t1)\t(\d+)$`).FindAllSubmatch(fields, -1), 0
 	for _, match := range good {
 		length, _ := strconv.Atoi(string(match[1]))
 		longest = max(longest, length)
