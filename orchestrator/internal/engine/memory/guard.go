@@ -14,6 +14,8 @@ import (
 const (
 	// outsideHeap is about what the program's code and data take.
 	outsideHeap = 16 * units.MiB
+	// betweenLooks is room for the queues to grow until the guard looks again, which on a busy machine is late.
+	betweenLooks = 12 * units.MiB
 	// Of the rest, Go's collector keeps all within the first share, and runs stop once live data pass the second.
 	// The room between the two lets it work, and lets the results be written.
 	collectedPercent, livePercent = 90, 75
@@ -22,7 +24,7 @@ const (
 )
 
 func heapShare(available, percent units.Bytes) units.Bytes {
-	return (max(available, perProcess) - outsideHeap) / 100 * percent
+	return (max(available, perProcess) - outsideHeap - betweenLooks) / 100 * percent
 }
 
 // LimitGarbage has Go collect more often as the process nears the available memory. A lower GOMEMLIMIT stays.
