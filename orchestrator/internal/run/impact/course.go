@@ -23,11 +23,15 @@ type Course struct {
 
 // NewCourse returns that of a run of plan, before its first step.
 func NewCourse(plan *engine.Plan) *Course {
-	hosts := 0
+	return &Course{received: make([][]units.Bytes, countHosts(plan))}
+}
+
+// countHosts returns the number of hosts, which are a plan's first nodes.
+func countHosts(plan *engine.Plan) (hosts int) {
 	for hosts < len(plan.Nodes) && plan.Nodes[hosts].Role == device.Host {
 		hosts++
 	}
-	return &Course{received: make([][]units.Bytes, hosts)}
+	return hosts
 }
 
 // Observe takes in the step that ended now.

@@ -5,7 +5,6 @@ import (
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
-	"gselab/switchd/device"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
 )
@@ -34,10 +33,9 @@ type hostTrouble struct {
 // NewMeter returns a meter of a run of plan, and of the faults that it has so far.
 func NewMeter(plan *engine.Plan) *Meter {
 	f := newFabric(plan)
-	m := &Meter{plan: plan, roundTrip: f.roundTrip()}
+	m := &Meter{plan: plan, roundTrip: f.roundTrip(), hosts: make([]hostTrouble, countHosts(plan))}
 	m.steady = steadyTrips * m.roundTrip
-	for id := 0; id < len(plan.Nodes) && plan.Nodes[id].Role == device.Host; id++ {
-		m.hosts = append(m.hosts, hostTrouble{})
+	for id := range m.hosts {
 		for _, port := range plan.Nodes[id].Ports {
 			m.grain = max(m.grain, grainPackets*f.packetTime(port.Rate))
 		}
