@@ -13,9 +13,8 @@ import (
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/live"
-	"gselab/orchestrator/internal/live/loopback"
+	"gselab/orchestrator/internal/live/page"
 	"gselab/orchestrator/internal/spec/lab"
-	"gselab/orchestrator/internal/view/report"
 	"gselab/orchestrator/internal/view/show"
 )
 
@@ -44,7 +43,7 @@ func Own(ctx context.Context, l *lab.Lab, first *engine.Plan, o Options) error {
 	if err != nil {
 		return err
 	}
-	resources.Services = slices.Concat(resources.Services, []live.Service{pageService()}, o.Services)
+	resources.Services = slices.Concat(resources.Services, []live.Service{page.Service()}, o.Services)
 	err = live.Own(ctx, resources, live.Options{
 		Lab: l, Slowdown: o.Slowdown, Loop: o.Loop, Version: o.Version,
 		Ready: func(r *live.Record, absent map[string]error) {
@@ -55,12 +54,4 @@ func Own(ctx context.Context, l *lab.Lab, first *engine.Plan, o Options) error {
 		err = errors.New("interrupted before the lab was up")
 	}
 	return errors.Join(err, release())
-}
-
-// pageService serves the report of a deployed lab.
-func pageService() live.Service {
-	return live.Service{Key: live.Page, Title: "Live page", Start: func(_ context.Context, lab *live.Record) (string, func() error, error) {
-		address, stop, err := loopback.Serve(report.Live(lab.Dir, lab.Client().Snapshot))
-		return "http://" + address, stop, err
-	}}
 }
