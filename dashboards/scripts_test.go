@@ -6,23 +6,30 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"gselab/dashboards/internal/jslink"
 )
 
-func TestThePageUsesEveryScript(t *testing.T) {
-	var linked []string
-	_, err := jslink.Link("main.js", func(name string) (string, error) {
-		linked = append(linked, name)
-		return readModule(name)
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
+// A page's script starts from a module whose name ends in main.js.
+func TestThePagesUseEveryScript(t *testing.T) {
 	files, err := fs.Glob(reportFiles, "report/scripts/*.js")
 	if err != nil || len(files) == 0 {
 		t.Fatalf("found %d scripts: %v", len(files), err)
+	}
+	var linked []string
+	for _, file := range files {
+		if !strings.HasSuffix(file, "main.js") {
+			continue
+		}
+		_, err := jslink.Link(path.Base(file), func(name string) (string, error) {
+			linked = append(linked, name)
+			return readModule(name)
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
 	}
 	for _, file := range files {
 		if !slices.Contains(linked, path.Base(file)) {

@@ -3,6 +3,7 @@ package traffic
 import (
 	"iter"
 	"math/rand/v2"
+	"slices"
 	"strings"
 )
 
@@ -56,6 +57,16 @@ func Patterns() []string {
 		names[i] = p.name
 	}
 	return names
+}
+
+// PatternKeys returns the keys of a Workload that a pattern needs, those that it takes beside them,
+// and an example in YAML. It returns nothing for an unknown pattern.
+func PatternKeys(name string) (needs, takes []string, example string) {
+	p := findPattern(name)
+	if p == nil {
+		return nil, nil, ""
+	}
+	return slices.Clone(p.required), slices.Concat(p.optional, commonKeys), p.example
 }
 
 func findPattern(name string) *pattern {

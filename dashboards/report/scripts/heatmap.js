@@ -59,6 +59,11 @@ export function heatMap(topology, width) {
 
   return {
     height: height + 3,
+    nodeAt({ x, y }) {
+      const line = labels.find((label) => y > label.y && y < label.y + labelHeight);
+      const block = line && line.blocks[Math.floor(x / line.blockWidth)];
+      return block ? topology.names.indexOf(block.name) : -1;
+    },
     distance(port, from) {
       const { x, y } = centre(port);
       const cell = cells[port];

@@ -67,6 +67,7 @@ function tieredDrawing({ names, owners }, rows, width) {
 
   return {
     height,
+    nodeAt: ({ x, y }) => places.findIndex((place) => Math.abs(x - place.x) <= place.width / 2 && Math.abs(y - place.y) <= nodeHeight / 2),
     distance(port, { x, y }) {
       const { start, end } = halves[port];
       const [dx, dy] = [end.x - start.x, end.y - start.y];

@@ -1,5 +1,5 @@
 import { startCompletion } from './completion.js';
-import { chartData, element } from './dom.js';
+import { chartData } from './dom.js';
 import { startFabric } from './fabric.js';
 import { startFlows } from './flows.js';
 import { startJobs } from './jobs.js';
@@ -7,32 +7,13 @@ import { followLab } from './live.js';
 import { startMatrix } from './matrix.js';
 import { startPortLists } from './ports.js';
 import { startSweep } from './sweep.js';
+import { startTheme } from './theme.js';
 import { startTimelines } from './timelines.js';
 import { startTrace } from './trace.js';
 import { startVerdicts } from './verdicts.js';
 import { startWhy } from './why.js';
 
 /** @typedef {import('./data.js').Charts} Charts */
-
-/**
- * Follows the system's theme until the user chooses one.
- * @param {() => void} onChange
- */
-function startTheme(onChange) {
-  const button = element('#theme');
-  const system = matchMedia('(prefers-color-scheme: dark)');
-  const apply = (/** @type {boolean} */ dark) => {
-    document.documentElement.classList.toggle('dark', dark);
-    button.setAttribute('aria-pressed', String(dark));
-    onChange();
-  };
-  system.onchange = () => apply(system.matches);
-  button.onclick = () => {
-    system.onchange = null;
-    apply(button.getAttribute('aria-pressed') !== 'true');
-  };
-  apply(system.matches);
-}
 
 function startReport() {
   const data = chartData(document);

@@ -16,6 +16,8 @@ export interface Layout {
   /** A chosen port below zero is none. */
   draw(pen: Pen, scene: Scene, chosen: number): void;
   distance(port: number, from: Point): number;
+  /** The node whose box or name is at a point, or -1. */
+  nodeAt(point: Point): number;
 }
 
 export interface PathShape { lines: Point[][]; colour: string; filled: boolean; width: number; dash: number[]; clip: Box | null }
@@ -105,3 +107,10 @@ export interface Column<Row> {
 /** A flow on a timeline, or several. Lane tells it from those of its row that it overlaps. */
 export interface Bar { flow: number; flows: number; start: number; end: number; lost: number; state: number; host: string; lane: number }
 export interface Track { name: string; bars: Bar[]; lanes: number }
+
+/** Field and Variant in package schema. */
+export interface Field {
+  path: string; type: 'section' | 'list' | 'boolean' | 'number' | 'text'; help?: string; choices?: string[];
+  short?: boolean; variants?: Record<string, Variant>;
+}
+export interface Variant { needs?: string[]; takes?: string[]; examples?: Record<string, string> }

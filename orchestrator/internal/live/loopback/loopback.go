@@ -7,13 +7,16 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 )
 
 // Listen listens on a free port.
-func Listen() (net.Listener, error) {
-	return new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
+func Listen() (net.Listener, error) { return listenOn(0) }
+
+func listenOn(port int) (net.Listener, error) {
+	return new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:"+strconv.Itoa(port))
 }
 
 // FreeAddress returns a host and port for another program to listen on.
@@ -27,7 +30,12 @@ func FreeAddress() (string, error) {
 
 // Serve answers at address, a host and port, until stop is called.
 func Serve(handler http.Handler) (address string, stop func() error, err error) {
-	listener, err := Listen()
+	return ServeOn(0, handler)
+}
+
+// ServeOn is Serve on a given port, or on a free one for zero.
+func ServeOn(port int, handler http.Handler) (address string, stop func() error, err error) {
+	listener, err := listenOn(port)
 	if err != nil {
 		return "", nil, err
 	}

@@ -49,7 +49,8 @@ var faultKinds = []FaultKind{
 	{Name: "slow-receiver", Needs: keys("node rate"), Only: "host", aim: atNode, shape: shapeSlow},
 }
 
-func (k *FaultKind) example(key string) string {
+// Example returns a value for one of the kind's keys.
+func (k *FaultKind) Example(key string) string {
 	switch {
 	case key == "rate" && strings.HasPrefix(k.Name, "slow-"):
 		return "100Gbps"

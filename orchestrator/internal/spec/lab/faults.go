@@ -107,7 +107,7 @@ func (d *draft) checkKeys() (sound bool) {
 		given, needed := d.given(key), slices.Contains(d.kind.Needs, key)
 		switch {
 		case needed && !given:
-			d.entry.At(key).Problemf("%s needs a %s, as in %[2]s: %s", d.Kind, key, d.kind.example(key))
+			d.entry.At(key).Problemf("%s needs a %s, as in %[2]s: %s", d.Kind, key, d.kind.Example(key))
 			sound = false
 		case given && !needed && !slices.Contains(d.kind.Takes, key):
 			d.entry.At(key).Problemf("%s has no use for %s; remove it, or choose another kind", d.Kind, key)
