@@ -11,7 +11,9 @@ import (
 	"gselab/dashboards"
 	"gselab/orchestrator/command/containers/internal/quietstart"
 	"gselab/orchestrator/internal/cli"
+	"gselab/orchestrator/internal/live/deploy"
 	"gselab/orchestrator/internal/live/grafana"
+	"gselab/orchestrator/internal/live/monitor"
 	"gselab/orchestrator/internal/live/serve"
 	"gselab/orchestrator/internal/spec/input"
 )
@@ -23,6 +25,7 @@ func init() { quietstart.End() }
 func Main() {
 	app := cli.App{Stdout: os.Stdout, Stderr: os.Stderr, Containers: containerLabs()}
 	app.Containers.Serve, app.Containers.Push = serve.Command, push
+	app.Containers.Monitor = deploy.Monitor{Attach: monitor.Attach, Sweep: monitor.Sweep}
 	os.Exit(app.Main())
 }
 

@@ -25,8 +25,8 @@ func captureCommand(c console, deployed deployedLabs) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "capture [NAME] LINK",
 		Short: "Record a link of a deployed lab as pcapng, in lab time, until Ctrl-C",
-		Example: `  sudo gselab capture leaf0-spine0 --scheme roce -c 1000
-  sudo gselab capture demo leaf0-spine0 -o - | wireshark -k -i -`,
+		Example: `  gselab capture leaf0-spine0 --scheme roce -c 1000
+  gselab capture demo leaf0-spine0 -o - | wireshark -k -i -`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) < 1 || len(args) > 2 {
 				return errors.New("give one link, such as leaf0-spine0")

@@ -33,7 +33,7 @@ type App struct {
 	Containers     Containers
 	// HandOver, if set, is called when a command needs Containers and there are none.
 	HandOver func(context.Context) error
-	// LabsDir, if set, is searched for deployed labs instead of live.Root.
+	// LabsDir, if set, is searched for deployed labs instead of live.Folder.
 	LabsDir string
 }
 
@@ -52,7 +52,7 @@ func (a *App) Execute(ctx context.Context, args []string) int {
 func (a *App) rootCommand(c console) *cobra.Command {
 	containers := new(a.Containers)
 	e := engines{virtual: a.Virtual, containers: containers}
-	deployed := deployedLabs{dir: cmp.Or(a.LabsDir, live.Root)}
+	deployed := deployedLabs{dir: cmp.Or(a.LabsDir, live.Folder())}
 	root := &cobra.Command{
 		Use:   "gselab",
 		Short: "Compare Global Scheduling Ethernet with ECMP, PFC and ECN, in containers or in virtual time",
@@ -70,7 +70,8 @@ func (a *App) rootCommand(c console) *cobra.Command {
 		explainCommand(c, e), reportCommand(c), serveCommand(c, containers), exportCommand(c, containers),
 		initCommand(c), validateCommand(c), labsCommand(c), schemesCommand(c), mechanismsCommand(c),
 		doctorCommand(c, containers), versionCommand(c),
-		deployCommand(c, containers), destroyCommand(c, containers), trafficCommand(c, deployed), faultCommand(c, deployed),
+		deployCommand(c, e, deployed), destroyCommand(c, deployed, containers),
+		trafficCommand(c, deployed), faultCommand(c, deployed),
 		inspectCommand(c, deployed), showCommand(c, deployed), captureCommand(c, deployed), execCommand(c, deployed, containers),
 	)
 	root.SetVersionTemplate("gselab {{.Version}}\n")

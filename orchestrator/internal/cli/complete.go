@@ -62,7 +62,7 @@ func addCompletions(root *cobra.Command, deployed deployedLabs) {
 	completers := map[string]byFlag{
 		"run":      {"": oneLab, "scheme": schemeList(0), "set": assignments(0), "engine": anyEngine, "capture": linksOfLab},
 		"validate": {"": oneLab, "scheme": schemeList(0), "set": assignments(0)},
-		"deploy":   {"": oneLab, "scheme": schemeList(0), "set": assignments(0)},
+		"deploy":   {"": oneLab, "scheme": schemeList(0), "set": assignments(0), "engine": anyEngine},
 		"clab":     {"": oneLab, "scheme": schemeList(0), "set": assignments(0)},
 		"campaign": {"": inTurn(builtInOrFile(labs.ListCampaigns)), "engine": fixed(engine.Virtual, engine.Containers)},
 		"collective": {

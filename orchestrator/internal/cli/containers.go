@@ -21,9 +21,11 @@ type Containers struct {
 	Destroy    func(ctx context.Context, name string) (removed int, err error)
 	DestroyAll func(context.Context) (names []string, err error)
 	Reserve    deploy.Reserve
-	// Services start in a deployed lab after those that Reserve gives, and after its page.
+	// Services start in a deployed container lab after those that Reserve gives, and after its page.
 	Services []live.Service
-	Examine  func(context.Context) []doctor.Finding
+	// Monitor has the telemetry of a virtual lab, on any system.
+	Monitor deploy.Monitor
+	Examine func(context.Context) []doctor.Finding
 	// StartIn starts a program of this machine in a container's network.
 	StartIn func(ctx context.Context, container string, program *exec.Cmd) error
 	// Serve and Push return an *input.Error for what the user got wrong.
@@ -41,6 +43,7 @@ func noContainers(why error) Containers {
 		Reserve: func(context.Context, *engine.Plan, int, bool, func(string)) (*live.Resources, func() error, error) {
 			return nil, nil, why
 		},
+		Monitor: deploy.NoMonitor(why),
 		Examine: func(context.Context) []doctor.Finding {
 			return []doctor.Finding{{Subject: containersProgram, Detail: why.Error(), Lacking: true, Vital: true}}
 		},
@@ -54,6 +57,8 @@ func noContainers(why error) Containers {
 func WithoutLinux() Containers {
 	why := &engine.MissingError{Reason: "container labs need Linux, whose network namespaces they wire: use a Linux machine or VM for them"}
 	c := noContainers(why)
+	c.Destroy = func(context.Context, string) (int, error) { return 0, nil }
+	c.DestroyAll = func(context.Context) ([]string, error) { return nil, nil }
 	c.Examine = func(context.Context) []doctor.Finding {
 		return []doctor.Finding{{Subject: "Linux", Detail: why.Reason, Lacking: true, Vital: true}}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/live/deploy"
 	"gselab/orchestrator/internal/spec/input"
@@ -17,21 +18,26 @@ const defaultSlowdown = 5000
 
 type deployFlags struct {
 	labFlags
-	name       string
-	pull, loop bool
-	slowdown   float64
+	name, engine string
+	pull, loop   bool
+	slowdown     float64
 }
 
-func deployCommand(c console, containers *Containers) *cobra.Command {
+func deployCommand(c console, e engines, deployed deployedLabs) *cobra.Command {
 	var f deployFlags
 	command := &cobra.Command{
 		Use:   "deploy LAB",
-		Short: "Start a lab in containers, one copy per scheme, with its telemetry, and leave it up",
+		Short: "Start a lab, one copy per scheme, with its telemetry, and leave it up",
 		Long: `Start a copy of the lab's fabric for each scheme, side by side on one paced clock,
-play its traffic and faults, print the addresses of its telemetry, and leave it up.`,
-		Example: `  sudo gselab deploy demo --loop --pull
+play its traffic and faults, print the addresses of its telemetry, and leave it up.
+Containers need Linux, Docker and root. With --engine virtual, the lab needs none of them.`,
+		Example: `  gselab deploy demo --engine virtual --loop
+  sudo gselab deploy demo --loop --pull
   sudo gselab deploy mine.yaml --name wide --set topology.spines=4 --slowdown 20000`,
 		RunE: func(command *cobra.Command, args []string) error {
+			if err := checkEngineFlag(f.engine); err != nil {
+				return input.Bad(err)
+			}
 			switch {
 			case !(f.slowdown >= live.LeastSlowdown && f.slowdown <= live.MostSlowdown):
 				return input.Errorf("--slowdown is %v; give a number from %d to %d", f.slowdown, live.LeastSlowdown, live.MostSlowdown)
@@ -41,12 +47,13 @@ play its traffic and faults, print the addresses of its telemetry, and leave it 
 				return deploy.StartOwner(command.Context(), c.stdout, c.stderr)
 			}
 			return deploy.BeOwner(c.stdout, func(output, messages io.Writer) error {
-				return f.own(newConsole(output, messages), containers, command, args[0])
+				return f.own(newConsole(output, messages), e, deployed, command, args[0])
 			})
 		},
 	}
 	f.addTo(command)
 	flags := command.Flags()
+	flags.StringVar(&f.engine, "engine", engine.Containers, engineUsage)
 	flags.StringVar(&f.name, "name", "", "call the lab `NAME` instead of what its file says")
 	flags.BoolVar(&f.pull, "pull", false, "download the images of Prometheus and Grafana, if Docker lacks them")
 	flags.BoolVar(&f.loop, "loop", false, "play the lab's traffic and faults again and again")
@@ -55,7 +62,7 @@ play its traffic and faults, print the addresses of its telemetry, and leave it 
 }
 
 // own runs the lab until it is destroyed.
-func (f *deployFlags) own(c console, containers *Containers, command *cobra.Command, file string) error {
+func (f *deployFlags) own(c console, e engines, deployed deployedLabs, command *cobra.Command, file string) error {
 	if f.name != "" {
 		quoted, err := json.Marshal(f.name)
 		if err != nil {
@@ -68,7 +75,8 @@ func (f *deployFlags) own(c console, containers *Containers, command *cobra.Comm
 		return err
 	}
 	return deploy.Own(command.Context(), l, plan, deploy.Options{
-		Reserve: containers.Reserve, Services: containers.Services, Slowdown: f.slowdown, Loop: f.loop, Pull: f.pull,
-		Version: programVersion(), Output: c.stdout, Messages: c.stderr,
+		Engine: f.engine, Folder: deployed.dir, Virtual: e.virtual, Monitor: e.containers.Monitor,
+		Reserve: e.containers.Reserve, Services: e.containers.Services,
+		Slowdown: f.slowdown, Loop: f.loop, Pull: f.pull, Version: programVersion(), Output: c.stdout, Messages: c.stderr,
 	})
 }

@@ -20,8 +20,10 @@ func (e engines) choose(name string) engine.Choice {
 	return engine.Choice{Name: name, Virtual: e.virtual, NewContainers: e.containers.New}
 }
 
+const engineUsage = "`ENGINE` is virtual, containers, or auto: containers if they start, and otherwise virtual"
+
 func addEngineFlag(command *cobra.Command, name *string) {
-	command.Flags().StringVar(name, "engine", engine.Virtual, "`ENGINE` is virtual, containers, or auto: containers if the machine allows")
+	command.Flags().StringVar(name, "engine", engine.Virtual, engineUsage)
 }
 
 func checkEngineFlag(name string) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/spec/input"
 )
 
 // passedStatus is the exit status of a program that has spoken for itself.
@@ -36,6 +37,10 @@ func execCommand(c console, deployed deployedLabs, containers *Containers) *cobr
 			r, err := deployed.find(args[:dash-1]...)
 			if err != nil {
 				return err
+			}
+			if r.Engine == engine.Virtual {
+				return input.Errorf("the lab %q runs in virtual time, so its nodes have no network to run a program in: "+
+					"look at them with `gselab show` and `gselab capture`, or deploy it as root with --engine containers", r.Name)
 			}
 			scheme, err := r.FindScheme(schemeName)
 			if err != nil {

@@ -22,12 +22,12 @@ import (
 const containersProgram = "gselab-containers"
 
 func needsContainers(command *cobra.Command) bool {
+	switch command.Name() {
+	case "deploy", "destroy", "doctor", "exec", "serve": // a virtual lab needs the telemetry
+		return true
+	}
 	if flag := command.Flags().Lookup("engine"); flag != nil {
 		return flag.Value.String() == engine.Containers || flag.Value.String() == engine.Auto
-	}
-	switch command.Name() {
-	case "deploy", "destroy", "doctor", "exec", "serve":
-		return true
 	}
 	return command.Flags().Changed("push")
 }
@@ -35,7 +35,7 @@ func needsContainers(command *cobra.Command) bool {
 // demandsContainers says that the command has no virtual time to fall back on.
 func demandsContainers(command *cobra.Command) bool {
 	flag := command.Flags().Lookup("engine")
-	return needsContainers(command) && (flag == nil || flag.Value.String() != engine.Auto)
+	return needsContainers(command) && (flag == nil || flag.Value.String() == engine.Containers)
 }
 
 // provide hands over if the command needs Containers and c is empty. If it cannot, c says why to

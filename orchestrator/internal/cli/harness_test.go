@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/run/results"
 )
 
@@ -56,6 +57,7 @@ type user struct {
 
 func newUser(t testing.TB) *user {
 	t.Chdir(t.TempDir())
+	t.Setenv(live.FolderVariable, t.TempDir())
 	u := &user{TB: t, ctx: t.Context()}
 	u.app = App{Stdout: &u.stdout, Stderr: &u.stderr}
 	u.app.Containers.New = func(context.Context, engine.ContainerOptions) (engine.Engine, error) {

@@ -13,9 +13,9 @@ func inspectCommand(c console, deployed deployedLabs) *cobra.Command {
 	format := formatFlag(show.Text)
 	command := &cobra.Command{
 		Use:   "inspect [NAME]",
-		Short: "List the deployed labs, or one, with their addresses and containers",
-		Example: `  sudo gselab inspect
-  sudo gselab inspect demo --format json`,
+		Short: "List the deployed labs, or one, with their addresses and nodes",
+		Example: `  gselab inspect
+  gselab inspect demo --format json`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			records, err := live.List(deployed.dir)
@@ -31,11 +31,18 @@ func inspectCommand(c console, deployed deployedLabs) *cobra.Command {
 				labs = append(labs, live.Inspect(command.Context(), r))
 			}
 			if len(labs) == 0 && format == show.Text {
-				fmt.Fprintln(c.stderr, "No lab is deployed; start one with `gselab deploy LAB`.")
+				fmt.Fprintln(c.stderr, noLabs(live.Elsewhere()))
 			}
 			return show.WriteLabs(c.stdout, string(format), labs)
 		},
 	}
 	format.addTo(command)
 	return command
+}
+
+func noLabs(elsewhere string) string {
+	if elsewhere != "" {
+		return "No lab is deployed as this user; " + elsewhere + "."
+	}
+	return "No lab is deployed; start one with `gselab deploy LAB`."
 }

@@ -37,8 +37,8 @@ func showCommand(c console, deployed deployedLabs) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "show [NAME] " + strings.Join(show.Topics, "|") + " [NODE]",
 		Short: "Print the present state of a deployed lab's nodes",
-		Example: `  sudo gselab show queues leaf0
-  sudo gselab show demo counters --scheme gse --format csv`,
+		Example: `  gselab show queues leaf0
+  gselab show demo counters --scheme gse --format csv`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) < 1 || len(args) > 3 {
 				return fmt.Errorf("give one of %s, and after it at most one node", spelling.List(show.Topics))

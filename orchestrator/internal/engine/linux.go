@@ -13,3 +13,7 @@ const NotComparable = "Linux hosts send in wall time, so this lab shows function
 
 // ErrLinux refuses a plan with Linux hosts anywhere but in a deployed lab.
 var ErrLinux = errors.New("the lab has Linux hosts, which live in containers and in wall time: start it with `gselab deploy`, or remove its key linux")
+
+// ErrVirtualLinux refuses to deploy such a plan in virtual time.
+var ErrVirtualLinux = errors.New("the lab has Linux hosts, whose network stacks need containers: " +
+	"deploy it as root with --engine containers, or remove its key linux")

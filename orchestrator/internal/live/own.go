@@ -49,13 +49,16 @@ type Resources struct {
 func Own(ctx context.Context, resources *Resources, o Options) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	if err := checkSocketPath(resources.Dir); err != nil {
+		return err
+	}
 	c, err := newClock(ctx, resources, o)
 	if err != nil {
 		return err
 	}
 	record := &Record{
 		Name: o.Lab.Name, ID: resources.ID, Dir: resources.Dir, Labels: resources.Labels, PID: os.Getpid(), Started: time.Now(),
-		Slowdown: o.Slowdown, Loop: o.Loop, Addresses: map[string]string{},
+		Engine: resources.EngineName, Slowdown: o.Slowdown, Loop: o.Loop, Addresses: map[string]string{},
 	}
 	record.describe(c.copies[0].plan)
 	for i, f := range c.copies {
@@ -68,7 +71,7 @@ func Own(ctx context.Context, resources *Resources, o Options) (err error) {
 	if err := o.Lab.WriteResolved(resources.Dir); err != nil {
 		return err
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "unix", filepath.Join(resources.Dir, socketFile))
+	listener, err := listen(ctx, resources.Dir)
 	if err != nil {
 		return err
 	}
@@ -107,6 +110,19 @@ func Own(ctx context.Context, resources *Resources, o Options) (err error) {
 	o.Ready(record, absent)
 	<-ctx.Done()
 	return nil
+}
+
+// listen opens the lab's socket, for this user alone.
+func listen(ctx context.Context, dir string) (net.Listener, error) {
+	path := filepath.Join(dir, socketFile)
+	listener, err := new(net.ListenConfig).Listen(ctx, "unix", path)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Chmod(path, 0o600); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	return listener, nil
 }
 
 // newClock starts every scheme on the lab's own traffic and faults, and takes a first step.

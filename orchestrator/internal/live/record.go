@@ -23,9 +23,6 @@ import (
 	"gselab/switchd/units"
 )
 
-// Root holds a folder for each deployed lab.
-const Root = "/run/gselab"
-
 const (
 	recordFormat = 1
 	recordFile   = "live.json"
@@ -47,6 +44,8 @@ type Record struct {
 	Name   string `json:"name"`
 	// ID is unique, and safe in paths and in the names of containers.
 	ID string `json:"id"`
+	// Engine is engine.Virtual or engine.Containers. Earlier builds, which had only containers, left it out.
+	Engine string `json:"engine,omitempty"`
 	// Dir is the lab's own folder, which goes with it.
 	Dir string `json:"dir"`
 	// Labels on a container have it removed with the lab.
@@ -61,6 +60,7 @@ type Record struct {
 	Links   []engine.Link `json:"links"`
 	Schemes []Scheme      `json:"schemes"`
 	// Addresses has a URL for each service that is up, or for GNMI a host and port.
+	// That of the Page holds its token, so only the lab's user may read a Record.
 	Addresses map[string]string `json:"addresses"`
 }
 
@@ -82,7 +82,7 @@ type Port struct {
 // Scheme is one copy of the fabric.
 type Scheme struct {
 	Name string `json:"name"`
-	// Containers and Dirs, the daemons' folders, are indexed by node ID.
+	// Containers and Dirs, the daemons' folders, are indexed by node ID. A virtual lab has neither.
 	// A container's network namespace is /run/netns/CONTAINER.
 	Containers []string `json:"containers"`
 	Dirs       []string `json:"dirs"`
@@ -120,6 +120,9 @@ func (r *Record) write() error {
 
 // List returns the labs deployed under root, by name. The process of one may have died.
 func List(root string) ([]*Record, error) {
+	if err := CheckFolder(root); err != nil {
+		return nil, err
+	}
 	folders, err := os.ReadDir(root)
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, needRoot(err)
@@ -146,7 +149,7 @@ func needRoot(err error) error {
 }
 
 // Find returns the lab of this name or, if the name is empty, the only lab.
-// If there is no such lab, the error is an *input.Error.
+// If there is no such lab, the error is an *input.Error, or an *engine.MissingError if only another user has labs.
 func Find(root, name string) (*Record, error) {
 	labs, err := List(root)
 	if err != nil {
@@ -159,11 +162,21 @@ func Find(root, name string) (*Record, error) {
 		}
 		names = append(names, strconv.Quote(r.Name))
 	}
+	elsewhere := Elsewhere()
 	switch {
+	case len(labs) == 0 && elsewhere != "":
+		return nil, &engine.MissingError{Reason: "no lab is deployed as this user; " + elsewhere}
 	case len(labs) == 0:
 		return nil, input.Errorf("no lab is deployed; start one with `gselab deploy LAB`")
 	case name == "":
 		return nil, input.Errorf("several labs are deployed; name one of %s", spelling.List(names))
+	case elsewhere != "":
+		return nil, input.Errorf("no lab of this user is named %q; name one of %s; %s", name, spelling.List(names), elsewhere)
 	}
 	return nil, input.Errorf("no deployed lab is named %q; name one of %s", name, spelling.List(names))
+}
+
+// NameInUse is the error for a second lab of one name.
+func NameInUse(name string) error {
+	return input.Errorf("a lab named %q is deployed already; remove it with `gselab destroy NAME`, or give this one another --name", name)
 }

@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"errors"
+	"time"
 )
 
 // Service is a server in the lab's process, or one that it starts. Services
@@ -15,6 +16,9 @@ type Service struct {
 	// The record has the addresses of the earlier services, and its Client works.
 	Start func(ctx context.Context, lab *Record) (address string, stop func() error, err error)
 }
+
+// Retention is how long a lab's Prometheus keeps its samples.
+const Retention = 24 * time.Hour
 
 // ErrNoImage is part of the error of a server that --pull would have let start.
 var ErrNoImage = errors.New("Docker lacks the image") //nolint:staticcheck // a name

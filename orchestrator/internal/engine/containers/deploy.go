@@ -3,6 +3,7 @@
 package containers
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -34,8 +35,10 @@ const (
 // deployment is one set of containers and links, and its folder.
 type deployment struct {
 	id, lab string
-	wiring  wiring
-	linux   map[int]*linuxHost
+	// parent, if set, holds the folder in the place of labsDir.
+	parent string
+	wiring wiring
+	linux  map[int]*linuxHost
 
 	clab *clab.CLab
 	// nodesDown and linksDown are what faults have done so far, indexed like the wiring.
@@ -65,7 +68,7 @@ func (w wiring) equal(other wiring) bool {
 	return slices.Equal(w.names, other.names) && slices.Equal(w.roles, other.roles) && slices.Equal(w.links, other.links)
 }
 
-func (d *deployment) dir() string             { return filepath.Join(labsDir, d.id) }
+func (d *deployment) dir() string             { return filepath.Join(cmp.Or(d.parent, labsDir), d.id) }
 func (d *deployment) nodeDir(id int) string   { return filepath.Join(d.dir(), d.wiring.names[id]) }
 func (d *deployment) container(id int) string { return d.id + "-" + d.wiring.names[id] }
 func (d *deployment) labels() map[string]string {

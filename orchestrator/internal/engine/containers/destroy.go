@@ -62,6 +62,9 @@ func DestroyAll(ctx context.Context) (names []string, err error) {
 }
 
 func destroy(ctx context.Context, wanted func(id, lab string) bool) (names []string, err error) {
+	if checkRoot() != nil && !live.RootHasLabs() {
+		return nil, nil
+	}
 	docker, err := connect(ctx)
 	if err != nil {
 		return nil, err
@@ -96,9 +99,10 @@ func deployments(ctx context.Context, docker *client.Client) (map[string]string,
 		return nil, err
 	}
 	databases, _ := os.ReadDir(dataDir) // only live labs make it
-	for _, folder := range append(folders, databases...) {
+	homes, _ := os.ReadDir(live.Folder())
+	for _, folder := range slices.Concat(folders, databases, homes) {
 		labs[folder.Name()] = folder.Name()
-		for _, parent := range []string{labsDir, dataDir} {
+		for _, parent := range []string{labsDir, dataDir, live.Folder()} {
 			if name, err := os.ReadFile(filepath.Join(parent, folder.Name(), nameFile)); err == nil {
 				labs[folder.Name()] = string(name)
 			}
@@ -131,7 +135,9 @@ func remove(ctx context.Context, docker *client.Client, id string) error {
 	defer cancel()
 	err := errors.Join(removeContainers(ctx, docker, id), removeStrayVeths(id), removeNamespaceLinks(id))
 	if err == nil {
-		err = errors.Join(os.RemoveAll(filepath.Join(dataDir, id)), os.RemoveAll(filepath.Join(labsDir, id)))
+		for _, parent := range []string{dataDir, live.Folder(), labsDir} {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(parent, id)))
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("removing the lab: %w; try `gselab destroy %s`", err, id)

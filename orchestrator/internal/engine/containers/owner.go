@@ -14,13 +14,10 @@ import (
 	"time"
 
 	"gselab/orchestrator/internal/live"
-	"gselab/orchestrator/internal/spec/input"
 )
 
 const (
-	// dataDir holds the database of each live lab's Prometheus, unless that is a container, as labsDir is in memory.
-	dataDir   = "/var/lib/gselab"
-	retention = 24 * time.Hour
+	dataDir = live.RootData
 	// ownerPatience is how long a lab's process has to end before it is killed.
 	ownerPatience = 30 * time.Second
 	ownerPoll     = 50 * time.Millisecond
@@ -30,17 +27,13 @@ const (
 // it lasts exactly as long as the process, whatever becomes of any file.
 func ownerSocket(lab string) string { return fmt.Sprintf("@gselab-%x", sha256.Sum256([]byte(lab))) }
 
+// claimName keeps the name from every other container lab of the machine, whatever its folder.
 func claimName(ctx context.Context, lab string) (io.Closer, error) {
-	inUse := input.Errorf("a lab named %q is deployed already; remove it with `gselab destroy NAME`, or give this one another --name", lab)
 	listener, err := new(net.ListenConfig).Listen(ctx, "unix", ownerSocket(lab))
 	if errors.Is(err, syscall.EADDRINUSE) {
-		return nil, inUse
+		return nil, live.NameInUse(lab)
 	} else if err != nil {
 		return nil, err
-	}
-	if _, err := live.Find(labsDir, lab); err == nil {
-		_ = listener.Close()
-		return nil, inUse
 	}
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {

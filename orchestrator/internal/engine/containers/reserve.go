@@ -38,7 +38,7 @@ func Reserve(
 		return nil, nil, errors.Join(err, shared.Close())
 	}
 	// The lab's folder is that of a deployment without nodes, so Destroy finds it.
-	home := &deployment{id: newID(plan.Lab), lab: plan.Lab}
+	home := &deployment{id: newID(plan.Lab), lab: plan.Lab, parent: live.Folder()}
 	var engines []*Engine
 	release = func() error {
 		failures := make([]error, len(engines))
@@ -99,7 +99,7 @@ func telemetryServices(docker *client.Client, log func(string)) []live.Service {
 			return "", nil, err
 		}
 		server, err := prometheus.Start(ctx, prometheus.Options{
-			Target: target, WorkDir: lab.Dir, DataDir: data, Retention: retention, Log: log,
+			Target: target, WorkDir: lab.Dir, DataDir: data, Retention: live.Retention, Log: log,
 			Docker: docker, Image: dashboards.PrometheusImage, Name: lab.ID + "-prometheus", Labels: lab.Labels,
 		})
 		if err != nil {

@@ -1,7 +1,8 @@
 // Package deploy brings up a live lab with its services, and keeps it up.
 //
 // The process that does so is the lab's owner. The command line leaves that to
-// a copy of itself in the background (background.go).
+// a copy of itself in the background (background.go). The owner holds the lab's name (names.go), and
+// runs its fabrics in containers, or within itself in virtual time (virtual.go).
 package deploy
 
 import (
@@ -26,9 +27,18 @@ type Reserve func(
 
 // Options say what a lab runs on, and how it is played.
 type Options struct {
-	Reserve Reserve
-	// Services start after those that Reserve gives, and after the lab's page.
+	// Engine is engine.Virtual, engine.Containers or engine.Auto.
+	Engine string
+	// Folder is that of this user's labs.
+	Folder string
+
+	// Reserve and Services are for containers. The services start after those that Reserve gives, and after the lab's page.
+	Reserve  Reserve
 	Services []live.Service
+	// Virtual and Monitor are for virtual time.
+	Virtual engine.Engine
+	Monitor Monitor
+
 	// Slowdown, Loop and Version are those of live.Options.
 	Slowdown   float64
 	Loop, Pull bool
@@ -38,20 +48,49 @@ type Options struct {
 }
 
 // Own brings a lab up, runs it until ctx ends, and removes it. first is the plan of its first scheme.
-func Own(ctx context.Context, l *lab.Lab, first *engine.Plan, o Options) error {
-	resources, release, err := o.Reserve(ctx, first, len(l.Schemes), o.Pull, func(line string) { fmt.Fprintln(o.Messages, line) })
+func Own(ctx context.Context, l *lab.Lab, first *engine.Plan, o Options) (err error) {
+	name, err := claimName(o.Folder, l.Name)
 	if err != nil {
 		return err
 	}
+	defer func() { err = errors.Join(err, name.close()) }()
+	if o.Engine != engine.Virtual {
+		wasUp, err := o.inContainers(ctx, l, first)
+		// Linux hosts have no virtual time to fall back on.
+		if o.Engine == engine.Containers || wasUp || len(first.Linux) > 0 || !engine.IsRefusal(ctx, err) {
+			return err
+		}
+		o.log(engine.FallingBack(err))
+	}
+	return o.inVirtualTime(ctx, l, first)
+}
+
+func (o *Options) log(line string) { fmt.Fprintln(o.Messages, line) }
+
+func (o *Options) inContainers(ctx context.Context, l *lab.Lab, first *engine.Plan) (wasUp bool, err error) {
+	if err := engine.CheckContainerCount(l.NodeCount()); err != nil {
+		return false, err
+	}
+	resources, release, err := o.Reserve(ctx, first, len(l.Schemes), o.Pull, o.log)
+	if err != nil {
+		return false, err
+	}
 	resources.Services = slices.Concat(resources.Services, []live.Service{page.Service()}, o.Services)
+	wasUp, err = o.play(ctx, l, resources)
+	return wasUp, errors.Join(err, release())
+}
+
+// play runs the lab on its resources until ctx ends.
+func (o *Options) play(ctx context.Context, l *lab.Lab, resources *live.Resources) (wasUp bool, err error) {
 	err = live.Own(ctx, resources, live.Options{
 		Lab: l, Slowdown: o.Slowdown, Loop: o.Loop, Version: o.Version,
 		Ready: func(r *live.Record, absent map[string]error) {
+			wasUp = true
 			fmt.Fprint(o.Output, show.Deployed(r, resources.Services, absent, o.Pull))
 		},
 	})
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted before the lab was up")
 	}
-	return errors.Join(err, release())
+	return wasUp, err
 }

@@ -20,16 +20,17 @@ func startForLab(ctx context.Context, lab *live.Record) (address string, stop fu
 	if err != nil {
 		return "", nil, err
 	}
-	var schemes []string
-	for _, scheme := range lab.Schemes {
-		schemes = append(schemes, scheme.Name)
-	}
-	server, err := Start(ctx, Options{
-		Prometheus: lab.Addresses[live.Prometheus], View: dashboards.GrafanaView{Schemes: [][]string{schemes}},
-		Docker: docker, Image: dashboards.GrafanaImage, Name: lab.ID + "-grafana", Labels: lab.Labels,
-	})
+	server, err := Start(ctx, LabOptions(lab, docker))
 	if err != nil {
 		return "", nil, errors.Join(err, docker.Close())
 	}
 	return server.URL, func() error { return errors.Join(server.Close(), docker.Close()) }, nil
+}
+
+// LabOptions are those of a deployed lab's Grafana.
+func LabOptions(lab *live.Record, docker *client.Client) Options {
+	return Options{
+		Prometheus: lab.Addresses[live.Prometheus], View: dashboards.GrafanaView{Schemes: [][]string{lab.SchemeNames()}},
+		Docker: docker, Image: dashboards.GrafanaImage, Name: lab.ID + "-grafana", Labels: lab.Labels,
+	}
 }

@@ -78,14 +78,19 @@ func (e *Exporter) Include(c prometheus.Collector) {
 // Close stops serving.
 func (e *Exporter) Close() error { return e.stop() }
 
+// NewNodeUp returns an empty gselab_node_up, whose labels are a lab, a scheme and a node.
+func NewNodeUp() *prometheus.GaugeVec {
+	return prometheus.NewGaugeVec(prometheus.GaugeOpts{
+		Name: "gselab_node_up", Help: "1 if the node answered this scrape, else 0.",
+	}, []string{"lab", "scheme", "node"})
+}
+
 func (e *Exporter) gather() ([]*dto.MetricFamily, error) {
 	e.mutex.Lock()
 	sockets, beside := e.sockets, e.beside
 	e.mutex.Unlock()
 
-	up := prometheus.NewGaugeVec(prometheus.GaugeOpts{
-		Name: "gselab_node_up", Help: "1 if the node answered this scrape, else 0.",
-	}, []string{"lab", "scheme", "node"})
+	up := NewNodeUp()
 	own := prometheus.NewRegistry()
 	own.MustRegister(up)
 	if beside != nil {

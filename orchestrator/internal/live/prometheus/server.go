@@ -1,4 +1,4 @@
-// Package prometheus gathers a container lab's metrics, and runs a real
+// Package prometheus gathers a lab's metrics, and runs a real
 // Prometheus that scrapes them.
 package prometheus
 
@@ -42,7 +42,7 @@ type Options struct {
 	// Retention, unless zero, is how long samples are kept.
 	Retention time.Duration
 
-	// Image is run if Docker has it, as a container with this Name and these Labels.
+	// Image is run if Docker has it, as a container with this Name and these Labels. Docker may be nil.
 	Docker      *client.Client
 	Image, Name string
 	Labels      map[string]string
@@ -61,9 +61,13 @@ type Server struct {
 
 // Start returns once Prometheus answers. It tries the image, which it never pulls, and then the installed program.
 func Start(ctx context.Context, o Options) (_ *Server, err error) {
-	_, noImage := o.Docker.ImageInspect(ctx, o.Image)
+	hasImage := false
+	if o.Docker != nil {
+		_, noImage := o.Docker.ImageInspect(ctx, o.Image)
+		hasImage = noImage == nil
+	}
 	program, noProgram := exec.LookPath("prometheus")
-	if noImage != nil && noProgram != nil {
+	if !hasImage && noProgram != nil {
 		return nil, ErrAbsent
 	}
 	if o.DataDir, err = filepath.Abs(o.DataDir); err != nil {
@@ -80,7 +84,7 @@ func Start(ctx context.Context, o Options) (_ *Server, err error) {
 	if err != nil {
 		return nil, errors.Join(err, p.stop())
 	}
-	instance, err := launch{o, p}.either(ctx, noImage == nil, program)
+	instance, err := launch{o, p}.either(ctx, hasImage, program)
 	if err != nil {
 		return nil, errors.Join(err, p.stop())
 	}

@@ -2,11 +2,14 @@ package sidecar
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
 	"syscall"
+
+	"gselab/orchestrator/internal/live/sidecar/orphan"
 )
 
 // process is a program of this machine, as a child of this one.
@@ -25,6 +28,9 @@ func StartProcess(program string, arguments []string, logFile string) (Server, e
 		return nil, err
 	}
 	defer output.Close()
+	if err := orphan.Prepare(output); err != nil {
+		return nil, err
+	}
 	ctx, terminate := context.WithCancel(context.Background())
 	p := &process{logFile: logFile, terminate: terminate, done: make(chan struct{})}
 	command := exec.CommandContext(ctx, program, arguments...)
@@ -47,6 +53,9 @@ func StartProcess(program string, arguments []string, logFile string) (Server, e
 	if err := <-started; err != nil {
 		terminate()
 		return nil, err
+	}
+	if err := orphan.Note(logFile, command.Process.Pid); err != nil {
+		return nil, errors.Join(err, p.Stop())
 	}
 	return p, nil
 }

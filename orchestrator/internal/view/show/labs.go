@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/spec/spelling"
 )
@@ -15,8 +16,8 @@ import (
 // Deployed says that a lab is up, and gives each service's address or why it has none. pulled says that --pull was given.
 func Deployed(r *live.Record, services []live.Service, absent map[string]error, pulled bool) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s is up: %s, with %s each; 1 ms of lab time takes %g s\n\n",
-		spelling.Printable(r.Name), strings.Join(r.SchemeNames(), ", "), spelling.Count(len(r.Nodes), "node"), r.Slowdown/1000)
+	fmt.Fprintf(&text, "%s is up%s: %s, with %s each; 1 ms of lab time takes %g s\n\n",
+		spelling.Printable(r.Name), where(r), strings.Join(r.SchemeNames(), ", "), spelling.Count(len(r.Nodes), "node"), r.Slowdown/1000)
 	for _, service := range services {
 		address := r.Addresses[service.Key]
 		if err := absent[service.Key]; err != nil {
@@ -26,6 +27,13 @@ func Deployed(r *live.Record, services []live.Service, absent map[string]error, 
 	}
 	fmt.Fprintln(&text, "\nNext: `gselab traffic`, `gselab fault`, and at the end `gselab destroy NAME`.")
 	return text.String()
+}
+
+func where(r *live.Record) string {
+	if r.Engine == engine.Virtual {
+		return " in virtual time"
+	}
+	return ""
 }
 
 // WriteLabs lists labs with their addresses and nodes, as Text, JSON or CSV.
@@ -62,7 +70,7 @@ func labsAsJSON(w io.Writer, labs []live.Inspection) error {
 	for _, l := range labs {
 		objects = append(objects, map[string]any{
 			"name": l.Name, "id": l.ID, "state": l.State, "failure": l.Status.Failure, "lab_time_ns": l.Status.LabTime.Nanoseconds(),
-			"addresses": l.Addresses, "nodes": Nodes(l.Record, l.Status).Objects(),
+			"engine": cmp.Or(l.Engine, engine.Containers), "addresses": l.Addresses, "nodes": Nodes(l.Record, l.Status).Objects(),
 		})
 	}
 	return WriteJSON(w, map[string]any{"labs": objects})
