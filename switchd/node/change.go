@@ -13,6 +13,9 @@ type Change struct {
 	// Faults are added to the node's. A sender decides what an outage destroys, so
 	// they must begin after the frames now on the node's links have arrived.
 	Faults []Fault
+	// Times, unless empty, replaces those of each of the node's faults, the added ones included. That ends a fault early,
+	// or with two of units.Never keeps it from beginning. Only times after those arrivals may differ.
+	Times []Outage
 	// Capture replaces Spec.Capture.
 	Capture []int
 }
@@ -20,6 +23,12 @@ type Change struct {
 // Apply makes the change to a spec, and to no other that shares its memory.
 func (s *Spec) Apply(c Change) {
 	s.Faults, s.Capture = append(slices.Clip(s.Faults), c.Faults...), c.Capture
+	if len(c.Times) > 0 {
+		s.Faults = slices.Clone(s.Faults)
+	}
+	for i, times := range c.Times[:min(len(c.Times), len(s.Faults))] {
+		s.Faults[i].At, s.Faults[i].Until = times.At, times.Until
+	}
 }
 
 // Change applies c to the node and its spec. The node has handled every event before now, and no other.
@@ -29,11 +38,29 @@ func (n *Node) Change(now units.Time, c Change) error {
 	}
 	n.now = now
 	n.spec.Apply(c)
-	if err := n.tapCaptured(); err != nil || len(c.Faults) == 0 {
+	if err := n.tapCaptured(); err != nil || len(c.Faults)+len(c.Times) == 0 {
 		return err
 	}
 	n.changes = nil
+	n.recallPostponed()
+	if len(c.Times) > 0 {
+		return n.reinstall()
+	}
 	return n.schedule(c.Faults)
+}
+
+// reinstall installs every fault again, with its present times. Each keeps its random stream, and its count of frames.
+func (n *Node) reinstall() error {
+	for port := range n.cables {
+		if t := n.cables[port].tap; t != nil {
+			t.hazards, t.corruptions, t.delays, t.outages, t.inbound = nil, nil, nil, nil, nil
+		}
+	}
+	sightings := n.sightings
+	n.sightings = nil
+	err := n.schedule(n.spec.Faults)
+	copy(n.sightings, sightings)
+	return err
 }
 
 func (n *Node) tapCaptured() error {

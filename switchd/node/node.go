@@ -52,6 +52,8 @@ type Node struct {
 	paths    []device.PathRecord
 
 	freezes Outages
+	// postponed has the slots of the timers that wait for thawAt.
+	postponed []int
 	// sightings has, for each DropNth, the frames of its type so far.
 	sightings []int
 
@@ -115,6 +117,7 @@ func (n *Node) build(outside device.World) (err error) {
 // clearTimers leaves only the arrivals on the agenda.
 func (n *Node) clearTimers() {
 	n.agenda = agenda.New(n.firstTimer + len(n.cables) + timersInReserve)
+	n.postponed = nil
 	for port := range n.cables {
 		n.agenda.Set(firstArrival+port, n.cables[port].dueAt)
 	}
@@ -156,7 +159,7 @@ func (n *Node) RunBefore(limit units.Time) {
 		n.now = at
 		switch {
 		case slot >= n.firstTimer && at < n.thawAt:
-			n.agenda.Set(slot, n.thawAt)
+			n.postpone(slot)
 		case slot >= n.firstTimer:
 			n.wake(slot)
 		case slot == faultSlot:

@@ -13,6 +13,8 @@ type Spec struct {
 	Capture []int
 	// Changeable says that the node may be given a Change.
 	Changeable bool
+	// Past, if set, is added to the node's metrics. It changes neither the device nor a Status.
+	Past *Past
 }
 
 // Status is a node's state at one lab time.

@@ -11,7 +11,7 @@ import (
 )
 
 // Version changes with any change to the messages or to the links' trailer.
-const Version = 5
+const Version = 6
 
 // Request has exactly one field set.
 type Request struct {

@@ -11,6 +11,7 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/internal/lockstep"
 	"gselab/switchd/internal/metrics"
+	"gselab/switchd/units"
 )
 
 // Links are a node's open ports.
@@ -139,7 +140,20 @@ func (s *Server) load(load *Load) (err error) {
 	}
 	s.links, s.attached = links, make([]bool, len(load.Spec.Ports))
 	s.Metrics.Reset(metrics.Identity{Lab: load.Lab, Scheme: load.Scheme, Node: load.Spec.Name, Role: load.Spec.Role, Peers: load.Peers})
+	if load.Spec.Changeable && load.At == 0 { // a live lab may be paused before the first step
+		s.publish(0, &device.Counters{Ports: make([]device.PortCounters, len(load.Spec.Ports))})
+	}
 	return nil
+}
+
+func (s *Server) publish(now units.Time, counters *device.Counters) {
+	past := s.stepper.Node().Spec().Past
+	if past == nil {
+		s.Metrics.Publish(now, counters)
+		return
+	}
+	now, total := past.Total(now, counters)
+	s.Metrics.Publish(now, &total)
 }
 
 // attach takes up the ports that this step uses and the previous one did not.
@@ -191,7 +205,7 @@ func (s *Server) step(reply *Reply) (err error) {
 		return nil
 	}
 	s.stepper.Node().Status(s.advance.To, &reply.Status)
-	s.Metrics.Publish(s.advance.To, &reply.Status.Counters)
+	s.publish(s.advance.To, &reply.Status.Counters)
 	if s.app != nil {
 		reply.Report, err = s.app.Report()
 	}
