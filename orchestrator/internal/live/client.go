@@ -26,12 +26,28 @@ type Status struct {
 	Restarts int
 	// Busy says that flows are under way or due.
 	Busy bool
+	// Paused says that lab time moves only by Client.Step.
+	Paused bool
+	// Episode numbers the latest episode, from 1. Its times count from the lab time EpisodeAt, unless the lab has restarted since.
+	Episode   int
+	EpisodeAt units.Time
+	// Previous numbers the episode that Client.Set has kept, or is zero. Changed is a line on how the latest differs from it.
+	Previous int
+	Changed  string
 	// Failure says why the clock has stopped for good, and is empty while it runs.
 	Failure string
 	// Schemes is indexed like Record.Schemes.
 	Schemes []SchemeStatus
 	// Faults are those since the last restart, in lab time.
 	Faults []engine.Fault
+	// Active has those of them that are in force or scheduled.
+	Active []Fault
+}
+
+// Fault is a fault in lab time, with the number by which Client.EndFault knows it.
+type Fault struct {
+	ID int
+	engine.Fault
 }
 
 // SchemeStatus is one copy of the fabric.
@@ -57,12 +73,16 @@ type Entry struct {
 	Wait bool
 }
 
-// Receipt says what became of an Entry.
+// Receipt says what became of a request that changes the lab.
 type Receipt struct {
-	// At is the lab time from which the entry's times count.
-	At       units.Time
-	Flows    int
-	Faults   []engine.Fault
+	// At is the lab time from which an entry's times count, or else the lab time after the request.
+	At    units.Time
+	Flows int
+	// Episode numbers the episode that has the flows. Delay is how long after its beginning At is, if the request began it.
+	Episode  int
+	Delay    units.Time
+	Faults   []Fault
+	Paused   bool
 	Warnings []string
 	// Run and Summaries, a JSON list of results.Summary, are set after a wait.
 	Run       results.Run
@@ -71,11 +91,17 @@ type Receipt struct {
 
 // A connection carries one request, which has one field set, and its replies.
 type request struct {
-	Status   bool
-	Snapshot string
-	Capture  *captureRequest
-	Entry    *Entry
-	Clear    bool
+	Status bool
+	// Snapshot and Previous are folders.
+	Snapshot, Previous string
+	Capture            *captureRequest
+	Entry              *Entry
+	Clear              bool
+	Pause, Resume      bool
+	Step               units.Time
+	// EndFault and Await are the numbers of a fault and an episode.
+	EndFault, Await int
+	Set             []string
 }
 
 type captureRequest struct {
@@ -106,14 +132,80 @@ func (c *Client) Status(ctx context.Context) (*Status, error) {
 	return &r.Status, err
 }
 
-// Snapshot writes the latest episode, as far as it has got, into a folder that
-// exists. That is then a result folder without its report, which results.Read reads.
+// Snapshot writes the latest episode, as far as it has got, into a folder that exists. That is then a result folder
+// without its report, which results.Read reads. Its lab file has the episode's settings, traffic and faults.
+// Package save makes a whole result folder of it.
 func (c *Client) Snapshot(ctx context.Context, dir string) error {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
 		_, err = c.ask(ctx, &request{Snapshot: dir})
 	}
 	return err
+}
+
+// Previous is Snapshot for the episode that Set has kept.
+func (c *Client) Previous(ctx context.Context, dir string) error {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		_, err = c.ask(ctx, &request{Previous: dir})
+	}
+	return err
+}
+
+// Pause stops lab time in every scheme, and returns it.
+func (c *Client) Pause(ctx context.Context) (units.Time, error) {
+	r, err := c.ask(ctx, &request{Pause: true})
+	return r.Receipt.At, err
+}
+
+// Resume lets lab time go on at its pace, and returns where it was.
+func (c *Client) Resume(ctx context.Context) (units.Time, error) {
+	r, err := c.ask(ctx, &request{Resume: true})
+	return r.Receipt.At, err
+}
+
+// Step advances lab time by exactly so much, as fast as the machine can, and returns the time at which the lab is then paused.
+// If ctx ends first, the lab is paused where it has got to.
+func (c *Client) Step(ctx context.Context, by units.Time) (units.Time, error) {
+	if by < units.Nanosecond || by > units.MaxTime {
+		return 0, input.Errorf("a step cannot be %v; give a time from 1ns to %v, such as 10us", by, units.MaxTime)
+	}
+	r, err := c.ask(ctx, &request{Step: by})
+	return r.Receipt.At, err
+}
+
+// EndFault ends one of Status.Active, and returns it with its new end. If it had not begun, that is its beginning.
+func (c *Client) EndFault(ctx context.Context, id int) (Fault, error) {
+	if id < 1 {
+		return Fault{}, input.Errorf("there is no fault %d; faults are numbered from 1, as `gselab fault --list` shows", id)
+	}
+	r, err := c.ask(ctx, &request{EndFault: id})
+	if err != nil {
+		return Fault{}, err
+	}
+	return r.Receipt.Faults[0], nil
+}
+
+// Set changes the schemes' settings, by assignments as for --set. It keeps the latest episode as the previous one, restarts
+// the lab, and plays that episode's traffic and faults again. A refusal changes nothing.
+func (c *Client) Set(ctx context.Context, assignments []string) (*Receipt, error) {
+	if len(assignments) == 0 {
+		return &Receipt{}, input.Errorf("give a setting to change, such as ecn.kmin=50KB")
+	}
+	r, err := c.ask(ctx, &request{Set: assignments})
+	return &r.Receipt, err
+}
+
+// Await returns the results of an episode once it has ended. It calls paused whenever a pause begins to hold that up.
+func (c *Client) Await(ctx context.Context, episode int, paused func(at units.Time)) (*Receipt, error) {
+	receipt := new(Receipt)
+	err := c.converse(ctx, &request{Await: episode}, func(r *reply) (more bool, _ error) {
+		if *receipt = r.Receipt; receipt.Summaries == nil {
+			paused(receipt.At)
+		}
+		return receipt.Summaries == nil, nil
+	})
+	return receipt, err
 }
 
 // Inject gives an entry to every scheme, at the same lab time.

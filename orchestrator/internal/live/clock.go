@@ -4,103 +4,78 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"sync"
 	"time"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/switchd/device"
-	"gselab/switchd/node"
+	"gselab/orchestrator/internal/spec/lab"
 	"gselab/switchd/units"
 )
 
-const (
-	// A step is due after this much wall time, while frames move and while none do.
-	busyStep = 100 * time.Millisecond
-	idleStep = 500 * time.Millisecond
-	// loopPause is the wall time between two plays of a looping lab.
-	loopPause = 2 * time.Second
-	keptPaths = 1024
-)
+// loopPause is the wall time between two plays of a looping lab.
+const loopPause = 2 * time.Second
 
 // clock steps every scheme to the same lab times. One goroutine runs it, and
 // others hand it work through do.
 type clock struct {
+	// Options has the lab with the settings that are in force.
 	Options
 	engineName string
-	copies     []*fabricCopy
-	work       chan func(context.Context)
-	stopped    chan struct{}
+	// dir, unless empty, is where that lab is kept for others to read.
+	dir     string
+	work    chan func(context.Context)
+	stopped chan struct{}
 
-	// due is the wall time at which the next step begins.
-	due      time.Time
-	moving   bool
+	pacer    pacer
+	fabrics  fabrics
+	timing   timing
+	faults   faultList
+	episodes episodes
+	taps     []*tap
+	// own is the lab's own traffic.
+	own posting
+
 	movedAt  time.Time
 	restarts int
-	failure  error
-	playState
-	episode *episode
-	taps    []*tap
-	// twinsIdle is nil, or is closed once no twin is running.
-	twinsIdle <-chan struct{}
+	// entries counts those of traffic and faults since the last restart.
+	entries int
+	failure error
 }
 
-// fabricCopy is one scheme's fabric.
-type fabricCopy struct {
-	// plan is the lab's own, which nothing changes.
-	plan   *engine.Plan
-	engine engine.Engine
-	fabric engine.Changeable
-	state  *engine.State
-	paths  []device.PathRecord
-	frames int64
-	twin   twin
-}
-
-// everyCopy runs work on all copies at once.
-func (c *clock) everyCopy(work func(scheme int, f *fabricCopy) error) error {
-	var group sync.WaitGroup
-	failures := make([]error, len(c.copies))
-	for i, f := range c.copies {
-		group.Go(func() {
-			if err := work(i, f); err != nil {
-				failures[i] = fmt.Errorf("%s: %w", f.plan.Scheme, err)
-			}
-		})
+// newClock starts every scheme on the lab's own traffic and faults, and takes a first step.
+func newClock(ctx context.Context, resources *Resources, o Options) (*clock, error) {
+	c := &clock{
+		Options: o, engineName: resources.EngineName, dir: resources.Dir,
+		work: make(chan func(context.Context)), stopped: make(chan struct{}),
+		pacer: pacer{slowdown: o.Slowdown, changed: make(chan struct{})}, entries: 1,
 	}
-	group.Wait()
-	return errors.Join(failures...)
+	plans, err := plansOf(o.Lab)
+	if err != nil {
+		return nil, err
+	}
+	if c.timing, err = timingOf(ctx, plans); err != nil {
+		return nil, err
+	}
+	for i, plan := range plans {
+		c.fabrics.copies = append(c.fabrics.copies, &fabricCopy{plan: plan, engine: resources.Engines[i]})
+	}
+	c.fabrics.forget()
+	c.own = posting{lab.Traffic{Lab: o.Lab}, plans[0]}
+	c.faults.add(o.Lab.Faults(), 0, 0)
+	if err := c.begin(ctx, []posting{c.own}, plans[0].Stop); err != nil {
+		return nil, err
+	}
+	return c, c.step(ctx, min(units.Microsecond, c.episodes.latest.next()))
 }
 
-// start loads every node at time zero, with the lab's own traffic and faults or with none.
-func (c *clock) start(ctx context.Context, own bool) error {
-	return c.everyCopy(func(scheme int, f *fabricCopy) error {
-		plan := *f.plan
-		plan.Nodes = slices.Clone(plan.Nodes)
-		if !own {
-			plan.Scripts = c.scripts
+func plansOf(l *lab.Lab) (plans []*engine.Plan, err error) {
+	for _, scheme := range l.Schemes {
+		plan, err := l.Plan(scheme.Name)
+		if err != nil {
+			return nil, err
 		}
-		ports := c.capturedPorts(scheme)
-		for id := range plan.Nodes {
-			spec := &plan.Nodes[id]
-			if spec.Changeable, spec.Capture = true, ports[id]; !own {
-				spec.Faults = nil
-			}
-		}
-		if f.fabric != nil {
-			if err := f.fabric.Close(); err != nil {
-				return err
-			}
-		}
-		started, err := f.engine.Start(ctx, &plan)
-		f.fabric, _ = started.(engine.Changeable)
-		f.paths = nil
-		return err
-	})
-}
-
-func (c *clock) labTimeOf(wall time.Duration) units.Time {
-	return units.Time(float64(wall)/c.Slowdown) * units.Nanosecond
+		plans = append(plans, plan)
+	}
+	return plans, nil
 }
 
 // run paces the steps, and does the work that is handed in between them.
@@ -109,7 +84,7 @@ func (c *clock) run(ctx context.Context) {
 	for {
 		var due <-chan time.Time
 		if c.failure == nil {
-			due = time.After(time.Until(c.due))
+			due = c.pacer.timer()
 		}
 		select {
 		case <-ctx.Done():
@@ -139,88 +114,72 @@ func (c *clock) fail(err error) error {
 		return nil
 	}
 	if c.failure == nil {
-		c.failure = fmt.Errorf("the lab stopped at %v of lab time: %w; destroy it, and deploy it again", c.now, err)
-		c.episode.abandon(c.failure.Error())
+		c.failure = fmt.Errorf("the lab stopped at %v of lab time: %w; destroy it, and deploy it again", c.fabrics.labTime(), err)
+		c.episodes.latest.abandon(c.failure.Error())
 		c.dropTaps(func(*tap) bool { return true }, c.failure)
+		c.pacer.endStep()
 	}
 	return c.failure
 }
 
+// quiet says that no flow is under way or due, and that no fault is about to end.
+func (c *clock) quiet() bool { return !c.episodes.latest.open() && c.fabrics.now >= c.faults.lastEnd() }
+
 func (c *clock) tick(ctx context.Context) error {
-	if c.now >= units.MaxTime {
-		if err := c.restart(ctx, c.lasting, "lab time reached its limit"); err != nil {
+	if c.fabrics.labTime() >= units.MaxTime {
+		if err := c.restart(ctx, c.carriedFaults(), "lab time reached its limit"); err != nil {
 			return err
 		}
 	}
-	if c.Loop && c.quiet() && c.now >= max(c.faultsEnd, c.busyUntil)+c.labTimeOf(loopPause) {
+	if c.Loop && c.isReplayDue() {
 		if err := c.replay(ctx); err != nil {
 			return err
 		}
 	}
-	length := idleStep
-	if c.moving || c.episode.open() {
-		length = busyStep
+	wall := idleStep
+	if c.fabrics.moving || c.episodes.latest.open() {
+		wall = busyStep
 	}
-	if len(c.copies[0].plan.Linux) > 0 {
-		length = c.linuxStep()
+	if len(c.fabrics.first().Linux) > 0 {
+		wall = c.linuxStep()
 	}
-	from, to := c.now, min(c.now+c.labTimeOf(length), c.episode.next(), units.MaxTime)
-	// Time that a busy machine has lost is not made up for.
-	if behind := time.Now().Add(-busyStep); c.due.Before(behind) {
-		c.due = behind
-	}
-	c.due = c.due.Add(time.Duration((to - from).Nanoseconds() * c.Slowdown))
-	return c.step(ctx, to)
+	now := c.fabrics.now
+	longest := min(c.pacer.labTimeOf(wall), c.episodes.latest.next()-now, units.MaxTime-c.fabrics.labTime())
+	return c.step(ctx, now+c.pacer.take(longest))
+}
+
+// isReplayDue also waits for the costs of the last play's faults, so that such work cannot pile up.
+func (c *clock) isReplayDue() bool {
+	since := max(c.faults.lastEnd(), c.episodes.idleSince)
+	return c.quiet() && c.fabrics.now >= since+c.pacer.labTimeOf(loopPause) && closed(c.episodes.latest.measured)
 }
 
 func (c *clock) step(ctx context.Context, to units.Time) error {
-	if err := c.everyCopy(func(_ int, f *fabricCopy) error {
-		state, err := f.fabric.Advance(ctx, to)
-		if err == nil {
-			f.state = state
-		}
+	if err := c.fabrics.advance(ctx, to); err != nil {
 		return err
-	}); err != nil {
-		return err
-	}
-	c.now, c.moving = to, false
-	for _, f := range c.copies {
-		var frames int64
-		for id := range f.state.Nodes {
-			status := &f.state.Nodes[id]
-			frames, f.paths = frames+status.Originated, append(f.paths, status.Paths...)
-		}
-		c.moving = c.moving || frames != f.frames
-		f.frames, f.paths = frames, f.paths[max(0, len(f.paths)-keptPaths):]
 	}
 	if err := c.feedTaps(ctx); err != nil {
 		return err
 	}
-	if !c.episode.open() {
-		return nil
-	}
-	err := c.episode.observe(ctx, to, c.copies)
-	if !c.episode.open() {
-		c.busyUntil = to
-		c.startTwins(ctx)
-	}
-	return err
+	return c.episodes.observe(ctx, &c.fabrics)
+}
+
+func (c *clock) change(ctx context.Context, change engine.Change) error {
+	return c.fabrics.change(ctx, change, c.capturedPorts)
 }
 
 func (c *clock) status() Status {
-	s := Status{LabTime: c.now, Restarts: c.restarts, Busy: c.episode.open(), Faults: slices.Clone(c.faults)}
+	latest := c.episodes.latest
+	s := Status{
+		LabTime: c.fabrics.labTime(), Restarts: c.restarts, Busy: latest.open(), Paused: c.pacer.paused,
+		Episode: latest.number, EpisodeAt: latest.origin, Schemes: c.fabrics.status(),
+		Faults: c.faults.history(c.fabrics.origin), Active: c.faults.active(c.fabrics.origin, c.fabrics.now),
+	}
+	if c.episodes.kept != nil {
+		s.Previous, s.Changed = c.episodes.kept.number, c.episodes.changed()
+	}
 	if c.failure != nil {
 		s.Failure = c.failure.Error()
-	}
-	for _, f := range c.copies {
-		nodes := make([]node.Status, len(f.state.Nodes))
-		for id := range nodes {
-			nodes[id].Counters = f.state.Nodes[id].Since(&node.Status{})
-			if f.plan.Nodes[id].Role == device.Controller {
-				nodes[id].Paths = slices.Clone(f.paths)
-			}
-		}
-		s.Schemes = append(s.Schemes, SchemeStatus{Name: f.plan.Scheme, Nodes: nodes})
 	}
 	return s
 }

@@ -8,6 +8,7 @@ import (
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/virtual"
+	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
@@ -46,19 +47,35 @@ func smallClock(t *testing.T, set ...string) *clock {
 func (c *clock) tickUntil(t *testing.T, holds func() bool) {
 	t.Helper()
 	for steps := 0; !holds(); steps++ {
+		if e := c.episodes.latest; c.Loop && !e.open() {
+			<-e.measured
+		}
 		if must(t, c.tick(t.Context())); steps > 100_000 {
-			t.Fatalf("nothing came of it by %v", c.now)
+			t.Fatalf("nothing came of it by %v", c.fabrics.now)
 		}
 	}
 }
 
-func (c *clock) enter(t *testing.T, fault bool, words string) units.Time {
+// enter injects a fault if the words begin with its kind, and otherwise traffic.
+func (c *clock) enter(t *testing.T, words string) Receipt {
 	t.Helper()
-	plan, _, err := c.resolve(&Entry{Fault: fault, Words: strings.Fields(words)})
+	receipt, err := c.inject(t.Context(), &Entry{Fault: strings.HasPrefix(words, "kind="), Words: strings.Fields(words)})
 	must(t, err)
-	at, err := c.add(t.Context(), plan)
+	return receipt
+}
+
+func (c *clock) pass(t *testing.T, by units.Time) {
+	t.Helper()
+	step, err := c.pacer.beginStep(by)
 	must(t, err)
-	return at
+	c.tickUntil(t, func() bool { return closed(step.over) })
+}
+
+func (c *clock) finish(t *testing.T) []*results.Summary {
+	t.Helper()
+	c.tickUntil(t, func() bool { return !c.episodes.latest.open() })
+	<-c.episodes.latest.measured
+	return c.episodes.latest.summaries()
 }
 
 func asEntry(words string, at units.Time) string {
@@ -74,21 +91,21 @@ func TestInjectionEqualsTheSameEntriesInTheLabFile(t *testing.T) {
 		t.Run(fault, func(t *testing.T) {
 			const end = 3 * units.Millisecond
 			injected := smallClock(t)
-			injected.tickUntil(t, func() bool { return injected.now >= 10*units.Microsecond })
-			trafficAt := injected.enter(t, false, addedWords)
-			injected.tickUntil(t, func() bool { return injected.now >= 25*units.Microsecond })
-			faultAt := injected.enter(t, true, fault)
+			injected.tickUntil(t, func() bool { return injected.fabrics.now >= 10*units.Microsecond })
+			trafficAt := injected.enter(t, addedWords).At
+			injected.tickUntil(t, func() bool { return injected.fabrics.now >= 25*units.Microsecond })
+			faultAt := injected.enter(t, fault).At
 			traffic := "traffic=[" + ownTraffic + ", " + asEntry(addedWords, trafficAt) + "]"
 			planned, spared := smallClock(t, traffic, "faults=["+asEntry(fault, faultAt)+"]"), smallClock(t, traffic)
 
 			outcome := func(c *clock) (all []any) {
-				c.tickUntil(t, func() bool { return !c.episode.open() })
+				c.tickUntil(t, func() bool { return !c.episodes.latest.open() })
 				must(t, c.step(t.Context(), end))
-				for i, f := range c.copies {
+				for i, f := range c.fabrics.copies {
 					for id := range f.state.Nodes {
 						all = append(all, f.state.Nodes[id].Later())
 					}
-					record := c.episode.recorders[i].Record()
+					record := c.episodes.latest.recorders[i].Record()
 					if all = append(all, record.Endings); record.Invalid != "" {
 						t.Error(record.Invalid)
 					}
@@ -111,12 +128,17 @@ func TestALoopRestartsBeforeItHoldsMuchAndKeepsLastingFaults(t *testing.T) {
 		"faults=[{kind: link-down, link: leaf0-spine0}, {kind: loss, link: leaf0-spine0, rate: 1%, for: 1us}]")
 	c.Loop = true
 	c.tickUntil(t, func() bool { return c.entries == restartEntries })
-	if got := c.status().Schemes[0].Nodes[3].NIC.GoodputBytes; got != (restartEntries-1)*8000 || len(c.faults) != restartEntries+1 {
-		t.Errorf("as play %d begins, h3 has %d bytes and the lab %d faults", restartEntries, got, len(c.faults))
+	s := c.status()
+	if got := s.Schemes[0].Nodes[3].NIC.GoodputBytes; got != (restartEntries-1)*8000 || len(s.Faults) != restartEntries+1 {
+		t.Errorf("as play %d begins, h3 has %d bytes and the lab %d faults", restartEntries, got, len(s.Faults))
 	}
-	c.tickUntil(t, func() bool { return c.restarts == 1 && !c.episode.open() })
-	if c.entries != 2 || c.flows != 1 || len(c.faults) != 2 || c.faults[0].Until != units.Never {
-		t.Errorf("after the restart: %d entries, %d flows, faults %v", c.entries, c.flows, c.faults)
+	if len(c.faults.given) != 2 || s.Episode != restartEntries {
+		t.Errorf("in episode %d the devices hold %d faults", s.Episode, len(c.faults.given))
+	}
+	c.tickUntil(t, func() bool { return c.restarts == 1 && !c.episodes.latest.open() })
+	s = c.status()
+	if got := s.Schemes[0].Nodes[3].NIC.GoodputBytes; c.entries != 2 || got != 8000 || len(s.Faults) != 2 || s.Faults[0].Until != units.Never {
+		t.Errorf("after the restart: %d entries, %d bytes, faults %v", c.entries, got, s.Faults)
 	}
 }
 
@@ -124,20 +146,18 @@ func TestLabTimeStartsAgainAtItsLimit(t *testing.T) {
 	c := smallClock(t)
 	c.tickUntil(t, c.quiet)
 	must(t, c.step(t.Context(), restartTime-units.Second))
-	late, _, err := c.resolve(&Entry{Words: strings.Fields(addedWords + " at=200s")})
-	must(t, err)
-	if _, err := c.add(t.Context(), late); err == nil || !strings.Contains(err.Error(), "past its limit of 240s") {
+	_, err := c.inject(t.Context(), &Entry{Words: strings.Fields(addedWords + " at=200s")})
+	if err == nil || !strings.Contains(err.Error(), "past its limit of 240s") {
 		t.Errorf("an entry after the limit gave %v", err)
 	}
-	c.enter(t, true, "kind=black-hole link=h0-leaf0")
+	c.enter(t, "kind=black-hole link=h0-leaf0")
 	must(t, c.step(t.Context(), units.MaxTime))
 	must(t, c.tick(t.Context()))
-	if c.restarts != 1 || c.now > units.Millisecond {
-		t.Fatalf("%d restarts, at %v", c.restarts, c.now)
+	if c.restarts != 1 || c.fabrics.labTime() > units.Millisecond {
+		t.Fatalf("%d restarts, at %v", c.restarts, c.fabrics.labTime())
 	}
-	c.enter(t, false, "pattern=flow from=h0 to=h1 size=1KB")
-	c.tickUntil(t, c.quiet)
-	for _, s := range c.episode.summaries() {
+	c.enter(t, "pattern=flow from=h0 to=h1 size=1KB")
+	for _, s := range c.finish(t) {
 		if s.FlowsFailed != 1 || s.DropsByReason[device.DropBlackHole.String()] == 0 {
 			t.Errorf("%s has forgotten the black hole", s.Scheme)
 		}

@@ -3,7 +3,6 @@ package live
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,47 +10,51 @@ import (
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run"
 	"gselab/orchestrator/internal/run/results"
-	"gselab/switchd/node"
+	"gselab/orchestrator/internal/spec/lab"
 	"gselab/switchd/units"
+	"gselab/traffic"
 )
 
-// episode lasts from the arrival of traffic in a lab that has none, until all
-// flows have ended in every scheme. Only the latest is kept.
+// episode lasts from the arrival of traffic in a lab that has none, until all flows have ended in every scheme.
+// It begins on new devices, and so inherits nothing but faults: it is the run of a lab file, which write writes.
 type episode struct {
+	number int
+	// origin is the lab time of its time zero.
+	origin units.Time
+	// settings is the lab with the settings of the episode, which the first so many of episodes.assignments made.
+	settings    *lab.Lab
+	assignments int
+
+	postings []posting
+	faults   []fault
+	// Flows are unfinished at stop.
+	stop units.Time
+	// scripts has what each host was given last.
+	scripts []traffic.Script
+
+	// recorders and costs are indexed by scheme.
 	recorders []*run.Recorder
-	// Flows are unfinished at stop, which is patience after the latest addition.
-	origin, stop, patience, endedAt units.Time
-	firstFlow                       int
-	groups                          []string
-	additions                       []addition
-	// faults count from the origin.
-	faults []engine.Fault
-	// measured is closed after ended, once the twins have run if there are any. Only then may they be read.
+	costs     []costsFound
+	// measured is closed after ended, once the costs of any faults are known. Only then may they be read.
 	ended, measured chan struct{}
-	twins           []twinOutcome
 }
 
-// An addition is a plan that an episode took in, as for run.Recorder.Add.
-type addition struct {
-	plan   *engine.Plan
-	groups []string
-	at     units.Time
+// A posting is traffic with its flows, whose times count from its Delay.
+type posting struct {
+	lab.Traffic
+	plan *engine.Plan
 }
 
-type twinOutcome struct {
-	recorder *run.Recorder
-	err      error
+type costsFound struct {
+	run.Costs
+	err error
 }
 
-func (c *clock) newEpisode(firstFlow int) *episode {
-	e := &episode{origin: c.now, patience: c.copies[0].plan.Stop, firstFlow: firstFlow}
+func newEpisode(l *lab.Lab, all *fabrics, engineName string) *episode {
+	e := &episode{settings: l, scripts: make([]traffic.Script, len(all.first().Scripts))}
 	e.ended, e.measured = make(chan struct{}), make(chan struct{})
-	for _, f := range c.copies {
-		var nodes []node.Status
-		if f.state != nil {
-			nodes = f.state.Nodes
-		}
-		e.recorders = append(e.recorders, run.NewRecorder(f.plan, c.engineName, c.now, firstFlow, nodes))
+	for _, f := range all.copies {
+		e.recorders = append(e.recorders, run.NewRecorder(f.plan, engineName))
 	}
 	return e
 }
@@ -67,34 +70,37 @@ func closed(c <-chan struct{}) bool {
 	}
 }
 
-// add takes in a plan whose times count from at, and the lab's faults with the plan's.
-func (e *episode) add(plan *engine.Plan, at units.Time, faults []engine.Fault) {
+// plan has the episode's flows and groups so far.
+func (e *episode) plan() *engine.Plan { return e.recorders[0].Plan() }
+
+// post takes in traffic, and returns what each host is to be given for it.
+func (e *episode) post(postings ...posting) []traffic.Script {
+	known := len(e.plan().Flows)
+	for _, p := range postings {
+		for _, r := range e.recorders {
+			r.Add(p.plan, p.Delay)
+		}
+	}
+	e.postings = append(e.postings, postings...)
+	e.scripts = traffic.Sequels(e.scripts, e.plan().Flows[known:])
+	return e.scripts
+}
+
+// setFaults takes in all the devices' faults, and puts off the stop to a time. It does nothing once the episode has ended.
+func (e *episode) setFaults(faults []fault, stop units.Time) {
 	if !e.open() {
 		return
 	}
-	known := len(e.groups)
-	for _, group := range plan.Groups {
-		name := group
-		for n := 2; slices.Contains(e.groups, name); n++ {
-			name = fmt.Sprintf("%s-%d", group, n)
-		}
-		e.groups = append(e.groups, name)
-	}
-	e.additions = append(e.additions, addition{plan, e.groups[known:], at})
-	e.stop, e.faults = at+e.patience, nil
-	for _, f := range faults {
-		if f.Until <= e.origin {
-			continue
-		}
-		if f.At = max(0, f.At-e.origin); f.Until < units.Never {
-			f.Until -= e.origin
-		}
-		e.faults = append(e.faults, f)
-	}
+	e.faults, e.stop = slices.Clone(faults), min(max(e.stop, stop), units.MaxTime)
 	for _, r := range e.recorders {
-		r.Add(plan, e.groups[known:], at)
-		r.SetFaults(e.faults)
+		r.SetFaults(planned(written(faults)), e.stop)
 	}
+}
+
+// playsSame says that two episodes have the same traffic and faults.
+func (e *episode) playsSame(other *episode) bool {
+	same := func(a, b fault) bool { return a.Target == b.Target && a.Met == b.Met }
+	return slices.Equal(e.postings, other.postings) && slices.EqualFunc(written(e.faults), written(other.faults), same)
 }
 
 // next returns the latest time at which the next step may end.
@@ -105,23 +111,22 @@ func (e *episode) next() units.Time {
 	return min(e.recorders[0].Next(), e.stop)
 }
 
-func (e *episode) observe(ctx context.Context, now units.Time, copies []*fabricCopy) error {
+func (e *episode) observe(ctx context.Context, all *fabrics) error {
 	done := true
 	for i, r := range e.recorders {
-		r.Observe(now, copies[i].state)
+		r.Observe(all.now, all.copies[i].state)
 		done = done && r.Done()
 	}
-	if !done && now < e.stop {
+	if !done && all.now < e.stop {
 		return nil
 	}
 	for i, r := range e.recorders {
-		inFlight, err := copies[i].fabric.InFlight(ctx)
+		inFlight, err := all.copies[i].fabric.InFlight(ctx)
 		if err != nil {
 			return err
 		}
-		r.Finish(copies[i].state.Nodes, inFlight)
+		r.Finish(inFlight)
 	}
-	e.endedAt = now
 	close(e.ended)
 	return nil
 }
@@ -136,44 +141,76 @@ func (e *episode) abandon(reason string) {
 	}
 }
 
+// measure finds what the faults of an episode that has ended cost, while the lab goes on. It starts once earlier,
+// unless that is nil, is closed. It returns what the next one should wait for.
+func (e *episode) measure(ctx context.Context, earlier <-chan struct{}) <-chan struct{} {
+	if plan := e.plan(); len(plan.Faults) == 0 || len(plan.Linux) > 0 {
+		close(e.measured)
+		return earlier
+	}
+	e.costs = make([]costsFound, len(e.recorders))
+	go func() {
+		defer close(e.measured)
+		if earlier != nil {
+			<-earlier
+		}
+		for i, r := range e.recorders {
+			e.costs[i].Costs, e.costs[i].err = run.FindCosts(ctx, r.Plan())
+		}
+	}()
+	return e.measured
+}
+
+// takeCosts fills in what the faults cost, if that has become known.
+func (e *episode) takeCosts() {
+	if !closed(e.measured) {
+		return
+	}
+	for i, found := range e.costs {
+		if found.err != nil {
+			e.recorders[i].Abandon("in finding what its faults cost: " + found.err.Error())
+		} else {
+			e.recorders[i].TakeCosts(found.Costs)
+		}
+	}
+	e.costs = nil
+}
+
 func (e *episode) describe(version string) (results.Run, results.Fabric) {
-	first := e.recorders[0].Record()
-	described, fabric := results.Describe(first.Plan)
-	described.Version, described.Engine = version, first.Engine
+	described, fabric := results.Describe(e.plan())
+	described.Version, described.Engine = version, e.recorders[0].Record().Engine
 	for _, r := range e.recorders {
-		described.Schemes = append(described.Schemes, r.Record().Plan.Scheme)
-		fabric.NoteBuffer(r.Record().Plan.Scheme, r.Record().Plan.Nodes[0].Settings)
+		described.Schemes = append(described.Schemes, r.Plan().Scheme)
+		fabric.NoteBuffer(r.Plan().Scheme, r.Plan().Nodes[0].Settings)
 	}
 	return described, fabric
 }
 
-// takeTwins fills in what the faults cost, if that has become known.
-func (e *episode) takeTwins() {
-	if !closed(e.measured) {
-		return
-	}
-	for i, t := range e.twins {
-		if t.err != nil {
-			e.recorders[i].Abandon("in the run without its faults: " + t.err.Error())
-		} else {
-			e.recorders[i].Compare(t.recorder)
-		}
-	}
-	e.twins = nil
-}
-
 func (e *episode) summaries() (all []*results.Summary) {
-	e.takeTwins()
+	e.takeCosts()
 	for _, r := range e.recorders {
 		all = append(all, r.Record().Summarize())
 	}
 	return all
 }
 
+// lab returns the lab whose run the episode is.
+func (e *episode) lab() *lab.Lab {
+	var posted []lab.Traffic
+	for _, p := range e.postings {
+		posted = append(posted, p.Traffic)
+	}
+	var faults []lab.Fault
+	for _, f := range written(e.faults) {
+		faults = append(faults, f.Fault)
+	}
+	return e.settings.Compose(posted, faults, e.stop)
+}
+
 func (e *episode) write(dir, version string) error {
-	e.takeTwins()
+	e.takeCosts()
 	described, fabric := e.describe(version)
-	failures := []error{results.WriteRun(dir, &described, &fabric)}
+	failures := []error{e.lab().WriteResolved(dir), results.WriteRun(dir, &described, &fabric)}
 	for _, r := range e.recorders {
 		record := r.Record()
 		folder := filepath.Join(dir, record.Plan.Scheme)

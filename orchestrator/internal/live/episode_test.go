@@ -2,17 +2,12 @@ package live
 
 import (
 	"math"
+	"reflect"
 	"testing"
 
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/units"
 )
-
-func (c *clock) finish(t *testing.T) []*results.Summary {
-	t.Helper()
-	c.tickUntil(t, c.quiet)
-	<-c.episode.measured
-	return c.episode.summaries()
-}
 
 func TestEachEpisodeHasTheCostOfItsOwnFaults(t *testing.T) {
 	const flow = "pattern=flow from=h0 to=h1 size=4MB"
@@ -24,19 +19,11 @@ func TestEachEpisodeHasTheCostOfItsOwnFaults(t *testing.T) {
 		}
 	}
 
-	// Half the rate for 100 us costs 50 us, also after a restart, and when the twin cannot afford to start again.
-	for _, before := range []func(){
-		func() {},
-		func() { must(t, c.restart(t.Context(), nil, "")) },
-		func() {
-			for _, f := range c.copies {
-				f.twin.faults = len(c.faults)
-			}
-		},
-	} {
+	// Half the rate for 100 us costs 50 us, also after a restart.
+	for _, before := range []func(){func() {}, func() { must(t, c.restart(t.Context(), nil, "")) }} {
 		before()
-		c.enter(t, false, flow)
-		c.enter(t, true, "kind=slow-link link=h0-leaf0 rate=50% at=50us for=100us")
+		c.enter(t, flow)
+		c.enter(t, "kind=slow-link link=h0-leaf0 rate=50% at=50us for=100us")
 		for _, s := range c.finish(t) {
 			if math.Abs(*s.FaultCostNs-50e3) > 1e3 || math.Abs(*s.RecoveryNs-100e3) > 15e3 || len(s.Faults) != 1 || *s.FlowsDelayed != 1 {
 				t.Errorf("%s: cost %v, recovery %v, %+v", s.Scheme, *s.FaultCostNs, *s.RecoveryNs, s.Faults)
@@ -44,8 +31,8 @@ func TestEachEpisodeHasTheCostOfItsOwnFaults(t *testing.T) {
 		}
 	}
 
-	c.enter(t, true, "kind=drop-nth link=h0-leaf0 frame=data nth=1000000")
-	c.enter(t, false, addedWords)
+	c.enter(t, "kind=drop-nth link=h0-leaf0 frame=data nth=1000000")
+	c.enter(t, addedWords)
 	for _, s := range c.finish(t) {
 		if *s.FaultCostNs != 0 || *s.FlowsDelayed != 0 || s.Dip != 0 || s.FramesLostToFaults != 0 {
 			t.Errorf("%s: a fault that hit nothing cost %v: %+v", s.Scheme, *s.FaultCostNs, s.Faults)
@@ -60,13 +47,49 @@ func TestAnEpisodeWithFaultsIsAWholeResultFolder(t *testing.T) {
 			c.finish(t)
 		}
 		dir := t.TempDir()
-		must(t, c.episode.write(dir, "test"))
+		must(t, c.episodes.latest.write(dir, "test"))
 		folder, err := results.Read(dir)
 		must(t, err)
 		must(t, folder.CheckRest(dir))
 		s := folder.Schemes[0]
 		if s.Summary.HasTwin() != over || (s.Series.WithoutFaults != nil) != over || (s.Summary.FramesLostToFaults > 0) != over {
 			t.Errorf("over: %v; %+v", over, s.Summary)
+		}
+	}
+}
+
+func TestAnEpisodeInheritsNothingButLabTimeAndCountersGoOn(t *testing.T) {
+	c := smallClock(t)
+	c.finish(t)
+	before := c.status()
+	c.enter(t, "pattern=permutation size=300KB")
+	if now := c.status(); now.LabTime != before.LabTime || now.Schemes[1].Nodes[0].NIC != before.Schemes[1].Nodes[0].NIC {
+		t.Errorf("new devices took lab time from %v to %v, and h0 has %+v", before.LabTime, now.LabTime, now.Schemes[1].Nodes[0].NIC)
+	}
+	first := c.finish(t)
+	c.pass(t, 1234*units.Nanosecond)
+	c.enter(t, "pattern=permutation size=300KB")
+	if !reflect.DeepEqual(first, c.finish(t)) {
+		t.Error("the same traffic gave other results the second time")
+	}
+	if got := c.status().Schemes[1].Nodes[0].NIC.GoodputBytes - before.Schemes[1].Nodes[0].NIC.GoodputBytes; got != 600*units.KB {
+		t.Errorf("h0 has counted %v more", got)
+	}
+}
+
+func TestTrafficFindsTheFabricAsItWasAfterAnEarlierFault(t *testing.T) {
+	for _, topology := range []string{"topology.gsos=false", "topology.gsos=true"} {
+		for _, fault := range []string{"kind=link-down link=leaf1-spine0", "kind=node-down node=spine1"} {
+			c := smallClock(t, topology)
+			c.finish(t)
+			c.enter(t, fault)
+			c.pass(t, units.Millisecond)
+			receipt := c.enter(t, "pattern=alltoall size=400KB")
+			for _, s := range c.finish(t) {
+				if s.JobTimeNs == nil || s.RetransmittedPackets > 0 || len(s.Faults) != 1 || receipt.Delay > 100*units.Microsecond {
+					t.Errorf("%s, %s, %s: after %v, %d packets were sent again", topology, fault, s.Scheme, receipt.Delay, s.RetransmittedPackets)
+				}
+			}
 		}
 	}
 }

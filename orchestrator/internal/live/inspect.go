@@ -13,7 +13,7 @@ const inspectTimeout = 10 * time.Second
 type Inspection struct {
 	*Record
 	Status *Status
-	// State is dead, unreadable, failed, busy or idle.
+	// State is dead, unreadable, failed, paused, busy or idle.
 	State string
 }
 
@@ -29,6 +29,8 @@ func Inspect(ctx context.Context, r *Record) Inspection {
 		return Inspection{r, &Status{Failure: "its process does not answer; remove it with `gselab destroy NAME`"}, "dead"}
 	case status.Failure != "":
 		return Inspection{r, status, "failed"}
+	case status.Paused:
+		return Inspection{r, status, "paused"}
 	case status.Busy:
 		return Inspection{r, status, "busy"}
 	}

@@ -10,7 +10,7 @@ const (
 )
 
 func (c *clock) linuxStep() time.Duration {
-	if c.moving {
+	if c.fabrics.moving {
 		c.movedAt = time.Now()
 	}
 	if time.Since(c.movedAt) < linuxAlert {

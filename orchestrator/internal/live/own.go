@@ -11,7 +11,6 @@ import (
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/spec/lab"
-	"gselab/switchd/units"
 )
 
 // The bounds of Options.Slowdown, within which a step lasts from 10 ns to 5 ms.
@@ -60,8 +59,8 @@ func Own(ctx context.Context, resources *Resources, o Options) (err error) {
 		Name: o.Lab.Name, ID: resources.ID, Dir: resources.Dir, Labels: resources.Labels, PID: os.Getpid(), Started: time.Now(),
 		Engine: resources.EngineName, Slowdown: o.Slowdown, Loop: o.Loop, Addresses: map[string]string{},
 	}
-	record.describe(c.copies[0].plan)
-	for i, f := range c.copies {
+	record.describe(c.fabrics.first())
+	for i, f := range c.fabrics.copies {
 		scheme := Scheme{Name: f.plan.Scheme}
 		if resources.Locate != nil {
 			scheme.Containers, scheme.Dirs = resources.Locate(i)
@@ -86,12 +85,7 @@ func Own(ctx context.Context, resources *Resources, o Options) (err error) {
 			err = errors.Join(err, stop())
 		}
 		_ = listener.Close() // its file may have been deleted
-		err = errors.Join(err, c.everyCopy(func(_ int, f *fabricCopy) error {
-			if f.fabric == nil {
-				return nil
-			}
-			return f.fabric.Close()
-		}))
+		err = errors.Join(err, c.fabrics.close())
 	}()
 	absent := map[string]error{}
 	for _, service := range resources.Services {
@@ -123,26 +117,4 @@ func listen(ctx context.Context, dir string) (net.Listener, error) {
 		return nil, errors.Join(err, listener.Close())
 	}
 	return listener, nil
-}
-
-// newClock starts every scheme on the lab's own traffic and faults, and takes a first step.
-func newClock(ctx context.Context, resources *Resources, o Options) (*clock, error) {
-	c := &clock{Options: o, engineName: resources.EngineName, work: make(chan func(context.Context)), stopped: make(chan struct{})}
-	for i, scheme := range o.Lab.Schemes {
-		plan, err := o.Lab.Plan(scheme.Name)
-		if err != nil {
-			return nil, err
-		}
-		c.copies = append(c.copies, &fabricCopy{plan: plan, engine: resources.Engines[i], twin: twin{plan: plan}})
-	}
-	own := c.copies[0].plan
-	c.playState = newPlayState(own)
-	c.scripts, c.firstScripts = own.Scripts, own.Scripts
-	c.note(own, 0)
-	c.episode = c.newEpisode(0)
-	c.episode.add(own, 0, c.faults)
-	if err := c.start(ctx, true); err != nil {
-		return nil, err
-	}
-	return c, c.step(ctx, min(units.Microsecond, c.episode.next()))
 }

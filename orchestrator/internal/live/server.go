@@ -1,15 +1,17 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"encoding/gob"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net"
-	"slices"
 
 	"gselab/orchestrator/internal/spec/input"
+	"gselab/switchd/units"
 )
 
 func (c *clock) accept(listener net.Listener) {
@@ -37,23 +39,16 @@ func (c *clock) serve(conn net.Conn) {
 	var r reply
 	var err error
 	switch {
-	case q.Status:
-		err = c.do(func(context.Context) error {
-			r.Status = c.status()
-			return nil
-		})
-	case q.Snapshot != "":
-		err = c.do(func(context.Context) error {
-			return errors.Join(c.Lab.WriteResolved(q.Snapshot), c.episode.write(q.Snapshot, c.Version))
-		})
-	case q.Clear:
-		err = c.do(func(ctx context.Context) error { return c.restart(ctx, nil, "its faults were cleared") })
 	case q.Entry != nil:
 		err = c.serveEntry(q.Entry, &r.Receipt, gone)
+	case q.Await != 0:
+		err = c.serveAwait(q.Await, &r.Receipt, encoder, gone)
+	case q.Step != 0:
+		err = c.serveStep(q.Step, &r.Receipt, gone)
 	case q.Capture != nil:
 		err = c.serveCapture(q.Capture, encoder, gone)
 	default:
-		err = ErrOtherBuild
+		err = c.do(func(ctx context.Context) error { return c.answer(ctx, &q, &r) })
 	}
 	if err != nil {
 		r = reply{Error: err.Error(), BadInput: input.IsBad(err), OtherBuild: errors.Is(err, ErrOtherBuild)}
@@ -61,34 +56,104 @@ func (c *clock) serve(conn net.Conn) {
 	_ = encoder.Encode(&r) // the client may have left
 }
 
+// answer does the requests that wait for nothing.
+func (c *clock) answer(ctx context.Context, q *request, r *reply) (err error) {
+	switch {
+	case q.Status:
+		r.Status = c.status()
+	case q.Snapshot != "":
+		err = c.episodes.latest.write(q.Snapshot, c.Version)
+	case q.Previous != "" && c.episodes.kept == nil:
+		err = input.Errorf("the lab has no previous episode; it keeps one when `gselab set` changes a setting")
+	case q.Previous != "":
+		err = c.episodes.kept.write(q.Previous, c.Version)
+	case q.Clear:
+		err = c.restart(ctx, nil, "its faults were cleared")
+	case q.Pause, q.Resume:
+		c.pacer.setPaused(q.Pause)
+		r.Receipt.At, err = c.fabrics.labTime(), c.failure
+	case q.EndFault != 0:
+		r.Receipt.Faults = make([]Fault, 1)
+		r.Receipt.Faults[0], err = c.endFault(ctx, q.EndFault)
+	case len(q.Set) > 0:
+		r.Receipt, err = c.set(ctx, q.Set)
+	default:
+		err = ErrOtherBuild
+	}
+	return err
+}
+
 var errGone = errors.New("the client has left")
 
 func (c *clock) serveEntry(entry *Entry, receipt *Receipt, gone <-chan struct{}) error {
-	var joined *episode
-	err := c.do(func(ctx context.Context) error {
-		plan, warnings, err := c.resolve(entry)
-		if err != nil {
-			return err
-		}
-		if receipt.At, err = c.add(ctx, plan); err != nil {
-			return err
-		}
-		receipt.Flows, receipt.Warnings, joined = len(plan.Flows), warnings, c.episode
-		receipt.Faults = slices.Clone(c.faults[len(c.faults)-len(plan.Faults):])
-		return nil
+	err := c.do(func(ctx context.Context) (err error) {
+		*receipt, err = c.inject(ctx, entry)
+		return err
 	})
 	if err != nil || !entry.Wait || receipt.Flows == 0 {
 		return err
 	}
-	select {
-	case <-joined.measured:
-	case <-gone:
-		return errGone
+	return c.serveAwait(receipt.Episode, receipt, gob.NewEncoder(io.Discard), gone)
+}
+
+// serveAwait sends a reply without summaries to notices whenever a pause begins to hold the episode up.
+func (c *clock) serveAwait(number int, receipt *Receipt, notices *gob.Encoder, gone <-chan struct{}) error {
+	var awaited *episode
+	for told := false; awaited == nil || !closed(awaited.measured); {
+		var now Receipt
+		var paceChanged <-chan struct{}
+		if err := c.do(func(context.Context) error {
+			if awaited = cmp.Or(awaited, c.episodes.find(number)); awaited == nil {
+				return fmt.Errorf("the lab no longer has episode %d, as later ones have taken its place", number)
+			}
+			now.At, now.Paused, paceChanged = c.fabrics.labTime(), c.pacer.paused && awaited.open(), c.pacer.changed
+			return nil
+		}); err != nil {
+			return err
+		}
+		if now.Paused && !told {
+			_ = notices.Encode(&reply{Receipt: now}) // gone says if the client has left
+		}
+		told = now.Paused
+		select {
+		case <-awaited.measured:
+		case <-paceChanged:
+		case <-c.stopped:
+		case <-gone:
+			return errGone
+		}
 	}
 	return c.do(func(context.Context) (err error) {
-		receipt.Run, _ = joined.describe(c.Version)
-		receipt.Summaries, err = json.Marshal(joined.summaries())
+		receipt.Run, _ = awaited.describe(c.Version)
+		receipt.Summaries, err = json.Marshal(awaited.summaries())
 		return err
+	})
+}
+
+func (c *clock) serveStep(by units.Time, receipt *Receipt, gone <-chan struct{}) error {
+	var asked *manualStep
+	if err := c.do(func(context.Context) (err error) {
+		if c.failure != nil {
+			return c.failure
+		}
+		asked, err = c.pacer.beginStep(by)
+		return err
+	}); err != nil {
+		return err
+	}
+	select {
+	case <-asked.over:
+	case <-c.stopped:
+	case <-gone:
+	}
+	return c.do(func(context.Context) error {
+		if c.pacer.step == asked {
+			c.pacer.endStep()
+		}
+		if receipt.At = c.fabrics.labTime(); c.failure == nil && asked.left > 0 {
+			return fmt.Errorf("another command paused or resumed the lab, with %v of the step left", asked.left)
+		}
+		return c.failure
 	})
 }
 

@@ -27,29 +27,26 @@ func (c *clock) openTap(ctx context.Context, q *captureRequest) (*tap, error) {
 	if c.failure != nil {
 		return nil, c.failure
 	}
-	var names []string
-	for _, f := range c.copies {
-		names = append(names, f.plan.Scheme)
-	}
+	names := c.fabrics.schemes()
 	t := &tap{scheme: slices.Index(names, q.Scheme), ends: q.Ends, steps: make(chan []Frame, tapBacklog)}
 	if t.scheme < 0 {
 		return nil, input.Bad(spelling.Unknown("scheme", q.Scheme, names))
 	}
-	nodes := c.copies[t.scheme].plan.Nodes
+	nodes := c.fabrics.copies[t.scheme].plan.Nodes
 	for _, end := range q.Ends {
 		if end.Node < 0 || end.Node >= len(nodes) || end.Port < 0 || end.Port >= len(nodes[end.Node].Ports) {
 			return nil, input.Errorf("the lab has no port %d on node %d", end.Port, end.Node)
 		}
 	}
 	c.taps = append(c.taps, t)
-	return t, c.fail(c.change(ctx, nil, nil))
+	return t, c.fail(c.change(ctx, engine.Change{}))
 }
 
 func (c *clock) closeTaps(ctx context.Context, which func(*tap) bool, reason error) error {
 	if !c.dropTaps(which, reason) {
 		return nil
 	}
-	return c.fail(c.change(ctx, nil, nil))
+	return c.fail(c.change(ctx, engine.Change{}))
 }
 
 func (c *clock) dropTaps(which func(*tap) bool, reason error) (dropped bool) {
@@ -66,7 +63,7 @@ func (c *clock) dropTaps(which func(*tap) bool, reason error) (dropped bool) {
 
 // capturedPorts is indexed by node ID.
 func (c *clock) capturedPorts(scheme int) [][]int {
-	ports := make([][]int, len(c.copies[scheme].plan.Nodes))
+	ports := make([][]int, len(c.fabrics.copies[scheme].plan.Nodes))
 	for _, t := range c.taps {
 		for _, end := range t.ends {
 			if t.scheme == scheme {
@@ -82,8 +79,9 @@ func (c *clock) feedTaps(ctx context.Context) error {
 	for _, t := range c.taps {
 		var frames []Frame
 		for _, end := range t.ends {
-			for _, sent := range c.copies[t.scheme].state.Nodes[end.Node].Captured {
+			for _, sent := range c.fabrics.copies[t.scheme].state.Nodes[end.Node].Captured {
 				if sent.Port == end.Port {
+					sent.At += c.fabrics.origin
 					frames = append(frames, Frame{end.Node, sent})
 				}
 			}

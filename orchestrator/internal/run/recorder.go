@@ -1,56 +1,47 @@
 package run
 
 import (
+	"context"
+	"errors"
 	"slices"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run/ideal"
 	"gselab/orchestrator/internal/run/impact"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/device"
-	"gselab/switchd/node"
 	"gselab/switchd/units"
 	"gselab/traffic"
 )
 
-// Recorder measures a stretch of a fabric that another drives, as if that were a
-// run from time zero. Its twin, if it has faults, is another Recorder.
+// Recorder measures a run that another drives, and whose flows and faults become known as it goes.
 type Recorder struct {
 	measurement
-	// origin, firstFlow and before are the fabric's time, next flow ID and state at the start.
-	origin       units.Time
-	firstFlow    int
-	before, rest []node.Status
+	hosts int
 }
 
-// NewRecorder starts at the fabric's time origin, at which its state is nodes, or nil at time
-// zero. Of the plan it takes the fabric, and not the flows or faults.
-func NewRecorder(plan *engine.Plan, engineName string, origin units.Time, firstFlow int, nodes []node.Status) *Recorder {
-	own := &engine.Plan{Lab: plan.Lab, Scheme: plan.Scheme, Nodes: plan.Nodes, Links: plan.Links, Seed: plan.Seed, Stop: plan.Stop}
-	count := len(plan.Nodes)
-	r := &Recorder{
-		measurement: newMeasurement(own, engineName),
-		origin:      origin, firstFlow: firstFlow, before: make([]node.Status, count), rest: make([]node.Status, count),
-	}
+// NewRecorder starts at time zero. Of the plan it takes the fabric, and not the flows or faults.
+func NewRecorder(plan *engine.Plan, engineName string) *Recorder {
+	own := plan.Twin(nil)
+	own.Scripts, own.Flows, own.Groups, own.Collectives = nil, nil, nil, nil
+	r := &Recorder{newMeasurement(own, engineName), len(plan.Scripts)}
 	r.record.Partial = true
 	if len(plan.Linux) > 0 {
 		r.record.Invalid = engine.NotComparable
 	}
 	r.keepHistory()
-	r.meter, r.course = impact.NewMeter(own), impact.NewCourse(own)
-	for id := range nodes {
-		r.before[id].Counters = nodes[id].Since(&node.Status{})
-	}
+	r.meter = impact.NewMeter(own)
 	return r
 }
 
-// Add takes in the flows of a plan whose times count from the fabric's time at, under these names of groups.
-func (r *Recorder) Add(more *engine.Plan, groups []string, at units.Time) {
-	record, plan, shift := &r.record, r.record.Plan, at-r.origin
+// Add takes in the flows of a plan whose times count from at.
+func (r *Recorder) Add(more *engine.Plan, at units.Time) {
+	record, plan := &r.record, r.record.Plan
 	flows, triggers := len(plan.Flows), traffic.Trigger(traffic.Triggers(plan.Flows)-1)
 	times, ends := ideal.Times(plan.Nodes, more.Flows)
 	for i, f := range more.Flows {
-		f.ID, f.Group, f.Start = f.ID+flows, f.Group+len(plan.Groups), f.Start+shift
+		f.ID, f.Group, f.Start = f.ID+flows, f.Group+len(plan.Groups), f.Start+at
 		for _, t := range []*traffic.Trigger{&f.After.Trigger, &f.Also.Trigger, &f.OnCompleted, &f.OnDelivered} {
 			if *t != 0 {
 				*t += triggers
@@ -58,93 +49,95 @@ func (r *Recorder) Add(more *engine.Plan, groups []string, at units.Time) {
 		}
 		plan.Flows = append(plan.Flows, f)
 		record.Endings = append(record.Endings, unposted(&f))
-		record.Ideal, record.IdealEnds = append(record.Ideal, times[i]), append(record.IdealEnds, ends[i]+shift)
+		record.Ideal, record.IdealEnds = append(record.Ideal, times[i]), append(record.IdealEnds, ends[i]+at)
 	}
-	plan.Groups, plan.Collectives = append(plan.Groups, groups...), append(plan.Collectives, more.Collectives...)
+	plan.Groups, plan.Collectives = append(plan.Groups, more.Groups...), append(plan.Collectives, more.Collectives...)
 	record.Stalled = false
 }
 
-// SetFaults gives all the faults of the stretch so far, in its own times. A later call may only add to them.
-func (r *Recorder) SetFaults(faults []engine.Fault) { r.record.Plan.Faults = faults }
+// Plan returns the run's plan as far as it is known, to be read only. Its nodes have no faults, and it has no scripts until Finish.
+func (r *Recorder) Plan() *engine.Plan { return r.record.Plan }
 
-// Next returns the latest time of the fabric at which the next step may end.
-func (r *Recorder) Next() units.Time { return r.origin + r.sampler.next() }
-
-// Observe takes in the step that ended at the fabric's time now.
-func (r *Recorder) Observe(now units.Time, state *engine.State) {
-	record := &r.record
-	r.noteOwn(state.Posted, false)
-	r.noteOwn(state.Outcomes, true)
-	var received units.Bytes
-	for id := range state.Nodes {
-		r.rest[id].Counters = state.Nodes[id].Since(&r.before[id])
-		results.CarryPeaks(&r.rest[id].Counters, &record.Counters[id])
-		received += r.rest[id].NIC.GoodputBytes
-	}
-	record.End = now - r.origin
-	// Steps follow the wall clock, but samples are the same in the twin.
-	if now == r.Next() {
-		r.followFaults(record.End, r.rest)
-	}
-	r.sampler.sample(record.End, r.rest)
-	for id := range r.rest {
-		record.Counters[id] = r.rest[id].Counters
-	}
-	record.Stalled = r.noteGoodput(received) && !slices.Contains(state.Idle, false)
+// SetFaults gives all the faults of the run so far, and its stop.
+func (r *Recorder) SetFaults(faults []engine.Fault, stop units.Time) {
+	r.record.Plan.Faults, r.record.Plan.Stop = faults, stop
+	r.meter.ReadFaults()
 }
 
-// noteOwn takes in the outcomes of the stretch's flows, in its own numbers and times. The measurement refuses the others.
-func (r *Recorder) noteOwn(outcomes []traffic.Outcome, ended bool) {
-	for _, o := range outcomes {
-		o.Flow -= r.firstFlow
-		o.Start -= r.origin
-		if ended {
-			o.End -= r.origin
-		}
-		r.note(o, ended)
+// Next returns the latest time at which the next step may end.
+func (r *Recorder) Next() units.Time { return r.sampler.next() }
+
+// Observe takes in the step that ended now.
+func (r *Recorder) Observe(now units.Time, state *engine.State) {
+	record := &r.record
+	for _, posted := range state.Posted {
+		r.note(posted, false)
 	}
+	for _, outcome := range state.Outcomes {
+		r.note(outcome, true)
+	}
+	var received units.Bytes
+	for id := range state.Nodes {
+		device.CopyCounters(&record.Counters[id], &state.Nodes[id].Counters)
+		record.Paths = append(record.Paths, state.Nodes[id].Paths...)
+		received += state.Nodes[id].NIC.GoodputBytes
+	}
+	record.End = now
+	record.Stalled = r.noteGoodput(received) && !slices.Contains(state.Idle, false)
+	r.followFaults(now, state.Nodes)
+	r.sampler.sample(now, state.Nodes)
 }
 
 // Done says that every flow has ended, or that no more can start.
 func (r *Recorder) Done() bool { return !r.flowsLeft() || r.record.Stalled }
 
-// Finish ends the stretch, and checks the fabric's books, which go back to its time zero.
-func (r *Recorder) Finish(nodes []node.Status, inFlight int) {
+// Finish ends the run, and checks its books.
+func (r *Recorder) Finish(inFlight int) {
 	record := &r.record
-	if r.course.EndAfter(record.End-1) != record.End {
-		r.followFaults(record.End, r.rest)
-	}
-	r.course.Endings = record.Endings
-	whole := *record
-	whole.Counters, whole.InFlight = make([]device.Counters, len(nodes)), inFlight
-	for id := range nodes {
-		whole.Counters[id] = nodes[id].Counters
-	}
 	record.Partial, record.InFlight = false, inFlight
-	for _, v := range impact.Check(&whole) {
-		// The totals have the bytes of earlier flows too.
-		if v.Name != results.DeliveredOnce {
-			record.Violations, record.Invalid = append(record.Violations, v), v.Reason
-		}
+	record.Plan.Scripts = traffic.Scripts(record.Plan.Flows, r.hosts)
+	if len(record.Plan.Linux) == 0 {
+		record.Violations = impact.Check(record)
+	}
+	if len(record.Violations) > 0 {
+		record.Invalid = record.Violations[0].Reason
 	}
 	if record.Stalled {
 		record.Diagnosis = results.NothingCanStart
 	}
 }
 
-// Compare fills in what the faults cost, given the same stretch without them. Both have finished.
-func (r *Recorder) Compare(twin *Recorder) {
-	r.meter.Measure(&r.record, []*impact.Course{twin.course, r.course})
-	r.withoutFaults = twin.sampler.goodput()
+// Costs is what the faults of a run cost.
+type Costs struct{ of *results.Record }
+
+// FindCosts runs the Plan of a Recorder that has finished, with its twins, in virtual time.
+func FindCosts(ctx context.Context, recorded *engine.Plan) (costs Costs, err error) {
+	plan := recorded.Twin(recorded.Faults)
+	summary, err := Plan(ctx, virtual.Engine{}, plan, Options{EngineName: engine.Virtual, OnStart: func(r *results.Record) { costs.of = r }})
+	if err == nil && summary.Partial {
+		err = errors.New(summary.InvalidReason)
+	}
+	return costs, err
 }
 
-// Abandon ends the stretch as an invalid one.
+// TakeCosts fills in what the faults cost, unless they were found in a run whose flows ended otherwise.
+func (r *Recorder) TakeCosts(c Costs) {
+	if record := &r.record; slices.Equal(record.Endings, c.of.Endings) {
+		record.Faults, record.Worst, record.Twin, r.withoutFaults = c.of.Faults, c.of.Worst, c.of.Twin, c.of.Series.WithoutFaults
+		record.Unexcused, record.Excuse, record.FirstUnexcused = c.of.Unexcused, c.of.Excuse, c.of.FirstUnexcused
+	}
+}
+
+// Abandon ends the run as an invalid one.
 func (r *Recorder) Abandon(reason string) { r.record.Invalid = reason }
 
 // Record returns what has been measured so far, valid until the next call of another method.
 func (r *Recorder) Record() *results.Record {
-	if len(r.record.Plan.Faults) > 0 && r.record.Twin == nil {
-		r.meter.Count(&r.record)
+	if r.record.Twin == nil {
+		r.record.Faults, r.record.Worst = nil, nil
+		if len(r.record.Plan.Faults) > 0 {
+			r.meter.Count(&r.record)
+		}
 	}
 	r.record.Series, r.record.Readings = r.series(), r.sampler.history.readings(r.record.Counters)
 	return &r.record

@@ -12,7 +12,7 @@ import (
 // losses puts each lost frame down to at most one fault.
 type losses struct {
 	plan *engine.Plan
-	// suspects has the plan's faults as of the last step.
+	// suspects is indexed like the plan's faults.
 	suspects []suspect
 	// grace is how long after its end a fault still loses frames, until routes and queues have followed.
 	grace units.Time
@@ -38,14 +38,23 @@ func newLosses(plan *engine.Plan, grace units.Time) losses {
 	for id := range l.was {
 		l.was[id].portDrops = make([]int64, len(plan.Nodes[id].Ports))
 	}
+	l.listSuspects()
 	return l
 }
 
-func (l *losses) observe(step span, nodes []node.Status) {
-	// A live lab gains faults as it runs.
-	for _, fault := range l.plan.Faults[len(l.suspects):] {
-		l.suspects = append(l.suspects, suspect{Fault: fault, ports: touched(l.plan, &fault)})
+// listSuspects reads the plan's faults. One that was known keeps the frames that it is blamed for.
+func (l *losses) listSuspects() {
+	known := l.suspects
+	l.suspects = make([]suspect, len(l.plan.Faults))
+	for i, f := range l.plan.Faults {
+		l.suspects[i] = suspect{Fault: f, ports: touched(l.plan, &f)}
+		if at := slices.IndexFunc(known, func(s suspect) bool { return s.At == f.At && s.Kind == f.Kind && s.Target == f.Target }); at >= 0 {
+			l.suspects[i].frames, known = known[at].frames, known[at+1:]
+		}
 	}
+}
+
+func (l *losses) observe(step span, nodes []node.Status) {
 	for id := range nodes {
 		l.blame(step, id, &l.was[id], &nodes[id].Counters)
 	}
@@ -53,10 +62,8 @@ func (l *losses) observe(step span, nodes []node.Status) {
 
 // total returns all the frames that a fault is blamed for.
 func (l *losses) total(fault int) (frames int64) {
-	if fault < len(l.suspects) {
-		for _, lost := range l.suspects[fault].frames {
-			frames += lost
-		}
+	for _, lost := range l.suspects[fault].frames {
+		frames += lost
 	}
 	return frames
 }

@@ -44,6 +44,9 @@ func NewMeter(plan *engine.Plan) *Meter {
 	return m
 }
 
+// ReadFaults takes in that the plan's faults have changed, as those of a live lab do. They keep their order.
+func (m *Meter) ReadFaults() { m.losses.listSuspects() }
+
 // Observe takes in the step that ended now.
 func (m *Meter) Observe(now units.Time, nodes []node.Status) {
 	step := span{m.now, now}

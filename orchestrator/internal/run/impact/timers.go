@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"gselab/orchestrator/internal/engine"
 	"gselab/switchd"
 	"gselab/switchd/device"
 	"gselab/switchd/mechanism"
@@ -113,6 +114,12 @@ func (f *fabric) longestGSOSWait() units.Time {
 
 // carrierTime returns how long an end of a link takes to notice that its carrier has gone or come back.
 func (f *fabric) carrierTime() units.Time { return f.settings.Switch.DetectionDelay }
+
+// ReroutingTime returns how long a fabric takes to notice that a link is down, and to tell its other switches.
+func ReroutingTime(plan *engine.Plan) units.Time {
+	f := newFabric(plan)
+	return f.carrierTime() + f.roundTrip()
+}
 
 // probeTime returns how long a node's keep-alives take to find a link that loses everything, beside
 // its round trips. It is zero if there are none.

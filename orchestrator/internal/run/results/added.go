@@ -2,7 +2,6 @@ package results
 
 import (
 	"reflect"
-	"slices"
 	"strings"
 	"sync"
 
@@ -17,34 +16,25 @@ type addedGroup struct {
 	key     string
 	numbers []number[groupStart]
 	shown   []counter[groupStart]
-	peaks   []peakPair
+	peaks   []*number[groupStart]
 }
-
-// A peakPair is a group's recent_peak_X, and its peak_X if it has one.
-type peakPair struct{ recent, ever *number[groupStart] }
 
 var addedGroups = sync.OnceValue(func() (groups []addedGroup) {
 	var blank device.AddedCounters
 	for _, key := range blank.Keys() {
 		numbers := findNumbers[groupStart](reflect.TypeOf(blank.Make(key)).Elem(), key+".", 0)
-		groups = append(groups, addedGroup{key: key, numbers: numbers, shown: shown(numbers), peaks: pairPeaks(numbers)})
+		groups = append(groups, addedGroup{key: key, numbers: numbers, shown: shown(numbers), peaks: recentPeaks(numbers)})
 	}
 	return groups
 })
 
-func pairPeaks(numbers []number[groupStart]) (pairs []peakPair) {
+func recentPeaks(numbers []number[groupStart]) (peaks []*number[groupStart]) {
 	for i := range numbers {
-		name, isRecent := strings.CutPrefix(numbers[i].name, "recent_")
-		if !isRecent {
-			continue
+		if strings.HasPrefix(numbers[i].name, "recent_") {
+			peaks = append(peaks, &numbers[i])
 		}
-		pair := peakPair{recent: &numbers[i]}
-		if ever := slices.IndexFunc(numbers, func(n number[groupStart]) bool { return n.name == name }); ever >= 0 {
-			pair.ever = &numbers[ever]
-		}
-		pairs = append(pairs, pair)
 	}
-	return pairs
+	return peaks
 }
 
 // find returns nil if the node does not use the group.

@@ -105,19 +105,6 @@ func TestAddedCountersAreTotalledOverTheNodesThatHaveThem(t *testing.T) {
 	}
 }
 
-func TestAnAddedPeakOfAStretchLeavesOutEarlierTimes(t *testing.T) {
-	var was device.Counters
-	for _, step := range []struct{ recent, want int64 }{{3, 3}, {5, 5}, {4, 5}} {
-		var is device.Counters
-		*toy.Of(&is) = toyCounters{RecentPeakDepth: step.recent, PeakDepth: 99}
-		CarryPeaks(&is, &was)
-		if got := toy.Of(&is).PeakDepth; got != step.want {
-			t.Errorf("after a recent peak of %d: got %d, want %d", step.recent, got, step.want)
-		}
-		was = is
-	}
-}
-
 func FuzzReadHistory(f *testing.F) {
 	dir, fabric, _ := savedHistory(f)
 	path := filepath.Join(dir, HistoryFile)

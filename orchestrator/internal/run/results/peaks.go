@@ -24,8 +24,8 @@ func RaisePeaks(peaks []int64, c *device.Counters) (rest []int64) {
 	}
 	peaks = peaks[len(c.Ports):]
 	for _, g := range addedGroups() {
-		for i, pair := range g.peaks {
-			peaks[i] = max(peaks[i], g.read(pair.recent, c))
+		for i, peak := range g.peaks {
+			peaks[i] = max(peaks[i], g.read(peak, c))
 		}
 		peaks = peaks[len(g.peaks):]
 	}
@@ -41,26 +41,10 @@ func takePeaks(peaks []int64, c *device.Counters) (rest []int64) {
 	}
 	peaks = peaks[len(c.Ports):]
 	for _, g := range addedGroups() {
-		for i, pair := range g.peaks {
-			*pair.recent.in(g.in(c)) = peaks[i]
+		for i, peak := range g.peaks {
+			*peak.in(g.in(c)) = peaks[i]
 		}
 		peaks = peaks[len(g.peaks):]
 	}
 	return peaks
-}
-
-// CarryPeaks makes the peaks of is those of a stretch of time: the higher of its recent peaks and the peaks of was.
-func CarryPeaks(is, was *device.Counters) {
-	is.PeakBufferBytes = max(was.PeakBufferBytes, is.RecentPeakBufferBytes)
-	is.GSE.PeakDGSQBytes = max(was.GSE.PeakDGSQBytes, is.GSE.RecentPeakDGSQBytes)
-	for i := range is.Ports {
-		is.Ports[i].PeakQueueBytes = max(was.Ports[i].PeakQueueBytes, is.Ports[i].RecentPeakQueueBytes)
-	}
-	for _, g := range addedGroups() {
-		for _, pair := range g.peaks {
-			if start := g.find(is); start != nil && pair.ever != nil {
-				*pair.ever.in(start) = max(g.read(pair.ever, was), *pair.recent.in(start))
-			}
-		}
-	}
 }

@@ -21,7 +21,8 @@ var entryPlace = regexp.MustCompile(`(?m)^(--set \w+\.0\.|entry:1: \w+(\.[\w-]+)
 
 // WithEntry returns the lab with one entry of a list in place of all its traffic
 // and faults. The words are of the form KEY=VALUE, and paths in them are relative to dir.
-func (l *Lab) WithEntry(list string, words []string, dir string, seed uint64) (*Lab, error) {
+// Traffic whose name is among those in use gets a number after it.
+func (l *Lab) WithEntry(list string, words []string, dir string, seed uint64, inUse ...string) (*Lab, error) {
 	root, err := document.Parse("entry", []byte(list+": [{}]"))
 	if err != nil {
 		return nil, err
@@ -37,7 +38,7 @@ func (l *Lab) WithEntry(list string, words []string, dir string, seed uint64) (*
 	with.Seed, with.Warnings, with.flows, with.scripts, with.collectives, with.faults = seed, nil, nil, nil, nil, nil
 	with.file.Traffic, with.file.Faults = nil, nil
 	root.Overlay(&with.file)
-	entry := loader{Lab: &with, root: root, source: &source{name: filepath.Join(dir, "entry")}, wired: true}
+	entry := loader{Lab: &with, root: root, source: &source{name: filepath.Join(dir, "entry")}, wired: true, groupsInUse: inUse}
 	if list == TrafficList {
 		entry.resolveTraffic()
 		entry.checkPairs()
@@ -47,6 +48,7 @@ func (l *Lab) WithEntry(list string, words []string, dir string, seed uint64) (*
 	if err := root.Err(); err != nil {
 		return nil, errors.New(entryPlace.ReplaceAllString(err.Error(), ""))
 	}
+	with.inputs = entry.source.inputs
 	for i, warning := range with.Warnings {
 		with.Warnings[i] = entryPlace.ReplaceAllString(warning, "")
 	}

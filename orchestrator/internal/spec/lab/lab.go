@@ -90,6 +90,9 @@ type Lab struct {
 	inputs   map[string][]byte
 	size     memory.Size
 	tooLarge error
+	// origin and overrides are what the lab was loaded from.
+	origin    *source
+	overrides Overrides
 }
 
 // loader is a Lab being made. Its graph is nil if the topology has problems.
@@ -99,6 +102,8 @@ type loader struct {
 	source *source
 	// wired says that the graph is that of a running lab, and cannot change.
 	wired bool
+	// groupsInUse are the names of that lab's traffic entries.
+	groupsInUse []string
 }
 
 // Load reads a lab file, or a built-in lab if there is no such file. Its error
@@ -146,6 +151,7 @@ func resolve(src *source, root *document.Node, overrides Overrides) (*Lab, error
 	}
 
 	l := loader{Lab: &Lab{file: file{Format: format, Seed: 1, Stop: units.Second}}, root: root, source: src}
+	l.origin, l.overrides = src, overrides
 	root.Decode(&l.file)
 	if overrides.Seed != nil {
 		l.file.Seed = *overrides.Seed

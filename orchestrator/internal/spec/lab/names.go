@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"fmt"
 	"regexp"
 
 	"gselab/orchestrator/internal/spec/document"
@@ -27,4 +28,17 @@ func (s nameSet) claim(name string, entry *document.Node) {
 		entry.At("name").Problemf("an earlier entry is also named %q; give each its own name", name)
 	}
 	s.add(name)
+}
+
+// freeName returns name, with a number after it if it is in use.
+func freeName(name string, inUse []string) string {
+	taken := nameSet{}
+	for _, used := range inUse {
+		taken.add(used)
+	}
+	free := name
+	for n := 2; taken.has(free); n++ {
+		free = fmt.Sprintf("%.34s-%d", name, n) // nameSyntax allows 40 characters
+	}
+	return free
 }

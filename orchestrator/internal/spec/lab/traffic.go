@@ -162,6 +162,9 @@ func (l *loader) nameGroups(entries []*document.Node) (distinct bool) {
 		}
 		taken.add(w.Name)
 	}
+	for i := range entries {
+		l.file.Traffic[i].Name = freeName(l.file.Traffic[i].Name, l.groupsInUse)
+	}
 	return len(taken) == len(entries)
 }
 

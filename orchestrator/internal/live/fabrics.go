@@ -1,0 +1,164 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"gselab/orchestrator/internal/engine"
+	"gselab/switchd/device"
+	"gselab/switchd/node"
+	"gselab/switchd/units"
+	"gselab/traffic"
+)
+
+const keptPaths = 1024
+
+// fabrics are the copies of the fabric, one for each scheme, all at the same time.
+//
+// Devices count their time from when they were made, which is the lab time origin. Times in this package are
+// theirs, except where they are called lab time.
+type fabrics struct {
+	copies      []*fabricCopy
+	origin, now units.Time
+	// moving says that frames were sent in the last step.
+	moving bool
+}
+
+// fabricCopy is one scheme's fabric.
+type fabricCopy struct {
+	// plan is the lab's own, to be read only.
+	plan   *engine.Plan
+	engine engine.Engine
+	fabric engine.Changeable
+	state  *engine.State
+	// past is indexed by node ID.
+	past   []*node.Past
+	paths  []device.PathRecord
+	frames int64
+}
+
+// first returns the plan of the first scheme, which stands for all in everything but settings.
+func (all *fabrics) first() *engine.Plan { return all.copies[0].plan }
+
+func (all *fabrics) labTime() units.Time { return all.origin + all.now }
+
+func (all *fabrics) schemes() (names []string) {
+	for _, f := range all.copies {
+		names = append(names, f.plan.Scheme)
+	}
+	return names
+}
+
+// each runs work on all copies at once.
+func (all *fabrics) each(work func(scheme int, f *fabricCopy) error) error {
+	var group sync.WaitGroup
+	failures := make([]error, len(all.copies))
+	for i, f := range all.copies {
+		group.Go(func() {
+			if err := work(i, f); err != nil {
+				failures[i] = fmt.Errorf("%s: %w", f.plan.Scheme, err)
+			}
+		})
+	}
+	group.Wait()
+	return errors.Join(failures...)
+}
+
+// forget has lab time and the counters begin at zero with the next devices.
+func (all *fabrics) forget() {
+	all.origin, all.now = 0, 0
+	for _, f := range all.copies {
+		f.state, f.past, f.paths = nil, make([]*node.Past, len(f.plan.Nodes)), nil
+	}
+}
+
+// start gives every node a new device, and has it capture these ports. Lab time and the counters go on.
+func (all *fabrics) start(ctx context.Context, scripts []traffic.Script, faults []engine.Fault, captured func(scheme int) [][]int) error {
+	ran := all.now
+	all.origin, all.now = all.origin+ran, 0
+	return all.each(func(scheme int, f *fabricCopy) error {
+		plan, fresh := f.plan.Twin(faults), &engine.State{Nodes: make([]node.Status, len(f.plan.Nodes))}
+		plan.Scripts = scripts
+		for id, ports := range captured(scheme) {
+			if f.state != nil {
+				f.past[id] = f.past[id].Extended(ran, &f.state.Nodes[id].Counters)
+			}
+			spec := &plan.Nodes[id]
+			spec.Changeable, spec.Capture, spec.Past = true, ports, f.past[id]
+			fresh.Nodes[id].Ports = make([]device.PortCounters, len(spec.Ports))
+		}
+		f.state, f.frames = fresh, 0
+		if err := f.close(); err != nil {
+			return err
+		}
+		started, err := f.engine.Start(ctx, plan)
+		f.fabric, _ = started.(engine.Changeable)
+		return err
+	})
+}
+
+func (f *fabricCopy) close() error {
+	if f.fabric == nil {
+		return nil
+	}
+	return f.fabric.Close()
+}
+
+func (all *fabrics) close() error {
+	return all.each(func(_ int, f *fabricCopy) error { return f.close() })
+}
+
+func (all *fabrics) advance(ctx context.Context, to units.Time) error {
+	if err := all.each(func(_ int, f *fabricCopy) error {
+		state, err := f.fabric.Advance(ctx, to)
+		if err == nil {
+			f.state = state
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	all.now, all.moving = to, false
+	for _, f := range all.copies {
+		var frames int64
+		for id := range f.state.Nodes {
+			frames += f.state.Nodes[id].Originated
+			for _, path := range f.state.Nodes[id].Paths {
+				path.At, path.RecordedAt = path.At+all.origin, path.RecordedAt+all.origin
+				f.paths = append(f.paths, path)
+			}
+		}
+		all.moving = all.moving || frames != f.frames
+		f.frames, f.paths = frames, f.paths[max(0, len(f.paths)-keptPaths):]
+	}
+	return nil
+}
+
+// change gives every scheme the same change, whose Nodes may be nil, and its own ports to capture.
+func (all *fabrics) change(ctx context.Context, c engine.Change, captured func(scheme int) [][]int) error {
+	return all.each(func(scheme int, f *fabricCopy) error {
+		nodes := make([]node.Change, len(f.plan.Nodes))
+		copy(nodes, c.Nodes)
+		for id, ports := range captured(scheme) {
+			nodes[id].Capture = ports
+		}
+		return f.fabric.Change(ctx, engine.Change{Nodes: nodes, Sequels: c.Sequels})
+	})
+}
+
+func (all *fabrics) status() (schemes []SchemeStatus) {
+	for _, f := range all.copies {
+		nodes := make([]node.Status, len(f.state.Nodes))
+		for id := range nodes {
+			_, nodes[id].Counters = f.past[id].Total(all.now, &f.state.Nodes[id].Counters)
+			if f.plan.Nodes[id].Role == device.Controller {
+				nodes[id].Paths = slices.Clone(f.paths)
+			}
+		}
+		schemes = append(schemes, SchemeStatus{Name: f.plan.Scheme, Nodes: nodes})
+	}
+	return schemes
+}

@@ -1,0 +1,95 @@
+package live
+
+import (
+	"context"
+	"slices"
+
+	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/virtual"
+	"gselab/orchestrator/internal/run/impact"
+	"gselab/switchd/node"
+	"gselab/switchd/units"
+	"gselab/traffic"
+)
+
+const (
+	// longestFrame is above any frame's length on the wire.
+	longestFrame = 16 * units.KiB
+	// A fabric is looked at this often while it starts, and for so long at most.
+	bootStep, longestBoot = 5 * units.Microsecond, 20 * units.Millisecond
+)
+
+// timing has the times that the slowest of a lab's schemes needs.
+type timing struct {
+	// crossing is longer than any frame takes to cross a healthy link.
+	crossing units.Time
+	// boot is how long new switches wait for GSOS, and rerouting how long they take to avoid a link that is down.
+	boot, rerouting units.Time
+}
+
+func timingOf(ctx context.Context, plans []*engine.Plan) (t timing, err error) {
+	for id := range plans[0].Nodes {
+		for _, port := range plans[0].Nodes[id].Ports {
+			t.crossing = max(t.crossing, port.Delay+port.Rate.TimeFor(longestFrame))
+		}
+	}
+	for _, plan := range plans {
+		boot, err := bootTime(ctx, plan)
+		if err != nil {
+			return t, err
+		}
+		t.boot, t.rerouting = max(t.boot, boot), max(t.rerouting, nextMicrosecond(impact.ReroutingTime(plan)))
+	}
+	return t, nil
+}
+
+func nextMicrosecond(t units.Time) units.Time { return (t/units.Microsecond + 1) * units.Microsecond }
+
+// bootTime starts a fabric in virtual time, without traffic or faults, and returns when its switches have their tables.
+func bootTime(ctx context.Context, plan *engine.Plan) (units.Time, error) {
+	if !plan.Nodes[0].Managed || len(plan.Linux) > 0 {
+		return 0, nil
+	}
+	idle := plan.Twin(nil)
+	idle.Scripts = make([]traffic.Script, len(plan.Scripts))
+	fabric, err := virtual.Engine{}.Start(ctx, idle)
+	if err != nil {
+		return 0, err
+	}
+	for now := bootStep; ; now += bootStep {
+		state, err := fabric.Advance(ctx, now)
+		if err != nil {
+			return 0, err
+		}
+		if now >= longestBoot || !slices.ContainsFunc(state.Nodes, func(s node.Status) bool { return s.GSOS.Waiting > 0 }) {
+			return now, fabric.Close()
+		}
+	}
+}
+
+// arrived returns the first whole microsecond by which the frames now on the links have crossed them.
+// Nothing that happens from then on has been decided yet, so it is the earliest time for a change.
+func (t timing) arrived(now units.Time, faults []fault, plan *engine.Plan) units.Time {
+	crossing := t.crossing
+	for i := range faults {
+		if f := &faults[i]; f.Met.Kind == node.SlowLink {
+			port := plan.Nodes[f.Places[0].Node].Ports[f.Places[0].Port]
+			crossing = max(crossing, port.Delay+f.Met.Speed.TimeFor(longestFrame))
+		}
+	}
+	return nextMicrosecond(now + crossing)
+}
+
+// undelayed returns the time, from at on, by which the frames that faults have delayed until now have arrived too.
+// Their receivers have looked that far ahead for outages.
+func undelayed(at, now units.Time, faults []fault) units.Time {
+	var added units.Time
+	for i := range faults {
+		added += faults[i].Met.Delay + faults[i].Met.Jitter
+	}
+	delaying := func(f fault) bool { return f.Met.Kind == node.Delay && f.At < at && now < later(f.Until, added+at-now) }
+	if !slices.ContainsFunc(faults, delaying) {
+		return at
+	}
+	return nextMicrosecond(at + added)
+}
