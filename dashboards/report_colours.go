@@ -17,6 +17,9 @@ type look struct {
 	Name   string `json:"name"`
 	Colour int    `json:"colour"`
 	Dash   []int  `json:"dash"`
+	// The page that compares two runs sets these: the line's width, and the index of its scheme.
+	Width float64 `json:"width,omitempty"`
+	Place int     `json:"place,omitempty"`
 }
 
 var dashes = [][]int{{}, {}, {7, 3}, {2, 3}, {9, 3, 2, 3}, {12, 4}, {4, 4}, {8, 2, 2, 2, 2, 2}}

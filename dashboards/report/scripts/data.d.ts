@@ -1,6 +1,6 @@
 // What report.go puts in the page.
 
-export interface Scheme { name: string; colour: number; dash: number[] }
+export interface Scheme { name: string; colour: number; dash: number[]; width?: number; place?: number }
 export interface Curve { x?: number[]; y?: number[] }
 export interface Fault { label: string; at: number; until: number | null }
 export interface Timeline { title: string; help: string; unit: string; curves: Curve[] }

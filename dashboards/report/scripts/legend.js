@@ -39,9 +39,9 @@ const markers = [
  * @param {{line: boolean, marker: boolean}} parts
  * @returns {Mark}
  */
-export function markOf({ colour, dash }, column, { line, marker }) {
+export function markOf({ colour, dash, width: own }, column, { line, marker }) {
   // The first line is wider, so that it still shows under another that coincides with it.
-  const width = column === 0 ? 2.25 : 1.5;
+  const width = own || (column === 0 ? 2.25 : 1.5);
   return { colour: `colour-${colour}`, dash, width: line ? width : 0, marker: marker ? markers[column % markers.length] : [] };
 }
 

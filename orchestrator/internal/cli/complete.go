@@ -82,7 +82,7 @@ func addCompletions(root *cobra.Command, deployed deployedLabs) {
 	}
 	for _, command := range commandsBelow(root) {
 		switch command.Name() {
-		case "report", "serve", "ns3":
+		case "report", "compare", "serve", "ns3":
 			command.ValidArgsFunction = completeFolders
 		case "labs", "schemes", "mechanisms", "version", "doctor", "dissector", "grafana", "export":
 			command.ValidArgsFunction = cobra.NoFileCompletions

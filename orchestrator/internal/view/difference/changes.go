@@ -1,6 +1,3 @@
-// Package difference says how two runs differ: in their settings, their results and the causes of those.
-//
-// changes.go, entries.go and settings.go compare two resolved lab files, and line.go sums that up.
 package difference
 
 import (
