@@ -30,7 +30,7 @@ func Link(entry string, read func(name string) (string, error)) (string, error) 
 		read:       read,
 		keyword:    regexp.MustCompile(`^\s*(?:import|export)(?:[\s{*('"]|$)`),
 		importLine: regexp.MustCompile(`^import \{ (\w+(?:, \w+)*) \} from '\./(\w+\.js)';$`),
-		exportLine: regexp.MustCompile(`^export (?:function|class|const) (\w+)[ (]`),
+		exportLine: regexp.MustCompile(`^export (?:function|async function|class|const) (\w+)[ (]`),
 		exports:    map[string][]string{},
 	}
 	if err := l.add(entry); err != nil {

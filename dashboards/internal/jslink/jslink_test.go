@@ -20,13 +20,13 @@ func TestEachModuleComesOnceAndAfterItsImports(t *testing.T) {
 	got, err := Link("main.js", modules{
 		"main.js":   "import { B } from './b.js';\nrun(one);\nimport { one, run } from './a.js';",
 		"b.js":      "import { one } from './a.js';\nexport class B {}",
-		"a.js":      "const hidden = 1;\nexport const one = hidden;\nexport function run() {}",
+		"a.js":      "const hidden = 1;\nexport const one = hidden;\nexport async function run() {}",
 		"unused.js": "never();",
 	}.read)
 	const want = `const module$a = (() => {
 const hidden = 1;
 const one = hidden;
-function run() {}
+async function run() {}
 
 return { one, run };
 })();

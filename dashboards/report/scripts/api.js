@@ -20,11 +20,12 @@ export function hasToken() {
  * Asks for a change. It throws an Error whose message is for the user.
  * @param {string} path
  * @param {object} [body]
+ * @param {AbortSignal} [signal]
  * @returns {Promise<any>} the reply, or null if that is empty
  */
-export function post(path, body = {}) {
+export function post(path, body = {}, signal = undefined) {
   const headers = { 'Authorization': `Bearer ${encodeURIComponent(token())}`, 'Content-Type': 'application/json' };
-  return request(path, { method: 'POST', headers, body: JSON.stringify(body) });
+  return request(path, { method: 'POST', headers, body: JSON.stringify(body), signal });
 }
 
 /**

@@ -64,3 +64,14 @@ export function append(parent, tag, text = '', className = '') {
 export function chartData(page) {
   return JSON.parse(element('#chart-data', page).textContent || '');
 }
+
+/**
+ * Gives an element these children, and moves as few as it can, since one that is moved loses the focus.
+ * @param {Element} parent
+ * @param {Element[]} children
+ */
+export function arrange(parent, children) {
+  const wanted = new Set(children);
+  Array.from(parent.children).filter((child) => !wanted.has(child)).forEach((child) => child.remove());
+  children.forEach((child, i) => parent.children[i] === child || parent.insertBefore(child, parent.children[i] || null));
+}

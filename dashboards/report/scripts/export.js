@@ -52,8 +52,16 @@ export function saveFigure(source, format) {
  */
 export function saveFile(title, extension, file) {
   const stem = `${element('h1').textContent} ${title}`.toLowerCase().match(/[\p{L}\p{N}]+/gu) || [];
+  download(`${stem.join('-').slice(-80)}.${extension}`, file);
+}
+
+/**
+ * @param {string} name
+ * @param {Blob} file
+ */
+export function download(name, file) {
   const link = document.createElement('a');
-  link.download = `${stem.join('-').slice(-80)}.${extension}`;
+  link.download = name;
   link.href = URL.createObjectURL(file);
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);

@@ -18,10 +18,7 @@ func (l *Lab) CommentedYAML() []byte {
 	}
 	values := make([]map[string]string, len(l.Schemes))
 	for i := range l.Schemes {
-		values[i] = map[string]string{}
-		for _, a := range l.survey.Automatic(&l.Schemes[i].Settings) {
-			values[i][a.Key] = describeRange(a)
-		}
+		values[i] = l.Automatic(&l.Schemes[i])
 	}
 	return document.EncodeWithComments(l.resolved(), func(path string) string {
 		key, heirs := l.heirsOf(path)
@@ -48,6 +45,17 @@ func (l *Lab) CommentedYAML() []byte {
 		}
 		return strings.Join(texts, "; ")
 	})
+}
+
+// Automatic says, by key, what each auto of a scheme comes to.
+func (l *Lab) Automatic(s *Scheme) map[string]string {
+	values := map[string]string{}
+	if l.survey != nil {
+		for _, a := range l.survey.Automatic(&s.Settings) {
+			values[a.Key] = describeRange(a)
+		}
+	}
+	return values
 }
 
 // heirsOf returns the setting at a path of the resolved lab, and the indices of the schemes that may take it from there.

@@ -8,6 +8,7 @@
 package lab
 
 import (
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -124,6 +125,11 @@ func LoadEmpty(name string, overrides Overrides) (*Lab, error) {
 // LoadText is Load for a file's content. The files that it names are relative to the current folder.
 func LoadText(name string, text []byte, overrides Overrides) (*Lab, error) {
 	return load(&source{name: name, data: text, builtIn: true}, overrides)
+}
+
+// LoadWithin is Load for the content of a file at a path under a folder. It reads nothing outside that folder.
+func LoadWithin(folder *os.Root, path string, text []byte, overrides Overrides) (*Lab, error) {
+	return load(&source{name: path, data: text, within: folder}, overrides)
 }
 
 func load(src *source, overrides Overrides) (*Lab, error) {

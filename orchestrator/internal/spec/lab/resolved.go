@@ -113,3 +113,18 @@ func (l *Lab) WriteResolved(dir string) error {
 
 // Inputs returns the files that ResolvedYAML names, by those names. They must not be changed.
 func (l *Lab) Inputs() map[string][]byte { return l.inputs }
+
+// InputEdits make the lab's own text name the files of Inputs.
+func (l *Lab) InputEdits() (edits []document.Edit) {
+	rename := func(path, name string) {
+		if _, copied := l.inputs[name]; copied {
+			edits = append(edits, document.Edit{Path: path, Value: name})
+		}
+	}
+	rename("topology.file", l.file.Topology.File)
+	for i := range l.file.Traffic {
+		rename(fmt.Sprintf("traffic.%d.file", i), l.file.Traffic[i].File)
+		rename(fmt.Sprintf("traffic.%d.sizes", i), l.file.Traffic[i].Sizes)
+	}
+	return edits
+}

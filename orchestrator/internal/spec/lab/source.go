@@ -25,6 +25,8 @@ type source struct {
 	name    string
 	data    []byte
 	builtIn bool
+	// within, if set, is the folder that name is relative to, and that has every file which the lab may name.
+	within *os.Root
 	// inputs keeps what was read, so that the copy in the results is what was run.
 	inputs map[string][]byte
 }
@@ -32,7 +34,7 @@ type source struct {
 func open(nameOrPath string) (*source, error) {
 	info, err := os.Stat(nameOrPath)
 	if err == nil && !info.IsDir() {
-		data, err := readAtMost(nameOrPath, document.MaxSize+1)
+		data, err := readAtMost(os.Open, nameOrPath, document.MaxSize+1)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the lab: %w", err)
 		}
@@ -54,8 +56,8 @@ func open(nameOrPath string) (*source, error) {
 	return nil, fmt.Errorf("%q is neither a file nor a built-in lab; those are %s", nameOrPath, spelling.List(names))
 }
 
-func readAtMost(path string, limit units.Bytes) ([]byte, error) {
-	f, err := os.Open(path)
+func readAtMost(open func(string) (*os.File, error), path string, limit units.Bytes) ([]byte, error) {
+	f, err := open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -86,8 +88,14 @@ func (s *source) readInput(name string) ([]byte, error) {
 	if !filepath.IsAbs(path) && !s.builtIn {
 		path = filepath.Join(filepath.Dir(s.name), path)
 	}
-	info, err := os.Stat(path)
+	stat, open := os.Stat, os.Open
+	if s.within != nil {
+		stat, open = s.within.Stat, s.within.Open
+	}
+	info, err := stat(path)
 	switch {
+	case err != nil && s.within != nil:
+		return nil, fmt.Errorf("%w; put the file under %s, and name it by a relative path", err, s.within.Name())
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
@@ -95,7 +103,7 @@ func (s *source) readInput(name string) ([]byte, error) {
 	case units.Bytes(info.Size()) > maxInput:
 		return nil, fmt.Errorf("the file is larger than %s; name a shorter one", maxInput)
 	}
-	data, err := readAtMost(path, maxInput)
+	data, err := readAtMost(open, path, maxInput)
 	if err != nil {
 		return nil, err
 	}

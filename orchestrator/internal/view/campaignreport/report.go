@@ -5,6 +5,7 @@ package campaignreport
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,6 +20,15 @@ import (
 
 // Write builds dir/report.html from dir/campaign.json, unless a table of the folder is damaged.
 func Write(dir string) error {
+	var page bytes.Buffer
+	if err := WriteHTML(&page, dir); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, results.ReportFile), page.Bytes(), 0o644)
+}
+
+// WriteHTML gives w the page that Write would save.
+func WriteHTML(w io.Writer, dir string) error {
 	t, err := campaign.ReadTables(dir)
 	if err != nil {
 		return err
@@ -30,11 +40,10 @@ func Write(dir string) error {
 	if _, err := os.Stat(filepath.Join(dir, campaign.LabsFolder)); err == nil {
 		content.Repeatable = true
 	}
-	var page bytes.Buffer
-	if err := content.WriteHTML(&page); err != nil {
+	if err := content.WriteHTML(w); err != nil {
 		return fmt.Errorf("making the report of %s: %w", dir, err)
 	}
-	return os.WriteFile(filepath.Join(dir, results.ReportFile), page.Bytes(), 0o644)
+	return nil
 }
 
 func view(t *campaign.Tables) *dashboards.Campaign {

@@ -8,7 +8,8 @@ import (
 	"gselab/orchestrator/internal/run/results"
 )
 
-func fabric(from *results.Fabric) (f dashboards.Fabric) {
+// Fabric returns a topology as the pages draw it.
+func Fabric(from *results.Fabric) (f dashboards.Fabric) {
 	for _, node := range from.Nodes {
 		// The bound keeps a damaged file from asking for endless rows.
 		f.Names, f.Tiers = append(f.Names, node.Name), append(f.Tiers, min(node.Tier, len(from.Nodes)))

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -24,6 +25,15 @@ func Write(dir string) error {
 // WriteFolder writes the same page as Write, for one who still holds what dir has.
 func WriteFolder(dir string, folder *results.Folder) error {
 	return save(view(folder), filepath.Join(dir, results.ReportFile))
+}
+
+// WriteHTML gives w the page that Write would save.
+func WriteHTML(w io.Writer, dir string) error {
+	folder, err := read(dir)
+	if err != nil {
+		return err
+	}
+	return view(folder).WriteHTML(w)
 }
 
 func read(dir string) (*results.Folder, error) {
@@ -71,7 +81,7 @@ func describe(folder *results.Folder) *dashboards.Report {
 		Impacts:    impacts(folder),
 		Faults:     faultMarkers(folder.Run.Faults),
 		Timelines:  timelines(folder.Schemes),
-		Fabrics:    []dashboards.Fabric{fabric(&folder.Fabric)},
+		Fabrics:    []dashboards.Fabric{Fabric(&folder.Fabric)},
 		Replays:    replays(folder),
 	}
 	for _, scheme := range folder.Schemes {
