@@ -118,10 +118,13 @@ func describeCause(o outcome) string {
 	text := subject + " spent " + spelling.And(parts)
 	// The run's own cause is of its worst state, which need not be one that changed.
 	isOfCause := func(s int) bool { return states[s].key == cause.State && l.steps[s]*l.total > 0 }
-	if cause.Kind != "" && slices.ContainsFunc(named, isOfCause) {
-		text += "; " + when + " " + cause.Text
+	if cause.Kind == "" || !slices.ContainsFunc(named, isOfCause) {
+		return text + "."
 	}
-	return text + "."
+	if reason, repeats := strings.CutPrefix(cause.Text, states[named[0]].doing); repeats && len(named) == 1 && l.total > 0 {
+		return text + reason + "."
+	}
+	return text + "; " + when + " " + cause.Text + "."
 }
 
 // notableStates returns the state that did most, a second if that matters, and one that went the other way by much.

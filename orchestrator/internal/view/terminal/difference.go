@@ -114,7 +114,7 @@ func printCauses(w io.Writer, c *difference.Comparison) {
 			for _, limit := range cause.Limits {
 				line = "  " + fillRight(strings.ToLower(limit.When)+":", len("before: ")) + limit.Text
 				if limit.Link != "" {
-					line += " (link " + limit.Link + ")"
+					line += "; link " + limit.Link
 				}
 				lines = append(lines, line)
 			}
