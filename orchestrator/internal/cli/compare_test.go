@@ -13,7 +13,8 @@ func TestCompareSaysWhatAChangeDid(t *testing.T) {
 	u.types(`run tiny.yaml -o after --set topology.link.delay=2us --set description="\e[2J"`, statusDone)
 	u.types("compare before after", statusDone)
 	// The data and its ACK each cross four links.
-	u.sees(&u.stdout, "From before to after: topology.link.delay 1us → 2us", "It spent 8.000 µs more sending.", "+8.000 µs = +8.000 µs ideal", "% worse")
+	u.sees(&u.stdout, "From before to after: topology.link.delay 1us → 2us",
+		"It spent 8.000 µs more sending.", "+8.000 µs = +8.000 µs ideal", "% worse")
 	if strings.ContainsAny(u.stdout.String(), "\x1b\u00a0") {
 		t.Errorf("the text is not plain: %q", &u.stdout)
 	}
@@ -39,7 +40,8 @@ func TestCompareReplacesOnlyItsOwnPage(t *testing.T) {
 	report := read(t, "a/report.html")
 	must(t, os.Mkdir("folder.html", 0o777))
 	for flags, problem := range map[string]string{
-		"a/report.html": "add --force", "tiny.yaml --force": "ends in .html", "folder.html --force": "not a plain file", "absent/page.html": "is not there",
+		"a/report.html": "add --force", "tiny.yaml --force": "ends in .html",
+		"folder.html --force": "not a plain file", "absent/page.html": "is not there",
 	} {
 		u.types("compare a a -o "+flags, statusBadInput)
 		u.sees(&u.stderr, problem)

@@ -23,17 +23,17 @@ func (c *Comparison) addAnswer() {
 	all := slices.Concat(c.runs.outcomes...)
 	judged := slices.DeleteFunc(slices.Clone(all), func(o outcome) bool { return !o.isFinal() })
 	slices.SortStableFunc(judged, func(a, b outcome) int { return cmp.Compare(math.Abs(b.shift()), math.Abs(a.shift())) })
-	arrival := describeArrival(all)
+	arrival, whyArrival := describeArrival(all)
 	switch {
 	case len(judged) > 0 && judged[0].shift() != 0:
 		c.Answer, c.Why = describeShift(judged[0])+".", describeCause(judged[0])
 		c.Rest = strings.TrimSpace(describeOthers(judged) + " " + arrival)
 	case arrival != "" && len(judged) > 0:
-		c.Answer, c.Rest = arrival, describeStillness(judged, "other ")
+		c.Answer, c.Why, c.Rest = arrival, whyArrival, describeStillness(judged, "other ")
 	case len(judged) > 0 && len(judged) < countPaired(all):
-		c.Answer, c.Rest = "Nothing that can be judged has changed by over 1%.", describeUnjudged(all)
+		c.Answer, c.Rest = "Where it can be judged, no group's time changed by over 1%.", describeUnjudged(all)
 	case len(judged) > 0:
-		c.Answer, c.Why = describeStillness(judged, ""), c.describeSideEffects()
+		c.Answer, c.Why = describeStillness(judged, ""), cmp.Or(describeLesserShift(judged), c.describeSideEffects())
 	default:
 		c.Answer, c.Rest = describeUnjudged(all), arrival
 	}
@@ -170,7 +170,8 @@ func describeOthers(judged []outcome) string {
 			parts = append(parts, humanize.Comma(counts[kind])+" "+kind)
 		}
 	}
-	text := fmt.Sprintf("That is the largest change. Of %s by group and scheme, %s.", spelling.Count(len(judged), "result"), spelling.And(parts))
+	text := fmt.Sprintf("That is the largest change. Of %s by group and scheme, %s.",
+		spelling.Count(len(judged), "result"), spelling.And(parts))
 	if i := slices.IndexFunc(judged, func(o outcome) bool { return o.shift()*judged[0].shift() < 0 }); i >= 0 {
 		text += " The other way, " + describeShift(judged[i]) + "."
 	}
@@ -179,9 +180,29 @@ func describeOthers(judged []outcome) string {
 
 func describeStillness(judged []outcome, other string) string {
 	if slices.ContainsFunc(judged, func(o outcome) bool { return !o.isSame() }) {
-		return "No " + other + "group's p99 or job time changed by over 1%."
+		return "No " + other + "group's time (its p99, or a collective's job time) changed by over 1%."
 	}
 	return "Every " + other + "flow ended just as it did before."
+}
+
+// describeLesserShift gives the largest change of a figure by which groups are not ranked, if any is no tie.
+func describeLesserShift(judged []outcome) (text string) {
+	var widest float64
+	for _, o := range judged {
+		for _, m := range measures {
+			was, now := m.of(o.was), m.of(o.now)
+			if was == nil || now == nil || isTie(*was, *now) {
+				continue
+			}
+			if gap := math.Abs(math.Log(*now / *was)); gap > widest {
+				widest = gap
+				text = fmt.Sprintf("But the %s of %s on %s went from %s to %s.",
+					strings.ToLower(m.title), o.group.latest(), o.scheme.latest(),
+					report.Quantity(*was, m.unit), report.Quantity(*now, m.unit))
+			}
+		}
+	}
+	return text
 }
 
 // describeSideEffects is for runs whose times are the same.
@@ -202,64 +223,11 @@ func describeUnjudged(all []outcome) string {
 	}
 	switch {
 	case slices.ContainsFunc(all, isWaiting):
-		return "It is too early to say more: flows are still under way."
+		return "It is too early to say more: flows were still under way."
 	case countPaired(all) > 0:
 		return "The results of an invalid run cannot be judged."
 	}
 	return "The runs have no scheme and group in common, so their results only stand side by side."
-}
-
-// describeArrival speaks of the schemes and groups that only one run has. Of a new scheme, it gives what sets it apart the most.
-func describeArrival(all []outcome) string {
-	var came, went []string
-	for _, o := range all {
-		for _, n := range []names{o.scheme, o.group} {
-			if n[first] == "" && !slices.Contains(came, n.latest()) {
-				came = append(came, n.latest())
-			} else if n[second] == "" && !slices.Contains(went, n.latest()) {
-				went = append(went, n.latest())
-			}
-		}
-	}
-	var sentences []string
-	if came != nil {
-		sentences = append(sentences, abridged(came)+isOrAre(came)+"new"+describeNewcomer(all)+".")
-	}
-	if went != nil {
-		sentences = append(sentences, abridged(went)+isOrAre(went)+"gone.")
-	}
-	return strings.Join(sentences, " ")
-}
-
-// describeNewcomer sets a new scheme against the quickest of the old, in the group where they differ most.
-func describeNewcomer(all []outcome) (text string) {
-	hasTime := func(o outcome) bool { return o.now.isFinal() && o.now.time() != nil && *o.now.time() > 0 }
-	quickest := map[names]outcome{}
-	for _, o := range all {
-		if best, found := quickest[o.group]; o.scheme[first] != "" && hasTime(o) && (!found || *o.now.time() < *best.now.time()) {
-			quickest[o.group] = o
-		}
-	}
-	widest := -1.0
-	for _, o := range all {
-		rival, found := quickest[o.group]
-		if o.scheme[first] != "" || !found || !hasTime(o) {
-			continue
-		}
-		if gap := math.Abs(math.Log(*o.now.time() / *rival.now.time())); gap > widest {
-			widest = gap
-			text = fmt.Sprintf(": %s took %s on %s, against %s on %s", o.group.latest(),
-				duration(*o.now.time()), o.scheme.latest(), duration(*rival.now.time()), rival.scheme.latest())
-		}
-	}
-	return text
-}
-
-func isOrAre(subjects []string) string {
-	if len(subjects) == 1 {
-		return " is "
-	}
-	return " are "
 }
 
 func abridged(all []string) string {

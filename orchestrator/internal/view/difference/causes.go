@@ -80,7 +80,7 @@ func (c *Comparison) addCauses() {
 		c.CausesNote = fmt.Sprintf("These are the %d of %s that changed most.", mostCauses, spelling.Count(len(c.Causes), "group"))
 		c.Causes = c.Causes[:mostCauses]
 	case c.Causes == nil && c.Remedies == nil:
-		c.CausesNote = "There is no change of over 1% to account for."
+		c.CausesNote = "No group's p99, or collective's job time, has a change of over 1% to account for."
 	}
 }
 
@@ -91,7 +91,7 @@ func remedyFor(f *folder) (remedy Remedy, lacks bool) {
 	case len(unexplained) == 0:
 		return Remedy{}, false
 	case !canBe && isUnderWay(unexplained[0]):
-		return Remedy{Text: f.Name + " is still under way, and only a run that has ended can be explained."}, true
+		return Remedy{Text: f.Name + " was still under way, and only a run that has ended can be explained."}, true
 	case !canBe:
 		return Remedy{Text: f.Name + " was cut short, and only a run that has ended can be explained."}, true
 	case f.HowToExplain != "":
@@ -138,7 +138,8 @@ func causeOf(o outcome) Cause {
 	if l, ok := o.ledger(); ok {
 		for _, s := range l.ranked() {
 			steps := l.steps[s]
-			cause.Parts = append(cause.Parts, Part{states[s].key, states[s].label, sign(steps) + l.amount(steps), steps * math.Pow10(l.exponent)})
+			part := Part{states[s].key, states[s].label, sign(steps) + l.amount(steps), steps * math.Pow10(l.exponent)}
+			cause.Parts = append(cause.Parts, part)
 		}
 		cause.Total = sign(l.total) + l.amount(l.total)
 	}

@@ -33,7 +33,7 @@ func (c *Comparison) addCautions() {
 			c.caution(true, "%s is invalid on %s, so those figures are not judged: %s.", f.Name, spelling.And(schemes[reason]), reason)
 		}
 		if i := slices.IndexFunc(f.Schemes, isUnderWay); i >= 0 {
-			c.caution(false, "%s is still under way, at %s. Its figures are those so far, and a group is judged once its flows have ended.",
+			c.caution(false, "%s was still under way, at %s. Its figures are those so far, and only groups that had ended are judged.",
 				f.Name, duration(f.Schemes[i].Summary.LabTimeNs))
 		}
 	}

@@ -162,3 +162,11 @@ func parseLab(t failer, text []byte) *document.Node {
 	}
 	return root
 }
+
+func BenchmarkChanges(b *testing.B) {
+	before, after := resolvedDemo(b), resolvedDemo(b, "ecn.kmin=50KB")
+	b.ReportAllocs()
+	for b.Loop() {
+		changesOf(b, before, after)
+	}
+}

@@ -4,9 +4,9 @@
 //	runs.go      two result folders are read, and their schemes and groups paired
 //	setup.go     what they were given is compared,
 //	outcomes.go  and each group's times (figure.go), and in counters.go what the fabric did
-//	causes.go    a change of time is split by state
-//	answer.go    the largest change is put into words
-//	page.go      the page gets its charts; package terminal prints the rest as text
+//	causes.go    a change of time is split by state (ledger.go)
+//	answer.go    the largest change is put into words, with what came or went (arrival.go) and any doubts (cautions.go)
+//	page.go      the page gets its charts, and file.go saves it; package terminal prints the rest as text
 package difference
 
 import "io"

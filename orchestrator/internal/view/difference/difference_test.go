@@ -141,7 +141,8 @@ func TestTheStatesAddUpToTheChangeOfTime(t *testing.T) {
 			}
 			want := stored(after, cause.Scheme.Place, group.Name) - stored(before, cause.Scheme.Place, group.Name)
 			if total := nanoseconds(t, cause.Total); math.Abs(sum-total) > 1e-6 || math.Abs(total-want) > largest/1000 {
-				t.Errorf("%s on %s: %v add up to %v, are said to be %v, and the times differ by %v", group.Name, cause.Scheme.Name, cause.Parts, sum, total, want)
+				t.Errorf("%s on %s: %v add up to %v, are said to be %v, and the times differ by %v",
+					group.Name, cause.Scheme.Name, cause.Parts, sum, total, want)
 			}
 			checked = append(checked, group.Name)
 		}
@@ -171,6 +172,14 @@ func TestRunsOfAllKindsAreCompared(t *testing.T) {
 		"another scheme": {[]string{"--scheme", "gse", "--set", "topology.link.delay=9us"}, func(t *testing.T, other difference.Side) {
 			wantText(t, compare(t, base, other).Answer, "lone on gse, in place of roce, went from")
 		}},
+		"only the median": {nil, func(t *testing.T, other difference.Side) {
+			editSummary(t, other, "roce", func(s *results.Summary) {
+				*s.Groups["lone"].FCTP50Ns /= 2
+				*s.Groups["lone"].JCTNs++
+			})
+			c := compare(t, base, other)
+			wantText(t, c.Answer+c.Why, "No group's time", "But the median of lone on roce went from 42.4")
+		}},
 		"a renamed group": {[]string{"--set", "traffic.lone.name=only"}, func(t *testing.T, other difference.Side) {
 			wantText(t, compare(t, base, other).QuietNames(), "lone → only")
 		}},
@@ -186,7 +195,7 @@ func TestRunsOfAllKindsAreCompared(t *testing.T) {
 				t.Errorf("more work is called worse: %s", text)
 			}
 		}},
-		"a failed flow": {[]string{"--set", "faults=[{kind: link-down, link: h2-leaf1, at: 5us}]"}, func(t *testing.T, other difference.Side) {
+		"failed": {[]string{"--set", "faults=[{kind: link-down, link: h2-leaf1, at: 5us}]"}, func(t *testing.T, other difference.Side) {
 			c := compare(t, base, other)
 			wantText(t, c.Answer+c.Why, "to not completing at all", "h2-leaf1")
 			wantText(t, *c.Groups[0].Rows[0].Flows, "all completed 1 failed", "worse")
@@ -196,8 +205,9 @@ func TestRunsOfAllKindsAreCompared(t *testing.T) {
 			editSummary(t, other, "roce", func(s *results.Summary) { s.Partial = true })
 			c := compare(t, base, other)
 			wantText(t, c.Answer, "too early")
-			wantText(t, c.Remedies, "other is still under way")
-			if row := c.Groups[0].Rows[0]; row.Flows.After != "1 under way" || row.Flows.Verdict != "" || c.Expectations != nil || c.Cautions[0].IsFailure {
+			wantText(t, c.Remedies, "other was still under way")
+			if row := c.Groups[0].Rows[0]; row.Flows.After != "1 under way" || row.Flows.Verdict != "" ||
+				c.Expectations != nil || c.Cautions[0].IsFailure {
 				t.Errorf("a flow under way is taken for a failure: %+v, %+v", row.Flows, c)
 			}
 		}},
@@ -236,7 +246,8 @@ func TestAnInputFileThatChangedIsListed(t *testing.T) {
 	for _, largest := range []string{"2000", "90000"} {
 		file := filepath.Join(t.TempDir(), "sizes.cdf")
 		testkit.Must(t, os.WriteFile(file, []byte("1000 0\n"+largest+" 1\n"), 0o600))
-		sides = append(sides, run(t, largest, loneFlow, "--set", "traffic.1={pattern: poisson, load: 10%, for: 20us, size_unit: 1B, sizes: '"+file+"'}"))
+		sides = append(sides, run(t, largest, loneFlow,
+			"--set", "traffic.1={pattern: poisson, load: 10%, for: 20us, size_unit: 1B, sizes: '"+file+"'}"))
 	}
 	wantText(t, compare(t, sides[0], sides[1]).Settings, "[{input.sizes.cdf 14 bytes other content, 15 bytes}]")
 }

@@ -35,7 +35,9 @@ func TestALedgerAddsUpAndStaysWithinAStep(t *testing.T) {
 }
 
 func TestAChangeIsNeverRoundedToAllOrNothing(t *testing.T) {
-	for now, want := range map[float64]string{0: "−100%", 2: "−99.998%", 50_000: "−50%", 100_001: "under 0.01%", 100_500: "+0.5%", 250_000: "2.5×"} {
+	for now, want := range map[float64]string{
+		0: "−100%", 2: "−99.998%", 50_000: "−50%", 100_001: "under 0.01%", 100_500: "+0.5%", 250_000: "2.5×",
+	} {
 		if got := relativeChange(100_000, now); got != want {
 			t.Errorf("100,000 to %v is %q, want %q", now, got, want)
 		}

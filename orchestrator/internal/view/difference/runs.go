@@ -163,7 +163,7 @@ func (r *result) lost() int64 {
 
 // isFinal says that the figures are to be trusted, and will not change.
 func (r *result) isFinal() bool {
-	return r != nil && r.run.Summary.Valid && !(r.run.Summary.Partial && r.FlowsUnfinished > 0)
+	return r != nil && r.run.Summary.Valid && (!r.run.Summary.Partial || r.FlowsUnfinished == 0)
 }
 
 // outcome is one scheme's results for one group. One of them may be nil.

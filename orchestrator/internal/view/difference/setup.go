@@ -81,7 +81,8 @@ func changedInputs(was, now *folder) (changed []Setting) {
 		before, errBefore := os.ReadFile(filepath.Join(was.Dir, name))
 		after, errAfter := os.ReadFile(filepath.Join(now.Dir, name))
 		if errBefore == nil && errAfter == nil && !bytes.Equal(before, after) {
-			changed = append(changed, Setting{name, spelling.Count(len(before), "byte"), "other content, " + spelling.Count(len(after), "byte")})
+			other := "other content, " + spelling.Count(len(after), "byte")
+			changed = append(changed, Setting{name, spelling.Count(len(before), "byte"), other})
 		}
 	}
 	return changed

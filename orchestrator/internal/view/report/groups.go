@@ -41,9 +41,7 @@ func groups(folder *results.Folder) []dashboards.Group {
 				Best: slices.Contains(verdict.best, e.scheme),
 				CDF:  cdf(folder.Schemes[i].Digests.Of(name), points),
 			}
-			for _, class := range e.SlowdownBySize {
-				result.BySize = append(result.BySize, dashboards.SizeClass{UpToBytes: class.UpToBytes, Median: class.SlowdownP50, P99: class.SlowdownP99})
-			}
+			result.BySize = sizeClasses(e.SlowdownBySize)
 			if e.time() != nil && longest > 0 {
 				result.Bar = *e.time() / longest
 			}
@@ -52,6 +50,13 @@ func groups(folder *results.Folder) []dashboards.Group {
 		all = append(all, group)
 	}
 	return all
+}
+
+func sizeClasses(buckets []results.SizeBucket) (classes []dashboards.SizeClass) {
+	for _, b := range buckets {
+		classes = append(classes, dashboards.SizeClass{UpToBytes: b.UpToBytes, Median: b.SlowdownP50, P99: b.SlowdownP99})
+	}
+	return classes
 }
 
 // describeFlows gives, for instance, "5 flows of 1 MB, 5 hosts → h0".

@@ -46,9 +46,7 @@ func Overlay(runs []*results.Scheme, faults []results.Fault, groups []string, gr
 			if run.Summary.Partial && run.Summary.Valid {
 				result.Flows.Unfinished = 0 // they are under way
 			}
-			for _, class := range summary.SlowdownBySize {
-				result.BySize = append(result.BySize, dashboards.SizeClass{UpToBytes: class.UpToBytes, Median: class.SlowdownP50, P99: class.SlowdownP99})
-			}
+			result.BySize = sizeClasses(summary.SlowdownBySize)
 			group.Results = append(group.Results, result)
 		}
 		report.Groups = append(report.Groups, group)

@@ -60,7 +60,8 @@ func printChangedResults(w io.Writer, c *difference.Comparison) {
 			scheme := schemeText(row.Scheme)
 			add := func(measure string, f difference.Figure) {
 				if !f.Same {
-					rows = append(rows, []string{name, scheme, measure, cmp.Or(f.Before, missingFigure), cmp.Or(f.After, missingFigure), changeText(f)})
+					before, after := cmp.Or(f.Before, missingFigure), cmp.Or(f.After, missingFigure)
+					rows = append(rows, []string{name, scheme, measure, before, after, changeText(f)})
 					name, scheme = "", ""
 				}
 			}
