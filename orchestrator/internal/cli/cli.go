@@ -72,6 +72,7 @@ func (a *App) rootCommand(c console) *cobra.Command {
 		uiCommand(c), uiWorkerCommand(c, e), doctorCommand(c, containers), versionCommand(c),
 		deployCommand(c, e, deployed), destroyCommand(c, deployed, containers),
 		trafficCommand(c, deployed), faultCommand(c, deployed),
+		pauseCommand(c, deployed), resumeCommand(c, deployed), stepCommand(c, deployed), setCommand(c, deployed), saveCommand(c, deployed),
 		inspectCommand(c, deployed), showCommand(c, deployed), captureCommand(c, deployed), execCommand(c, deployed, containers),
 	)
 	root.SetVersionTemplate("gselab {{.Version}}\n")

@@ -77,6 +77,11 @@ func addCompletions(root *cobra.Command, deployed deployedLabs) {
 		"show":    {"": deployed.afterLab(fixed(show.Topics...), deployed.nodes), "scheme": deployed.schemes, "format": formats},
 		"capture": {"": deployed.afterLab(deployed.links), "scheme": deployed.schemes},
 		"exec":    {"": deployed.afterLab(deployed.nodes), "scheme": deployed.schemes},
+		"pause":   {"": inTurn(deployed.names)},
+		"resume":  {"": inTurn(deployed.names)},
+		"step":    {"": inTurn(deployed.names), "by": fixed("1us", "10us", "100us", "1ms")},
+		"save":    {"": inTurn(deployed.names)},
+		"set":     {"": deployed.settings},
 		"traffic": deployed.entryCompleters(lab.TrafficList),
 		"fault":   deployed.entryCompleters(lab.FaultList),
 	}
@@ -86,8 +91,10 @@ func addCompletions(root *cobra.Command, deployed deployedLabs) {
 			command.ValidArgsFunction = completeFolders
 		case "labs", "schemes", "mechanisms", "version", "doctor", "dissector", "grafana", "export":
 			command.ValidArgsFunction = cobra.NoFileCompletions
-		case "run", "campaign":
+		case "run", "campaign", "save":
 			mustRegister(command, "output", completeFolders)
+		case "fault":
+			mustRegister(command, "end", completer(deployed.faults).forCobra)
 		case "init":
 			mustRegister(command, "source", completeFolders)
 			mustRegister(command, "mechanism", cobra.NoFileCompletions)

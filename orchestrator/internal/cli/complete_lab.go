@@ -133,12 +133,14 @@ func assignments(labAt int) completer {
 	}
 }
 
+const newEntry = ".\tA new entry."
+
 // entriesOf ends with the index that adds an entry.
 func entriesOf(list *document.Node) (words []string) {
 	for i, entry := range list.Items() {
 		words = append(words, cmp.Or(entry.Name(), strconv.Itoa(i))+".")
 	}
-	return append(words, strconv.Itoa(len(words))+".\tA new entry.")
+	return append(words, strconv.Itoa(len(words))+newEntry)
 }
 
 func valuesOf(key document.Key) []string {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/terminal"
+	"gselab/switchd/units"
 )
 
 func trafficCommand(c console, deployed deployedLabs) *cobra.Command {
@@ -28,14 +30,22 @@ those of an entry of a lab file's traffic, as words or as flags. Times count fro
 		Example: `  sudo gselab traffic pattern=incast from=h2-h6 to=h0 size=4MB --wait
   sudo gselab traffic demo --pattern allreduce --size 8MiB`,
 		RunE: func(command *cobra.Command, args []string) error {
-			receipt, err := inject(c, deployed, command, args, lab.TrafficList, wait)
+			record, receipt, err := inject(c, deployed, command, args, lab.TrafficList)
 			if err != nil {
 				return err
 			}
 			fmt.Fprintf(c.stdout, "%s in every scheme, from %v of lab time\n", spelling.Count(receipt.Flows, "flow"), receipt.At)
-			if receipt.Summaries == nil {
+			if !wait || receipt.Flows == 0 {
+				noteIfPaused(c, receipt)
 				return nil
 			}
+			if receipt.Delay > 0 {
+				fmt.Fprintf(c.stdout, "Job times include the %v before that, in which the fabric's routes settle\n", receipt.Delay)
+			}
+			if receipt, err = await(command.Context(), c, record, receipt.Episode); err != nil {
+				return err
+			}
+			fmt.Fprintln(c.stdout)
 			return printEpisode(c, receipt)
 		},
 	}
@@ -44,12 +54,24 @@ those of an entry of a lab file's traffic, as words or as flags. Times count fro
 	return command
 }
 
+func noteIfPaused(c console, receipt *live.Receipt) {
+	if receipt.Paused {
+		fmt.Fprintln(c.stderr, "The lab is paused; `gselab resume` or `gselab step` moves it on.")
+	}
+}
+
+func await(ctx context.Context, c console, record *live.Record, episode int) (*live.Receipt, error) {
+	return record.Client().Await(ctx, episode, func(at units.Time) {
+		fmt.Fprintf(c.stderr, "The lab is paused at %v, so this waits for `gselab resume` or `gselab step`. Ctrl-C leaves the lab as it is.\n", at)
+	})
+}
+
+// printEpisode returns an error if a flow did not complete.
 func printEpisode(c console, receipt *live.Receipt) (err error) {
 	var summaries []*results.Summary
 	if json.Unmarshal(receipt.Summaries, &summaries) != nil {
 		return live.ErrOtherBuild
 	}
-	fmt.Fprintln(c.stdout)
 	terminal.PrintSchemes(c.stdout, &receipt.Run, summaries)
 	for _, s := range summaries {
 		if !s.Valid {
@@ -69,12 +91,17 @@ func addEntryFlags(command *cobra.Command, list string) {
 	}
 }
 
-// entryWords returns the lab's name, if one is given, and the entry as words.
-func entryWords(command *cobra.Command, args []string, list string) (name string, words []string) {
+// cutName parts arguments of the form [NAME] KEY=VALUE...
+func cutName(args []string) (name string, words []string) {
 	if len(args) > 0 && !strings.Contains(args[0], "=") {
 		name, args = args[0], args[1:]
 	}
-	words = slices.Clone(args)
+	return name, slices.Clone(args)
+}
+
+// entryWords returns the lab's name, if one is given, and the entry as words.
+func entryWords(command *cobra.Command, args []string, list string) (name string, words []string) {
+	name, words = cutName(args)
 	for _, key := range lab.EntryKeys(list) {
 		if flag := command.Flags().Lookup(flagOf(key.Path)); flag.Changed {
 			words = append(words, key.Path+"="+flag.Value.String())
@@ -83,17 +110,17 @@ func entryWords(command *cobra.Command, args []string, list string) (name string
 	return name, words
 }
 
-func inject(c console, deployed deployedLabs, command *cobra.Command, args []string, list string, wait bool) (*live.Receipt, error) {
+func inject(c console, deployed deployedLabs, command *cobra.Command, args []string, list string) (*live.Record, *live.Receipt, error) {
 	name, words := entryWords(command, args, list)
 	if len(words) == 0 {
-		return nil, input.Errorf("give the entry's keys, as in\n%s", command.Example)
+		return nil, nil, input.Errorf("give the entry's keys, as in\n%s", command.Example)
 	}
 	record, err := deployed.find(name)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	dir, _ := os.Getwd() // only a relative path needs it
-	receipt, err := record.Client().Inject(command.Context(), live.Entry{Fault: list == lab.FaultList, Words: words, Dir: dir, Wait: wait})
+	receipt, err := record.Client().Inject(command.Context(), live.Entry{Fault: list == lab.FaultList, Words: words, Dir: dir})
 	c.warn(receipt.Warnings...)
-	return receipt, err
+	return record, receipt, err
 }

@@ -79,8 +79,10 @@ type Receipt struct {
 	At    units.Time
 	Flows int
 	// Episode numbers the episode that has the flows. Delay is how long after its beginning At is, if the request began it.
-	Episode  int
-	Delay    units.Time
+	Episode int
+	Delay   units.Time
+	// Previous numbers the episode that Set has kept.
+	Previous int
 	Faults   []Fault
 	Paused   bool
 	Warnings []string
@@ -92,13 +94,13 @@ type Receipt struct {
 // A connection carries one request, which has one field set, and its replies.
 type request struct {
 	Status bool
-	// Snapshot and Previous are folders.
-	Snapshot, Previous string
-	Capture            *captureRequest
-	Entry              *Entry
-	Clear              bool
-	Pause, Resume      bool
-	Step               units.Time
+	// These three are folders.
+	Snapshot, Previous, Save string
+	Capture                  *captureRequest
+	Entry                    *Entry
+	Clear                    bool
+	Pause, Resume            bool
+	Step                     units.Time
 	// EndFault and Await are the numbers of a fault and an episode.
 	EndFault, Await int
 	Set             []string
@@ -134,7 +136,6 @@ func (c *Client) Status(ctx context.Context) (*Status, error) {
 
 // Snapshot writes the latest episode, as far as it has got, into a folder that exists. That is then a result folder
 // without its report, which results.Read reads. Its lab file has the episode's settings, traffic and faults.
-// Package save makes a whole result folder of it.
 func (c *Client) Snapshot(ctx context.Context, dir string) error {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
@@ -150,6 +151,20 @@ func (c *Client) Previous(ctx context.Context, dir string) error {
 		_, err = c.ask(ctx, &request{Previous: dir})
 	}
 	return err
+}
+
+// Save writes the latest episode, or the previous one, to be kept, and returns its number. Package save completes the folder.
+// Unlike Snapshot, it marks an episode that goes on as invalid, and prefers one that has ended to its repetition by a loop.
+func (c *Client) Save(ctx context.Context, dir string, previous bool) (episode int, err error) {
+	if dir, err = filepath.Abs(dir); err != nil {
+		return 0, err
+	}
+	q := &request{Save: dir}
+	if previous {
+		q = &request{Previous: dir}
+	}
+	r, err := c.ask(ctx, q)
+	return r.Receipt.Episode, err
 }
 
 // Pause stops lab time in every scheme, and returns it.

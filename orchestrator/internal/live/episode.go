@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -93,39 +94,40 @@ func (e *episode) setFaults(faults []fault, stop units.Time) {
 	}
 	e.faults, e.stop = slices.Clone(faults), min(max(e.stop, stop), units.MaxTime)
 	for _, r := range e.recorders {
-		r.SetFaults(planned(written(faults)), e.stop)
+		r.SetFaults(planned(written(faults, e.stop)), e.stop)
 	}
 }
 
 // playsSame says that two episodes have the same traffic and faults.
 func (e *episode) playsSame(other *episode) bool {
 	same := func(a, b fault) bool { return a.Target == b.Target && a.Met == b.Met }
-	return slices.Equal(e.postings, other.postings) && slices.EqualFunc(written(e.faults), written(other.faults), same)
+	return slices.Equal(e.postings, other.postings) && slices.EqualFunc(written(e.faults, 0), written(other.faults, 0), same)
 }
 
 // next returns the latest time at which the next step may end.
 func (e *episode) next() units.Time {
-	if !e.open() {
-		return units.Never
+	next := units.Never
+	for _, r := range e.recorders {
+		if e.open() {
+			next = min(next, r.Next())
+		}
 	}
-	return min(e.recorders[0].Next(), e.stop)
+	return next
 }
 
 func (e *episode) observe(ctx context.Context, all *fabrics) error {
-	done := true
+	over := true
 	for i, r := range e.recorders {
-		r.Observe(all.now, all.copies[i].state)
-		done = done && r.Done()
-	}
-	if !done && all.now < e.stop {
-		return nil
-	}
-	for i, r := range e.recorders {
-		inFlight, err := all.copies[i].fabric.InFlight(ctx)
-		if err != nil {
+		if err := r.Observe(ctx, all.now, all.copies[i].fabric, all.copies[i].state); err != nil {
 			return err
 		}
-		r.Finish(inFlight)
+		over = over && r.Closed()
+	}
+	if !over {
+		return nil
+	}
+	for _, r := range e.recorders {
+		r.Finish()
 	}
 	close(e.ended)
 	return nil
@@ -201,18 +203,22 @@ func (e *episode) lab() *lab.Lab {
 		posted = append(posted, p.Traffic)
 	}
 	var faults []lab.Fault
-	for _, f := range written(e.faults) {
+	for _, f := range written(e.faults, e.stop) {
 		faults = append(faults, f.Fault)
 	}
 	return e.settings.Compose(posted, faults, e.stop)
 }
 
-func (e *episode) write(dir, version string) error {
+// write writes a result folder without its report. An episode that goes on is marked as invalid if unfinished gives a reason.
+func (e *episode) write(dir, version, unfinished string) error {
 	e.takeCosts()
 	described, fabric := e.describe(version)
 	failures := []error{e.lab().WriteResolved(dir), results.WriteRun(dir, &described, &fabric)}
 	for _, r := range e.recorders {
-		record := r.Record()
+		record := *r.Record()
+		if e.open() {
+			record.Invalid = cmp.Or(record.Invalid, unfinished)
+		}
 		folder := filepath.Join(dir, record.Plan.Scheme)
 		failures = append(failures, os.MkdirAll(folder, 0o777), record.Write(folder, record.Summarize()))
 	}

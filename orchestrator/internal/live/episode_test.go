@@ -47,7 +47,7 @@ func TestAnEpisodeWithFaultsIsAWholeResultFolder(t *testing.T) {
 			c.finish(t)
 		}
 		dir := t.TempDir()
-		must(t, c.episodes.latest.write(dir, "test"))
+		must(t, c.episodes.latest.write(dir, "test", ""))
 		folder, err := results.Read(dir)
 		must(t, err)
 		must(t, folder.CheckRest(dir))

@@ -61,6 +61,14 @@ func (all *episodes) keep(assignments []string) {
 	}
 }
 
+// toSave returns the latest episode or, if that only repeats a finished one with the same settings, that one.
+func (all *episodes) toSave() *episode {
+	if e := all.finished; e != nil && e.assignments == all.latest.assignments && e.playsSame(all.latest) {
+		return e
+	}
+	return all.latest
+}
+
 // changed says how the latest episode differs from the kept one.
 func (all *episodes) changed() string {
 	var changes []string

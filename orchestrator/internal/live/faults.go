@@ -146,13 +146,16 @@ func planned(faults []fault) (all []engine.Fault) {
 	return all
 }
 
-// written returns faults as a lab file must list them to repeat their effect. A random fault's stream is numbered by
-// its place among those of its link, so one that was withdrawn keeps its place before such a fault, at the end of time.
-func written(faults []fault) (all []fault) {
+// written returns faults as a lab file with this stop must list them to repeat their effect. A random fault's stream is numbered
+// by its place among those of its link, so one that was withdrawn keeps its place before such a fault, at the end of time.
+func written(faults []fault, stop units.Time) (all []fault) {
 	for i, f := range faults {
 		dependsOnIt := func(after fault) bool {
 			isRandom := after.Met.Kind == node.Loss || after.Met.Kind == node.Corruption || after.Met.Jitter > 0
 			return isRandom && !after.withdrawn() && slices.Equal(after.Links, f.Links)
+		}
+		if f.Met.Until < stop { // a flap ends at the stop that held when it was given
+			f.Until = f.Met.Until
 		}
 		if !f.withdrawn() {
 			all = append(all, f)

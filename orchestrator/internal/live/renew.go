@@ -102,7 +102,7 @@ func (c *clock) set(ctx context.Context, assignments []string) (Receipt, error) 
 	c.rewind(last.faults, "its settings were changed")
 	c.entries += len(last.postings)
 	err = c.begin(ctx, last.postings, last.stop)
-	r.Episode, r.Faults = c.episodes.latest.number, c.faults.active(0, 0)
+	r.Episode, r.Previous, r.Faults = c.episodes.latest.number, c.episodes.kept.number, c.faults.active(0, 0)
 	return r, c.fail(err)
 }
 

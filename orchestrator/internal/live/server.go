@@ -62,11 +62,14 @@ func (c *clock) answer(ctx context.Context, q *request, r *reply) (err error) {
 	case q.Status:
 		r.Status = c.status()
 	case q.Snapshot != "":
-		err = c.episodes.latest.write(q.Snapshot, c.Version)
+		err = c.episodes.latest.write(q.Snapshot, c.Version, "")
 	case q.Previous != "" && c.episodes.kept == nil:
 		err = input.Errorf("the lab has no previous episode; it keeps one when `gselab set` changes a setting")
 	case q.Previous != "":
-		err = c.episodes.kept.write(q.Previous, c.Version)
+		r.Receipt.Episode, err = c.episodes.kept.number, c.episodes.kept.write(q.Previous, c.Version, "")
+	case q.Save != "":
+		e := c.episodes.toSave()
+		r.Receipt.Episode, err = e.number, e.write(q.Save, c.Version, fmt.Sprintf("it was saved at %v, before it had ended", c.fabrics.now))
 	case q.Clear:
 		err = c.restart(ctx, nil, "its faults were cleared")
 	case q.Pause, q.Resume:

@@ -11,6 +11,7 @@ import (
 	"gselab/orchestrator/internal/run/impact"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/device"
+	"gselab/switchd/node"
 	"gselab/switchd/units"
 	"gselab/traffic"
 )
@@ -19,13 +20,18 @@ import (
 type Recorder struct {
 	measurement
 	hosts int
+	// now is the end of the last step. The record ends before it if it is closed.
+	now    units.Time
+	closed bool
+	// watch is nil unless no host has anything left to send, and the plan has stayed the same since.
+	watch *impact.Watch
 }
 
 // NewRecorder starts at time zero. Of the plan it takes the fabric, and not the flows or faults.
 func NewRecorder(plan *engine.Plan, engineName string) *Recorder {
 	own := plan.Twin(nil)
 	own.Scripts, own.Flows, own.Groups, own.Collectives = nil, nil, nil, nil
-	r := &Recorder{newMeasurement(own, engineName), len(plan.Scripts)}
+	r := &Recorder{measurement: newMeasurement(own, engineName), hosts: len(plan.Scripts)}
 	r.record.Partial = true
 	if len(plan.Linux) > 0 {
 		r.record.Invalid = engine.NotComparable
@@ -52,7 +58,24 @@ func (r *Recorder) Add(more *engine.Plan, at units.Time) {
 		record.Ideal, record.IdealEnds = append(record.Ideal, times[i]), append(record.IdealEnds, ends[i]+at)
 	}
 	plan.Groups, plan.Collectives = append(plan.Groups, more.Groups...), append(plan.Collectives, more.Collectives...)
-	record.Stalled = false
+	record.Stalled, r.watch = false, nil
+	if r.closed {
+		r.reopen()
+	}
+}
+
+// reopen brings a closed record up to now, with samples in which nothing happened.
+func (r *Recorder) reopen() {
+	record := &r.record
+	idle := make([]node.Status, len(record.Counters))
+	for id := range idle {
+		idle[id] = (&node.Status{Counters: record.Counters[id]}).Later()
+	}
+	for record.End < r.now {
+		record.End = min(r.sampler.next(), r.now)
+		r.sampler.sample(record.End, idle)
+	}
+	r.closed = false
 }
 
 // Plan returns the run's plan as far as it is known, to be read only. Its nodes have no faults, and it has no scripts until Finish.
@@ -62,14 +85,25 @@ func (r *Recorder) Plan() *engine.Plan { return r.record.Plan }
 func (r *Recorder) SetFaults(faults []engine.Fault, stop units.Time) {
 	r.record.Plan.Faults, r.record.Plan.Stop = faults, stop
 	r.meter.ReadFaults()
+	r.watch = nil
 }
 
 // Next returns the latest time at which the next step may end.
-func (r *Recorder) Next() units.Time { return r.sampler.next() }
+func (r *Recorder) Next() units.Time {
+	if r.closed {
+		return units.Never
+	}
+	return min(r.sampler.next(), r.record.Plan.Stop)
+}
 
-// Observe takes in the step that ended now.
-func (r *Recorder) Observe(now units.Time, state *engine.State) {
-	record := &r.record
+// Observe takes in the step that ended now. Like a run, the record closes at the end of the first sample by which
+// every flow has ended or never will, or else at the stop. More flows open it again.
+func (r *Recorder) Observe(ctx context.Context, now units.Time, fabric engine.Fabric, state *engine.State) (err error) {
+	record, endsSample := &r.record, now == r.Next()
+	r.now = now
+	if r.closed {
+		return nil
+	}
 	for _, posted := range state.Posted {
 		r.note(posted, false)
 	}
@@ -83,18 +117,40 @@ func (r *Recorder) Observe(now units.Time, state *engine.State) {
 		received += state.Nodes[id].NIC.GoodputBytes
 	}
 	record.End = now
-	record.Stalled = r.noteGoodput(received) && !slices.Contains(state.Idle, false)
 	r.followFaults(now, state.Nodes)
 	r.sampler.sample(now, state.Nodes)
+	if !endsSample {
+		return nil
+	}
+	quiet, drained := r.noteGoodput(received), r.isDrained(state)
+	record.Stalled = quiet && drained
+	r.closed = !r.flowsLeft() || record.Stalled || now >= record.Plan.Stop
+	if r.closed {
+		record.InFlight, err = fabric.InFlight(ctx)
+	}
+	return err
 }
 
-// Done says that every flow has ended, or that no more can start.
-func (r *Recorder) Done() bool { return !r.flowsLeft() || r.record.Stalled }
+// isDrained says that flows are left, but that no host will send and nothing more will arrive.
+func (r *Recorder) isDrained(state *engine.State) bool {
+	if !r.flowsLeft() || slices.Contains(state.Idle, false) {
+		r.watch = nil
+		return false
+	}
+	if r.watch == nil {
+		r.watch = impact.NewWatch(r.record.Plan)
+	}
+	r.watch.Observe(r.now, state.Nodes)
+	return r.watch.Drained(state.Nodes)
+}
 
-// Finish ends the run, and checks its books.
-func (r *Recorder) Finish(inFlight int) {
+// Closed says that the record is complete, unless more flows are added.
+func (r *Recorder) Closed() bool { return r.closed }
+
+// Finish ends a run whose record is closed, and checks its books.
+func (r *Recorder) Finish() {
 	record := &r.record
-	record.Partial, record.InFlight = false, inFlight
+	record.Partial = false
 	record.Plan.Scripts = traffic.Scripts(record.Plan.Flows, r.hosts)
 	if len(record.Plan.Linux) == 0 {
 		record.Violations = impact.Check(record)

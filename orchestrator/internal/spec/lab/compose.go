@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/switchd/node"
 	"gselab/switchd/units"
 )
 
@@ -53,7 +52,7 @@ func (l *Lab) Compose(traffic []Traffic, faults []Fault, stop units.Time) *Lab {
 	}
 	for _, f := range faults {
 		if f.entry != nil {
-			c.file.Faults = append(c.file.Faults, f.asEntry(stop))
+			c.file.Faults = append(c.file.Faults, f.asEntry())
 		}
 	}
 	c.keepInputs()
@@ -72,14 +71,11 @@ func (s *source) adopt(name *string, from *Lab) {
 	}
 }
 
-func (f *Fault) asEntry(stop units.Time) fault {
-	entry, until := *f.entry, f.Until
-	if f.Met.Kind == node.Flap && f.Met.Until < stop { // it ended at the stop of the lab that it came from
-		until = f.Met.Until
-	}
+func (f *Fault) asEntry() fault {
+	entry := *f.entry
 	entry.At, entry.For = timeRange{f.At, f.At}, timeRange{}
-	if until < units.Never {
-		entry.For = timeRange{until - f.At, until - f.At}
+	if f.Until < units.Never {
+		entry.For = timeRange{f.Until - f.At, f.Until - f.At}
 	}
 	return entry
 }

@@ -45,6 +45,9 @@ func (l *Lab) WithSettings(assignments []string) (*Lab, error) {
 
 const deployAgain = "deploy the lab again with --set"
 
+// IsSetting reports whether a key, or an assignment, is one that WithSettings may take.
+func IsSetting(key string) bool { return remedyIfNoSetting(key) == "" }
+
 // remedyIfNoSetting is empty unless an assignment is to a key of the lab file that holds no settings.
 func remedyIfNoSetting(assignment string) string {
 	top := assignment[:strings.IndexAny(assignment+"=", ".[=")]

@@ -1,0 +1,160 @@
+package live
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/virtual"
+	"gselab/orchestrator/internal/run"
+	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/lab"
+	"gselab/switchd/node"
+	"gselab/switchd/units"
+)
+
+var (
+	anyLab = []string{
+		"schemes=[gse, roce]", "schemes=[roce-spray, gse-e2e]", "schemes=[roce-pfc]", "topology.gsos=true", "topology.link.rate=400Gbps",
+		"topology.link.delay=7us", "faults=[{kind: loss, link: random-uplink, rate: 2%, at: 1us-9us}, {kind: link-down, link: leaf0-spine1, for: 40us}]",
+	}
+	anyTraffic = []string{
+		"pattern=flow from=h0 to=h3 size=300KB", "pattern=permutation size=100KB", "pattern=incast from=h1-h3 to=h0 size=60KB repeat=2",
+		"pattern=poisson sizes=sizes.txt load=30% for=30us", "pattern=allreduce size=200KB iterations=2 compute=5us",
+		"name=own pattern=alltoall size=80KB", "pattern=pingpong from=h1 to=h2 size=4KB repeat=3 operation=read", "pattern=file file=flows.csv",
+	}
+	anyFault = []string{
+		"link-down link=random", "link-down link=leaf0-spine0 from=random", "flap link=leaf0-spine0 period=25us", "node-down node=random",
+		"node-freeze node=random", "black-hole link=leaf0-spine0", "loss link=h0-leaf0 rate=10%", "loss link=h0-leaf0 rate=30% burst=1us",
+		"corruption link=h0-leaf0 rate=5%", "drop-nth link=h0-leaf0 frame=data nth=9", "delay link=leaf0-spine0 delay=20us jitter=2us",
+		"slow-link link=random rate=10%", "bit-errors link=random ber=2e-4", "buffer-shrink node=leaf0 by=99%", "pause-storm node=h0",
+		"slow-receiver node=h0 rate=20%",
+	}
+	anySetting = []string{"ecn.kmin=5KB", "switch.buffer=1MiB", "nic.payload=1024", "switch.detection_delay=3us", "schemes.0.nic.ack_timeout=60us"}
+)
+
+func TestAnyEpisodeIsTheRunOfItsLabFile(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, "sizes.txt"), []byte("0 0\n20000 50\n60000 100\n"), 0o666))
+	must(t, os.WriteFile(filepath.Join(dir, "flows.csv"), []byte("src,dst,size_bytes,start_ns\nh0,h2,50000,0\nh3,h1,70000,2500\n"), 0o666))
+	rapid.Check(t, func(r *rapid.T) {
+		c := smallClock(t, "stop=600us", "nic.retry_limit=2", rapid.SampledFrom(anyLab).Draw(r, "lab"))
+		c.Loop = rapid.Bool().Draw(r, "loop")
+		for range rapid.IntRange(1, 16).Draw(r, "actions") {
+			if err := c.actAtRandom(t, r, dir); err != nil {
+				r.Fatal(err)
+			}
+		}
+		c.finish(t)
+		for _, e := range []*episode{c.episodes.finished, c.episodes.kept} {
+			if e != nil && !e.recorders[0].Record().Partial {
+				if difference := differenceFromRun(t, e); difference != "" {
+					r.Fatalf("episode %d: %s\n%s", e.number, difference, lastLines(e.lab().ResolvedYAML()))
+				}
+			}
+		}
+	})
+}
+
+func lastLines(text []byte) string { return string(text[strings.Index(string(text), "\ntraffic:"):]) }
+
+func (c *clock) actAtRandom(t *testing.T, r *rapid.T, dir string) (err error) {
+	optional := func(key string) string {
+		if !rapid.Bool().Draw(r, "with "+key) {
+			return ""
+		}
+		return fmt.Sprintf(" %s=%dns", key, rapid.IntRange(1, 80_000).Draw(r, key))
+	}
+	// An action is listed as often as it should come.
+	switch rapid.SampledFrom(strings.Fields("fault step end traffic fault step end traffic finish set resume clear")).Draw(r, "action") {
+	case "traffic":
+		words := rapid.SampledFrom(anyTraffic).Draw(r, "traffic") + optional("at")
+		_, err = c.inject(t.Context(), &Entry{Words: strings.Fields(words), Dir: dir})
+	case "fault":
+		words := "kind=" + rapid.SampledFrom(anyFault).Draw(r, "fault") + optional("at") + optional("for")
+		_, err = c.inject(t.Context(), &Entry{Fault: true, Words: strings.Fields(words)})
+	case "end":
+		if active := c.status().Active; len(active) > 0 {
+			_, err = c.endFault(t.Context(), active[rapid.IntRange(0, len(active)-1).Draw(r, "ended")].ID)
+		}
+	case "step":
+		c.pass(t, units.Time(rapid.IntRange(1, 40).Draw(r, "step"))*997_001)
+	case "resume":
+		c.pacer.setPaused(false)
+		for range rapid.IntRange(1, 8).Draw(r, "ticks") {
+			must(t, c.tick(t.Context()))
+		}
+	case "finish":
+		c.finish(t)
+	case "set":
+		_, err = c.set(t.Context(), []string{rapid.SampledFrom(anySetting).Draw(r, "setting")})
+	case "clear":
+		err = c.restart(t.Context(), nil, "its faults were cleared")
+	}
+	return err
+}
+
+// differenceFromRun writes an episode that has ended, and runs its lab file.
+func differenceFromRun(t *testing.T, e *episode) string {
+	<-e.measured
+	dir := t.TempDir()
+	defer func() { must(t, os.RemoveAll(dir)) }()
+	must(t, e.write(dir, "test", ""))
+	l, err := lab.Load(filepath.Join(dir, results.LabFile), lab.Overrides{})
+	if err != nil {
+		return err.Error()
+	}
+	for i, shown := range e.summaries() {
+		plan, err := l.Plan(shown.Scheme)
+		must(t, err)
+		again := filepath.Join(dir, ".again")
+		ran, err := run.Plan(t.Context(), virtual.Engine{}, plan, run.Options{EngineName: engine.Virtual, Dir: again})
+		must(t, err)
+		files := []string{results.FlowsFile, results.FailuresFile, results.FaultsFile}
+		if len(plan.Faults) == 0 { // with faults a run takes other steps, and may end a little sooner
+			files[2] = results.SummaryFile
+		}
+		for _, name := range files {
+			was, _ := os.ReadFile(filepath.Join(dir, shown.Scheme, name))
+			is, err := os.ReadFile(filepath.Join(again, name))
+			if must(t, err); string(was) != string(is) {
+				return fmt.Sprintf("%s of %s: %s", name, shown.Scheme, firstOtherLine(string(was), string(is)))
+			}
+		}
+		if !shown.Valid || !reflect.DeepEqual(shown.Groups, ran.Groups) {
+			return fmt.Sprintf("%s is invalid (%s), or its groups differ", shown.Scheme, shown.InvalidReason)
+		}
+		if node := firstOtherCounters(t, plan, e.recorders[i].Record()); node != "" {
+			return fmt.Sprintf("the counters of %s differ in %s", node, shown.Scheme)
+		}
+	}
+	return ""
+}
+
+func firstOtherLine(was, is string) string {
+	a, b := strings.Split(was, "\n"), strings.Split(is, "\n")
+	for len(a) > 1 && len(b) > 1 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	return fmt.Sprintf("the lab has %q, and the run %q", a[0], b[0])
+}
+
+// firstOtherCounters runs a plan to the end of a record, in one step.
+func firstOtherCounters(t *testing.T, plan *engine.Plan, record *results.Record) (nodeName string) {
+	fabric, err := virtual.Engine{}.Start(t.Context(), plan)
+	must(t, err)
+	state, err := fabric.Advance(t.Context(), record.End)
+	must(t, err)
+	for id := range state.Nodes {
+		if !reflect.DeepEqual(state.Nodes[id].Later(), (&node.Status{Counters: record.Counters[id]}).Later()) {
+			return plan.Nodes[id].Name
+		}
+	}
+	return ""
+}
