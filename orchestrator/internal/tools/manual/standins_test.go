@@ -65,14 +65,13 @@ var standIns = []standIn{
 	{written: `^.ci/slurm (.*) collisions`, instead: `"$$CHECKOUT"/.ci/slurm $1 "$$FIXTURES/sweep.yaml" -o "$$(mktemp -d -p .)"`},
 
 	// The reader has made these.
-	{written: `^gselab report results/before results/after`, instead: `gselab run demo -o results/before && gselab run demo --seed 2 -o results/after && $0`},
 	{written: `^sha256sum -c `, instead: `d=gselab-0-linux-amd64; mkdir -p $$d/bin && cp bin/gselab $$d/bin && tar -cf $$d.tar.gz $$d --remove-files && sha256sum *.gz >SHA256SUMS && $0`},
 }
 
 var (
 	comment = regexp.MustCompile(`\s+# .*`)
 	// harmless are the commands that need no stand-in: they touch only the page's folder and a lab of their own.
-	harmless = regexp.MustCompile(`^((sudo )?(\w+/)*gselab (run|explain|validate|campaign|collective|report|export|labs|schemes|init|doctor|version)\b|` +
+	harmless = regexp.MustCompile(`^((sudo )?(\w+/)*gselab (run|explain|compare|validate|campaign|collective|report|export|labs|schemes|init|doctor|version)\b|` +
 		`(grep|cmp|cat|head|ls) |tshark .*-r |tar -xf |source <\(gselab completion )`)
 	// harmful reaches beyond those, with a stand-in or without.
 	harmful = regexp.MustCompile(`://|--pull|--all\b|gselab (deploy|destroy)|^(sudo )?(\w+/)*gselab .*--slurm`)
