@@ -211,6 +211,13 @@ func TestRunsOfAllKindsAreCompared(t *testing.T) {
 				t.Errorf("a flow under way is taken for a failure: %+v, %+v", row.Flows, c)
 			}
 		}},
+		"saved before its end": {[]string{"--set", "stop=10us"}, func(t *testing.T, other difference.Side) {
+			editSummary(t, other, "roce", func(s *results.Summary) { s.Partial, s.Valid = true, false })
+			c := compare(t, other, other)
+			if c.Quiet != nil || c.Groups[0].Rows[0].Flows.After != "1 under way" {
+				t.Errorf("flows that had not ended are taken for unchanged or failed: %+v", c)
+			}
+		}},
 		"invalid": {[]string{"--set", "topology.link.rate=50G"}, func(t *testing.T, other difference.Side) {
 			editSummary(t, other, "roce", func(s *results.Summary) { s.Valid, s.InvalidReason = false, "a frame leaked" })
 			c := compare(t, base, other)

@@ -153,7 +153,7 @@ func figureOf(o outcome, of func(*result) *float64, unit string, judge bool) Fig
 			return ""
 		case of(r) != nil:
 			return report.Quantity(*of(r), unit)
-		case isUnderWay(r.run) && r.FlowsUnfinished > 0:
+		case r.run.Summary.Partial && r.FlowsUnfinished > 0:
 			return "under way"
 		}
 		return "incomplete"
@@ -169,7 +169,7 @@ func describeFlows(r *result) string {
 	if r.FlowsFailed > 0 {
 		parts = append(parts, humanize.Comma(r.FlowsFailed)+" failed")
 	}
-	if r.FlowsUnfinished > 0 && isUnderWay(r.run) {
+	if r.FlowsUnfinished > 0 && r.run.Summary.Partial {
 		parts = append(parts, humanize.Comma(r.FlowsUnfinished)+" under way")
 	} else if r.FlowsUnfinished > 0 {
 		parts = append(parts, humanize.Comma(r.FlowsUnfinished)+" unfinished")

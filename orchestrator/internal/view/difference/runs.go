@@ -214,7 +214,7 @@ func (o outcome) hasSameWork() bool {
 
 // isSame says that every flow ended as it did before.
 func (o outcome) isSame() bool {
-	return o.hasSameWork() && o.was.FlowsFailed == o.now.FlowsFailed && slices.Equal(o.was.times, o.now.times) &&
+	return o.isFinal() && o.hasSameWork() && o.was.FlowsFailed == o.now.FlowsFailed && slices.Equal(o.was.times, o.now.times) &&
 		isEqual(o.was.JCTNs, o.now.JCTNs) && isEqual(o.was.SlowdownP99, o.now.SlowdownP99)
 }
 

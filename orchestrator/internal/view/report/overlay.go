@@ -43,7 +43,7 @@ func Overlay(runs []*results.Scheme, faults []results.Fault, groups []string, gr
 				Flows: flowCounts(summary.FlowsCompleted, summary.FlowsFailed, summary.FlowsUnfinished),
 				CDF:   cdf(run.Digests.Of(groupIn(g, r)), points),
 			}
-			if run.Summary.Partial && run.Summary.Valid {
+			if run.Summary.Partial {
 				result.Flows.Unfinished = 0 // they are under way
 			}
 			result.BySize = sizeClasses(summary.SlowdownBySize)

@@ -59,7 +59,8 @@ func printChangedResults(w io.Writer, c *difference.Comparison) {
 		for _, row := range group.Rows {
 			scheme := schemeText(row.Scheme)
 			add := func(measure string, f difference.Figure) {
-				if !f.Same {
+				// Flows that have not completed are shown even if there are as many as before.
+				if !f.Same || measure == "flows" {
 					before, after := cmp.Or(f.Before, missingFigure), cmp.Or(f.After, missingFigure)
 					rows = append(rows, []string{name, scheme, measure, before, after, changeText(f)})
 					name, scheme = "", ""
