@@ -49,7 +49,7 @@ type livePage struct {
 
 func (p *livePage) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
-	html, err := p.current(r.Context())
+	html, err := p.current(r.Context(), r.Header.Get("Cache-Control") == "no-cache")
 	if err != nil {
 		w.Header().Set("Refresh", "2")
 		http.Error(w, "the lab has no figures to show: "+err.Error(), http.StatusServiceUnavailable)
@@ -60,10 +60,11 @@ func (p *livePage) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(html)
 }
 
-func (p *livePage) current(ctx context.Context) ([]byte, error) {
+// current makes the page anew if it is old, or for one who has just changed the lab.
+func (p *livePage) current(ctx context.Context, anew bool) ([]byte, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if time.Since(p.made) < liveMaxAge {
+	if !anew && time.Since(p.made) < liveMaxAge {
 		return p.html, nil
 	}
 	report, err := p.load(ctx)
@@ -71,7 +72,7 @@ func (p *livePage) current(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	var html bytes.Buffer
-	if err := report.write(&html, true); err != nil {
+	if err := report.writeLive(&html); err != nil {
 		return nil, err
 	}
 	p.html, p.made = html.Bytes(), time.Now()

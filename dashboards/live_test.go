@@ -32,7 +32,7 @@ func TestLiveAnswersLoopbackOnly(t *testing.T) {
 		request, response := httptest.NewRequest(c.method, c.path, nil), httptest.NewRecorder()
 		request.Host, request.RemoteAddr = c.host, c.from
 		if handler.ServeHTTP(response, request); response.Code != c.want {
-			t.Errorf("%+v: got status %d", c, response.Code)
+			t.Errorf("%+v: got status %d, %.200q", c, response.Code, response.Body)
 		}
 	}
 }
@@ -47,6 +47,7 @@ func TestLiveSaysWhyItHasNoPage(t *testing.T) {
 }
 
 func TestLivePageKeepsChoices(t *testing.T) {
+	const portChart = 2
 	var current atomic.Pointer[Report]
 	idle := fabricReport()
 	idle.Groups, idle.Replays = nil, []Replay{{}, {Fabric: 1}}
@@ -58,6 +59,7 @@ func TestLivePageKeepsChoices(t *testing.T) {
 	t.Cleanup(server.Close)
 	p := visit(t, server.URL+"/")
 	p.expectText(".state", "No samples")
+	p.expectText("#invitation h2", "No traffic yet")
 
 	current.Store(fabricReport())
 	p.expectText("#clock", "8 µs")
@@ -67,7 +69,7 @@ func TestLivePageKeepsChoices(t *testing.T) {
 	p.press("#moment", kb.Home)
 	p.press("#group", kb.ArrowDown)
 	p.clickAt(firstFabric+" canvas", hostPortAcross, hostPortDown)
-	p.expectReadout(0, "Peak", "gse 400 B")
+	p.expectReadout(portChart, "Peak", "gse 400 B")
 
 	later := fabricReport()
 	later.Groups[0].Verdict = formula
@@ -75,7 +77,7 @@ func TestLivePageKeepsChoices(t *testing.T) {
 	later.Timelines[0].Curves[1].X[3] = 16e3
 	current.Store(later)
 	p.expectText(".verdict", formula)
-	p.expectReadout(0, "Peak", "gse 600 B")
+	p.expectReadout(portChart, "Peak", "gse 600 B")
 	p.expectWindow("2 µs to 6 µs")
 	p.expectText("#clock", "4 µs")
 	p.expect(`document.querySelector('#group').value`, markup)
@@ -84,5 +86,5 @@ func TestLivePageKeepsChoices(t *testing.T) {
 	p.expectWindow("0 ns to 16 µs")
 	p.expectCSV("#port", []string{"Lab time (ns)", "gse (B)"}, []string{"0", "700"}, []string{"2000", "700"}, []string{"4000", "600"}, []string{"8000", ""})
 	p.click("#hold")
-	p.expectText("#status", "held")
+	p.expectText("#status", "only this page is frozen")
 }

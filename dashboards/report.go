@@ -57,13 +57,8 @@ type groupChart struct {
 
 // WriteHTML writes the report as one page that loads nothing from elsewhere.
 // Its tables need no JavaScript; its charts do.
-func (r *Report) WriteHTML(w io.Writer) error { return r.write(w, false) }
-
-func (r *Report) write(w io.Writer, live bool) error {
-	f, err := newFrame(r.Lab, charts{
-		Schemes: looks(r.Runs), Faults: r.Faults, Timelines: r.Timelines, Groups: groupCharts(r.Groups),
-		Fabrics: r.Fabrics, Replays: r.Replays, PortLists: r.PortLists, Why: r.Why, Live: live,
-	})
+func (r *Report) WriteHTML(w io.Writer) error {
+	f, err := newFrame(r.Lab, r.charts())
 	if err != nil {
 		return err
 	}
@@ -73,12 +68,23 @@ func (r *Report) write(w io.Writer, live bool) error {
 	}{r, f})
 }
 
+func (r *Report) charts() charts {
+	return charts{
+		Schemes: looks(r.Runs), Faults: r.Faults, Timelines: r.Timelines, Groups: groupCharts(r.Groups),
+		Fabrics: r.Fabrics, Replays: r.Replays, PortLists: r.PortLists, Why: r.Why,
+	}
+}
+
 func newFrame(title string, data charts) (frame, error) {
 	style, err := joinStyles()
 	if err != nil {
 		return frame{}, err
 	}
-	script, err := pageScript()
+	link := pageScript
+	if data.Live {
+		link = liveScript
+	}
+	script, err := link()
 	if err != nil {
 		return frame{}, err
 	}

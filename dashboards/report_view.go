@@ -29,6 +29,8 @@ type Report struct {
 	// Why is nil if no run has been explained. Unexplained names the runs that have not.
 	Why         *Why
 	Unexplained []string
+	// LabState, unless it is nil, gives the page of Live its controls. It is for gselab's own server, which answers them.
+	LabState any
 }
 
 // FaultCost is what all faults cost one scheme, against the same run without them.
@@ -76,6 +78,10 @@ type Run struct {
 	Flows   Flows
 	// Waits says who waited for whom as the run ended.
 	Waits []string
+	// On the page of Live, UnderWay says that the unfinished flows may still end,
+	// and Delivered is the share of the offered bytes that has arrived, from 0 to 1.
+	UnderWay  bool
+	Delivered float64
 }
 
 // Flows counts flows by how they ended.

@@ -12,6 +12,9 @@ import (
 // pageScript is report/scripts as one script, which a page's Content-Security-Policy allows by its hash.
 var pageScript = sync.OnceValues(func() (string, error) { return jslink.Link("main.js", readModule) })
 
+// liveScript also has the controls of a live lab, which a report does without.
+var liveScript = sync.OnceValues(func() (string, error) { return jslink.Link("live_main.js", readModule) })
+
 func readModule(name string) (string, error) {
 	if name != "uplot.js" {
 		return readAsset(http.FS(reportFiles), "report/scripts/"+name)

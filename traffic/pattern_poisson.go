@@ -58,6 +58,9 @@ func (p poisson) flows(seeds *rand.Rand) iter.Seq[Flow] {
 	}
 }
 
+// Distributions returns the values of Workload.Sizes that are built in, and name no file.
+func Distributions() []string { return sizes.Names() }
+
 // distribution resolves the key sizes.
 func (e *entry) distribution() *sizes.Distribution {
 	if d := sizes.BuiltIn(e.Sizes); d != nil || e.Sizes == "" {

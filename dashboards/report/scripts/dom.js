@@ -75,3 +75,18 @@ export function arrange(parent, children) {
   Array.from(parent.children).filter((child) => !wanted.has(child)).forEach((child) => child.remove());
   children.forEach((child, i) => parent.children[i] === child || parent.insertBefore(child, parent.children[i] || null));
 }
+
+/**
+ * Where the browser keeps the clipboard from the page, the text is left selected.
+ * @param {HTMLElement} text
+ * @param {HTMLElement} button
+ */
+export async function copy(text, button) {
+  /** @type {Selection} */ (getSelection()).selectAllChildren(text);
+  try {
+    await navigator.clipboard.writeText(text.textContent || '');
+    button.textContent = 'Copied';
+  } catch {
+    button.textContent = 'Selected';
+  }
+}

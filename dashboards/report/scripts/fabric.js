@@ -4,19 +4,63 @@ import { Replay, Topology } from './replay.js';
 import { followTime, timeChart, timeCharts, timeInView } from './timelines.js';
 import { formatQuantity } from './units.js';
 
-/** @typedef {import('./data.js').Charts} Charts */
+/**
+ * @typedef {import('./data.js').Charts} Charts
+ * @typedef {import('./types.js').Present} Present
+ * @typedef {{onLink(link: number): void, onNode(node: number): void, onEnter(): void}} Picker
+ */
 
 /** What the user chose in the fabric. It outlives the data of a live page. */
 const player = {
   /** @type {number | null} the moment shown; Infinity follows a live lab */
   at: null,
   portName: '',
+  node: -1,
+  /** @type {Present | null} */
+  present: null,
+  /** @type {Picker | null} */
+  picker: null,
   /** The timer that plays, or 0. */
   timer: 0,
   advance() {},
   /** @type {(name: string) => void} */
   choose() {},
+  /** @type {(link: number, node: number) => void} */
+  mark() {},
+  draw() {},
 };
+
+/**
+ * Tells the fabric of a live lab what its samples do not: they end with the latest traffic, and faults come and go after that.
+ * @param {Present} present
+ */
+export function showPresent(present) {
+  player.present = present;
+  player.draw();
+}
+
+/** Has the fabric follow a live lab again. */
+export function toPresent() {
+  player.at = Infinity;
+  player.draw();
+}
+
+/**
+ * Lets the user pick nodes too, and tells of what is picked.
+ * @param {Picker} picker
+ */
+export function onFabricPick(picker) {
+  player.picker = picker;
+}
+
+/**
+ * Marks a link or a node that was chosen elsewhere.
+ * @param {number} link or -1
+ * @param {number} node or -1
+ */
+export function markTarget(link, node) {
+  player.mark(link, node);
+}
 
 /**
  * Goes to the chart of a port.
@@ -43,7 +87,9 @@ export function startFabric(data, shown) {
   const topologies = fabrics.map((fabric) => new Topology(fabric));
   const replays = recorded.map((replay) => new Replay(replay, topologies[replay.fabric]));
   const figures = document.querySelectorAll('.fabrics figure');
-  const panels = replays.map((replay, i) => new Panel(/** @type {HTMLElement} */ (figures[i]), schemes[i], replay, choose));
+  const panels = replays.map((replay, i) => new Panel(/** @type {HTMLElement} */ (figures[i]), schemes[i], replay, {
+    onPort: pickPort, onNode: pickNode, onEnter: () => player.picker && player.picker.onEnter(),
+  }));
   const slider = /** @type {HTMLInputElement} */ (element('#moment'));
   const measure = /** @type {HTMLSelectElement} */ (element('#port-measure'));
   const moments = [...new Set(replays.flatMap(({ ends }) => ends))].sort((a, b) => a - b);
@@ -52,6 +98,8 @@ export function startFabric(data, shown) {
   // The page opens on a moment at which every scheme has something to show.
   const opening = deepest.at <= firstEnd ? deepest.at : firstEnd / 2;
   const portName = () => player.portName || deepest.portName;
+  // On a live page, Play would pass for resuming the lab.
+  const playLabel = live ? 'Replay' : 'Play';
   /** The slider's stops: the ends of the samples that reach into view. */
   let stops = moments;
 
@@ -64,7 +112,12 @@ export function startFabric(data, shown) {
     slider.value = String(place);
     slider.setAttribute('aria-valuetext', element('#clock').textContent = formatQuantity(at, 'ns', 6));
     panels.forEach((panel, i) => panel.figure.hidden = !shown[i]);
-    panels.forEach((panel) => panel.show(at, portName()));
+    // Where a mark says what would be broken, only the user sets it.
+    const marked = { portName: player.present ? player.portName : portName(), node: player.node };
+    panels.forEach((panel) => panel.show(at, marked, player.at === Infinity ? player.present : null));
+    if (live) {
+      element('#now').setAttribute('aria-pressed', String(player.at === Infinity));
+    }
     timeCharts().forEach((chart) => chart.mark(at));
   }
 
@@ -96,12 +149,30 @@ export function startFabric(data, shown) {
     draw();
   }
 
+  /** @param {string} name */
+  function pickPort(name) {
+    player.node = -1;
+    choose(name);
+    if (player.picker) {
+      player.picker.onLink(topologies[0].portNames.indexOf(name) >> 1);
+    }
+  }
+
+  /** @param {number} node */
+  function pickNode(node) {
+    if (player.picker) {
+      player.mark(-1, node);
+      player.picker.onNode(node);
+    }
+    return player.picker !== null;
+  }
+
   /** @param {boolean} playing */
   function play(playing) {
     const [wholeMs, quickestMs, slowestMs] = [12000, 40, 400];
     clearInterval(player.timer);
     player.timer = playing ? setInterval(() => player.advance(), Math.min(Math.max(wholeMs / stops.length, quickestMs), slowestMs)) : 0;
-    element('#play').textContent = playing ? 'Stop' : 'Play';
+    element('#play').textContent = playing ? 'Stop' : playLabel;
     if (playing && slider.value === slider.max) {
       seek(stops[0] || 0);
     }
@@ -110,7 +181,18 @@ export function startFabric(data, shown) {
   if (live && player.at === null) {
     player.at = Infinity;
   }
+  if (live) {
+    element('#now').onclick = () => {
+      play(false);
+      toPresent();
+    };
+  }
   player.choose = choose;
+  player.draw = draw;
+  player.mark = (link, node) => {
+    player.node = node;
+    choose(topologies[0].portNames[2 * link] || '');
+  };
   player.advance = () => slider.value === slider.max ? play(false) : seek(stops[slider.valueAsNumber + 1]);
   element('#play').onclick = () => play(!player.timer);
   slider.oninput = () => seek(stops[slider.valueAsNumber] || 0);

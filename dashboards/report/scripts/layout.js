@@ -74,7 +74,7 @@ function tieredDrawing({ names, owners }, rows, width) {
       const share = Math.min(Math.max(((x - start.x) * dx + (y - start.y) * dy) / (dx * dx + dy * dy), 0), 1);
       return Math.hypot(start.x + share * dx - x, start.y + share * dy - y);
     },
-    draw(pen, { load, paused, faults }, chosen) {
+    draw(pen, { load, paused, faults, node: chosenNode }, chosen) {
       const colours = loadColours();
       const [ink, card, page, rule, pause] = ['ink', 'card', 'page', 'muted', 'pause'].map(themeColour);
       const order = owners.map((_, port) => port).sort((a, b) => Number(a === chosen) - Number(b === chosen) || load[a] - load[b]);
@@ -100,7 +100,7 @@ function tieredDrawing({ names, owners }, rows, width) {
       places.forEach((place, node) => {
         pen.beginPath();
         pen.rect(place.x - place.width / 2, place.y - nodeHeight / 2, place.width, nodeHeight);
-        [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = [page, rule, 0.75];
+        [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = node === chosenNode ? [card, ink, 2.5] : [page, rule, 0.75];
         pen.fill();
         pen.stroke();
         pen.fillStyle = ink;

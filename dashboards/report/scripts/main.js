@@ -1,44 +1,4 @@
-import { startCompletion } from './completion.js';
 import { chartData } from './dom.js';
-import { startFabric } from './fabric.js';
-import { startFlows } from './flows.js';
-import { startJobs } from './jobs.js';
-import { followLab } from './live.js';
-import { startMatrix } from './matrix.js';
-import { startPortLists } from './ports.js';
-import { startSweep } from './sweep.js';
-import { startTheme } from './theme.js';
-import { startTimelines } from './timelines.js';
-import { startTrace } from './trace.js';
-import { startVerdicts } from './verdicts.js';
-import { startWhy } from './why.js';
+import { startViews } from './views.js';
 
-/** @typedef {import('./data.js').Charts} Charts */
-
-function startReport() {
-  const data = chartData(document);
-  const shown = data.schemes.map(() => true);
-  document.documentElement.classList.add('live');
-
-  /** @type {(() => void)[]} */
-  let views = [];
-  const refresh = () => views.forEach((redraw) => redraw());
-  const draw = (/** @type {Charts} */ latest) => {
-    const ofRun = [startTimelines, startFabric, startCompletion, startPortLists, startWhy, startFlows, startJobs, startTrace];
-    views = (latest.sweep ? [startSweep] : ofRun).map((start) => start(latest, shown));
-  };
-  startTheme(refresh);
-  draw(data);
-  startMatrix(data);
-  startVerdicts();
-  if (data.live) {
-    followLab(draw);
-  }
-  document.querySelectorAll('.toggle').forEach((toggle, i) => toggle.addEventListener('click', () => {
-    shown[i] = !shown[i];
-    toggle.setAttribute('aria-pressed', String(shown[i]));
-    refresh();
-  }));
-}
-
-startReport();
+startViews(chartData(document));

@@ -9,6 +9,7 @@ import { formatNumber, formatQuantity } from './units.js';
  * @typedef {import('./replay.js').Replay} Replay
  * @typedef {import('./sketch.js').Sketch} Sketch
  * @typedef {import('./types.js').Cell} Cell
+ * @typedef {import('./types.js').Present} Present
  */
 
 /** One scheme's fabric at one moment. */
@@ -17,19 +18,25 @@ export class Panel {
    * @param {HTMLElement} figure
    * @param {Scheme} scheme
    * @param {Replay} replay
-   * @param {(portName: string) => void} onChoose
+   * @param {{onPort(name: string): void, onNode(node: number): boolean, onEnter(): void}} listener onNode says if it took the click
    */
-  constructor(figure, scheme, replay, onChoose) {
+  constructor(figure, scheme, replay, { onPort, onNode, onEnter }) {
     this.figure = figure;
     this.replay = replay;
     this.canvas = /** @type {HTMLCanvasElement} */ (element('canvas', figure));
     this.sample = replay.sampleAt(0);
     this.chosen = -1;
+    this.idle = false;
     this.width = 1;
     this.layout = layOut(replay.topology, this.width);
-    const choose = (/** @type {number} */ port) => port >= 0 && onChoose(replay.topology.portNames[port]);
+    const choose = (/** @type {number} */ port) => port >= 0 && onPort(replay.topology.portNames[port]);
     const line = element('.port', figure);
-    this.canvas.onclick = (event) => choose(this.portAt(event));
+    this.canvas.onclick = (event) => {
+      const node = this.layout.nodeAt({ x: event.offsetX, y: event.offsetY });
+      if (node < 0 || !onNode(node)) {
+        choose(this.portAt(event));
+      }
+    };
     this.canvas.onmousemove = (event) => this.describePort(this.portAt(event));
     this.canvas.onmouseleave = () => this.describePort(-1);
     this.canvas.onfocus = () => line.setAttribute('aria-live', 'polite');
@@ -39,6 +46,10 @@ export class Panel {
       if (key >= 0 && !event.altKey) {
         event.preventDefault();
         choose(replay.topology.neighbour(Math.max(this.chosen, 0), key % 2 ? 1 : -1, key >= 2));
+      } else if (event.key === 'Enter') {
+        // Or the same press would go on to whatever gets the focus.
+        event.preventDefault();
+        onEnter();
       }
     };
     offerExports(figure, { title: `Fabric of ${scheme.name}`, draw: (sketch) => this.sketch(sketch, scheme), rows: () => this.rows() });
@@ -58,9 +69,10 @@ export class Panel {
 
   /**
    * @param {number} at
-   * @param {string} portName
+   * @param {{portName: string, node: number}} marked
+   * @param {Present | null} present a live lab as it is now, if that is the moment to show
    */
-  show(at, portName) {
+  show(at, { portName, node }, present) {
     const { canvas, replay } = this;
     const width = canvas.clientWidth;
     const pen = canvas.getContext('2d');
@@ -70,13 +82,17 @@ export class Panel {
     if (width !== this.width) {
       [this.width, this.layout] = [width, layOut(replay.topology, width)];
     }
-    this.sample = replay.sampleAt(at);
+    this.sample = replay.sampleAt(present && present.idle ? Infinity : at);
+    this.idle = present !== null && this.sample.ended;
+    if (present) {
+      this.sample.faults = present.faults;
+    }
     this.chosen = replay.topology.portNames.indexOf(portName);
     canvas.style.height = `${this.layout.height}px`;
     [canvas.width, canvas.height] = [Math.round(width * devicePixelRatio), Math.round(this.layout.height * devicePixelRatio)];
     pen.scale(devicePixelRatio, devicePixelRatio);
-    this.layout.draw(pen, this.sample, this.chosen);
-    this.figure.classList.toggle('ended', this.sample.ended);
+    this.layout.draw(pen, { ...this.sample, node }, this.chosen);
+    this.figure.classList.toggle('ended', this.sample.ended && !this.idle);
     element('.state', this.figure).textContent = this.state();
     this.describePort(-1);
   }
@@ -87,11 +103,14 @@ export class Panel {
 
   state() {
     const { ended, paused, faults } = this.sample;
+    const named = faults.length > 2 ? [`${faults.length} faults`] : faults.map(({ label }) => label);
+    if (this.idle) {
+      return ['Idle', ...named].join(' · ');
+    }
     if (ended) {
       return this.replay.ends.length ? `Ended at ${formatQuantity(Math.max(...this.replay.ends), 'ns')}` : 'No samples';
     }
     const count = paused.filter(Boolean).length;
-    const named = faults.length > 2 ? [`${faults.length} faults`] : faults.map(({ label }) => label);
     return [this.span(), `${formatNumber(count, 9)} ${count === 1 ? 'port' : 'ports'} paused`, ...named].join(' · ');
   }
 
@@ -99,8 +118,10 @@ export class Panel {
   describePort(pointed) {
     const port = pointed < 0 ? this.chosen : pointed;
     const { ended, load, paused, queue } = this.sample;
-    element('.port', this.figure).textContent = port < 0 || ended ? '' :
-      `${this.replay.topology.portNames[port]}: load ${load[port]}%, paused ${paused[port]}%, queue ${formatQuantity(queue[port], 'B')}`;
+    const name = this.replay.topology.portNames[port] || '';
+    const withoutFigures = this.idle ? name : '';
+    element('.port', this.figure).textContent = port < 0 || ended ? withoutFigures :
+      `${name}: load ${load[port]}%, paused ${paused[port]}%, queue ${formatQuantity(queue[port], 'B')}`;
   }
 
   /**

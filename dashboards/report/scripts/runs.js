@@ -1,4 +1,4 @@
-import { append, element } from './dom.js';
+import { append, copy, element } from './dom.js';
 import { formatQuantity, formatRatio } from './units.js';
 
 /** @typedef {import('./cells.js').Cells} Cells */
@@ -83,19 +83,4 @@ export function runList(cells, point, scheme) {
     box.scrollTop = /** @type {HTMLElement} */ (element('tbody', list).children[chosen]).offsetTop - box.clientHeight / 2;
   });
   return list;
-}
-
-/**
- * Where the browser keeps the clipboard from the page, the text is left selected.
- * @param {HTMLElement} text
- * @param {HTMLElement} button
- */
-async function copy(text, button) {
-  /** @type {Selection} */ (getSelection()).selectAllChildren(text);
-  try {
-    await navigator.clipboard.writeText(text.textContent || '');
-    button.textContent = 'Copied';
-  } catch {
-    button.textContent = 'Selected';
-  }
 }

@@ -8,8 +8,10 @@ export interface Point { x: number; y: number }
 export interface Box extends Point { width: number; height: number }
 export type Pen = CanvasRenderingContext2D | Sketch;
 export type Cell = string | number | null;
-/** What a fabric looks like in one sample. The first two are by port, in percent. */
-export interface Scene { load: Uint8Array; paused: Uint8Array; faults: PlacedFault[] }
+/** What a fabric looks like in one sample. The first two are by port, in percent. node is one that the user has chosen. */
+export interface Scene { load: Uint8Array; paused: Uint8Array; faults: PlacedFault[]; node?: number }
+/** A live lab as it is now, with the faults in force. */
+export interface Present { idle: boolean; faults: PlacedFault[] }
 /** A way to draw a fabric at one width. */
 export interface Layout {
   height: number;

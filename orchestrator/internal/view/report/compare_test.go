@@ -1,10 +1,6 @@
 package report
 
 import (
-	"context"
-	"io"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -93,35 +89,6 @@ func TestReplayPlacesFaultsAndSamples(t *testing.T) {
 	}
 	if want := [][]int{{0}, nil, nil, {1, 0}}; !reflect.DeepEqual(places, want) {
 		t.Errorf("links and nodes are %v, want %v", places, want)
-	}
-}
-
-func TestLiveServesASnapshotAndRemovesIt(t *testing.T) {
-	source, scratch := writeFolder(t), t.TempDir()
-	path := filepath.Join(source, "roce", results.SummaryFile)
-	summary, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	partial := strings.TrimSuffix(strings.TrimSpace(string(summary)), "}") + `, "partial": true}`
-	if err := os.WriteFile(path, []byte(partial), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	server := httptest.NewServer(Live(scratch, func(_ context.Context, dir string) error { return os.CopyFS(dir, os.DirFS(source)) }))
-	defer server.Close()
-	response, err := http.Get(server.URL)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
-	page, err := io.ReadAll(response.Body)
-	for _, want := range []string{"<h1>&lt;b&gt;lab&lt;/b&gt;</h1>", "roce was quicker", "No verdict yet"} {
-		if err != nil || !strings.Contains(string(page), want) {
-			t.Errorf("the page lacks %q: %v", want, err)
-		}
-	}
-	if left, err := os.ReadDir(scratch); err != nil || len(left) > 0 {
-		t.Errorf("%v: left behind: %v", err, left)
 	}
 }
 

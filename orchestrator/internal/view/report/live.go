@@ -1,52 +1,54 @@
 package report
 
 import (
-	"context"
-	"net/http"
-	"os"
 	"slices"
 
 	"gselab/dashboards"
+	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
 )
 
-// Live serves the report of a lab that runs. For each refresh, snapshot writes
-// a result folder into an empty one, which is made under scratch and removed again.
-func Live(scratch string, snapshot func(ctx context.Context, dir string) error) http.Handler {
-	return dashboards.Live(func(ctx context.Context) (*dashboards.Report, error) {
-		dir, err := os.MkdirTemp(scratch, "page-")
-		if err != nil {
-			return nil, err
-		}
-		defer func() { _ = os.RemoveAll(dir) }()
-		// The lab would write on into a folder that a closed tab had had removed.
-		if err := snapshot(context.WithoutCancel(ctx), dir); err != nil {
-			return nil, err
-		}
-		folder, err := read(dir)
-		if err != nil {
-			return nil, err
-		}
-		report := view(folder)
-		// The page keeps the charts that it opened with, and a fault may come later.
-		report.Timelines = timelinesWithTwins(folder.Schemes)
-		if slices.ContainsFunc(folder.Schemes, func(s *results.Scheme) bool { return s.Summary.Partial }) {
-			withholdEarlyVerdicts(report)
-		}
-		return report, nil
-	})
-}
+// stillGoing stands for a figure that a flow under way decides.
+const stillGoing = "under way"
 
-// withholdEarlyVerdicts takes back what cannot be said while flows may still end.
-func withholdEarlyVerdicts(report *dashboards.Report) {
-	report.Impacts = nil
-	for i := range report.Groups {
-		group := &report.Groups[i]
-		if slices.ContainsFunc(group.Results, func(r dashboards.GroupResult) bool { return r.Flows.Unfinished > 0 }) {
-			group.Verdict, group.Detail = "No verdict yet", "Some flows have not ended."
-			for j := range group.Results {
-				group.Results[j].Best = false
+// Live is the report of a live lab's episode, in which flows that may still end count as progress and not as failures.
+func Live(folder *results.Folder) *dashboards.Report {
+	report := view(folder)
+	// The page keeps the charts that it opened with, and a fault may come later.
+	report.Timelines = timelinesWithTwins(folder.Schemes)
+	for i, scheme := range folder.Schemes {
+		run := &report.Runs[i]
+		run.UnderWay, run.Delivered = underWay(&scheme.Summary), deliveredShare(scheme)
+		if !run.UnderWay {
+			continue
+		}
+		// A host that waits for another is no news until it waits for good.
+		run.Waits = nil
+		for _, counter := range report.Counters {
+			if counter.Values[i] == noFigure && run.Flows.Failed == 0 {
+				counter.Values[i] = stillGoing
 			}
 		}
 	}
+	if slices.ContainsFunc(report.Runs, func(run dashboards.Run) bool { return run.UnderWay }) {
+		report.FaultCosts, report.Impacts, report.Expectations = nil, nil, nil
+	}
+	return report
+}
+
+// underWay tells an episode that goes on from one that has ended or stalled, or that a restart or a failure cut short.
+func underWay(s *results.Summary) bool {
+	return s.Partial && !s.Stalled && (s.Valid || s.InvalidReason == engine.NotComparable)
+}
+
+func deliveredShare(scheme *results.Scheme) float64 {
+	var offered, delivered int64
+	for _, group := range scheme.Summary.Groups {
+		offered += group.OfferedBytes
+	}
+	for _, bytes := range scheme.Series.GoodputBytes {
+		delivered += bytes
+	}
+	// The flows that an earlier episode left unfinished may add to the goodput.
+	return min(float64(delivered)/float64(max(offered, 1)), 1)
 }

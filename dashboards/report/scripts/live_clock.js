@@ -1,0 +1,40 @@
+import { element } from './dom.js';
+import { onSubmit } from './live_action.js';
+import { formatQuantity } from './units.js';
+
+/**
+ * @typedef {import('./lab.js').Act} Act
+ * @typedef {import('./lab.js').LabState} LabState
+ */
+
+/** @param {LabState} state */
+function status({ failure, paused, busy }) {
+  if (failure) {
+    return ['stopped', 'failed'];
+  }
+  if (paused) {
+    return ['paused', 'paused'];
+  }
+  return busy ? ['running', 'passed'] : ['idle', ''];
+}
+
+/**
+ * Shows lab time, and pauses, resumes and steps it.
+ * @param {Act} act
+ * @returns {(state: LabState) => void}
+ */
+export function startClock(act) {
+  const [form, pause, badge] = [element('#lab-clock form'), element('#pause'), element('#lab-status')];
+  const length = /** @type {HTMLInputElement} */ (element('#step-length'));
+  onSubmit(form, () => act(form, '/api/step', { by: length.value.trim() }));
+  return (state) => {
+    const [text, look] = status(state);
+    if (badge.textContent !== text) {
+      [badge.textContent, badge.className] = [text, `badge ${look}`];
+    }
+    element('#lab-time').textContent = formatQuantity(state.time, 'ns', state.paused ? 9 : 5);
+    element('#lab-failure').textContent = state.failure || '';
+    pause.textContent = state.paused ? 'Resume lab' : 'Pause lab';
+    pause.onclick = () => act(form, state.paused ? '/api/resume' : '/api/pause', {});
+  };
+}

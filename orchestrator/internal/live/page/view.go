@@ -1,0 +1,69 @@
+package page
+
+import (
+	"context"
+
+	"gselab/dashboards"
+	"gselab/orchestrator/internal/live"
+	"gselab/orchestrator/internal/view/report"
+	"gselab/switchd/units"
+)
+
+// state is LabState in the page's lab.d.ts.
+type state struct {
+	TimeNs   float64      `json:"time"`
+	Paused   bool         `json:"paused"`
+	Busy     bool         `json:"busy"`
+	Failure  string       `json:"failure,omitempty"`
+	Restarts int          `json:"restarts"`
+	Faults   []faultState `json:"faults"`
+	Episodes *sideBySide  `json:"episodes,omitempty"`
+}
+
+type faultState struct {
+	Number int `json:"number"`
+	dashboards.PlacedFault
+}
+
+// view makes what the page shows.
+type view struct {
+	client    *live.Client
+	snapshots snapshots
+	episodes  *episodes
+}
+
+func (v view) load(ctx context.Context) (*dashboards.Report, error) {
+	status, err := v.client.Status(ctx)
+	if err != nil {
+		return nil, err
+	}
+	latest, err := v.snapshots.read(ctx, v.client.Snapshot)
+	if err != nil {
+		return nil, err
+	}
+	s := stateOf(status)
+	if status.Previous != 0 {
+		if s.Episodes, err = v.episodes.beside(ctx, status, latest); err != nil {
+			return nil, err
+		}
+	}
+	page := report.Live(latest.Folder)
+	page.LabState = s
+	return page, nil
+}
+
+func stateOf(status *live.Status) state {
+	s := state{
+		TimeNs: status.LabTime.Nanoseconds(), Paused: status.Paused, Busy: status.Busy, Failure: status.Failure,
+		Restarts: status.Restarts, Faults: []faultState{},
+	}
+	for _, f := range status.Active {
+		placed := dashboards.PlacedFault{Links: f.Links, Nodes: f.Nodes}
+		placed.Label, placed.At = f.Kind+" "+f.Target, f.At.Nanoseconds()
+		if f.Until < units.Never {
+			placed.Until = new(f.Until.Nanoseconds())
+		}
+		s.Faults = append(s.Faults, faultState{f.ID, placed})
+	}
+	return s
+}
