@@ -160,3 +160,22 @@ traffic: [{name: many, pattern: incast, from: h1-h2, to: h0, size: 1KB, repeat: 
 		t.Errorf("%+v because of %+v", why.Groups[0].Split, cause)
 	}
 }
+
+func TestFlowsThatAFailureLeavesOnePathAreNoHashCollision(t *testing.T) {
+	for target, fault := range map[string]string{
+		"leaf0-spine0": "kind: link-down, link: leaf0-spine0",
+		"leaf1-spine0": "kind: link-down, link: leaf1-spine0",
+		"spine0":       "kind: node-down, node: spine0",
+	} {
+		for _, scheme := range []string{"roce-pfc", "roce", "gse"} {
+			cause := explainText(t, twoLeaves+`switch: {buffer: 1MiB}
+traffic:
+  - {name: a, pattern: flow, from: h0, to: h4, size: 4MB, at: 100us}
+  - {name: b, pattern: flow, from: h1, to: h5, size: 4MB, at: 100us}
+faults: [{at: 0us, `+fault+`}]`, scheme).Why.Flows[0].Cause
+			if want := "oversubscription at leaf0-spine1 (with " + target + " down)"; !strings.Contains(cause.Text, want) {
+				t.Errorf("%s: %q lacks %q", scheme, cause.Text, want)
+			}
+		}
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"gselab/switchd/mechanism"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
+	"gselab/traffic"
 )
 
 // links answers questions about the directions of a plan's links, and what used them.
@@ -86,10 +87,57 @@ func (l *links) beside(p trace.Port) (others []trace.Port) {
 func (l *links) faultOn(p trace.Port, during span) *engine.Fault {
 	for i := range l.plan.Faults {
 		f := &l.plan.Faults[i]
-		hits := slices.Contains(f.Links, int(p/2)) || slices.Contains(f.Nodes, l.end(p).Node) || slices.Contains(f.Nodes, l.end(p^1).Node)
-		if hits && during.overlap(f.At, f.Until) >= 0 {
+		if l.hits(f, p) && during.overlap(f.At, f.Until) >= 0 {
 			return f
 		}
 	}
 	return nil
+}
+
+// stillOpen returns those of some ports between switches that the heaviest of the flows could have taken,
+// and a fault that closed one of the rest.
+func (l *links) stillOpen(ports []trace.Port, flows []int, during span) (open []trace.Port, cut *engine.Fault) {
+	if len(flows) == 0 || len(l.plan.Faults) == 0 {
+		return ports, nil
+	}
+	flow := &l.plan.Flows[flows[0]]
+	for _, p := range ports {
+		if fault := l.closing(p, flow, during); fault != nil {
+			cut = fault
+		} else {
+			open = append(open, p)
+		}
+	}
+	return open, cut
+}
+
+// closing returns a fault that took down, for most of a span, a port's link or one from its upper switch to a leaf of the flow.
+func (l *links) closing(p trace.Port, flow *traffic.Flow, during span) *engine.Fault {
+	upper := l.end(p).Node
+	if far := l.end(p ^ 1).Node; l.tiers[far] > l.tiers[upper] {
+		upper = far
+	}
+	needed := []trace.Port{p}
+	for _, host := range []uint32{flow.Src, flow.Dst} {
+		leaf := int(l.plan.Nodes[host].Ports[0].Peer)
+		toLeaf := slices.DeleteFunc(slices.Clone(l.byNode[upper]), func(q trace.Port) bool { return l.end(q^1).Node != leaf })
+		// Of parallel links, or of a host's several leaves, no one is needed.
+		if len(toLeaf) == 1 && len(l.plan.Nodes[host].Ports) == 1 {
+			needed = append(needed, toLeaf[0])
+		}
+	}
+	for i := range l.plan.Faults {
+		f := &l.plan.Faults[i]
+		isDown := f.Met.Kind == node.LinkDown || f.Met.Kind == node.NodeDown
+		hits := slices.ContainsFunc(needed, func(q trace.Port) bool { return l.hits(f, q) })
+		if isDown && hits && 2*during.overlap(f.At, f.Until) > during.until-during.from {
+			return f
+		}
+	}
+	return nil
+}
+
+// hits says that a fault is on a link, or on a node at its ends.
+func (l *links) hits(f *engine.Fault, p trace.Port) bool {
+	return slices.Contains(f.Links, int(p/2)) || slices.Contains(f.Nodes, l.end(p).Node) || slices.Contains(f.Nodes, l.end(p^1).Node)
 }

@@ -108,16 +108,20 @@ func (l *links) isNarrowFor(p trace.Port, flows []int) bool {
 func (l *links) findCrowding(t *trouble, p trace.Port, during span, used usage) {
 	// Below this part of its load, the links beside one had room for what met on it.
 	const uneven = 0.8
-	others, load := l.beside(p), 0.0
-	for _, other := range others {
-		load += l.loadOf(other, during) / float64(len(others))
+	others := l.beside(p)
+	open, cut := l.stillOpen(others, used.flows, during)
+	var load float64
+	for _, other := range open {
+		load += l.loadOf(other, during) / float64(len(open))
 	}
 	switch {
-	case !l.sprays && used.pairs > 1 && len(others) > 0 && load < uneven*used.load:
+	case !l.sprays && used.pairs > 1 && len(open) > 0 && load < uneven*used.load:
 		t.is(hashCollision, "a hash collision on "+t.link,
 			fmt.Sprintf(" (%d host pairs, while the links beside it were %s busy)", used.pairs, spelling.Percent(min(1, load))))
 	case used.pairs == 1 && l.isNarrowFor(p, used.flows):
 		t.isNarrow(l.wire(p).Rate)
+	case used.pairs != 1 && cut != nil:
+		t.is(oversubscription, "oversubscription at "+t.link, " (with "+cut.Target+" down)")
 	case used.pairs != 1 && l.isOversubscribed(p, others, during):
 		t.is(oversubscription, "oversubscription at "+t.link, "")
 	default:
