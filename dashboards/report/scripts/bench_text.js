@@ -24,8 +24,10 @@ export function startText(draft) {
   /** @param {(line: string, number: number) => string} classOf */
   function drawLines(classOf) {
     const rows = Array.from(lines.children);
-    arrange(lines, area.value.split('\n').map((text, i) =>
-      Object.assign(rows[i] || document.createElement('div'), { textContent: text, className: classOf(text, i + 1) })));
+    arrange(lines, area.value.split('\n').map((text, i) => {
+      const className = classOf(text, i + 1) || (text.trim().startsWith('#') ? 'comment' : '');
+      return Object.assign(rows[i] || document.createElement('div'), { textContent: text, className });
+    }));
   }
 
   function sendTyped() {

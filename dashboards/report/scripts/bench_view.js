@@ -86,6 +86,7 @@ function offerRepetition({ command, files }) {
 
 /**
  * The old page stays until the new one is drawn, which opens at the same place. So an edit moves only what it changes.
+ * A sweep opens at its curves.
  * @param {Route} route
  */
 function loadFrame({ view, ids }) {
@@ -96,8 +97,12 @@ function loadFrame({ view, ids }) {
   frame.dataset.view = view;
   frame.src = `/view/${view === 'compare' ? view : `${view}s`}/${ids.map(encodeURIComponent).join('/')}`;
   frame.onload = () => {
-    if (old && old.contentWindow && frame.contentWindow && old.dataset.view === view) {
-      frame.contentWindow.scrollTo(0, old.contentWindow.scrollY);
+    const page = /** @type {Window} */ (frame.contentWindow);
+    const curves = page.document.querySelector('#curves');
+    if (old && old.contentWindow && old.dataset.view === view) {
+      page.scrollTo(0, old.contentWindow.scrollY);
+    } else if (curves) {
+      page.scrollTo(0, /** @type {Element} */ (curves.parentElement).getBoundingClientRect().top);
     }
     frame.onload = null;
     frame.className = '';
