@@ -42,7 +42,7 @@ func (u *user) triesExample(line string) {
 	must(u, err)
 	must(u, command.ParseFlags(args))
 	must(u, command.ValidateArgs(command.Flags().Args()))
-	if needsContainers(command) || slices.Contains([]string{"traffic", "fault", "pause", "resume", "step", "set", "save", "inspect", "show", "capture"}, command.Name()) {
+	if needsContainers(command) || slices.Contains([]string{"traffic", "fault", "pause", "resume", "step", "set", "save", "inspect", "show", "capture", "ui"}, command.Name()) {
 		return
 	}
 	u.hasWhatIsNamed(command.Name(), command.Flags().Args())

@@ -49,7 +49,7 @@ func Apply(source string, data []byte, edits []Edit) ([]byte, error) {
 	if err := errors.Join(encoder.Encode(&file), encoder.Close()); err != nil {
 		return nil, err
 	}
-	return edited.Bytes(), nil
+	return escapeNoBreakSpaces(edited.Bytes()), nil
 }
 
 // keepBlankLines has the encoder repeat those between the top-level keys, which the parser drops.

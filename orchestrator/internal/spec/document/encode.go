@@ -26,8 +26,12 @@ func Encode(from any) []byte { return EncodeWithComments(from, func(string) stri
 func EncodeWithComments(from any, comment func(path string) string) []byte {
 	root := encode(reflect.ValueOf(from), reflect.Value{})
 	addComments(root, "", comment)
-	// The encoder leaves no-break spaces as they are, which Parse would make plain ones.
-	return bytes.ReplaceAll(emitInParts(root), []byte("\u00a0"), []byte(`\_`))
+	return escapeNoBreakSpaces(emitInParts(root))
+}
+
+// escapeNoBreakSpaces does what the encoder does not. Parse would make them plain ones.
+func escapeNoBreakSpaces(text []byte) []byte {
+	return bytes.ReplaceAll(text, []byte("\u00a0"), []byte(`\_`))
 }
 
 // entriesAtOnce bounds the memory of the encoder, which keeps over a kilobyte for each value that it has written.

@@ -13,7 +13,7 @@ import (
 
 // What each takes of one scheme's run, in seconds. They are fitted to the built-in labs, as docs/reference/workbench.md says.
 const (
-	perPacketHop = 0.35e-6
+	perPacketHop = 0.25e-6
 	perLink      = 60e-6
 	perFlow      = 10e-6
 	// tracingCost is how many times as long a run takes if it is explained.
