@@ -50,15 +50,20 @@ dist:
 demo: build
 	bin/gselab run demo --engine auto
 
-# Container labs need root.
-SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 PULL ?= 1
+DOCKER_SOCKET := /var/run/docker.sock
+# Sudo asks for no password here. It says that one is required only to those who may use it.
+MAY_SUDO = [ "$$(id -u)" != 0 ] && { sudo -n true || LC_ALL=C sudo -nv 2>&1 | grep -Eq 'password|authentication'; } 2>/dev/null
 
+# Containers need root, so sudo is used if it would get them. Otherwise gselab says why the lab runs in virtual time.
 up: build
-	$(SUDO) bin/gselab deploy demo --loop $(if $(filter 0,$(PULL)),,--pull)
+	@if [ "$$(uname)" = Linux ] && [ -S "$(DOCKER_SOCKET)" ] && $(MAY_SUDO) && sudo true; then as_root=sudo; else as_root=; fi; \
+	$$as_root "$(BIN)/gselab" deploy demo --engine auto --loop $(if $(filter 0,$(PULL)),,--pull)
 
-down: bin/gselab
-	$(SUDO) bin/gselab destroy demo
+# Status 3 says that the lab may be root's.
+down: $(BIN)/gselab
+	@said=$$("$(BIN)/gselab" destroy demo 2>&1); status=$$?; \
+	if [ $$status = 3 ] && $(MAY_SUDO); then sudo "$(BIN)/gselab" destroy demo; else echo "$$said"; exit $$status; fi
 
 $(BIN)/gselab:
 	$(MAKE) build

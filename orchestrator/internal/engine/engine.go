@@ -133,5 +133,5 @@ func CheckContainerCount(nodes int) error {
 		return nil
 	}
 	return &MissingError{fmt.Sprintf(
-		"the lab has %d nodes and the container engine runs at most %d: make the lab smaller, or use --engine virtual", nodes, MaxContainers)}
+		"the lab has %d nodes and the container engine runs at most %d: make the lab smaller"+OrVirtual, nodes, MaxContainers)}
 }

@@ -16,11 +16,15 @@ func IsRefusal(ctx context.Context, err error) bool {
 	return err != nil && ctx.Err() == nil && !input.IsBad(err)
 }
 
-// FallingBack is the one line that tells the user of a refusal.
+// FallingBack is the one line that tells the user of a refusal. Every node may have failed alike, so it
+// has only the first error, and any that says what could not be removed.
 func FallingBack(refusal error) string {
-	var reasons []string
-	for line := range strings.Lines(refusal.Error()) {
-		reasons = append(reasons, strings.TrimSuffix(strings.TrimSpace(line), OrVirtual))
+	lines := strings.Split(refusal.Error(), "\n")
+	reason := strings.TrimSuffix(lines[0], OrVirtual)
+	for _, line := range lines[1:] {
+		if strings.Contains(line, "`gselab destroy") {
+			reason += "; " + line
+		}
 	}
-	return "Running in virtual time, because " + strings.Join(reasons, "; ")
+	return "Running in virtual time, because " + reason
 }

@@ -91,7 +91,7 @@ func (s *Study) Run(ctx context.Context) error {
 	fmt.Fprintln(o.Messages, s.work)
 	// The engine refuses a point that is too large when its turn comes.
 	const anyNodes = 0
-	e, name, err := o.Engine.Open(ctx, anyNodes, engine.ContainerOptions{Log: o.Progress.Log})
+	e, name, err := o.Engine.Open(ctx, anyNodes, nil, engine.ContainerOptions{Log: o.Progress.Log})
 	if err != nil {
 		return err
 	}

@@ -65,6 +65,11 @@ func destroy(ctx context.Context, wanted func(id, lab string) bool) (names []str
 	if checkRoot() != nil && !live.RootHasLabs() {
 		return nil, nil
 	}
+	// Someone who keeps labs in a folder of their own means only those.
+	own, apart := namesIn(live.Folder()), live.Folder() != labsDir && checkRoot() == nil
+	if apart && len(own) == 0 {
+		return nil, nil
+	}
 	docker, err := connect(ctx)
 	if err != nil {
 		return nil, err
@@ -76,7 +81,7 @@ func destroy(ctx context.Context, wanted func(id, lab string) bool) (names []str
 	}
 	var failures []error
 	for _, id := range slices.Sorted(maps.Keys(labs)) {
-		if !wanted(id, labs[id]) {
+		if !wanted(id, labs[id]) || apart && !slices.Contains(own, labs[id]) {
 			continue
 		}
 		if wanted("", labs[id]) {
@@ -89,6 +94,17 @@ func destroy(ctx context.Context, wanted func(id, lab string) bool) (names []str
 		names = append(names, labs[id])
 	}
 	return names, errors.Join(failures...)
+}
+
+// namesIn returns those of the container labs whose own folders are in this one.
+func namesIn(folder string) (names []string) {
+	homes, _ := os.ReadDir(folder)
+	for _, home := range homes {
+		if name, err := os.ReadFile(filepath.Join(folder, home.Name(), nameFile)); err == nil && idPattern.MatchString(home.Name()) {
+			names = append(names, string(name))
+		}
+	}
+	return names
 }
 
 // deployments returns the lab's name for each ID that has a container or a folder.

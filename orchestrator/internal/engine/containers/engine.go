@@ -52,6 +52,9 @@ func New(ctx context.Context, options engine.ContainerOptions) (engine.Engine, e
 		return nil, err
 	}
 	programs, err := readPrograms(filepath.Dir(self))
+	if err == nil {
+		err = checkListing(ctx, docker)
+	}
 	if err != nil {
 		_ = docker.Close()
 		return nil, err
@@ -89,7 +92,7 @@ func (e *Engine) Start(ctx context.Context, plan *engine.Plan) (engine.Fabric, e
 		}
 		if err := e.bringUp(ctx, wanted); err != nil {
 			e.unusable = true
-			return nil, cmp.Or(ctx.Err(), fmt.Errorf("deploying the lab: %w", err))
+			return nil, cmp.Or(ctx.Err(), fmt.Errorf("the containers did not start: %w", err))
 		}
 	}
 	return e.startFabric(ctx, plan)

@@ -109,7 +109,7 @@ func (f *fabric) InFlight(ctx context.Context) (int, error) {
 
 func (f *fabric) Close() error {
 	f.fleet.Close()
-	if f.reached > 0 && f.run.Err() == nil && !f.engine.live {
+	if f.reached > engine.TrialEnd && f.run.Err() == nil && !f.engine.live {
 		f.conclude()
 	}
 	return nil

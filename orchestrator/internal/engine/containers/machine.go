@@ -3,7 +3,9 @@
 package containers
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -28,10 +30,25 @@ func checkRoot() error {
 }
 
 func connect(ctx context.Context) (*client.Client, error) {
-	if err := checkRoot(); err != nil {
-		return nil, err
+	err := checkRoot()
+	if err == nil {
+		return dialDocker(ctx)
 	}
-	return dialDocker(ctx)
+	// Sudo would not help, so it is not the remedy to give.
+	if socket, local := strings.CutPrefix(cmp.Or(os.Getenv(client.EnvOverrideHost), client.DefaultDockerHost), "unix://"); local {
+		if _, absent := os.Stat(socket); errors.Is(absent, os.ErrNotExist) {
+			return nil, missing("container labs need root and Docker, which is not at %s: install and start it, and run with sudo", socket)
+		}
+	}
+	return nil, err
+}
+
+// checkListing refuses a Docker under which nothing that is made could be found again to be removed.
+func checkListing(ctx context.Context, docker *client.Client) error {
+	if _, err := labelled(ctx, docker, labelID); err != nil {
+		return cmp.Or(ctx.Err(), missing("container labs need Docker, which refuses (%v): check its settings and plugins", err))
+	}
+	return nil
 }
 
 func dialDocker(ctx context.Context) (*client.Client, error) {

@@ -50,6 +50,9 @@ func Reserve(
 		return errors.Join(append(failures, remove(ctx, shared.docker, home.id), shared.Close(), claim.Close())...)
 	}
 	if err := checkSize(slices.Repeat(plan.Nodes, schemes), availableMemory()); err != nil {
+		if schemes > 1 {
+			err = missing("with its %d schemes side by side, %v", schemes, err)
+		}
 		return nil, nil, errors.Join(err, release())
 	}
 	if err := home.makeFolder(); err != nil {

@@ -41,7 +41,7 @@ func (e *Engine) startTelemetry(ctx context.Context, d *deployment) *telemetry {
 		return t
 	}
 	t.server, err = prometheus.Start(ctx, prometheus.Options{
-		Target: exporter.Address(), WorkDir: d.dir(), DataDir: filepath.Join(e.options.ResultDir, "prometheus.tsdb"), KeepData: true,
+		Target: exporter.Address(), WorkDir: d.dir(), DataDir: filepath.Join(e.options.ResultDir, engine.DatabaseDir), KeepData: true,
 		Docker: e.docker, Image: dashboards.PrometheusImage, Name: d.id + "-prometheus", Labels: d.labels(),
 		Log: func(line string) { e.logf("%s", line) },
 	})

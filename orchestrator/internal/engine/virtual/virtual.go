@@ -120,4 +120,8 @@ func (f *fabric) InFlight(context.Context) (int, error) {
 	return frames, nil
 }
 
-func (*fabric) Close() error { return nil }
+// Close frees the devices, which a State that is kept would otherwise hold.
+func (f *fabric) Close() error {
+	f.mesh, f.players = nil, nil
+	return nil
+}

@@ -3,6 +3,8 @@ package deploy
 import (
 	"context"
 	"errors"
+	"runtime/debug"
+	"sync"
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run"
@@ -17,44 +19,80 @@ type guardedEngine struct {
 	room context.Context
 }
 
-func (e guardedEngine) Start(ctx context.Context, plan *engine.Plan) (_ engine.Fabric, err error) {
-	defer withoutStack(&err)
-	defer run.Catch(plan.Scheme, &err)
-	fabric, err := e.Engine.Start(ctx, plan)
-	if err != nil {
+func (e guardedEngine) Start(ctx context.Context, plan *engine.Plan) (engine.Fabric, error) {
+	f := &guardedFabric{scheme: plan.Scheme, room: e.room}
+	if err := f.guard(func() error {
+		started, err := e.Engine.Start(ctx, plan)
+		f.inner, _ = started.(engine.Changeable)
+		return err
+	}); err != nil {
 		return nil, err
 	}
-	return &guardedFabric{fabric.(engine.Changeable), plan.Scheme, e.room}, nil
+	f.unwatch = context.AfterFunc(e.room, f.giveMemoryBack)
+	return f, nil
 }
 
 type guardedFabric struct {
-	engine.Changeable
-	scheme string
-	room   context.Context
+	scheme  string
+	room    context.Context
+	unwatch func() bool
+
+	mutex sync.Mutex
+	inner engine.Changeable
 }
 
-func (f *guardedFabric) Advance(ctx context.Context, to units.Time) (_ *engine.State, err error) {
-	defer withoutStack(&err)
-	defer run.Catch(f.scheme, &err)
-	step, cancel := context.WithCancel(f.room)
-	defer cancel()
-	defer context.AfterFunc(ctx, cancel)()
-	state, err := f.Changeable.Advance(step, to)
-	if err != nil && f.room.Err() != nil {
-		return nil, context.Cause(f.room)
+// guard runs work unless memory has run short.
+func (f *guardedFabric) guard(work func() error) (err error) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if f.room.Err() != nil {
+		return context.Cause(f.room)
 	}
+	defer func() {
+		if panicked, is := errors.AsType[*run.PanicError](err); is {
+			err = errors.New(panicked.Summary) // a lab's status has no room for the stack
+		} else if err != nil && f.room.Err() != nil {
+			err = context.Cause(f.room)
+		}
+	}()
+	defer run.Catch(f.scheme, &err)
+	return work()
+}
+
+func (f *guardedFabric) Advance(ctx context.Context, to units.Time) (state *engine.State, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(f.room, cancel)()
+	err = f.guard(func() (err error) {
+		state, err = f.inner.Advance(ctx, to)
+		return err
+	})
 	return state, err
 }
 
-func (f *guardedFabric) Change(ctx context.Context, c engine.Change) (err error) {
-	defer withoutStack(&err)
-	defer run.Catch(f.scheme, &err)
-	return f.Changeable.Change(ctx, c)
+func (f *guardedFabric) Change(ctx context.Context, c engine.Change) error {
+	return f.guard(func() error { return f.inner.Change(ctx, c) })
 }
 
-// withoutStack shortens a panic to the line that a lab's status has room for.
-func withoutStack(err *error) {
-	if panicked, is := errors.AsType[*run.PanicError](*err); is {
-		*err = errors.New(panicked.Summary)
-	}
+func (f *guardedFabric) InFlight(ctx context.Context) (frames int, err error) {
+	err = f.guard(func() (err error) {
+		frames, err = f.inner.InFlight(ctx)
+		return err
+	})
+	return frames, err
+}
+
+func (f *guardedFabric) Close() error {
+	f.unwatch()
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	return f.inner.Close()
+}
+
+// giveMemoryBack keeps a lab that has stopped from holding most of the machine until it is destroyed.
+func (f *guardedFabric) giveMemoryBack() {
+	f.mutex.Lock()
+	_ = f.inner.Close() // the virtual engine's cannot fail
+	f.mutex.Unlock()
+	debug.FreeOSMemory()
 }

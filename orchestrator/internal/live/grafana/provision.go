@@ -2,6 +2,7 @@ package grafana
 
 import (
 	"fmt"
+	"time"
 
 	"gselab/dashboards"
 )
@@ -21,7 +22,7 @@ datasources:
     url: %q
     isDefault: true
     editable: false
-    jsonData: {timeInterval: 1s}
+    jsonData: {timeInterval: %ds}
 `
 
 const provider = `apiVersion: 1
@@ -34,9 +35,9 @@ providers:
 `
 
 // provisioning returns what Grafana reads at its start, by path.
-func provisioning(prometheusURL string, all []dashboards.GrafanaDashboard) map[string][]byte {
+func provisioning(prometheusURL string, interval time.Duration, all []dashboards.GrafanaDashboard) map[string][]byte {
 	files := map[string][]byte{
-		provisioningDir + "/datasources/gselab.yaml": fmt.Appendf(nil, dataSource, prometheusURL),
+		provisioningDir + "/datasources/gselab.yaml": fmt.Appendf(nil, dataSource, prometheusURL, max(1, int(interval/time.Second))),
 		provisioningDir + "/dashboards/gselab.yaml":  []byte(provider),
 	}
 	for _, board := range all {

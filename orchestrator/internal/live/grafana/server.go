@@ -34,7 +34,9 @@ var ErrAbsent = fmt.Errorf("not started, as %w %s", live.ErrNoImage, dashboards.
 type Options struct {
 	// Prometheus is the URL of the data source, or empty if there is none.
 	Prometheus string
-	View       dashboards.GrafanaView
+	// Interval is that of its scrapes, if above a second.
+	Interval time.Duration
+	View     dashboards.GrafanaView
 
 	// Image is run as a container with this Name and these Labels.
 	Docker      *client.Client
@@ -69,7 +71,7 @@ func Start(ctx context.Context, o Options) (*Server, error) {
 	}
 	s := &Server{URL: "http://" + address}
 	s.container, err = sidecar.StartContainer(ctx, o.Docker, sidecar.ContainerSpec{
-		Name: o.Name, Files: provisioning(o.Prometheus, all),
+		Name: o.Name, Files: provisioning(o.Prometheus, o.Interval, all),
 		Config: container.Config{Image: o.Image, Labels: o.Labels, User: imageUser, Env: settings(address, all[0].UID)},
 	})
 	if err == nil {

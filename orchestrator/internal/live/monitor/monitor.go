@@ -5,13 +5,16 @@ package monitor
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/docker/docker/client"
 
 	"gselab/dashboards"
+	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/live/gnmi"
 	"gselab/orchestrator/internal/live/grafana"
@@ -57,7 +60,7 @@ func dataDir(id, dir string) string {
 	if filepath.Dir(dir) == live.Root {
 		return filepath.Join(live.RootData, id)
 	}
-	return filepath.Join(dir, "prometheus.tsdb")
+	return filepath.Join(dir, engine.DatabaseDir)
 }
 
 // servers starts the programs of other projects.
@@ -72,8 +75,12 @@ func (s servers) startPrometheus(ctx context.Context, lab *live.Record) (string,
 	if target == "" {
 		return "", nil, errors.New("not started, as there are no metrics")
 	}
+	size := seriesOf(lab)
+	if err := size.checkMemory(perSeriesStored); err != nil {
+		return "", nil, err
+	}
 	server, err := prometheus.Start(ctx, prometheus.Options{
-		Target: target, WorkDir: lab.Dir, DataDir: dataDir(lab.ID, lab.Dir), Retention: live.Retention, Log: s.log,
+		Target: target, Interval: size.interval(), Retention: live.Retention, WorkDir: lab.Dir, DataDir: dataDir(lab.ID, lab.Dir), Log: s.log,
 		Docker: s.docker, Image: dashboards.PrometheusImage, Name: containerName(lab, "prometheus"), Labels: lab.Labels,
 	})
 	switch {
@@ -81,6 +88,8 @@ func (s servers) startPrometheus(ctx context.Context, lab *live.Record) (string,
 		return "", nil, errNoPrometheus
 	case err != nil:
 		return "", nil, err
+	case size.interval() > time.Second:
+		s.log(fmt.Sprintf("Prometheus scrapes every %v, as the lab has %v", size.interval(), size))
 	}
 	return server.URL, server.Close, nil
 }
@@ -90,7 +99,7 @@ func (s servers) startGrafana(ctx context.Context, lab *live.Record) (string, fu
 		return "", nil, errNoGrafana
 	}
 	options := grafana.LabOptions(lab, s.docker)
-	options.Name = containerName(lab, "grafana")
+	options.Name, options.Interval = containerName(lab, "grafana"), seriesOf(lab).interval()
 	server, err := grafana.Start(ctx, options)
 	if err != nil {
 		return "", nil, err

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
+	"time"
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/mount"
@@ -29,13 +32,23 @@ type launch struct {
 func (l launch) files(dir string) map[string][]byte {
 	var config []byte
 	if l.Target != "" {
-		config = dashboards.PrometheusConfig(l.Target)
+		config = stretch(dashboards.PrometheusConfig(l.Target), l.Interval)
 	}
 	return map[string][]byte{
 		filepath.Join(dir, configFile):                     config,
 		filepath.Join(dir, webFile):                        l.proxy.webConfig,
-		filepath.Join(dir, dashboards.PrometheusRulesFile): dashboards.PrometheusRules(),
+		filepath.Join(dir, dashboards.PrometheusRulesFile): stretch(dashboards.PrometheusRules(), l.Interval),
 	}
+}
+
+var inSeconds = regexp.MustCompile(`\b\d+s\b`)
+
+// stretch multiplies the times in a file that is written for a scrape every second.
+func stretch(file []byte, interval time.Duration) []byte {
+	return inSeconds.ReplaceAllFunc(file, func(found []byte) []byte {
+		seconds, _ := strconv.Atoi(string(found[:len(found)-1])) // it is digits
+		return fmt.Appendf(nil, "%ds", seconds*max(1, int(interval/time.Second)))
+	})
 }
 
 func (l launch) arguments(configDir, dataDir string) []string {

@@ -35,6 +35,8 @@ var ErrAbsent = errors.New("install the program `prometheus`, or `docker pull " 
 type Options struct {
 	// Target is the host and port to scrape. Without one, Prometheus takes samples from Load instead.
 	Target string
+	// Interval, if above a second, is the time between scrapes, in whole seconds. The windows of the rules grow with it.
+	Interval time.Duration
 	// WorkDir exists, and gets the configuration. DataDir is made, and gets the database.
 	WorkDir, DataDir string
 	// KeepData says that the database is wanted after Close. Otherwise a container keeps it inside, and needs no mount.

@@ -70,7 +70,7 @@ func Run(ctx context.Context, l *lab.Lab, first *engine.Plan, o Options) (*Outco
 		return nil, err
 	}
 	r := runner{lab: l, first: first, folder: out, progress: o.Progress, keepFlows: o.KeepFlows, explains: explains}
-	r.engine, r.engineName, err = o.Engine.Open(ctx, l.NodeCount(), engine.ContainerOptions{
+	r.engine, r.engineName, err = o.Engine.Open(ctx, l.NodeCount(), l.Plans(), engine.ContainerOptions{
 		Slowdown: o.Slowdown, ResultDir: out.staging(), Log: o.Progress.Log,
 	})
 	if err != nil {

@@ -2,6 +2,7 @@ package lab
 
 import (
 	"fmt"
+	"iter"
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/spec/spelling"
@@ -9,6 +10,17 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/node"
 )
+
+// Plans yields a new plan of each scheme. It leaves out those for which Plan has an error.
+func (l *Lab) Plans() iter.Seq[*engine.Plan] {
+	return func(yield func(*engine.Plan) bool) {
+		for i := range l.Schemes {
+			if plan, err := l.Plan(l.Schemes[i].Name); err == nil && !yield(plan) {
+				return
+			}
+		}
+	}
+}
 
 // Plan returns one of the lab's Schemes, ready to run. Plans share their
 // ports, routes, links and flows, which engines only read.

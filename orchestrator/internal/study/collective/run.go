@@ -32,7 +32,7 @@ type Options struct {
 func (s *Sweep) Run(ctx context.Context, o Options) (err error) {
 	defer o.Progress.Clear()
 	m := meter{load: s.spec.Load, progress: o.Progress}
-	m.engine, m.engineName, err = o.Engine.Open(ctx, s.Largest.NodeCount(), engine.ContainerOptions{Log: o.Progress.Log})
+	m.engine, m.engineName, err = o.Engine.Open(ctx, s.Largest.NodeCount(), s.Largest.Plans(), engine.ContainerOptions{Log: o.Progress.Log})
 	if err != nil {
 		return err
 	}

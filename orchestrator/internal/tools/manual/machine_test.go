@@ -83,7 +83,7 @@ func (m *machine) deployLab(t *testing.T) ([]string, error) {
 }
 
 var (
-	needsRest = regexp.MustCompile(`\bsudo |\$LAB|gselab (serve|doctor) |--push|--engine`)
+	needsRest = regexp.MustCompile(`\bsudo |\$LAB|\$APART|gselab (serve|doctor) |--push|--engine`)
 	needsLab  = regexp.MustCompile(`\$(LAB|GNMI|LEAF)\b`)
 	// tools has the Debian packages that a command needs, by a part of it.
 	tools = []struct{ sign, program, packages string }{

@@ -1,6 +1,7 @@
 package manual
 
 import (
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,5 +21,55 @@ func TestAFailedTestFailsAnOldMake(t *testing.T) {
 	output, err := outputOf(exec.Command("make", "-C", checkout(t), ".SHELLFLAGS=-c", "test"))
 	if err == nil || !strings.Contains(output, "go run\ngo test") {
 		t.Errorf("make ended with %v:\n%s", err, output)
+	}
+}
+
+// The stand-ins of TestUpAndDownUseSudoOnlyIfItHelps. Root has a lab if $STATUS is 3.
+var forMakeUp = map[string]string{
+	"id":     `echo $ID`,
+	"uname":  `echo $SYSTEM`,
+	"gselab": `echo "${AS:-user}: $*"; [ "$1" = deploy ] || [ -n "$AS" ] || exit $STATUS`,
+	"sudo": `case $SUDO/$1 in
+		absent/*) echo 'sudo: command not found' >&2; exit 127;;
+		forbidden/-nv) echo 'Sorry, user me may not run sudo' >&2; exit 1;;
+		free/-n) exit;;
+		*/-n*) echo 'sudo: a password is required' >&2; exit 1;;
+		free/*) ;;
+		*/true) echo asked; [ $SUDO = password ] || exit 1;;
+		esac
+		AS=root "$@"`,
+}
+
+func TestUpAndDownUseSudoOnlyIfItHelps(t *testing.T) {
+	_, err := exec.LookPath("make")
+	testkit.Need(t, "make: apt-get install make", err)
+	bin, err := os.MkdirTemp("/tmp", "up") // a test's own folder is too long for a socket's path
+	testkit.Must(t, err)
+	defer os.RemoveAll(bin)
+	for name, script := range forMakeUp {
+		testkit.Must(t, os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\n"+script+"\n"), 0o777))
+	}
+	socket, err := net.Listen("unix", bin+"/docker")
+	testkit.Must(t, err)
+	defer socket.Close()
+	const deploy = ": deploy demo --engine auto --loop --pull\n"
+	for line, want := range map[string]string{
+		"up ID=0":                "user" + deploy,
+		"up SUDO=free":           "root" + deploy,
+		"up SUDO=password":       "asked\nroot" + deploy,
+		"up SUDO=mistyped":       "asked\nuser" + deploy,
+		"up SUDO=absent":         "user" + deploy,
+		"up SUDO=forbidden":      "user" + deploy,
+		"up SYSTEM=Darwin":       "user" + deploy,
+		"up DOCKER_SOCKET=/none": "user" + deploy,
+		"down STATUS=0":          "user: destroy demo\n",
+		"down STATUS=3":          "root: destroy demo\n",
+	} {
+		command := exec.Command("make", append([]string{"-s", "-C", checkout(t), "-o", "build", "BIN=" + bin, "DOCKER_SOCKET=" + bin + "/docker"},
+			strings.Fields(line)...)...)
+		command.Env = []string{"PATH=" + bin + ":" + os.Getenv("PATH"), "ID=1000", "SYSTEM=Linux", "SUDO=password"}
+		if output, err := outputOf(command); err != nil || output != want {
+			t.Errorf("make %s ended with %v and %q, want %q", line, err, output, want)
+		}
 	}
 }

@@ -28,6 +28,10 @@ func TestFollowingEveryPage(t *testing.T) {
 			t.Parallel()
 			r := &reader{machine: m, dir: t.TempDir()}
 			testkit.Must(t, os.Symlink(m.bin, filepath.Join(r.dir, "bin")))
+			var err error
+			r.labs, err = os.MkdirTemp("/tmp", "labs") // a test's own folder is too long for a socket's path
+			testkit.Must(t, err)
+			defer os.RemoveAll(r.labs) // which ends a lab that is still up
 			r.follow(t, p)
 		})
 	}
@@ -36,7 +40,8 @@ func TestFollowingEveryPage(t *testing.T) {
 // A reader follows one page, in a folder of its own.
 type reader struct {
 	*machine
-	dir string
+	// labs holds the page's virtual labs.
+	dir, labs string
 	// output is that of the last block of commands, and skipped says that one of them was.
 	output  string
 	skipped bool
@@ -129,7 +134,7 @@ func (r *reader) run(t *testing.T, command string, want outcome) string {
 	shell.Dir = r.dir
 	shell.Env = append(append(os.Environ(), env...),
 		"PATH="+filepath.Join(r.dir, "bin")+":"+os.Getenv("PATH"),
-		"CHECKOUT="+r.root, "FIXTURES="+filepath.Join(r.root, "orchestrator/internal/tools/manual/testdata"))
+		"APART=env GSELAB_RUNTIME_DIR="+r.labs, "CHECKOUT="+r.root, "FIXTURES="+filepath.Join(r.root, "orchestrator/internal/tools/manual/testdata"))
 	shell.Cancel = func() error { return shell.Process.Signal(os.Interrupt) }
 	shell.WaitDelay = time.Minute
 	output := &watcher{outcome: want, interrupt: cancel}

@@ -41,13 +41,15 @@ var standIns = []standIn{
 	// Containers run a small lab, unpaced.
 	{written: `run demo (--engine containers)( --slowdown \d+)?`, instead: `run "$$FIXTURES/small.yaml" $1`},
 
-	// One lab is deployed for all. It is named, since the machine may have others.
+	// A page's virtual labs are in a folder of its own.
+	{written: `^bin/gselab deploy .*--engine virtual.*`, instead: `$0 --slowdown 100`},
+	{written: `^bin/gselab (deploy .*--engine virtual|destroy|traffic|fault|inspect|show|capture|pause|step|resume|set|save)\b`, instead: `$$APART $0`},
+
+	// One lab in containers is deployed for all. It is named, since the machine may have others.
 	{written: `^sudo gselab deploy (\S+).*`, instead: `gselab validate $1`},
-	{written: `gselab (traffic|fault|inspect|show|capture|exec)\b`, instead: `gselab $1 $$LAB`},
+	{written: `(sudo \S*gselab (traffic|fault|inspect|show|capture|exec))\b`, instead: `$1 $$LAB`},
 	{written: `gselab-demo-\w+-leaf1`, instead: `$$LEAF`},
 	{written: `^go tool gnmi_cli (.*)127.0.0.1:PORT`, instead: `go -C "$$CHECKOUT" tool gnmi_cli $1$$GNMI`},
-	// Its Linux hosts make every episode invalid, though the flows complete.
-	{written: `(traffic .*)h2-h6 to=h0 size=4MB`, instead: `${1}h3-h5 to=h2 size=400KB`, outcome: outcome{status: 1, shows: "roce  done at"}},
 
 	// These would wait for Ctrl-C, a screen or a long time.
 	{written: `(capture .*-c) 1000`, instead: `$1 10`},
@@ -74,7 +76,7 @@ var (
 	harmless = regexp.MustCompile(`^((sudo )?(\w+/)*gselab (run|explain|compare|validate|campaign|collective|report|export|labs|schemes|init|doctor|version)\b|` +
 		`(grep|cmp|cat|head|ls) |tshark .*-r |tar -xf |source <\(gselab completion )`)
 	// harmful reaches beyond those, with a stand-in or without.
-	harmful = regexp.MustCompile(`://|--pull|--all\b|gselab (deploy|destroy)|^(sudo )?(\w+/)*gselab .*--slurm`)
+	harmful = regexp.MustCompile(`://|--pull|--all\b|^([^$].*)?gselab (deploy|destroy)|^(sudo )?(\w+/)*gselab .*--slurm`)
 )
 
 // runnable returns what is run for a command of the manual.

@@ -54,11 +54,16 @@ func labsAsText(w io.Writer, labs []live.Inspection) error {
 		}
 		detail := cmp.Or(l.Status.Failure, "lab time "+l.Status.LabTime.String())
 		fmt.Fprintf(w, "%s is %s: %s\n", spelling.Printable(l.Name), l.State, detail)
+		fmt.Fprintf(w, "  %-10s  %s\n", "engine", cmp.Or(l.Engine, engine.Containers))
 		for _, service := range slices.Sorted(maps.Keys(l.Addresses)) {
 			fmt.Fprintf(w, "  %-10s  %s\n", service, l.Addresses[service])
 		}
 		fmt.Fprintln(w)
-		if err := Nodes(l.Record, l.Status).WriteText(w); err != nil {
+		nodes := Nodes(l.Record, l.Status)
+		if l.Engine == engine.Virtual {
+			nodes = nodes.without("container")
+		}
+		if err := nodes.WriteText(w); err != nil {
 			return err
 		}
 	}

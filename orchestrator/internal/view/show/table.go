@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -67,6 +68,16 @@ func (t *Table) lines(text func(string) string) [][]string {
 // WriteCSV writes the table with a header.
 func (t *Table) WriteCSV(w io.Writer) error {
 	return csv.NewWriter(w).WriteAll(t.lines(results.TextCell))
+}
+
+// without returns a copy of the table that lacks one of its columns.
+func (t *Table) without(column string) *Table {
+	at := slices.Index(t.Columns, column)
+	narrower := &Table{Columns: slices.Delete(slices.Clone(t.Columns), at, at+1)}
+	for _, row := range t.Rows {
+		narrower.Rows = append(narrower.Rows, slices.Delete(slices.Clone(row), at, at+1))
+	}
+	return narrower
 }
 
 // WriteText writes aligned columns.

@@ -129,7 +129,7 @@ func faultsInForce(status *live.Status, hits func(*engine.Fault) bool) string {
 // NodeColumns are those of Nodes.
 var NodeColumns = []string{"scheme", "node", "role", "container", "faults"}
 
-// Nodes returns a row for each container of a lab.
+// Nodes returns a row for each node of each scheme.
 func Nodes(r *live.Record, status *live.Status) *Table {
 	table := &Table{Columns: NodeColumns}
 	for _, scheme := range r.Schemes {
