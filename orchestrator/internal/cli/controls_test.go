@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"io"
 	"os"
 	"strings"
@@ -76,16 +75,14 @@ func (w writerFunc) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-func TestAStepThatIsGivenUpLeavesTheLabPaused(t *testing.T) {
+func TestPauseEndsALongStep(t *testing.T) {
 	u := newUser(t)
 	client := u.hasPausedLab()
 	from := u.statusOf(client).LabTime
 	u.types("fault kind=flap link=leaf0-spine0 period=10us", statusDone) // it keeps the step from being quick
-	ctx, giveUp := context.WithCancel(u.ctx)
-	defer giveUp()
 	ended := make(chan error)
 	go func() {
-		_, err := client.Step(ctx, 200*units.Second)
+		_, err := client.Step(u.ctx, 200*units.Second)
 		ended <- err
 	}()
 	for u.statusOf(client).LabTime == from {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -62,7 +63,11 @@ and leave the lab paused. Ctrl-C leaves it paused where it has got to.`,
 		if err != nil {
 			return 0, input.Errorf("--by: %v", err)
 		}
-		return client.Step(ctx, length)
+		at, err := client.Step(ctx, length)
+		if errors.Is(err, context.Canceled) {
+			err = errors.New("interrupted; the lab is paused where the step had got to")
+		}
+		return at, err
 	})
 	command.Flags().StringVar(&by, "by", "10us", "the lab `TIME` to advance by")
 	return command

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/virtual"
@@ -135,7 +136,11 @@ func TestALoopRestartsBeforeItHoldsMuchAndKeepsLastingFaults(t *testing.T) {
 	if len(c.faults.given) != 2 || s.Episode != restartEntries {
 		t.Errorf("in episode %d the devices hold %d faults", s.Episode, len(c.faults.given))
 	}
-	c.tickUntil(t, func() bool { return c.restarts == 1 && !c.episodes.latest.open() })
+	before := c.finish(t)
+	c.tickUntil(t, func() bool { return c.restarts == 1 })
+	if !reflect.DeepEqual(before, c.finish(t)) {
+		t.Error("the round after the restart has other results than the one before it")
+	}
 	s = c.status()
 	if got := s.Schemes[0].Nodes[3].NIC.GoodputBytes; c.entries != 2 || got != 8000 || len(s.Faults) != 2 || s.Faults[0].Until != units.Never {
 		t.Errorf("after the restart: %d entries, %d bytes, faults %v", c.entries, got, s.Faults)
@@ -161,5 +166,20 @@ func TestLabTimeStartsAgainAtItsLimit(t *testing.T) {
 		if s.FlowsFailed != 1 || s.DropsByReason[device.DropBlackHole.String()] == 0 {
 			t.Errorf("%s has forgotten the black hole", s.Scheme)
 		}
+	}
+}
+
+func TestAPauseIsNotMadeUpFor(t *testing.T) {
+	p := pacer{slowdown: 5000, changed: make(chan struct{})}
+	p.setPaused(true)
+	if p.timer() != nil {
+		t.Error("a paused lab has a timer running")
+	}
+	p.due = time.Now().Add(-time.Hour)
+	resumed := time.Now()
+	p.setPaused(false)
+	p.take(units.Second)
+	if wait := p.due.Sub(resumed); wait < 5000*time.Second {
+		t.Errorf("a second of lab time after resuming is due in %v", wait)
 	}
 }

@@ -101,10 +101,12 @@ func (all *fabrics) start(ctx context.Context, scripts []traffic.Script, faults 
 }
 
 func (f *fabricCopy) close() error {
-	if f.fabric == nil {
+	old := f.fabric
+	if old == nil {
 		return nil
 	}
-	return f.fabric.Close()
+	f.fabric = nil // its memory is free before the next one takes as much
+	return old.Close()
 }
 
 func (all *fabrics) close() error {

@@ -15,6 +15,8 @@ type fault struct {
 	lab.Fault
 	// began is the lab time of its beginning, which may be before the devices were made.
 	began units.Time
+	// age is how long it was in force on earlier devices.
+	age units.Time
 }
 
 func later(t, by units.Time) units.Time {
@@ -88,6 +90,7 @@ func (l *faultList) carried(now, soon, boot units.Time) (carried []fault) {
 		if f.withdrawn() || f.Until <= max(soon, now+boot+units.Nanosecond) {
 			continue
 		}
+		f.age += max(0, now-f.At)
 		f.shift(-now)
 		if early := boot - f.At; early > 0 && f.Until == units.Never {
 			f.shift(early)

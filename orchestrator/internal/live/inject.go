@@ -123,12 +123,13 @@ func (c *clock) soon() units.Time {
 	return c.timing.arrived(c.fabrics.now, c.faults.given, c.fabrics.first())
 }
 
-// soonFor is soon for the beginning or the end of a fault.
+// soonFor is soon for the beginning or the end of a fault. The receiver of a delayed frame has looked for outages up to its arrival.
 func (c *clock) soonFor(f *fault) units.Time {
-	if f.isOutage() {
-		return undelayed(c.soon(), c.fabrics.now, c.faults.given)
+	soon := c.soon()
+	if !f.isOutage() {
+		return soon
 	}
-	return c.soon()
+	return soon + addedDelay(f, soon, c.faults.given, c.fabrics.first())
 }
 
 // addToDevices returns the time from which the times of the traffic and the faults count.

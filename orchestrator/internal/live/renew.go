@@ -24,14 +24,13 @@ func (c *clock) carriedFaults() []fault {
 // addAsEpisode begins an episode, and returns the time from which the times of its traffic and new faults count.
 // That is once the new devices know as much of the faults in force as the old ones did.
 func (c *clock) addAsEpisode(ctx context.Context, p posting, faults []lab.Fault) (units.Time, error) {
-	carried, now, soon := c.carriedFaults(), c.fabrics.labTime(), c.fabrics.origin+c.soon()
+	carried, now, soon := c.carriedFaults(), c.fabrics.labTime(), c.soon()-c.fabrics.now
 	p.Delay = c.timing.boot
 	for _, f := range carried {
 		switch {
-		case f.began > soon:
-		case f.isOutage() && f.began < now:
-			p.Delay = max(p.Delay, f.At+min(now-f.began, c.timing.rerouting))
-		default:
+		case f.isOutage() && f.age > 0:
+			p.Delay = max(p.Delay, f.At+min(f.age, c.timing.rerouting))
+		case f.At <= soon:
 			p.Delay = max(p.Delay, f.At)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -114,7 +116,9 @@ func differenceFromRun(t *testing.T, e *episode) string {
 		plan, err := l.Plan(shown.Scheme)
 		must(t, err)
 		again := filepath.Join(dir, ".again")
-		ran, err := run.Plan(t.Context(), virtual.Engine{}, plan, run.Options{EngineName: engine.Virtual, Dir: again})
+		var charted results.Series
+		keep := func(s *results.Scheme) { charted = s.Series }
+		ran, err := run.Plan(t.Context(), virtual.Engine{}, plan, run.Options{EngineName: engine.Virtual, Dir: again, Keep: keep})
 		must(t, err)
 		files := []string{results.FlowsFile, results.FailuresFile, results.FaultsFile}
 		if len(plan.Faults) == 0 { // with faults a run takes other steps, and may end a little sooner
@@ -129,6 +133,9 @@ func differenceFromRun(t *testing.T, e *episode) string {
 		}
 		if !shown.Valid || !reflect.DeepEqual(shown.Groups, ran.Groups) {
 			return fmt.Sprintf("%s is invalid (%s), or its groups differ", shown.Scheme, shown.InvalidReason)
+		}
+		if goodput := e.recorders[i].Record().Series.GoodputBytes; ran.JobTimeNs != nil && !slices.Equal(goodput, charted.GoodputBytes) {
+			return fmt.Sprintf("the goodput of %s was %v, and is %v", shown.Scheme, goodput, charted.GoodputBytes)
 		}
 		if node := firstOtherCounters(t, plan, e.recorders[i].Record()); node != "" {
 			return fmt.Sprintf("the counters of %s differ in %s", node, shown.Scheme)
@@ -157,4 +164,39 @@ func firstOtherCounters(t *testing.T, plan *engine.Plan, record *results.Record)
 		}
 	}
 	return ""
+}
+
+// These are too rare for the property to find.
+func TestEpisodesWithUnusualFaultsAreTheRunsOfTheirLabFiles(t *testing.T) {
+	for name, actions := range map[string]string{
+		"a freeze that is ended":                 "kind=node-freeze node=h0; 30us; 1",
+		"a freeze that is ended within another":  "kind=node-freeze node=h0 for=90us; 9us; kind=node-freeze node=h0 for=40us; 9us; 1",
+		"a withdrawn fault before a random one":  "kind=black-hole link=h0-leaf0 at=90us; kind=loss link=h0-leaf0 rate=10%; 20us; 1",
+		"a count of frames while another ends":   "kind=drop-nth link=h0-leaf0 frame=data nth=40; kind=pause-storm node=h3 at=1ms; 9us; 2",
+		"an outage that meets delayed frames":    "kind=delay link=h0-leaf0 delay=30us; 20us; kind=link-down link=h0-leaf0 for=1us",
+		"a withdrawn outage":                     "kind=link-down link=h0-leaf0 at=20us; 1",
+		"traffic after one scheme is done":       "kind=delay link=leaf0-spine0 delay=60us; one done; 23us; pattern=permutation size=50KB",
+		"an outage that meets frames still late": "kind=delay link=h0-leaf0 delay=9us for=9us; 50us; kind=node-down node=leaf0 for=1us",
+	} {
+		c := smallClock(t, "traffic=[{pattern: flow, from: h0, to: h3, size: 1MB}]")
+		for action := range strings.SplitSeq(actions, "; ") {
+			if id, err := strconv.Atoi(action); err == nil {
+				_, err = c.endFault(t.Context(), id)
+				must(t, err)
+			} else if by, err := units.ParseTime(action); err == nil {
+				c.pass(t, by)
+			} else if action == "one done" {
+				c.tickUntil(t, func() bool { return slices.ContainsFunc(c.episodes.latest.recorders, (*run.Recorder).Closed) })
+			} else {
+				c.enter(t, action)
+			}
+		}
+		c.finish(t)
+		if c.episodes.latest.number != 1 {
+			t.Fatalf("%s: the episode ended too soon", name)
+		}
+		if difference := differenceFromRun(t, c.episodes.latest); difference != "" {
+			t.Errorf("%s: %s", name, difference)
+		}
+	}
 }

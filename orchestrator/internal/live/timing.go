@@ -80,16 +80,18 @@ func (t timing) arrived(now units.Time, faults []fault, plan *engine.Plan) units
 	return nextMicrosecond(now + crossing)
 }
 
-// undelayed returns the time, from at on, by which the frames that faults have delayed until now have arrived too.
-// Their receivers have looked that far ahead for outages.
-func undelayed(at, now units.Time, faults []fault) units.Time {
-	var added units.Time
+// addedDelay returns the most by which faults that begin before a time may have delayed the frames on the links that
+// an outage cuts. One that has ended counts too, since the frames of a busy link stay late.
+func addedDelay(outage *fault, before units.Time, faults []fault, plan *engine.Plan) (added units.Time) {
 	for i := range faults {
-		added += faults[i].Met.Delay + faults[i].Met.Jitter
+		f := &faults[i]
+		if f.Met.Kind != node.Delay || f.At >= before {
+			continue
+		}
+		link := plan.Links[f.Links[0]]
+		if slices.Equal(outage.Links, f.Links) || slices.Contains(outage.Nodes, link.A.Node) || slices.Contains(outage.Nodes, link.B.Node) {
+			added += f.Met.Delay + f.Met.Jitter
+		}
 	}
-	delaying := func(f fault) bool { return f.Met.Kind == node.Delay && f.At < at && now < later(f.Until, added+at-now) }
-	if !slices.ContainsFunc(faults, delaying) {
-		return at
-	}
-	return nextMicrosecond(at + added)
+	return added
 }
