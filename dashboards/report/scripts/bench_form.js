@@ -152,7 +152,7 @@ export class Form {
    * @param {string} [title]
    */
   more(path, keys, title = 'More keys') {
-    const open = keys.some((key) => this.lab.value(`${path}.${key}`));
+    const open = keys.some((key) => key !== 'name' && this.lab.value(`${path}.${key}`));
     return this.group(`more ${path}`, { title, open, look: 'more' }, keys.map((key) => this.key(`${path}.${key}`)));
   }
 

@@ -68,7 +68,7 @@ export class History {
    * @param {Kind} kind
    * @param {Entry} entry
    */
-  makeRow(kind, { id, line, made, lab, jobs = [], shortfall }) {
+  makeRow(kind, { id, line, made, lab, base, jobs = [], shortfall }) {
     const row = document.createElement('li');
     const name = `${kind === 'runs' ? 'run' : 'sweep'} ${id}`;
     row.dataset.entry = `${kind}/${id}`;
@@ -85,8 +85,11 @@ export class History {
       append(figures, 'span', `${scheme} ${ns === null ? 'no job time' : formatQuantity(ns, 'ns', 3)}`).title = 'Job time';
       figures.append(' ');
     }
+    if (kind === 'sweeps') {
+      figures.textContent = base ? `on run ${base}` : `on ${lab}`;
+    }
     if (shortfall) {
-      append(figures, 'span', '!', 'badge failed').setAttribute('aria-label', shortfall);
+      append(link, 'span', shortfall, 'note shortfall');
     }
 
     const remove = append(row, 'button', '✕');

@@ -93,7 +93,7 @@ export function startSweepDialog(form, draft, jobs) {
     start.disabled = true;
     try {
       const sweep = { key: key.value.trim(), values: values.value, seeds: seeds.valueAsNumber };
-      const { number, ended } = await jobs.start({ draft: draft.now, sweep });
+      const { number, ended } = await jobs.start({ draft: draft.now, base: draft.now.base, sweep });
       const { error } = jobs.listing.jobs.find((job) => job.number === number) || {};
       if (error) {
         jobs.dismiss(number);

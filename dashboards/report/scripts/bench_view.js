@@ -59,7 +59,9 @@ function showHeading({ view, ids }, { runs, sweeps }) {
     ids.forEach((id) => append(links, 'a', `Run ${id}`).href = linkTo('run', id));
     append(links, 'a', 'Swap').href = linkTo('compare', last, first);
   } else if (runs.some(({ id }) => id === base)) {
-    append(links, 'a', `Compare with run ${base}`).href = linkTo('compare', base, last);
+    const [text, href] = view === 'run' ?
+      [`Compare with run ${base}`, linkTo('compare', base, last)] : [`Run ${base}`, linkTo('run', base)];
+    append(links, 'a', text).href = href;
   }
 }
 

@@ -23,10 +23,17 @@ export function startTheme(onChange) {
     return;
   }
   const system = matchMedia('(prefers-color-scheme: dark)');
-  system.onchange = () => apply(system.matches);
+  // A report in a file may be denied any storage.
+  const storage = location.protocol === 'http:' ? sessionStorage : null;
+  let chosen = storage && storage.getItem('theme');
+  const follow = () => apply(chosen ? chosen === 'dark' : system.matches);
+  system.onchange = follow;
   button.onclick = () => {
-    system.onchange = null;
-    apply(button.getAttribute('aria-pressed') !== 'true');
+    chosen = root.classList.contains('dark') ? 'light' : 'dark';
+    if (storage) {
+      storage.setItem('theme', chosen);
+    }
+    follow();
   };
-  apply(system.matches);
+  follow();
 }

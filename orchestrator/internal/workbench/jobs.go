@@ -161,6 +161,8 @@ func (q *jobs) do(ctx context.Context, j *job, o order) (string, error) {
 	}
 	if o.Sweep == nil {
 		noteChanges(q.folder, reply.Entry, dir, o.Base)
+	} else if base, _ := q.folder.Entry(history.Runs, o.Base); base.Digest == reply.Entry.Digest {
+		reply.Entry.Base = o.Base
 	}
 	return q.folder.Commit(j.Kind, dir, *reply.Entry)
 }

@@ -58,6 +58,7 @@ var standIns = []standIn{
 	{written: `iperf3 --server`, instead: `$0 --idle-timeout 60`},
 	{written: `iperf3 --client`, instead: `iperf3 --time 1 --client`},
 	{written: `-query_type streaming`, instead: `$0 -streaming_duration 1s`, outcome: outcome{status: 1, shows: "eth1/rx-cnps, "}},
+	{written: `gselab ui( \S+)?.*`, instead: `gselab ui$1 --no-open`, outcome: outcome{shows: "Ctrl-C", interrupted: true}},
 	{written: `gselab serve `, instead: `$0`, outcome: outcome{shows: "Ctrl-C", interrupted: true}},
 	{written: `^(prometheus .*tsdb.path=(\S+) .*):9090`, instead: `test -d $2 && exec $1:0`, outcome: outcome{shows: "Server is ready", interrupted: true}},
 

@@ -31,7 +31,7 @@ type Entry struct {
 	// Lab is the lab's name, and File that of its file, without a folder.
 	Lab  string `json:"lab"`
 	File string `json:"file"`
-	// Line says what changed since the run called Base, or what was swept.
+	// Line says what changed since the run called Base, or what was swept. A sweep's Base, if any, had the same lab.
 	Line string `json:"line"`
 	Base string `json:"base,omitempty"`
 	// Digest is the same for two runs that have the same results.

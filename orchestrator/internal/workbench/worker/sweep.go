@@ -102,7 +102,8 @@ func (t *task) writeCampaign(l *lab.Lab, values []string) error {
 		assignment := t.Sweep.Key + "=" + value
 		overrides := lab.Overrides{Set: []string{assignment}, Sources: map[string]string{assignment: assignment}}
 		if _, _, err := t.load(kept, overrides); err != nil {
-			return fmt.Errorf("at %s: %s", value, strings.ReplaceAll(err.Error(), kept.Path, path.Base(t.Draft.Path)))
+			problems := strings.NewReplacer(kept.Path, path.Base(t.Draft.Path), assignment+": ", "").Replace(err.Error())
+			return fmt.Errorf("with %s: %s", assignment, problems)
 		}
 	}
 	head := document.Encode(struct {
