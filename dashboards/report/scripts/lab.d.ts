@@ -25,6 +25,7 @@ export interface LabForm {
   save: string; file: string;
 }
 
-export interface Done { text: string; command: string; warnings?: string[] }
+/** What came of an action. Its state has no episodes. */
+export interface Outcome { text: string; command: string; warnings?: string[]; state: LabState }
 /** Asks for a change on behalf of a form. place shows a line of an error at its field, if it has one. */
 export type Act = (form: HTMLElement, path: string, body: object, place?: (line: string) => boolean) => Promise<void>;

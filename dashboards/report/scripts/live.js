@@ -8,7 +8,7 @@ const restMs = 1000;
  * Keeps fetching the page, and takes over its tables and its data.
  * @param {(data: Charts) => void} draw is called when the charts' data has changed
  * @param {() => void} onState is called when the lab's state has
- * @returns {() => Promise<void>} refreshes at once, for one who has just changed the lab
+ * @returns {() => void} refreshes at once, for one who has just changed the lab
  */
 export function followLab(draw, onState) {
   const [status, hold] = [element('#status'), element('#hold')];
@@ -65,7 +65,7 @@ export function followLab(draw, onState) {
   rest();
   return () => {
     setHeld(false);
-    return refresh(true);
+    refresh(true);
   };
 }
 

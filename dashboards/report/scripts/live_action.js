@@ -5,7 +5,8 @@ import { append, copy, element } from './dom.js';
 
 /**
  * @typedef {import('./lab.js').Act} Act
- * @typedef {import('./lab.js').Done} Done
+ * @typedef {import('./lab.js').LabState} LabState
+ * @typedef {import('./lab.js').Outcome} Outcome
  */
 
 /**
@@ -43,22 +44,22 @@ export function complain(form, message) {
 
 /**
  * What was done has one place beneath all the controls, so that none of them moves under the pointer.
- * @param {Done} done
+ * @param {Outcome} outcome
  */
-function showDone({ text, command, warnings = [] }) {
-  const outcome = element('#outcome');
-  outcome.textContent = '';
-  append(outcome, 'p', text);
-  appendCommand(outcome, command);
-  warnings.forEach((warning) => append(outcome, 'p', `Warning: ${warning}`, 'note'));
+function showOutcome({ text, command, warnings = [] }) {
+  const card = element('#outcome');
+  card.textContent = '';
+  append(card, 'p', text);
+  appendCommand(card, command);
+  warnings.forEach((warning) => append(card, 'p', `Warning: ${warning}`, 'note'));
   appendCommand(element('#commands'), command);
 }
 
 /**
- * @param {() => Promise<void>} refresh shows the lab as it is now
+ * @param {(state: LabState) => void} onChange
  * @returns {Act}
  */
-export function actor(refresh) {
+export function actor(onChange) {
   /** @type {Set<string>} A second click must not ask twice, and a disabled button would lose the focus. */
   const asked = new Set();
   return async (form, path, body, place = () => false) => {
@@ -70,9 +71,9 @@ export function actor(refresh) {
     form.setAttribute('aria-busy', 'true');
     complain(form, '');
     try {
-      const done = await post(path, body);
-      await refresh();
-      showDone(done);
+      const outcome = await post(path, body);
+      showOutcome(outcome);
+      onChange(outcome.state);
     } catch (error) {
       element('#outcome').textContent = '';
       complain(form, /** @type {Error} */ (error).message.split('\n').filter((line) => !place(line)).join('\n'));

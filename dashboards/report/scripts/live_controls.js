@@ -48,15 +48,15 @@ function startForms(act) {
 
 /**
  * Starts all that changes the lab.
- * @param {() => Promise<void>} refresh shows the lab as it is now
+ * @param {(state: LabState) => void} onChange hears of each change that is made here
  * @returns {(state: LabState) => void}
  */
-export function startControls(refresh) {
+export function startControls(onChange) {
   const allowed = hasToken();
   element('#read-only').hidden = allowed;
   document.querySelectorAll('fieldset').forEach((controls) => controls.disabled = !allowed);
   document.querySelectorAll('form').forEach((form) => onSubmit(form, () => {}));
-  const act = actor(refresh);
+  const act = actor(onChange);
   const [showClock, showFaults, loadForms] = [startClock(act), startFaultList(act), startForms(act)];
   let loadedAt = -1;
   return (state) => {

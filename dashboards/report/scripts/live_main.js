@@ -18,9 +18,11 @@ function startLivePage() {
     return;
   }
   const showEpisodes = startEpisodes(data.schemes);
-  const showControls = startControls(() => {
+  const showControls = startControls((state) => {
+    element('#lab-state').textContent = JSON.stringify({ ...labState(), ...state });
     toPresent();
-    return refresh();
+    showState();
+    refresh();
   });
   showState = () => {
     const state = /** @type {import('./lab.js').LabState} */ (labState());

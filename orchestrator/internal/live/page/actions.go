@@ -19,11 +19,17 @@ import (
 // mostBytes bounds a request's body. It leaves room for a list of thousands of hosts.
 const mostBytes = 64 << 10
 
-// done is Done in the page's lab.d.ts.
+// done says what an action did.
 type done struct {
 	Text     string   `json:"text"`
 	Command  string   `json:"command"`
 	Warnings []string `json:"warnings,omitempty"`
+}
+
+// outcome is Outcome in the page's lab.d.ts. With the state, the controls need not wait for a large lab's page.
+type outcome struct {
+	done
+	State state `json:"state"`
 }
 
 // actions are all that the page can do to a lab.
@@ -35,18 +41,18 @@ type actions struct {
 
 func (a *actions) routes() map[string]http.Handler {
 	return map[string]http.Handler{
-		"/api/traffic":   action(a.startTraffic),
-		"/api/fault":     action(a.addFault),
-		"/api/fault/end": action(a.endFault),
-		"/api/pause":     action(a.pause),
-		"/api/resume":    action(a.resume),
-		"/api/step":      action(a.step),
-		"/api/set":       action(a.set),
+		"/api/traffic":   action(a.client, a.startTraffic),
+		"/api/fault":     action(a.client, a.addFault),
+		"/api/fault/end": action(a.client, a.endFault),
+		"/api/pause":     action(a.client, a.pause),
+		"/api/resume":    action(a.client, a.resume),
+		"/api/step":      action(a.client, a.step),
+		"/api/set":       action(a.client, a.set),
 	}
 }
 
 // action reads a request in JSON. What the lab refuses comes with a 200, as the page's post expects.
-func action[Request any](do func(context.Context, Request) (done, error)) http.Handler {
+func action[Request any](client *live.Client, do func(context.Context, Request) (done, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var request Request
 		decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, mostBytes))
@@ -60,13 +66,18 @@ func action[Request any](do func(context.Context, Request) (done, error)) http.H
 			http.Error(w, "the request is not the JSON object that this route takes: "+err.Error(), http.StatusBadRequest)
 			return
 		}
-		switch result, err := do(r.Context(), request); {
+		result, err := do(r.Context(), request)
+		var status *live.Status
+		if err == nil {
+			status, err = client.Status(r.Context())
+		}
+		switch {
 		case input.IsBad(err):
 			reply(w, map[string]string{"refused": err.Error()})
 		case err != nil:
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		default:
-			reply(w, result)
+			reply(w, outcome{result, stateOf(status)})
 		}
 	})
 }
