@@ -146,6 +146,7 @@ func (c *clock) addToDevices(ctx context.Context, p posting, faults []lab.Fault)
 		change.Sequels = c.episodes.latest.post(p)
 	}
 	c.episodes.latest.setFaults(c.faults.given, p.Delay+c.fabrics.first().Stop)
+	c.pacer.hurry() // an idle lab would show it only after its long step
 	return p.Delay, c.change(ctx, change)
 }
 
@@ -176,5 +177,6 @@ func (c *clock) endFault(ctx context.Context, id int) (Fault, error) {
 		change.Nodes = append(change.Nodes, node.Change{Times: times})
 	}
 	c.episodes.latest.setFaults(c.faults.given, 0)
+	c.pacer.hurry()
 	return ended, c.fail(c.change(ctx, change))
 }

@@ -133,7 +133,7 @@ type endRequest struct {
 
 func (a *actions) endFault(ctx context.Context, q endRequest) (done, error) {
 	f, err := a.client.EndFault(ctx, q.Number)
-	text := fmt.Sprintf("Cleared %s %s.", f.Kind, f.Target)
+	text := fmt.Sprintf("Cleared %s %s, from %v of lab time.", f.Kind, f.Target, f.Until)
 	return done{Text: text, Command: a.line.write("fault", nil, "--end", strconv.Itoa(q.Number))}, err
 }
 

@@ -54,6 +54,15 @@ func TestFailuresStayRedWhileOtherFlowsGoOn(t *testing.T) {
 	l.shows("!Under way", `<strong class="bad">1 unfinished`)
 }
 
+func TestAFabricThatPausesHoldStillIsRed(t *testing.T) {
+	l := deploy(t, "schemes=[roce-pfc, ecmp]", "nic.ack_timeout=1s", "switch.buffer=1MiB", "faults=[{kind: pause-storm, node: h0}]",
+		"traffic=[{pattern: flow, from: h1, to: h0, size: 4MB, at: 10us}]")
+	l.step("500us")
+	l.shows("Under way", "!Nothing has arrived")
+	l.step("700us")
+	l.shows("Under way", `<p class="bad">Nothing has arrived for 1.2`)
+}
+
 func TestAnEpisodeThatARestartCutShortIsNotUnderWay(t *testing.T) {
 	l := deploy(t, "traffic=[{pattern: permutation, size: 1MB}]")
 	testkit.Must(t, l.record.Client().Clear(t.Context()))

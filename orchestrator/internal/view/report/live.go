@@ -1,11 +1,13 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 
 	"gselab/dashboards"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/spec/spelling"
 )
 
 // stillGoing stands for a figure that a flow under way decides.
@@ -23,7 +25,7 @@ func Live(folder *results.Folder) *dashboards.Report {
 			continue
 		}
 		// A host that waits for another is no news until it waits for good.
-		run.Waits = nil
+		run.Waits = standstill(&scheme.Series)
 		for _, counter := range report.Counters {
 			if counter.Values[i] == noFigure && run.Flows.Failed == 0 {
 				counter.Values[i] = stillGoing
@@ -39,6 +41,30 @@ func Live(folder *results.Folder) *dashboards.Report {
 // underWay tells an episode that goes on from one that has ended or stalled, or that a restart or a failure cut short.
 func underWay(s *results.Summary) bool {
 	return s.Partial && !s.Stalled && (s.Valid || s.InvalidReason == engine.NotComparable)
+}
+
+// standstill speaks of a fabric that pauses hold still. A run would end there with a diagnosis, but a live lab goes on.
+func standstill(series *results.Series) []string {
+	const leastNs = 1e6 // far longer than a pause that relieves a queue
+	quiet := len(series.GoodputBytes)
+	for quiet > 0 && series.GoodputBytes[quiet-1] == 0 {
+		quiet--
+	}
+	ends, samples := slices.Concat([]float64{0}, series.EndNs), series.Ports.PausedPercent
+	quietNs := ends[len(ends)-1] - ends[quiet]
+	if quietNs < leastNs || len(samples) == 0 {
+		return nil
+	}
+	paused := 0
+	for _, percent := range samples[len(samples)-1] {
+		if percent >= 100 {
+			paused++
+		}
+	}
+	if paused == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("Nothing has arrived for %s, with %s paused.", duration(quietNs), spelling.Count(paused, "port"))}
 }
 
 func deliveredShare(scheme *results.Scheme) float64 {
