@@ -30,16 +30,21 @@ export class History {
     return this.pins.length === 1 && this.pins[0] !== id ? linkTo('compare', this.pins[0], id) : linkTo('run', id);
   }
 
+  /** @param {string[]} pins */
+  pin(pins) {
+    this.pins = pins;
+    sessionStorage.setItem('pins', JSON.stringify(pins));
+    this.draw();
+  }
+
   /** @param {string} id */
   togglePin(id) {
     // A third pin takes the place of the second, so that one run can be held against several.
-    this.pins = this.pins.includes(id) ? this.pins.filter((pin) => pin !== id) : [...this.pins.slice(0, 1), id];
-    sessionStorage.setItem('pins', JSON.stringify(this.pins));
+    this.pin(this.pins.includes(id) ? this.pins.filter((pin) => pin !== id) : [...this.pins.slice(0, 1), id]);
     if (this.pins.length === 2) {
       const olderFirst = this.listing.runs.map((run) => run.id).filter((other) => this.pins.includes(other)).reverse();
       location.hash = linkTo('compare', ...olderFirst);
     }
-    this.draw();
   }
 
   /** @param {Listing} [listing] */

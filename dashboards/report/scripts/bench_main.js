@@ -54,7 +54,9 @@ async function startWorkbench({ fields, presets }) {
 
   /** @param {object} origin */
   async function open(origin) {
-    await draft.replace({ ...await post('/api/open', origin), base: '' }, 'opened');
+    const opened = await post('/api/open', origin);
+    history.pin([]);
+    await draft.replace({ ...opened, base: '' }, 'opened');
   }
 
   /** @param {boolean} keepsDraft */

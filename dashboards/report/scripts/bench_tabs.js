@@ -9,7 +9,9 @@ import { append, arrange, element } from './dom.js';
 
 /** @param {Form} form */
 function fabricForm(form) {
-  const counts = ['leaves', 'spines', 'hosts_per_leaf', 'oversubscription'];
+  const given = (/** @type {string[]} */ keys) => keys.filter((key) => form.lab.value(`topology.${key}`));
+  const shape = given(['fat_tree', 'tiers', 'links', 'file']);
+  const counts = shape.length ? shape : [...given(['pods', 'cores']), 'leaves', 'spines', 'hosts_per_leaf', 'oversubscription'];
   const others = form.lab.keysIn('topology').filter((key) => !counts.includes(key) && key !== 'link');
   const cable = ['rate', 'delay'];
   const link = form.group('link', { title: 'link', open: true }, [

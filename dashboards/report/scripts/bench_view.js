@@ -35,17 +35,26 @@ export async function showView(route, listing) {
   }
   showHeading(route, listing);
   offerRepetition(found);
-  loadFrame(route);
+  loadFrame(route, shownEntry(route, listing).lab);
   return true;
+}
+
+/**
+ * The entry that a view is about: of a comparison, the second.
+ * @param {Route} route
+ * @param {Listing} listing
+ */
+function shownEntry({ view, ids }, { runs, sweeps }) {
+  return { line: '', base: '', lab: '', ...(view === 'sweep' ? sweeps : runs).find(({ id }) => id === ids[ids.length - 1]) };
 }
 
 /**
  * @param {Route} route
  * @param {Listing} listing
  */
-function showHeading({ view, ids }, { runs, sweeps }) {
+function showHeading({ view, ids }, listing) {
   const [first, last] = [ids[0], ids[ids.length - 1]];
-  const { line = '', base = '' } = (view === 'sweep' ? sweeps : runs).find(({ id }) => id === last) || {};
+  const { line, base } = shownEntry({ view, ids }, listing);
   const name = view === 'compare' ? `Run ${last} against run ${first}` : `${view === 'run' ? 'Run' : 'Sweep'} ${last}`;
   const title = element('#view-title');
   title.textContent = name;
@@ -58,7 +67,7 @@ function showHeading({ view, ids }, { runs, sweeps }) {
   if (view === 'compare') {
     ids.forEach((id) => append(links, 'a', `Run ${id}`).href = linkTo('run', id));
     append(links, 'a', 'Swap').href = linkTo('compare', last, first);
-  } else if (runs.some(({ id }) => id === base)) {
+  } else if (listing.runs.some(({ id }) => id === base)) {
     const [text, href] = view === 'run' ?
       [`Compare with run ${base}`, linkTo('compare', base, last)] : [`Run ${base}`, linkTo('run', base)];
     append(links, 'a', text).href = href;
@@ -90,18 +99,19 @@ function offerRepetition({ command, files }) {
  * The old page stays until the new one is drawn, which opens at the same place. So an edit moves only what it changes.
  * A sweep opens at its curves.
  * @param {Route} route
+ * @param {string} lab its name, since another lab's page opens at the top
  */
-function loadFrame({ view, ids }) {
+function loadFrame({ view, ids }, lab) {
   const frames = element('#frames');
   frames.querySelectorAll('.loading').forEach((frame) => frame.remove());
   const old = frames.querySelector('iframe');
   const frame = Object.assign(document.createElement('iframe'), { className: 'loading', title: element('#view-title').textContent });
-  frame.dataset.view = view;
+  frame.dataset.subject = `${view} ${lab}`;
   frame.src = `/view/${view === 'compare' ? view : `${view}s`}/${ids.map(encodeURIComponent).join('/')}`;
   frame.onload = () => {
     const page = /** @type {Window} */ (frame.contentWindow);
     const curves = page.document.querySelector('#curves');
-    if (old && old.contentWindow && old.dataset.view === view) {
+    if (old && old.contentWindow && old.dataset.subject === frame.dataset.subject) {
       page.scrollTo(0, old.contentWindow.scrollY);
     } else if (curves) {
       page.scrollTo(0, /** @type {Element} */ (curves.parentElement).getBoundingClientRect().top);

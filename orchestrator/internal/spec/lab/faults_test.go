@@ -39,7 +39,7 @@ func TestEveryKindIsDrawnOnceAndItsResolvedLabGivesTheSamePlan(t *testing.T) {
 	for _, kind := range FaultKinds() {
 		text += "- {at: 1e-6s-500us, for: 1us - 2us, kind: " + kind.Name
 		for _, key := range slices.Concat(kind.Needs, kind.Takes) {
-			value := kind.example(key)
+			value := kind.Example(key)
 			switch key {
 			case "link", "node", "from":
 				value = "random"

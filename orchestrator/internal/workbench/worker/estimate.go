@@ -21,7 +21,7 @@ const (
 )
 
 // smallSeconds is the longest run that is made without asking.
-const smallSeconds = 2
+const smallSeconds = 1
 
 // Estimate says what running a lab will take.
 type Estimate struct {
