@@ -125,9 +125,11 @@ func TestThePageCannotNameAFile(t *testing.T) {
 	const poisson = "pattern=poisson load=10% for=10us "
 	for _, entry := range []string{
 		"pattern=file file=" + flows, "pattern=file file='" + flows + "'", "pattern=file File=" + flows, "pattern=file file[]=" + flows,
-		poisson + "sizes=" + sizes, poisson + `sizes="` + sizes + `"`, poisson + "sizes=websearch sizes=" + sizes, poisson + "SIZES=" + sizes,
+		poisson + "sizes=" + sizes, poisson + `sizes="` + sizes + `"`, poisson + "sizes=websearch sizes=" + sizes,
+		poisson + "SIZES=" + sizes,
 	} {
-		if got := l.post("/api/traffic", words(entry)).Refused; !strings.Contains(got, "cannot name a file") && !strings.Contains(got, "unknown key") {
+		got := l.post("/api/traffic", words(entry)).Refused
+		if !strings.Contains(got, "cannot name a file") && !strings.Contains(got, "unknown key") {
 			t.Errorf("%s is refused with %q", entry, got)
 		}
 	}
@@ -146,12 +148,14 @@ func TestSettingsGoToOneSchemeOrAll(t *testing.T) {
 	}{
 		{setRequest{"", "switch.buffer", "4MiB"}, " switch.buffer=4MiB", [2]string{"4MiB", "4MiB"}},
 		{setRequest{"roce", "switch.buffer", "2MiB"}, " schemes.roce.switch.buffer=2MiB", [2]string{"4MiB", "2MiB"}},
-		{setRequest{"", "link_recovery", "retry"}, " schemes.gse.link_recovery=retry schemes.roce.link_recovery=retry", [2]string{"retry", "retry"}},
+		{setRequest{"", "link_recovery", "retry"}, " schemes.gse.link_recovery=retry schemes.roce.link_recovery=retry",
+			[2]string{"retry", "retry"}},
 	} {
 		command := l.do("/api/set", c.request).Command
 		var f form
 		testkit.Must(t, json.Unmarshal([]byte(l.get("/api/form")), &f))
-		if got := [2]string{f.Values[0][c.request.Key], f.Values[1][c.request.Key]}; got != c.want || !strings.HasSuffix(command, c.command) {
+		got := [2]string{f.Values[0][c.request.Key], f.Values[1][c.request.Key]}
+		if got != c.want || !strings.HasSuffix(command, c.command) {
 			t.Errorf("%+v gives the values %q and the command %s", c.request, got, command)
 		}
 	}

@@ -50,7 +50,8 @@ func buildPrograms(t *testing.T) (dir string) {
 	testkit.DependOnSources(t, "../../../..")
 	command := exec.Command("go", "build", "-buildvcs=false", "-pgo=off", "-o", dir+"/",
 		"-ldflags=-s -w -X gselab/orchestrator/internal/cli.release=v0.0.0-test",
-		"gselab/orchestrator/cmd/gselab", "gselab/orchestrator/cmd/gselab-containers", "gselab/switchd/cmd/switchd", "gselab/traffic/cmd/trafficd")
+		"gselab/orchestrator/cmd/gselab", "gselab/orchestrator/cmd/gselab-containers",
+		"gselab/switchd/cmd/switchd", "gselab/traffic/cmd/trafficd")
 	command.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
@@ -101,9 +102,11 @@ func TestALiveLabIsDrivenFromItsPage(t *testing.T) {
 	programs := buildPrograms(t)
 	for _, engineName := range []string{engine.Virtual, engine.Containers} {
 		t.Run(engineName, func(t *testing.T) {
+			t.Parallel()
 			s := newShell(t, programs, engineName)
 			t.Cleanup(func() { s.run(`gselab destroy "$LAB"`) })
-			s.run(fmt.Sprintf(`echo '%s' >lab.yaml && gselab deploy lab.yaml --name "$LAB" --slowdown 500 --engine %s`, browserLab, engineName))
+			s.run("echo '" + browserLab + "' >lab.yaml")
+			s.run(`gselab deploy lab.yaml --name "$LAB" --slowdown 500 --engine ` + engineName)
 			address := pageAddress.FindStringSubmatch(s.run("gselab inspect"))
 			if address == nil {
 				t.Fatal("inspect does not print the page's address")

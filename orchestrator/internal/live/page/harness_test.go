@@ -38,7 +38,8 @@ func deploy(t *testing.T, set ...string) *testLab {
 	dir, err := os.MkdirTemp("", "page") // a socket's path must be short
 	testkit.Must(t, err)
 	resources := &live.Resources{
-		Dir: dir, EngineName: engine.Virtual, Engines: []engine.Engine{virtual.Engine{}, virtual.Engine{}}, Services: []live.Service{Service()},
+		Dir: dir, EngineName: engine.Virtual, Engines: []engine.Engine{virtual.Engine{}, virtual.Engine{}},
+		Services: []live.Service{Service()},
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	ready, ended := make(chan *live.Record, 1), make(chan error, 1)

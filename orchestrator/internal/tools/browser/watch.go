@@ -49,8 +49,8 @@ func (w *watcher) note(event any) {
 	case *runtime.EventConsoleAPICalled:
 		w.complain("the page called console.%s", e.Type)
 	case *log.EventEntryAdded:
-		allowed := slices.IndexFunc(w.statuses, func(status int) bool { return strings.Contains(e.Entry.Text, fmt.Sprint("status of ", status)) })
-		if allowed >= 0 {
+		isLogged := func(status int) bool { return strings.Contains(e.Entry.Text, fmt.Sprint("status of ", status)) }
+		if allowed := slices.IndexFunc(w.statuses, isLogged); allowed >= 0 {
 			w.statuses = slices.Delete(w.statuses, allowed, allowed+1)
 		} else {
 			w.complain("the console has: %s %s", e.Entry.Text, e.Entry.URL)
