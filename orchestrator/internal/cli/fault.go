@@ -47,7 +47,8 @@ Each fault gets a number, by which --end ends it while flows and other faults go
 				if f.Until < units.Never {
 					end = "until " + f.Until.String()
 				}
-				fmt.Fprintf(c.stdout, "%s of %s in every scheme, from %v of lab time %s (fault %d)\n", f.Kind, spelling.Printable(f.Target), f.At, end, f.ID)
+				fmt.Fprintf(c.stdout, "%s of %s in every scheme, from %v of lab time %s (fault %d)\n",
+					f.Kind, spelling.Printable(f.Target), f.At, end, f.ID)
 			}
 			noteIfPaused(c, receipt)
 			return nil

@@ -62,7 +62,8 @@ func noteIfPaused(c console, receipt *live.Receipt) {
 
 func await(ctx context.Context, c console, record *live.Record, episode int) (*live.Receipt, error) {
 	return record.Client().Await(ctx, episode, func(at units.Time) {
-		fmt.Fprintf(c.stderr, "The lab is paused at %v, so this waits for `gselab resume` or `gselab step`. Ctrl-C leaves the lab as it is.\n", at)
+		fmt.Fprintf(c.stderr, "The lab is paused at %v, so this waits for `gselab resume` or `gselab step`. "+
+			"Ctrl-C leaves the lab as it is.\n", at)
 	})
 }
 

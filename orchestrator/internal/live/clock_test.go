@@ -142,7 +142,8 @@ func TestALoopRestartsBeforeItHoldsMuchAndKeepsLastingFaults(t *testing.T) {
 		t.Error("the round after the restart has other results than the one before it")
 	}
 	s = c.status()
-	if got := s.Schemes[0].Nodes[3].NIC.GoodputBytes; c.entries != 2 || got != 8000 || len(s.Faults) != 2 || s.Faults[0].Until != units.Never {
+	got := s.Schemes[0].Nodes[3].NIC.GoodputBytes
+	if c.entries != 2 || got != 8000 || len(s.Faults) != 2 || s.Faults[0].Until != units.Never {
 		t.Errorf("after the restart: %d entries, %d bytes, faults %v", c.entries, got, s.Faults)
 	}
 }

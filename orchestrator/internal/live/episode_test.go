@@ -87,7 +87,8 @@ func TestTrafficFindsTheFabricAsItWasAfterAnEarlierFault(t *testing.T) {
 			receipt := c.enter(t, "pattern=alltoall size=400KB")
 			for _, s := range c.finish(t) {
 				if s.JobTimeNs == nil || s.RetransmittedPackets > 0 || len(s.Faults) != 1 || receipt.Delay > 100*units.Microsecond {
-					t.Errorf("%s, %s, %s: after %v, %d packets were sent again", topology, fault, s.Scheme, receipt.Delay, s.RetransmittedPackets)
+					t.Errorf("%s, %s, %s: after %v, %d packets were sent again",
+						topology, fault, s.Scheme, receipt.Delay, s.RetransmittedPackets)
 				}
 			}
 		}

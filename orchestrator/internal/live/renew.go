@@ -116,7 +116,8 @@ func (c *clock) warnOfUndoing(e *episode) (warnings []string) {
 	for _, had := range e.faults {
 		lasts := func(f fault) bool { return f.id == had.id && !f.withdrawn() && f.Until == units.Never }
 		if lasts(had) && !slices.ContainsFunc(c.faults.given, lasts) {
-			warnings = append(warnings, fmt.Sprintf("fault %d, %s of %s, lasted through episode %d and is back; `gselab fault --end %[1]d` ends it",
+			warnings = append(warnings, fmt.Sprintf(
+				"fault %d, %s of %s, lasted through episode %d and is back; `gselab fault --end %[1]d` ends it",
 				had.id, had.Kind, had.Target, e.number))
 		}
 	}

@@ -24,12 +24,14 @@ import (
 var (
 	anyLab = []string{
 		"schemes=[gse, roce]", "schemes=[roce-spray, gse-e2e]", "schemes=[roce-pfc]", "topology.gsos=true", "topology.link.rate=400Gbps",
-		"topology.link.delay=7us", "faults=[{kind: loss, link: random-uplink, rate: 2%, at: 1us-9us}, {kind: link-down, link: leaf0-spine1, for: 40us}]",
+		"topology.link.delay=7us",
+		"faults=[{kind: loss, link: random-uplink, rate: 2%, at: 1us-9us}, {kind: link-down, link: leaf0-spine1, for: 40us}]",
 	}
 	anyTraffic = []string{
 		"pattern=flow from=h0 to=h3 size=300KB", "pattern=permutation size=100KB", "pattern=incast from=h1-h3 to=h0 size=60KB repeat=2",
 		"pattern=poisson sizes=sizes.txt load=30% for=30us", "pattern=allreduce size=200KB iterations=2 compute=5us",
-		"name=own pattern=alltoall size=80KB", "pattern=pingpong from=h1 to=h2 size=4KB repeat=3 operation=read", "pattern=file file=flows.csv",
+		"name=own pattern=alltoall size=80KB", "pattern=pingpong from=h1 to=h2 size=4KB repeat=3 operation=read",
+		"pattern=file file=flows.csv",
 	}
 	anyFault = []string{
 		"link-down link=random", "link-down link=leaf0-spine0 from=random", "flap link=leaf0-spine0 period=25us", "node-down node=random",
@@ -38,7 +40,9 @@ var (
 		"slow-link link=random rate=10%", "bit-errors link=random ber=2e-4", "buffer-shrink node=leaf0 by=99%", "pause-storm node=h0",
 		"slow-receiver node=h0 rate=20%",
 	}
-	anySetting = []string{"ecn.kmin=5KB", "switch.buffer=1MiB", "nic.payload=1024", "switch.detection_delay=3us", "schemes.0.nic.ack_timeout=60us"}
+	anySetting = []string{
+		"ecn.kmin=5KB", "switch.buffer=1MiB", "nic.payload=1024", "switch.detection_delay=3us", "schemes.0.nic.ack_timeout=60us",
+	}
 )
 
 func TestAnyEpisodeIsTheRunOfItsLabFile(t *testing.T) {

@@ -58,7 +58,8 @@ func differencesOfTotals(measured, repeated *results.Folder) (differences []stri
 			{"packets sent again", lab.RetransmittedPackets, run.RetransmittedPackets},
 		} {
 			if total.lab != total.run {
-				differences = append(differences, fmt.Sprintf("%s: the run counts %d %s, and the lab showed %d", lab.Scheme, total.run, total.name, total.lab))
+				differences = append(differences,
+					fmt.Sprintf("%s: the run counts %d %s, and the lab showed %d", lab.Scheme, total.run, total.name, total.lab))
 			}
 		}
 	}

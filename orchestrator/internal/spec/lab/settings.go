@@ -21,7 +21,8 @@ func (l *Lab) WithSettings(assignments []string) (*Lab, error) {
 	for _, assignment := range assignments {
 		overrides.Sources[assignment] = fmt.Sprintf("%.100s", spelling.Printable(assignment))
 		if remedy := remedyIfNoSetting(assignment); remedy != "" {
-			refusals = append(refusals, fmt.Errorf("%s: only the schemes' settings can change while a lab runs; %s", overrides.Sources[assignment], remedy))
+			refusals = append(refusals,
+				fmt.Errorf("%s: only the schemes' settings can change while a lab runs; %s", overrides.Sources[assignment], remedy))
 		}
 	}
 	if len(refusals) > 0 {
