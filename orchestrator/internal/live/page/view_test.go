@@ -43,14 +43,14 @@ func TestWorkUnderWayShowsAsProgress(t *testing.T) {
 }
 
 func TestFailuresStayRedWhileOtherFlowsGoOn(t *testing.T) {
-	l := deploy(t, "stop=2ms")
+	l := deploy(t, "stop=700us")
 	l.step("100us")
 	l.do("/api/fault", words("kind=link-down link=h0-leaf0"))
 	l.do("/api/traffic", words("name=cut pattern=flow from=h1 to=h0 size=10KB"))
 	l.do("/api/traffic", words("name=endless pattern=flow from=h2 to=h3 size=1GB"))
-	l.step("1500us")
+	l.step("600us")
 	l.shows("Under way", `0 of 2 flows, <strong class="bad">1 failed`, "!unfinished")
-	l.step("2ms")
+	l.step("200us")
 	l.shows("!Under way", `<strong class="bad">1 unfinished`)
 }
 
