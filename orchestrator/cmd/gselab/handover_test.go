@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"gselab/orchestrator/internal/live"
 )
 
 func must(t *testing.T, err error) {
@@ -35,7 +37,8 @@ func install(t *testing.T) installed {
 func (i installed) run(line string, status int, want string) (output string, pid int) {
 	i.Helper()
 	command := exec.Command(filepath.Join(i.work, "gselab"), strings.Fields(line)...)
-	command.Dir, command.Env, command.Stdin = i.work, []string{asProgram + "=1"}, strings.NewReader("typed\n")
+	command.Dir, command.Stdin = i.work, strings.NewReader("typed\n")
+	command.Env = []string{asProgram + "=1", live.FolderVariable + "=" + i.work} // so that no real lab is destroyed
 	text, err := command.CombinedOutput()
 	if command.ProcessState.ExitCode() != status || !strings.Contains(string(text), want) {
 		i.Fatalf("gselab %s ended with %v, want status %d and %q:\n%s", line, err, status, want, text)
@@ -55,7 +58,7 @@ func TestHandsOverWhatNeedsContainersAndNothingElse(t *testing.T) {
 	i.standIn(strings.TrimSpace(version))
 	for _, line := range []string{
 		"run /dev/stdin --engine=containers", "collective moe --engine auto", "campaign chaos --engine containers", "deploy demo",
-		"destroy --all", "doctor", "exec h0 -- true", "serve out", "export grafana --push URL",
+		"deploy demo --engine virtual", "destroy --all", "doctor", "exec h0 -- true", "serve out", "export grafana --push URL",
 	} {
 		if output, pid := i.run(line, 42, ""); output != fmt.Sprintf("process %d got %s and typed\n", pid, line) {
 			t.Errorf("%s: %s", line, output)

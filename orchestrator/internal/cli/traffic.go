@@ -27,8 +27,8 @@ func trafficCommand(c console, deployed deployedLabs) *cobra.Command {
 		Short: "Start traffic in every scheme of a deployed lab, at the same lab time",
 		Long: `Start traffic in every scheme of a deployed lab, at the same lab time. The keys are
 those of an entry of a lab file's traffic, as words or as flags. Times count from now.`,
-		Example: `  sudo gselab traffic pattern=incast from=h2-h6 to=h0 size=4MB --wait
-  sudo gselab traffic demo --pattern allreduce --size 8MiB`,
+		Example: `  gselab traffic pattern=incast from=h2-h6 to=h0 size=4MB --wait
+  gselab traffic demo --pattern allreduce --size 8MiB`,
 		RunE: func(command *cobra.Command, args []string) error {
 			record, receipt, err := inject(c, deployed, command, args, lab.TrafficList)
 			if err != nil {

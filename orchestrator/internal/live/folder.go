@@ -49,7 +49,8 @@ func userFolder(parent string, user int) string {
 // MakeFolder makes a folder of labs that only this user can enter, or checks that it is one.
 func MakeFolder(folder string) error {
 	if err := os.Mkdir(folder, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-		return &engine.MissingError{Reason: fmt.Sprintf("cannot make the folder of labs (%v): set %s to a folder of yours", err, FolderVariable)}
+		return &engine.MissingError{Reason: fmt.Sprintf(
+			"cannot make the folder of labs (%v): set %s to a folder of yours", err, FolderVariable)}
 	}
 	if err := CheckFolder(folder); err != nil {
 		return err

@@ -44,3 +44,16 @@ func TestAFolderOfLabsIsMadePrivate(t *testing.T) {
 		t.Errorf("%s is %v (%v)", Folder(), info, err)
 	}
 }
+
+func TestFoldersAreNoticedWithoutReadingTheirParent(t *testing.T) {
+	dir := t.TempDir()
+	if holdsFolders(filepath.Join(dir, "absent")) {
+		t.Error("a folder that does not exist has labs")
+	}
+	testkit.Must(t, os.Mkdir(filepath.Join(dir, "lab"), 0o700))
+	testkit.Must(t, os.Chmod(dir, 0))
+	defer func() { testkit.Must(t, os.Chmod(dir, 0o700)) }()
+	if !holdsFolders(dir) {
+		t.Error("the lab is not noticed")
+	}
+}

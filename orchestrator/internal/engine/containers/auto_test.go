@@ -103,8 +103,9 @@ topology: {leaves: 1, spines: 0, hosts_per_leaf: 2}
 schemes: [roce]
 traffic: [{pattern: flow, from: h0, to: h1, size: 1KB}]
 `), 0o600))
-	for i, program := range append([]string{"gselab", "gselab-containers"}, r.daemons...) {
-		must(t, os.Link(filepath.Join(programDir, program), filepath.Join(dir, []string{"gselab", "gselab-containers", "switchd", "trafficd"}[i])))
+	names := []string{"gselab", "gselab-containers", "switchd", "trafficd"}
+	for i, program := range append(names[:2:2], r.daemons...) {
+		must(t, os.Link(filepath.Join(programDir, program), filepath.Join(dir, names[i])))
 	}
 	// Without a PATH there is no Prometheus to wait for.
 	env := append(os.Environ(), live.FolderVariable+"="+dir, "PATH=")

@@ -62,11 +62,14 @@ func DestroyAll(ctx context.Context) (names []string, err error) {
 }
 
 func destroy(ctx context.Context, wanted func(id, lab string) bool) (names []string, err error) {
-	if checkRoot() != nil && !live.RootHasLabs() {
+	switch {
+	case live.RootHasLabs():
+		return nil, missing("this user has no such lab; %s", live.Elsewhere())
+	case checkRoot() != nil:
 		return nil, nil
 	}
 	// Someone who keeps labs in a folder of their own means only those.
-	own, apart := namesIn(live.Folder()), live.Folder() != labsDir && checkRoot() == nil
+	own, apart := namesIn(live.Folder()), live.Folder() != labsDir
 	if apart && len(own) == 0 {
 		return nil, nil
 	}

@@ -38,7 +38,7 @@ func TestAVirtualLabHasTheMetricsOfContainers(t *testing.T) {
 	contained, virtual := newTinyLab(t, docker), newTinyLab(t, docker)
 	t.Cleanup(func() { virtual.do("destroy", "") })
 	deploying := contained.deploy("gse,roce")
-	launch(t, "deploy", virtual.file, "--name", virtual.name, "--scheme", "gse,roce", "--slowdown", "500", "--engine", "virtual").wantExit(0)
+	launch(t, "deploy", virtual.file, "--name", virtual.name, "--scheme", "gse,roce", "--slowdown=500", "--engine=virtual").wantExit(0)
 	deploying.wantExit(0)
 	launch(t, "deploy", virtual.file, "--name", contained.name, "--engine", "virtual").wantExit(2)
 	launch(t, "deploy", virtual.file, "--name", virtual.name).wantExit(2)
@@ -58,7 +58,8 @@ func TestAVirtualLabHasTheMetricsOfContainers(t *testing.T) {
 		return len(regexp.MustCompile(`(?m)^gselab_(node_up|faults_in_force).* 1$`).FindAllString(strings.Join(want, ""), -1)) == 4+2
 	})
 	for _, pair := range [][2][]string{{want, got}, {got, want}} {
-		if only := slices.DeleteFunc(slices.Clone(pair[0]), func(line string) bool { return slices.Contains(pair[1], line) }); len(only) > 0 {
+		only := slices.DeleteFunc(slices.Clone(pair[0]), func(line string) bool { return slices.Contains(pair[1], line) })
+		if len(only) > 0 {
 			t.Errorf("%d lines are on one page only, such as %q", len(only), only[:min(5, len(only))])
 		}
 	}

@@ -80,7 +80,8 @@ func (s servers) startPrometheus(ctx context.Context, lab *live.Record) (string,
 		return "", nil, err
 	}
 	server, err := prometheus.Start(ctx, prometheus.Options{
-		Target: target, Interval: size.interval(), Retention: live.Retention, WorkDir: lab.Dir, DataDir: dataDir(lab.ID, lab.Dir), Log: s.log,
+		Target: target, Interval: size.interval(), Retention: live.Retention, Log: s.log,
+		WorkDir: lab.Dir, DataDir: dataDir(lab.ID, lab.Dir),
 		Docker: s.docker, Image: dashboards.PrometheusImage, Name: containerName(lab, "prometheus"), Labels: lab.Labels,
 	})
 	switch {

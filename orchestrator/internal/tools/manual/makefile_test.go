@@ -65,8 +65,8 @@ func TestUpAndDownUseSudoOnlyIfItHelps(t *testing.T) {
 		"down STATUS=0":          "user: destroy demo\n",
 		"down STATUS=3":          "root: destroy demo\n",
 	} {
-		command := exec.Command("make", append([]string{"-s", "-C", checkout(t), "-o", "build", "BIN=" + bin, "DOCKER_SOCKET=" + bin + "/docker"},
-			strings.Fields(line)...)...)
+		arguments := []string{"-s", "-C", checkout(t), "-o", "build", "BIN=" + bin, "DOCKER_SOCKET=" + bin + "/docker"}
+		command := exec.Command("make", append(arguments, strings.Fields(line)...)...)
 		command.Env = []string{"PATH=" + bin + ":" + os.Getenv("PATH"), "ID=1000", "SYSTEM=Linux", "SUDO=password"}
 		if output, err := outputOf(command); err != nil || output != want {
 			t.Errorf("make %s ended with %v and %q, want %q", line, err, output, want)

@@ -43,7 +43,8 @@ var standIns = []standIn{
 
 	// A page's virtual labs are in a folder of its own.
 	{written: `^bin/gselab deploy .*--engine virtual.*`, instead: `$0 --slowdown 100`},
-	{written: `^bin/gselab (deploy .*--engine virtual|destroy|traffic|fault|inspect|show|capture|pause|step|resume|set|save)\b`, instead: `$$APART $0`},
+	{written: `^bin/gselab (deploy .*--engine virtual|destroy|traffic|fault|inspect|show|capture|pause|step|resume|set|save)\b`,
+		instead: `$$APART $0`},
 
 	// One lab in containers is deployed for all. It is named, since the machine may have others.
 	{written: `^sudo gselab deploy (\S+).*`, instead: `gselab validate $1`},
