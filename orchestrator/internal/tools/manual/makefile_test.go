@@ -45,7 +45,7 @@ func TestUpAndDownUseSudoOnlyIfItHelps(t *testing.T) {
 	testkit.Need(t, "make: apt-get install make", err)
 	bin, err := os.MkdirTemp("/tmp", "up") // a test's own folder is too long for a socket's path
 	testkit.Must(t, err)
-	defer os.RemoveAll(bin)
+	defer func() { _ = os.RemoveAll(bin) }()
 	for name, script := range forMakeUp {
 		testkit.Must(t, os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\n"+script+"\n"), 0o777))
 	}

@@ -31,7 +31,7 @@ func TestFollowingEveryPage(t *testing.T) {
 			var err error
 			r.labs, err = os.MkdirTemp("/tmp", "labs") // a test's own folder is too long for a socket's path
 			testkit.Must(t, err)
-			defer os.RemoveAll(r.labs) // which ends a lab that is still up
+			defer func() { _ = os.RemoveAll(r.labs) }() // which ends a lab that is still up
 			r.follow(t, p)
 		})
 	}
