@@ -23,7 +23,7 @@ export interface Entry {
   jobs?: { scheme: string; ns: number | null }[];
 }
 export interface Job {
-  number: number; kind: Kind; title: string; state: 'waiting' | 'running' | 'done' | 'failed' | 'cancelled';
+  number: number; kind: Kind; title: string; digest: string; state: 'waiting' | 'running' | 'done' | 'failed' | 'cancelled';
   done: number; seconds: number; id?: string; error?: string;
 }
 export interface Listing { jobs: Job[]; runs: Entry[]; sweeps: Entry[] }

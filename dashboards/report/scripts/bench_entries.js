@@ -32,10 +32,16 @@ export function schemesForm(form, presets) {
     const { summary = '' } = presets.find((preset) => preset.name === (base || name)) || {};
     const axes = lab.keysIn(entry).filter((key) => key !== 'name' && key !== 'base');
     const copy = () => form.add('schemes', { name: freeName(name, form, 'schemes'), base: name });
+    // A preset under another name needs a base.
+    const rename = (/** @type {string} */ text) => form.edit([
+      ...lab.edits(`${entry}.name`, JSON.stringify(text)),
+      ...summary && !base && !presets.some((preset) => preset.name === text) ? [{ path: `${entry}.base`, value: name }] : [],
+    ]);
     return {
       title: name,
       content: [
-        form.text(`summary ${entry}`, summary), ...form.section(entry, ['name', 'base']), form.more(entry, axes, 'Mechanisms'),
+        form.text(`summary ${entry}`, summary), form.message(entry),
+        form.field(`${entry}.name`, { onChange: rename }), form.field(`${entry}.base`), form.more(entry, axes, 'Mechanisms'),
         form.button(`copy ${entry}`, 'Add a variant of it', copy),
       ],
     };

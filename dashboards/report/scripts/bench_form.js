@@ -166,7 +166,8 @@ export class Form {
     const cards = Array.from({ length: Math.min(count, mostEntries) }, (_, index) => {
       const entry = `${path}.${index}`;
       const { title, content } = describe(entry, index);
-      const remove = () => this.edit(this.lab.edits(entry, ''));
+      // A lab without schemes has the default ones.
+      const remove = path === 'schemes' && count === 1 ? undefined : () => this.edit(this.lab.edits(entry, ''));
       return this.group(entry, { title, open: count <= 4 || index === count - 1, look: 'entry', remove }, content);
     });
     const rest = count > mostEntries ? [this.text(`rest ${path}`, `The other ${count - mostEntries} are in the YAML.`)] : [];
@@ -178,7 +179,7 @@ export class Form {
    * @param {object | string} entry
    */
   add(path, entry) {
-    this.edit(this.lab.edits(`${path}.${this.lab.entries(path).length}`, JSON.stringify(entry)));
+    this.edit(this.lab.edits(`${path}.+`, JSON.stringify(entry)));
   }
 
   /**

@@ -11,9 +11,13 @@ import { formatQuantity } from './units.js';
 
 /** The list of runs and sweeps, and the one or two runs that are pinned. */
 export class History {
-  /** @param {(entry: EntryName) => void} onRemove */
-  constructor(onRemove) {
+  /**
+   * @param {(entry: EntryName) => void} onRemove
+   * @param {() => void} onReturn the user has clicked the entry that is shown
+   */
+  constructor(onRemove, onReturn) {
     this.onRemove = onRemove;
+    this.onReturn = onReturn;
     /** @type {Listing} */
     this.listing = { jobs: [], runs: [], sweeps: [] };
     /** @type {string[]} in the order of their pinning */
@@ -69,6 +73,15 @@ export class History {
     ][this.pins.length];
   }
 
+  /** Scrolls the list alone, and not the page, to the entry that is shown. */
+  reveal() {
+    const [list, row] = [element('#history ol'), document.querySelector('#history .shown')];
+    if (row) {
+      const [outer, inner] = [list.getBoundingClientRect(), row.getBoundingClientRect()];
+      list.scrollTop += Math.min(inner.top - outer.top, Math.max(inner.bottom - outer.bottom, 0));
+    }
+  }
+
   /**
    * @param {Kind} kind
    * @param {Entry} entry
@@ -81,6 +94,11 @@ export class History {
     pin.setAttribute('aria-label', pin.title = `Pin ${name}`);
 
     const link = Object.assign(append(row, 'a'), { href: linkTo(kind === 'runs' ? 'run' : 'sweep', id) });
+    link.onclick = () => {
+      if (link.hash === location.hash) {
+        this.onReturn();
+      }
+    };
     link.title = [`${lab}, ${new Date(made).toLocaleString()}`, shortfall].filter(Boolean).join('\n');
     const heading = append(link, 'span');
     append(heading, 'b', kind === 'runs' ? id : `Sweep ${id}`);

@@ -43,11 +43,23 @@ export class Jobs {
    */
   async start(order) {
     const { job: number } = await post('/api/start', order);
-    /** @type {Promise<Job>} */
-    const ended = new Promise((resolve) => this.awaited.set(number, resolve));
-    this.rowOf(number);
+    const ended = this.follow(number);
     await this.poll();
     return { number, ended };
+  }
+
+  /**
+   * @param {number} number
+   * @returns {Promise<Job>} the job as it ended
+   */
+  follow(number) {
+    this.rowOf(number);
+    return new Promise((resolve) => this.awaited.set(number, resolve));
+  }
+
+  /** @param {string} digest */
+  runUnderWay(digest) {
+    return this.listing.jobs.find((job) => job.kind === 'runs' && job.digest === digest && isUnderWay(job));
   }
 
   /** @param {number} number */

@@ -29,14 +29,25 @@ import { startTheme } from './theme.js';
 /** @param {Choices} choices */
 async function startWorkbench({ fields, presets }) {
   const lab = new LabValues(fields);
-  const draft = new Draft(showCheck);
+  const draft = new Draft(showCheck, () => tabs.draw());
   const form = new Form(lab, (edits) => draft.edit(edits));
   const tabs = startTabs(form, presets);
   const showText = startText(draft);
   const picker = new Picker(form, () => tabs.show('Faults'));
-  const history = new History((entry) => remove(entry).catch(alertOf));
+  const history = new History((entry) => remove(entry).catch(alertOf), () => followLink(false).catch(alertOf));
   const jobs = new Jobs((listing) => history.draw(listing));
-  const runner = new Runner(draft, jobs, (id) => location.hash = history.linkToRun(id));
+  const runner = new Runner(draft, jobs, (id) => show(history.linkToRun(id)));
+
+  /**
+   * Goes to a view of the draft. This makes no hashchange, which would open the view's lab in the editor.
+   * @param {string} link
+   */
+  function show(link) {
+    if (link !== location.hash) {
+      window.history.pushState(null, '', link);
+      followLink(true).catch(alertOf);
+    }
+  }
 
   /**
    * @param {Check} check
@@ -56,21 +67,25 @@ async function startWorkbench({ fields, presets }) {
   async function open(origin) {
     const opened = await post('/api/open', origin);
     history.pin([]);
+    form.lastPath = '';
     await draft.replace({ ...opened, base: '' }, 'opened');
   }
 
   /** @param {boolean} keepsDraft */
   async function followLink(keepsDraft) {
-    const route = currentRoute();
+    const [route, link, before] = [currentRoute(), location.hash, draft.now];
     const entry = entriesOf(route).pop();
     history.draw();
+    history.reveal();
+    runner.draw();
     if (!await showView(route, jobs.listing) || !entry || keepsDraft) {
       return;
     }
-    // The editor takes the lab of the run that is shown. Undo brings back what it had.
-    const base = entry.kind === 'runs' ? entry.id : '';
-    if (!draft.now.path || base && base !== draft.now.base) {
-      await draft.replace({ ...await post('/api/open', { entry }), base }, 'viewed');
+    // The editor takes the lab that is shown, unless it has been changed meanwhile. Undo brings back what it had.
+    const { base = '' } = entry.kind === 'runs' ? { base: entry.id } : jobs.listing.sweeps.find(({ id }) => id === entry.id) || {};
+    const opened = await post('/api/open', { entry });
+    if (draft.now === before && location.hash === link) {
+      await draft.replace({ ...opened, base, source: `${entry.kind}/${entry.id}` }, 'viewed');
     }
   }
 
@@ -79,23 +94,25 @@ async function startWorkbench({ fields, presets }) {
     await post('/api/remove', entry);
     await jobs.poll();
     runner.draw();
-    if (entriesOf(currentRoute()).some(({ kind, id }) => kind === entry.kind && id === entry.id)) {
-      location.hash = '';
+    const shown = entriesOf(currentRoute());
+    const left = shown.filter(({ kind, id }) => kind !== entry.kind || id !== entry.id);
+    if (left.length < shown.length) {
+      location.hash = left.length ? linkTo('run', left[0].id) : '';
     }
   }
 
   startTheme(() => picker.paint());
   startOpenDialog((origin) => open(origin).catch(alertOf));
-  startSweepDialog(form, draft, jobs);
+  startSweepDialog(form, draft, jobs, show);
   element('#undo').onclick = () => draft.undo();
   element('#wide').onclick = () => element('#wide').setAttribute('aria-pressed', String(element('main').classList.toggle('wide')));
   addEventListener('focus', () => jobs.poll());
 
   await jobs.poll();
-  const [latest] = jobs.listing.runs;
+  const latest = jobs.listing.runs.find(({ id }) => id === draft.now.base) || jobs.listing.runs[0];
   const isReload = draft.now.path !== '';
   if (!currentRoute() && latest) {
-    location.replace(linkTo('run', latest.id));
+    window.history.replaceState(null, '', linkTo('run', latest.id));
   }
   await followLink(isReload);
   addEventListener('hashchange', () => followLink(false).catch(alertOf));

@@ -1,9 +1,12 @@
 import { alertOf } from './bench_alert.js';
 import { roughTime } from './bench_jobs.js';
+import { currentRoute, entriesOf } from './bench_route.js';
 import { element } from './dom.js';
 
 /**
  * @typedef {import('./bench.js').Check} Check
+ * @typedef {import('./bench.js').EntryName} EntryName
+ * @typedef {import('./bench.js').Job} Job
  * @typedef {import('./bench_draft.js').Cause} Cause
  * @typedef {import('./bench_draft.js').Draft} Draft
  * @typedef {import('./bench_jobs.js').Jobs} Jobs
@@ -34,8 +37,17 @@ export class Runner {
     return this.check && this.check.lab ? this.check.lab.digest : '';
   }
 
+  /**
+   * Says that an entry of the history is of the draft's lab. One from another version of gselab has another digest.
+   * @param {EntryName} entry
+   */
+  isOfDraft({ kind, id }) {
+    const isSource = this.draft.now.source === `${kind}/${id}`;
+    return this.jobs.listing[kind].some((entry) => entry.id === id && (isSource || entry.digest === this.digest()));
+  }
+
   isRun() {
-    return this.jobs.listing.runs.some(({ id, digest }) => id === this.draft.now.base && digest === this.digest());
+    return this.isOfDraft({ kind: 'runs', id: this.draft.now.base });
   }
 
   isRunning() {
@@ -50,8 +62,13 @@ export class Runner {
     this.check = check;
     this.cancelOutdated();
     this.jobs.dismiss(this.lastSmall);
+    const underWay = this.jobs.runUnderWay(this.digest());
     if (cause !== 'viewed' && this.isRun()) {
       this.showRun(this.draft.now.base);
+    } else if (cause === 'viewed' && underWay && !this.isRunning()) {
+      // It was started before a reload.
+      const { number } = underWay;
+      this.follow({ digest: this.digest(), small: false, number }, Promise.resolve({ number, ended: this.jobs.follow(number) }));
     } else if (cause !== 'viewed' && check.lab && check.lab.estimate.small && !this.isRunning()) {
       this.run();
     }
@@ -65,22 +82,31 @@ export class Runner {
     }
   }
 
-  async run() {
+  run() {
     const { draft, jobs, check } = this;
-    if (!check || !check.lab) {
-      return;
+    if (check && check.lab) {
+      const { digest, estimate: { small } } = check.lab;
+      const order = { draft: { ...draft.now, text: check.text }, base: draft.now.base, small, digest };
+      this.follow({ digest, small, number: 0 }, jobs.start(order));
     }
-    const run = { digest: check.lab.digest, small: check.lab.estimate.small, number: 0 };
+  }
+
+  /**
+   * Follows a run to its end, and shows it if the draft is still its lab.
+   * @param {Started} run
+   * @param {Promise<{number: number, ended: Promise<Job>}>} starting
+   */
+  async follow(run, starting) {
     this.started.add(run);
     this.draw();
     try {
-      const { number, ended } = await jobs.start({ draft: { ...draft.now, text: check.text }, base: draft.now.base, small: run.small });
-      run.number = number;
+      const { number, ended } = await starting;
+      Object.assign(run, { number });
       this.lastSmall = run.small ? number : this.lastSmall;
       this.cancelOutdated();
       const { id } = await ended;
       if (id && run.digest === this.digest()) {
-        draft.rebase(id);
+        this.draft.rebase(id);
         this.showRun(id);
       }
     } catch (error) {
@@ -95,6 +121,8 @@ export class Runner {
     const lab = this.check && this.check.lab;
     const problems = this.check && this.check.problems || [];
     const due = Boolean(lab) && !this.isRun() && !this.isRunning();
+    const shown = entriesOf(currentRoute()).pop();
+    element('#result').classList.toggle('outdated', Boolean(this.check && shown && !this.isOfDraft(shown)));
     element('#run').hidden = !due;
     state.className = problems.length ? 'bad' : due ? 'due' : '';
     if (!lab) {
@@ -103,7 +131,8 @@ export class Runner {
     } else if (due) {
       state.textContent = `Not run yet: about ${roughTime(lab.estimate.seconds)} and ${lab.estimate.memory}, for ${lab.estimate.extent}.`;
     } else {
-      state.textContent = `${lab.estimate.extent}. ${this.isRunning() ? 'Running…' : lab.estimate.small ? 'It runs on each change.' : ''}`;
+      const resting = lab.estimate.small ? 'It runs on each change.' : '';
+      state.textContent = `${lab.estimate.extent}. ${this.isRunning() ? 'Running…' : resting}`;
     }
   }
 }

@@ -32,10 +32,12 @@ export function settingsForm(form, redraw) {
   const [scope, search] = [control('scope', 'For', []), control('search', 'Find a setting', undefined)];
   const select = /** @type {HTMLSelectElement} */ (scope.control);
   const names = ['all schemes', ...lab.entries('schemes').map((_, i) => lab.text(`schemes.${i}.name`))];
+  const chosen = names.indexOf(select.value);
   select.length = names.length;
-  names.forEach((text, i) => Object.assign(select.options[i], { text, value: i ? `schemes.${i - 1}.` : '' }));
+  names.forEach((text, i) => Object.assign(select.options[i], { text, value: text }));
+  select.selectedIndex = Math.max(chosen, 0);
 
-  const prefix = select.value;
+  const prefix = chosen > 0 ? `schemes.${chosen - 1}.` : '';
   const wanted = search.control.value.trim().toLowerCase();
   if (wanted) {
     const found = settingSections(lab).flatMap((section) => lab.keysIn(section).map((key) => `${section}.${key}`))

@@ -53,8 +53,9 @@ function suggestValues(lab, path) {
  * @param {Form} form
  * @param {Draft} draft
  * @param {Jobs} jobs
+ * @param {(link: string) => void} show
  */
-export function startSweepDialog(form, draft, jobs) {
+export function startSweepDialog(form, draft, jobs, show) {
   const { lab } = form;
   const dialog = /** @type {any} */ (element('#sweep-dialog'));
   const [key, values, seeds] = ['key', 'values', 'seeds'].map((name) => /** @type {HTMLInputElement} */ (element(`#sweep-${name}`)));
@@ -100,9 +101,9 @@ export function startSweepDialog(form, draft, jobs) {
         throw new Error(error);
       }
       dialog.close();
-      const before = location.hash;
-      // Whoever has gone on to another view finds the sweep in the history.
-      ended.then(({ id }) => id && location.hash === before && (location.hash = linkTo('sweep', id)));
+      const [link, { text }] = [location.hash, draft.now];
+      // Whoever has gone on to another view or lab finds the sweep in the history.
+      ended.then(({ id }) => id && location.hash === link && draft.now.text === text && show(linkTo('sweep', id)));
     } catch (error) {
       element('#sweep-error').textContent = /** @type {Error} */ (error).message;
     }

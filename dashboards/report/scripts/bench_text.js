@@ -34,7 +34,7 @@ export function startText(draft) {
     if (timer) {
       clearTimeout(timer);
       timer = 0;
-      draft.replace({ ...draft.now, text: area.value }, 'typed');
+      draft.replace({ ...draft.now, text: area.value, source: '' }, 'typed');
     }
   }
   area.oninput = () => {

@@ -36,7 +36,7 @@ func newAPI(folder *history.Folder, workers *worker.Program, queue *jobs, progra
 
 func (a *api) addTo(routes *http.ServeMux) {
 	routes.Handle("POST /api/choices", handle(func(context.Context, struct{}) (choices, error) { return listChoices(a.folder), nil }))
-	routes.Handle("POST /api/open", handle(func(_ context.Context, o origin) (worker.Draft, error) { return o.open(a.folder) }))
+	routes.Handle("POST /api/open", handle(a.open))
 	routes.Handle("POST /api/check", handle(a.check))
 	routes.Handle("POST /api/start", handle(a.start))
 	routes.Handle("POST /api/cancel", handle(a.cancel))

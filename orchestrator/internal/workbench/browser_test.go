@@ -123,7 +123,7 @@ func TestTheFormsChangeEveryPartOfALabAndKeepNamesAsText(t *testing.T) {
 	p.Click(field("copy schemes.1"))
 	next("added scheme roce-2")
 	p.tab("Settings")
-	p.Choose(field("scope"), "schemes.1.")
+	p.Choose(field("scope"), "roce")
 	p.Type(field("search"), "ecn.pmax")
 	p.sets("schemes.1.ecn.pmax", "50%")
 	next("pmax")
@@ -151,11 +151,46 @@ func TestTheFormsChangeEveryPartOfALabAndKeepNamesAsText(t *testing.T) {
 	p.WaitText("#problems", "not valid YAML")
 	p.Type("#yaml", strings.ReplaceAll(endlessLab, "\n", kb.Enter))
 	p.WaitText("#state", "Not run yet: about")
-	p.Reload()
 	p.Click("#run")
+	p.WaitText("#jobs .running", "Cancel")
+	p.Reload()
+	p.WaitText("#state", "Running")
 	p.Click("#jobs .running button")
 	p.WaitText("#state", "Not run yet: about")
 	p.WaitValue("document.querySelectorAll('#history li').length", fmt.Sprint(runs))
+}
+
+// Each script makes its edits before the server can answer the first.
+func TestQuickEditsReachTheirOwnEntriesAndTheViewSaysWhoseItIs(t *testing.T) {
+	browser.Need(t)
+	p := newUser(t).start().opensPage()
+	const helpers = `const q = (s) => document.querySelector(s);
+		const set = (s, text) => { q(s).value = text; q(s).dispatchEvent(new Event('change')); };
+		const cut = (name) => { q('#target').value = name; q('#break').click(); };`
+	does := func(script string) { browser.Evaluate[bool](p.Page, "(() => {"+helpers+script+"; return true; })()") }
+
+	does(`cut('leaf0-spine0'); cut('leaf2-spine1'); cut('leaf2-spine1')`)
+	p.shows("#run/2", "Why the schemes differ")
+	p.hasYAML("link: leaf0-spine0}\n  - {at: 0s, kind: link-down, link: leaf2-spine1}\nexpect:")
+	p.tab("Traffic")
+	does(`q('#form .remove').click(); document.querySelectorAll('#form .remove')[1].click(); set('[name="traffic.1.size"]', '9MB')`)
+	p.shows("#run/3", "Why the schemes differ")
+	p.hasYAML("size: 1MB, at: 50us}\n  - {name: cross, pattern: incast, from: \"h0,h1\", to: h3, size: 4MB}")
+	p.tab("Schemes")
+	does(`set('[name="schemes.1.name"]', 'mine'); set('[name="schemes.1.marking"]', 'none')`)
+	p.hasYAML("schemes: [gse, {name: mine, base: roce, marking: none}]")
+	p.sets("schemes.1.base", "nothing")
+	p.WaitText("#result.outdated #outdated", "not those of the lab in the editor")
+	p.Click(`[data-entry="runs/3"] a`)
+	p.hasYAML("schemes: [gse, roce]")
+	p.Wait("the view to be the draft's", "!document.querySelector('.outdated')")
+
+	p.Type("#yaml", "topology: {hosts_per_leaf: 2, link: &cable {rate: 100Gbps}, uplink: *cable}")
+	p.tab("Fabric")
+	p.WaitValue("document.querySelector("+browser.Quote(field("topology.leaves"))+").value", "")
+	p.sets("topology.link.rate", "400Gbps")
+	p.WaitText("#alert", "shared through an anchor")
+	p.WaitValue("document.activeElement.value", "100Gbps")
 }
 
 // BenchmarkEditToCharts times the page from a field's change until the new run's report has been painted.

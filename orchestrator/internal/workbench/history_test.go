@@ -77,9 +77,13 @@ func TestARunKeepsTheFilesThatItsLabNames(t *testing.T) {
 		t.Errorf("from the browser, the file reads %q", sent.Text)
 	}
 	u.runs(object{"draft": worker.Draft{Path: opened.Path, Text: opened.Text}})
-	testkit.Must(t, os.RemoveAll(filepath.Join(u.dir, "mine")))
+	run := object{"entry": object{"kind": "runs", "id": "1"}}
+	if again := u.asks("open", run); again.Path != opened.Path || again.Text != opened.Text {
+		t.Errorf("while its files are unchanged, the run's lab is %s: %q", again.Path, again.Text)
+	}
+	u.writes(filepath.Join(u.dir, "mine/data/flows.csv"), "src,dst,size_bytes,start_ns\nh0,h2,7,0\n")
 
-	kept := u.asks("open", object{"entry": object{"kind": "runs", "id": "1"}})
+	kept := u.asks("open", run)
 	u.wantText("the run's lab", kept.Text, "# Größe\n", "file: input.flows.csv")
 	again := worker.Draft{Path: kept.Path, Text: kept.Text}
 	if r := u.asks("check", object{"draft": again}); r.Lab == nil || r.Lab.Digest != u.asks("history", nil).Runs[0].Digest {
@@ -128,4 +132,15 @@ func TestABadSweepSaysWhatToGive(t *testing.T) {
 			t.Errorf("%q names a passing folder", failure)
 		}
 	}
+}
+
+func TestASweepSaysWhichSchemesKeepTheirOwnValue(t *testing.T) {
+	u := newUser(t).start()
+	const own = "{name: roce, switch: {buffer: 9MiB}}, {name: heir, base: roce}]"
+	sweep := worker.Sweep{Key: "switch.buffer", Values: "4MiB, 8MiB", Seeds: 1}
+	u.wantText("the refusal", u.runs(object{"draft": draft(tinyLab + "schemes: [" + own), "sweep": sweep}).Error, "schemes.roce.switch.buffer")
+	u.runs(object{"draft": draft(tinyLab + "schemes: [gse, " + own), "sweep": sweep})
+	_, report := u.sends(http.MethodGet, "/view/sweeps/1", nil)
+	u.wantText("the report", report, "Not swept for roce and heir")
+	u.wantText("the history", u.asks("history", nil).Sweeps[0].Shortfall, "Not swept for roce and heir")
 }

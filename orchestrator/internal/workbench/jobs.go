@@ -40,6 +40,8 @@ type order struct {
 	Sweep *worker.Sweep `json:"sweep"`
 	// Small lets a run pass the long ones.
 	Small bool `json:"small"`
+	// Digest is the draft's, by which a page that was reloaded knows its run.
+	Digest string `json:"digest"`
 }
 
 // status is what the page shows of a job.
@@ -47,6 +49,7 @@ type status struct {
 	Number int          `json:"number"`
 	Kind   history.Kind `json:"kind"`
 	Title  string       `json:"title"`
+	Digest string       `json:"digest"`
 	State  string       `json:"state"`
 	// Done is a share, and Seconds the time that it has run.
 	Done    float64 `json:"done"`
@@ -113,7 +116,7 @@ func (q *jobs) start(o order) (int, <-chan struct{}, error) {
 	q.count++
 	ctx, cancel := context.WithCancel(q.ctx)
 	j := &job{cancel: cancel, ended: make(chan struct{})}
-	j.status = status{Number: q.count, Kind: history.Runs, Title: "Run of " + path.Base(o.Draft.Path), State: waiting}
+	j.status = status{Number: q.count, Kind: history.Runs, Title: "Run of " + path.Base(o.Draft.Path), Digest: o.Digest, State: waiting}
 	if o.Sweep != nil {
 		j.Kind, j.Title = history.Sweeps, "Sweep of "+o.Sweep.Key
 	}

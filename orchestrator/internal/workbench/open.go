@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"path"
@@ -50,42 +51,54 @@ type origin struct {
 	Entry   *entryName `json:"entry"`
 }
 
-func (o origin) open(folder *history.Folder) (worker.Draft, error) {
-	name, data, err := o.read(folder)
+func (a *api) open(ctx context.Context, o origin) (worker.Draft, error) {
+	switch {
+	case o.Entry != nil:
+		return a.reopen(ctx, *o.Entry)
+	case o.Content != nil:
+		return draftOf(path.Base(o.File), *o.Content)
+	case o.File != "" && !history.IsYAML(o.File):
+		return worker.Draft{}, fmt.Errorf("%s is no lab file; give one whose name ends in .yaml", spelling.Quote(o.File))
+	case o.File != "":
+		return a.readDraft(o.File, path.Clean(o.File))
+	}
+	data, err := fs.ReadFile(labs.FS, o.BuiltIn+".yaml")
+	if err != nil {
+		return worker.Draft{}, spelling.Unknown("built-in lab", o.BuiltIn, labs.Names())
+	}
+	return draftOf(o.BuiltIn+".yaml", data)
+}
+
+// reopen returns an entry's lab where it first was, unless the files that it names there have changed.
+func (a *api) reopen(ctx context.Context, e entryName) (worker.Draft, error) {
+	entry, err := a.folder.Entry(e.Kind, e.ID)
 	if err != nil {
 		return worker.Draft{}, err
 	}
-	lines, err := document.Lines(data)
-	return worker.Draft{Path: name, Text: strings.Join(lines, "\n")}, err
+	dir, place := path.Join(string(e.Kind), e.ID), entry.Path
+	if original, err := a.readDraft(path.Join(dir, history.OriginalFile), place); err == nil {
+		if reply, err := a.check(ctx, checkRequest{Draft: original}); err == nil && reply.Lab != nil && reply.Lab.Digest == entry.Digest {
+			return original, nil
+		}
+		// The name stays, since a lab without a title takes its file's.
+		place = path.Join(dir, path.Base(place))
+	}
+	if source, err := a.readDraft(path.Join(dir, history.SourceFile), place); err == nil {
+		return source, nil
+	}
+	return a.readDraft(path.Join(dir, results.LabFile), path.Join(dir, results.LabFile))
 }
 
-func (o origin) read(folder *history.Folder) (name string, data []byte, err error) {
-	switch {
-	case o.Entry != nil:
-		return readSource(folder, *o.Entry)
-	case o.Content != nil:
-		return path.Base(o.File), *o.Content, nil
-	case o.File != "" && !history.IsYAML(o.File):
-		return "", nil, fmt.Errorf("%s is no lab file; give one whose name ends in .yaml", spelling.Quote(o.File))
-	case o.File != "":
-		data, err = folder.Read(o.File, document.MaxSize)
-		return path.Clean(o.File), data, err
-	}
-	if data, err = fs.ReadFile(labs.FS, o.BuiltIn+".yaml"); err != nil {
-		return "", nil, spelling.Unknown("built-in lab", o.BuiltIn, labs.Names())
-	}
-	return o.BuiltIn + ".yaml", data, nil
-}
-
-// readSource gives an entry's lab its first name again, since a lab without a title takes its file's.
-func readSource(folder *history.Folder, e entryName) (name string, data []byte, err error) {
-	entry, err := folder.Entry(e.Kind, e.ID)
+// readDraft reads a file as if it were at another place.
+func (a *api) readDraft(file, place string) (worker.Draft, error) {
+	data, err := a.folder.Read(file, document.MaxSize)
 	if err != nil {
-		return "", nil, err
+		return worker.Draft{}, err
 	}
-	dir := path.Join(string(e.Kind), e.ID)
-	if data, err = folder.Read(path.Join(dir, history.SourceFile), document.MaxSize); err != nil {
-		data, err = folder.Read(path.Join(dir, results.LabFile), document.MaxSize)
-	}
-	return path.Join(dir, path.Base(entry.File)), data, err
+	return draftOf(place, data)
+}
+
+func draftOf(place string, data []byte) (worker.Draft, error) {
+	lines, err := document.Lines(data)
+	return worker.Draft{Path: place, Text: strings.Join(lines, "\n")}, err
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // Edit gives the key at Path a value in YAML, or removes it if Value is empty.
-// The path has dots. A list's entry goes by its index, and the index after the last adds one.
+// The path has dots. A list's entry goes by its index, and + or the index after the last adds one.
 type Edit struct {
 	Path  string `json:"path"`
 	Value string `json:"value"`
@@ -89,6 +89,8 @@ func find(parent *yaml.Node, step string) (int, error) {
 	if parent.Kind == yaml.SequenceNode {
 		index, err := strconv.Atoi(step)
 		switch {
+		case step == "+":
+			return -1, nil
 		case err != nil || index < 0 || index > len(parent.Content):
 			return -1, fmt.Errorf("the list has no entry %s; count from 0", spelling.Quote(step))
 		case index == len(parent.Content):
@@ -112,7 +114,7 @@ func find(parent *yaml.Node, step string) (int, error) {
 func put(parent *yaml.Node, steps []string, value *yaml.Node) error {
 	if parent.Tag == "!!null" && parent.Anchor == "" {
 		parent.Kind, parent.Tag, parent.Value, parent.Style = yaml.MappingNode, "", "", yaml.FlowStyle
-		if _, err := strconv.Atoi(steps[0]); err == nil {
+		if _, err := strconv.Atoi(steps[0]); err == nil || steps[0] == "+" {
 			parent.Kind, parent.Style = yaml.SequenceNode, 0
 		}
 	}
@@ -172,8 +174,30 @@ func remove(parent *yaml.Node, steps []string) error {
 	if parent.Kind == yaml.MappingNode {
 		first--
 	}
+	comments := commentsOf(parent.Content[first : index+1])
 	parent.Content = slices.Delete(parent.Content, first, index+1)
+	switch last := len(parent.Content) - (index + 1 - first); {
+	case comments == "":
+	case first < len(parent.Content):
+		parent.Content[first].HeadComment = joinComments(comments, parent.Content[first].HeadComment)
+	case last >= 0:
+		parent.Content[last].FootComment = joinComments(parent.Content[last].FootComment, comments)
+	default:
+		parent.FootComment = joinComments(comments, parent.FootComment)
+	}
 	return nil
+}
+
+// commentsOf returns those that have lines of their own, and so outlast the nodes.
+func commentsOf(nodes []*yaml.Node) (comments string) {
+	for _, n := range nodes {
+		comments = joinComments(comments, n.HeadComment, commentsOf(n.Content), n.FootComment)
+	}
+	return comments
+}
+
+func joinComments(comments ...string) string {
+	return strings.Join(slices.DeleteFunc(comments, func(c string) bool { return strings.TrimSpace(c) == "" }), "\n")
 }
 
 func hasAnchor(n *yaml.Node) bool { return n.Anchor != "" || slices.ContainsFunc(n.Content, hasAnchor) }

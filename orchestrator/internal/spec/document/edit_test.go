@@ -37,13 +37,28 @@ func TestAnEditChangesItsOwnLineAndKeepsTheRest(t *testing.T) {
 		{"traffic.2", `{"name": "c"}`, "1MB}\n", "1MB}\n  - {name: c}\n"},
 		{"traffic.0", "", "  - {name: a, from: \"h0,h1\"}\n", ""},
 		{"faults.0", `{"at": "0s"}`, "1MB}\n", "1MB}\nfaults:\n  - {at: 0s}\n"},
-		{"switch.buffer", "", "\n# About the buffer.\nswitch: {buffer: 3MiB}\n", ""},
+		{"faults.+", `{"at": "0s"}`, "1MB}\n", "1MB}\nfaults:\n  - {at: 0s}\n"},
+		{"traffic.+", "c", "1MB}\n", "1MB}\n  - c\n"},
+		{"switch.buffer", "", "switch: {buffer: 3MiB}\n\n", ""},
 	} {
 		want := strings.Replace(commented, c.old, c.fresh, 1)
 		for _, saved := range []string{commented, "\ufeff" + strings.ReplaceAll(commented, "\n", "\r\n")} {
 			if got, err := Apply("lab.yaml", []byte(saved), []Edit{{c.path, c.value}}); err != nil || string(got) != want {
 				t.Errorf("%s=%s gives %v:\n%s", c.path, c.value, err, got)
 			}
+		}
+	}
+}
+
+func TestARemovedKeyLeavesTheCommentsAroundIt(t *testing.T) {
+	const text = "a: 1\necn:\n  # kmin: 5KB\n  kmin: 9KB\n  # kmax: 1MB\nlist:\n  # first\n  - x\n  # second\n  - y\n# last\nz: 1\n"
+	for _, paths := range []string{"ecn.kmin", "list.0", "list.1", "list.0 list.0", "z", "z list ecn"} {
+		var edits []Edit
+		for path := range strings.FieldsSeq(paths) {
+			edits = append(edits, Edit{Path: path})
+		}
+		if got, err := Apply("lab.yaml", []byte(text), edits); err != nil || strings.Count(string(got), "#") != 5 {
+			t.Errorf("without %s, got %v:\n%s", paths, err, got)
 		}
 	}
 }

@@ -32,6 +32,17 @@ func (s *Scheme) setter(key string) *document.Node {
 	return nil
 }
 
+// SchemesThatSet names the schemes whose own entry, or a base's, gives a setting. The top level's value does not reach them.
+func (l *Lab) SchemesThatSet(key string) (names []string) {
+	for _, s := range l.Schemes {
+		entries := s.layers[:len(s.layers)-1]
+		if slices.ContainsFunc(entries, func(entry *document.Node) bool { _, found := entry.Find(key); return found }) {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
+
 // warnOfIdleSets finds top-level settings from --set that no scheme takes, which
 // would make a sweep over them look flat.
 func (l *loader) warnOfIdleSets() {

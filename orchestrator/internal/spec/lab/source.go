@@ -95,7 +95,7 @@ func (s *source) readInput(name string) ([]byte, error) {
 	info, err := stat(path)
 	switch {
 	case err != nil && s.within != nil:
-		return nil, fmt.Errorf("%w; put the file under %s, and name it by a relative path", err, s.within.Name())
+		return nil, fmt.Errorf("%s: %w; put the file under %s, and name it by a relative path", path, errors.Unwrap(err), s.within.Name())
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():

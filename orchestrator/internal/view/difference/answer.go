@@ -98,9 +98,9 @@ func describeCause(o outcome) string {
 			return ""
 		}
 		if o.shift() < 0 {
-			return "Before, it was left " + cause.Text + "."
+			return "Before, it was " + cause.Text + "."
 		}
-		return "It was left " + cause.Text + "."
+		return "It was " + cause.Text + "."
 	}
 	l, ok := o.ledger()
 	if !ok || l.total == 0 {

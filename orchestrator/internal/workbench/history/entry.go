@@ -13,8 +13,10 @@ import (
 // The files that the workbench adds to a result folder, and those of a sweep's folder.
 const (
 	entryFile = "workbench.json"
-	// SourceFile is the lab as the user wrote it.
-	SourceFile   = "source.yaml"
+	// SourceFile is the lab as the user wrote it, but that it names the copies of its input files.
+	SourceFile = "source.yaml"
+	// OriginalFile is there if that made a difference, and names them as the user did.
+	OriginalFile = "original.yaml"
 	CampaignFile = "campaign.yaml"
 	SweepResults = "results"
 )
@@ -28,9 +30,9 @@ type Entry struct {
 	// ID is the name of its folder, which may have been renamed.
 	ID   string    `json:"id,omitempty"`
 	Made time.Time `json:"made"`
-	// Lab is the lab's name, and File that of its file, without a folder.
+	// Lab is the lab's name, and Path where its file was, under the workbench's folder.
 	Lab  string `json:"lab"`
-	File string `json:"file"`
+	Path string `json:"path"`
 	// Line says what changed since the run called Base, or what was swept. A sweep's Base, if any, had the same lab.
 	Line string `json:"line"`
 	Base string `json:"base,omitempty"`
@@ -39,7 +41,7 @@ type Entry struct {
 	// Explain is the value of --explain that repeats a run.
 	Explain string    `json:"explain,omitempty"`
 	Jobs    []JobTime `json:"jobs,omitempty"`
-	// Shortfall says why `gselab run` or `gselab campaign` would have failed.
+	// Shortfall says why `gselab run` or `gselab campaign` would have failed, or what a sweep left out.
 	Shortfall string `json:"shortfall,omitempty"`
 }
 
@@ -69,5 +71,7 @@ func (f *Folder) Entry(kind Kind, id string) (Entry, error) {
 	if err != nil {
 		return Entry{}, kind.missing(id)
 	}
-	return Entry{Format: format, ID: id, Made: info.ModTime(), Lab: id, File: results.LabFile, Line: "no record of what changed"}, nil
+	return Entry{
+		Format: format, ID: id, Made: info.ModTime(), Lab: id, Path: path.Join(dir, results.LabFile), Line: "no record of what changed",
+	}, nil
 }

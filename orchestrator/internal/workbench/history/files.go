@@ -1,6 +1,7 @@
 package history
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -24,7 +25,7 @@ func (f *Folder) Read(name string, limit units.Bytes) ([]byte, error) {
 	info, err := f.root.Stat(name)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("%w; name a file under %s", err, f.Path())
+		return nil, fmt.Errorf("%s: %w; name a file under %s", name, errors.Unwrap(err), f.Path())
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is a folder, pipe or device; name a plain file", name)
 	case units.Bytes(info.Size()) > limit:

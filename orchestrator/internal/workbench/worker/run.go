@@ -44,7 +44,7 @@ func (t *task) run(ctx context.Context) (*history.Entry, error) {
 }
 
 func (t *task) newEntry(l *lab.Lab) *history.Entry {
-	return &history.Entry{Lab: l.Name, File: path.Base(t.Draft.Path), Digest: t.digest(l)}
+	return &history.Entry{Lab: l.Name, Path: t.Draft.Path, Digest: t.digest(l)}
 }
 
 func (t *task) digest(l *lab.Lab) string {
@@ -55,7 +55,10 @@ func (t *task) digest(l *lab.Lab) string {
 func (t *task) keepSource(l *lab.Lab) (Draft, error) {
 	text := []byte(t.Draft.Text)
 	if edits := l.InputEdits(); len(edits) > 0 {
-		var err error
+		err := t.folder.WriteFile(path.Join(t.Output, history.OriginalFile), text, 0o666)
+		if err != nil {
+			return Draft{}, err
+		}
 		if text, err = document.Apply(t.Draft.Path, text, edits); err != nil {
 			text = l.YAMLForAnySeed() // a file's name is shared through an anchor
 		}

@@ -13,6 +13,7 @@ import (
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/document"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/study"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/workbench/history"
@@ -34,7 +35,8 @@ func (t *task) sweep(ctx context.Context) (*history.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := t.writeCampaign(l, values); err != nil {
+	caveat, err := t.writeCampaign(l, values)
+	if err != nil {
 		return nil, err
 	}
 	dir := filepath.Join(t.folder.Name(), t.Output)
@@ -53,6 +55,7 @@ func (t *task) sweep(ctx context.Context) (*history.Entry, error) {
 	}
 	entry := t.newEntry(l)
 	entry.Line = fmt.Sprintf("%s: %s", t.Sweep.Key, strings.Join(values, ", "))
+	entry.Shortfall = caveat
 	if err = s.Run(ctx); err == nil {
 		return entry, nil
 	}
@@ -60,7 +63,7 @@ func (t *task) sweep(ctx context.Context) (*history.Entry, error) {
 	if _, missing := t.folder.Stat(path.Join(t.Output, history.SweepResults, results.ReportFile)); missing != nil {
 		return nil, errors.New(plain(err))
 	}
-	entry.Shortfall = plain(err)
+	entry.Shortfall = strings.TrimSpace(caveat + " " + plain(err))
 	return entry, nil
 }
 
@@ -87,15 +90,16 @@ func (s *Sweep) values() (values []string, err error) {
 	return values, nil
 }
 
-func (t *task) writeCampaign(l *lab.Lab, values []string) error {
+// writeCampaign returns what a reader of the curves must know, if anything.
+func (t *task) writeCampaign(l *lab.Lab, values []string) (caveat string, err error) {
 	for name, data := range l.Inputs() {
 		if err := t.folder.WriteFile(path.Join(t.Output, name), data, 0o666); err != nil {
-			return err
+			return "", err
 		}
 	}
 	kept, err := t.keepSource(l)
 	if err != nil {
-		return err
+		return "", err
 	}
 	// A campaign reads any file that a value names, so each is first tried within the folder.
 	for _, value := range values {
@@ -103,17 +107,25 @@ func (t *task) writeCampaign(l *lab.Lab, values []string) error {
 		overrides := lab.Overrides{Set: []string{assignment}, Sources: map[string]string{assignment: assignment}}
 		if _, _, err := t.load(kept, overrides); err != nil {
 			problems := strings.NewReplacer(kept.Path, path.Base(t.Draft.Path), assignment+": ", "").Replace(err.Error())
-			return fmt.Errorf("with %s: %s", assignment, problems)
+			return "", fmt.Errorf("with %s: %s", assignment, problems)
 		}
 	}
+	switch own := l.SchemesThatSet(t.Sweep.Key); len(own) {
+	case 0:
+	case len(l.Schemes):
+		return "", fmt.Errorf("every scheme has its own %s, so no curve would move; sweep schemes.%s.%[1]s", t.Sweep.Key, own[0])
+	default:
+		caveat = fmt.Sprintf("Not swept for %s, whose entry sets %s.", spelling.And(own), t.Sweep.Key)
+	}
 	head := document.Encode(struct {
-		Format int    `yaml:"format"`
-		Name   string `yaml:"name"`
-		Lab    string `yaml:"lab"`
-		Seeds  int    `yaml:"seeds"`
-	}{campaign.Format, fmt.Sprintf("%.100s by %.90s", l.Name, t.Sweep.Key), history.SourceFile, t.Sweep.Seeds})
+		Format      int    `yaml:"format"`
+		Name        string `yaml:"name"`
+		Description string `yaml:"description,omitempty"`
+		Lab         string `yaml:"lab"`
+		Seeds       int    `yaml:"seeds"`
+	}{campaign.Format, fmt.Sprintf("%.100s by %.90s", l.Name, t.Sweep.Key), caveat, history.SourceFile, t.Sweep.Seeds})
 	text := fmt.Appendf(head, "sweep:\n  %s: [%s]\n", t.Sweep.Key, strings.Join(values, ", "))
-	return t.folder.WriteFile(path.Join(t.Output, history.CampaignFile), text, 0o666)
+	return caveat, t.folder.WriteFile(path.Join(t.Output, history.CampaignFile), text, 0o666)
 }
 
 type sweepProgress func(done float64)
