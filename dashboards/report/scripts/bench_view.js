@@ -1,7 +1,6 @@
 import { post } from './api.js';
-import { alertOf } from './bench_alert.js';
 import { entriesOf, linkTo } from './bench_route.js';
-import { append, arrange, element, textSpan } from './dom.js';
+import { append, arrange, copy, element, textSpan } from './dom.js';
 import { download } from './export.js';
 
 /**
@@ -76,10 +75,10 @@ function showHeading({ view, ids }, listing) {
 
 /** @param {Repetition} repetition */
 function offerRepetition({ command, files }) {
-  const copy = element('#copy');
+  const button = element('#copy');
   element('#command').textContent = element('#command').title = command;
-  copy.textContent = 'Copy';
-  copy.onclick = () => navigator.clipboard.writeText(command).then(() => copy.textContent = 'Copied', alertOf);
+  button.textContent = 'Copy';
+  button.onclick = () => copy(element('#command'), button);
   element('#show-files').textContent = files.length > 1 ? 'Files' : 'Lab file';
   element('#show-files').onclick = () => {
     const list = element('#files');
