@@ -24,6 +24,12 @@ export class Form {
     this.lastPath = '';
   }
 
+  /** Forgets what was open, for another lab. */
+  reset() {
+    this.parts.clear();
+    this.lastPath = '';
+  }
+
   /**
    * @template Part
    * @param {string} key
@@ -187,7 +193,10 @@ export class Form {
    * @returns {HTMLElement[]}
    */
   list(path) {
-    const cards = this.cards(path, (entry, index) => ({ title: `Entry ${index}`, content: this.section(entry) }));
+    const cards = this.cards(path, (entry, index) => ({
+      title: this.lab.text(`${entry}.${this.lab.shortKey(entry)}`) || `Entry ${index}`,
+      content: this.section(entry),
+    }));
     return [...cards, this.button(`add ${path}`, 'Add an entry', () => this.add(path, {}))];
   }
 }

@@ -9,6 +9,8 @@ import { formatQuantity } from './units.js';
  * @typedef {import('./bench.js').Listing} Listing
  */
 
+const mostJobTimes = 3;
+
 /** The list of runs and sweeps, and the one or two runs that are pinned. */
 export class History {
   /**
@@ -104,9 +106,12 @@ export class History {
     append(heading, 'b', kind === 'runs' ? id : `Sweep ${id}`);
     heading.append(line);
     const figures = append(link, 'span', '', 'note');
-    for (const { scheme, ns } of jobs.slice(0, 4)) {
+    for (const { scheme, ns } of jobs.slice(0, mostJobTimes)) {
       append(figures, 'span', `${scheme} ${ns === null ? 'no job time' : formatQuantity(ns, 'ns', 3)}`).title = 'Job time';
       figures.append(' ');
+    }
+    if (jobs.length > mostJobTimes) {
+      append(figures, 'span', `and ${jobs.length - mostJobTimes} more`);
     }
     if (kind === 'sweeps') {
       figures.textContent = base ? `on run ${base}` : `on ${lab}`;

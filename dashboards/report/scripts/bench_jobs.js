@@ -130,5 +130,6 @@ function progressText({ state, done, seconds }) {
   if (done > 0.985) {
     return 'finishing';
   }
-  return `${Math.floor(100 * done)}%${done >= 0.05 && seconds > 1 ? `, about ${roughTime(seconds / done - seconds)} left` : ''}`;
+  const left = done >= 0.05 && seconds > 1 ? `, about ${roughTime(seconds / done - seconds)} left` : '';
+  return `${Math.floor(100 * done)}% in ${roughTime(seconds)}${left}`;
 }

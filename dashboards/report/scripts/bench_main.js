@@ -67,7 +67,7 @@ async function startWorkbench({ fields, presets }) {
   async function open(origin) {
     const opened = await post('/api/open', origin);
     history.pin([]);
-    form.lastPath = '';
+    form.reset();
     await draft.replace({ ...opened, base: '' }, 'opened');
   }
 
