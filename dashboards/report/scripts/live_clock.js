@@ -26,7 +26,12 @@ function status({ failure, paused, busy }) {
 export function startClock(act) {
   const [form, pause, badge] = [element('#lab-clock form'), element('#pause'), element('#lab-status')];
   const length = /** @type {HTMLInputElement} */ (element('#step-length'));
-  onSubmit(form, () => act(form, '/api/step', { by: length.value.trim() }));
+  // Each click is a step, however quickly they come.
+  let stepping = Promise.resolve();
+  onSubmit(form, () => {
+    const by = length.value.trim();
+    stepping = stepping.then(() => act(form, '/api/step', { by }));
+  });
   return (state) => {
     const [text, look] = status(state);
     if (badge.textContent !== text) {

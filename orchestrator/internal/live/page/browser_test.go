@@ -168,6 +168,8 @@ func (v visitor) pausesAndSteps() {
 	want := v.labTimeNs() + 7000
 	v.shell.run(v.Text("#outcome code"))
 	v.Wait("the same step by the page's command", fmt.Sprintf("Math.abs(%s - %f) < 0.01", labTime, want))
+	browser.Evaluate[int](v.Page, "[1, 2].map(() => document.querySelector('#step').click()).length")
+	v.Wait("a step for each click", fmt.Sprintf("Math.abs(%s - %f) < 0.01", labTime, want+14000))
 }
 
 func (v visitor) startsTraffic() {
