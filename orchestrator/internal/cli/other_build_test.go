@@ -56,7 +56,7 @@ func TestALabOfAnotherBuildIsNotCalledDead(t *testing.T) {
 		t.Errorf("inspect would have the lab removed:\n%s", &u.stdout)
 	}
 
-	u.answersWith(gobOf(t, struct{ Receipt live.Receipt }{live.Receipt{Summaries: []byte(`[{"scheme": 1}]`)}}))
+	u.answersWith(gobOf(t, struct{ Receipt live.Receipt }{live.Receipt{Flows: 1, Summaries: []byte(`[{"scheme": 1}]`)}}))
 	refused(traffic)
 
 	u.answersWith(unreadable[:len(unreadable)-1])

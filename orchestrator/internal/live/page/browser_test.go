@@ -212,7 +212,9 @@ func (v visitor) breaksAndClears() {
 		v.shell.Errorf("the lab's faults are:\n%s", listed)
 	}
 
-	v.Press(canvas, kb.ArrowRight+kb.Enter+kb.Enter)
+	v.Press(canvas, kb.ArrowRight+kb.Enter)
+	v.WaitValue("document.activeElement.textContent", "Break")
+	v.Press(":focus", kb.Enter)
 	v.WaitText("#in-force", "link-down leaf1-spine0")
 	v.Click("#in-force li:last-child button")
 	v.WaitText("#outcome", "Cleared link-down leaf1-spine0")
@@ -227,7 +229,8 @@ func (v visitor) breaksAndClears() {
 	v.WaitText("#lab-status", "idle")
 	v.WaitText("#impacts", "link-down leaf0-spine0")
 	v.Click("#in-force button")
-	v.Wait("no fault in force", `!document.querySelector('#in-force li')`)
+	v.WaitText("#outcome", "Cleared slow-link")
+	v.WaitValue("document.querySelector('#in-force').textContent", "")
 	v.WaitValue(`document.querySelector('.fabrics .state').textContent`, "Idle")
 }
 

@@ -1,8 +1,12 @@
 package browser
 
 import (
+	"context"
 	"fmt"
+	"slices"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
@@ -40,7 +44,27 @@ func (p *Page) Press(selector, keys string) {
 	p.tb.Helper()
 	p.awaitUsable(selector)
 	Evaluate[bool](p, find(selector)+".focus(), true")
-	p.Do("press keys in "+selector, chromedp.KeyEvent(keys))
+	p.Do("press keys in "+selector, keystrokes(keys))
+}
+
+// keystrokes sends each character with its key's press, as a keyboard does.
+// chromedp.KeyEvent sends it afterwards, even if the page has prevented the press's default.
+func keystrokes(keys string) chromedp.Action[chromedp.Void] {
+	return chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
+		for _, key := range keys {
+			events := kb.Encode(key)
+			if len(events) == 3 {
+				events[0].Text, events[0].UnmodifiedText = events[1].Text, events[1].UnmodifiedText
+				events = slices.Delete(events, 1, 2)
+			}
+			for _, event := range events {
+				if _, err := cdp.Call(ctx, target, input.DispatchKeyEvent, *event); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
 }
 
 // Type replaces the text of a field, a key at a time.
