@@ -12,7 +12,8 @@ type Guest struct {
 const NotComparable = "Linux hosts send in wall time, so this lab shows function and its figures are not comparable"
 
 // ErrLinux refuses a plan with Linux hosts anywhere but in a deployed lab.
-var ErrLinux = errors.New("the lab has Linux hosts, which live in containers and in wall time: start it with `gselab deploy`, or remove its key linux")
+var ErrLinux = errors.New("the lab has Linux hosts, which live in containers and in wall time: " +
+	"start it with `gselab deploy`, or remove its key linux")
 
 // ErrVirtualLinux refuses to deploy such a plan in virtual time.
 var ErrVirtualLinux = errors.New("the lab has Linux hosts, whose network stacks need containers: " +

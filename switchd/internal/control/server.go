@@ -139,7 +139,12 @@ func (s *Server) load(load *Load) (err error) {
 		return err
 	}
 	s.links, s.attached = links, make([]bool, len(load.Spec.Ports))
-	s.Metrics.Reset(metrics.Identity{Lab: load.Lab, Scheme: load.Scheme, Node: load.Spec.Name, Role: load.Spec.Role, Peers: load.Peers})
+	identity := metrics.Identity{Lab: load.Lab, Scheme: load.Scheme, Node: load.Spec.Name, Role: load.Spec.Role, Peers: load.Peers}
+	if load.Spec.Past == nil {
+		s.Metrics.Reset(identity)
+	} else {
+		s.Metrics.Continue(identity)
+	}
 	if load.Spec.Changeable && load.At == 0 { // a live lab may be paused before the first step
 		s.publish(0, &device.Counters{Ports: make([]device.PortCounters, len(load.Spec.Ports))})
 	}

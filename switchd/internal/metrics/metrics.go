@@ -48,6 +48,13 @@ func (c *Collector) Reset(identity Identity) {
 	c.identity, c.latest, c.bursts = identity, nil, bursts{}
 }
 
+// Continue is Reset for a node whose counters go on from those published so far. Its histograms go on too.
+func (c *Collector) Continue(identity Identity) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.identity = identity
+}
+
 // Publish takes in a step that has just ended at lab time now.
 func (c *Collector) Publish(now units.Time, counters *device.Counters) {
 	c.PublishAt(time.Now(), now, counters)

@@ -52,7 +52,8 @@ func owner(ctx context.Context, lab string) (pid int) {
 	defer func() { _ = conn.Close() }()
 	if raw, err := conn.(*net.UnixConn).SyscallConn(); err == nil {
 		_ = raw.Control(func(socket uintptr) {
-			if peer, err := syscall.GetsockoptUcred(int(socket), syscall.SOL_SOCKET, syscall.SO_PEERCRED); err == nil && int(peer.Uid) == os.Geteuid() {
+			peer, err := syscall.GetsockoptUcred(int(socket), syscall.SOL_SOCKET, syscall.SO_PEERCRED)
+			if err == nil && int(peer.Uid) == os.Geteuid() {
 				pid = int(peer.Pid)
 			}
 		})

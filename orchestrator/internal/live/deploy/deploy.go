@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/live"
@@ -57,12 +58,23 @@ func Own(ctx context.Context, l *lab.Lab, first *engine.Plan, o Options) (err er
 	if o.Engine != engine.Virtual {
 		wasUp, err := o.inContainers(ctx, l, first)
 		// Linux hosts have no virtual time to fall back on.
-		if o.Engine == engine.Containers || wasUp || len(first.Linux) > 0 || !engine.IsRefusal(ctx, err) {
+		if wasUp || len(first.Linux) > 0 || !engine.IsRefusal(ctx, err) {
 			return err
+		}
+		if o.Engine == engine.Containers {
+			return offerVirtual(err)
 		}
 		o.log(engine.FallingBack(err))
 	}
 	return o.inVirtualTime(ctx, l, first)
+}
+
+// offerVirtual adds the other remedy to an error that says what the machine lacks for containers.
+func offerVirtual(err error) error {
+	if _, missing := errors.AsType[*engine.MissingError](err); missing && !strings.Contains(err.Error(), "--engine virtual") {
+		return fmt.Errorf("%w%s", err, engine.OrVirtual)
+	}
+	return err
 }
 
 func (o *Options) log(line string) { fmt.Fprintln(o.Messages, line) }

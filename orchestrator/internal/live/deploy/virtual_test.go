@@ -174,7 +174,9 @@ func TestWhatAVirtualLabCannotBeIsRefused(t *testing.T) {
 	if output := u.types("deploy linux.yaml --engine auto", 3, "container labs need Linux"); strings.Contains(output, "virtual time") {
 		t.Errorf("it tried to fall back: %s", output)
 	}
-	u.types("deploy lab.yaml", 3, "container labs need Linux")
+	if output := u.types("deploy lab.yaml", 3, "container labs need Linux"); strings.Count(output, "--engine virtual") != 1 {
+		t.Errorf("it does not name the other engine once: %s", output)
+	}
 	u.types("deploy lab.yaml --engine qemu", 2, "choose virtual")
 
 	// One scheme would fit.

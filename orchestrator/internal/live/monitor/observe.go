@@ -29,7 +29,12 @@ func (e *observedEngine) Start(ctx context.Context, plan *engine.Plan) (engine.F
 	if err != nil {
 		return nil, err
 	}
-	f := &observedFabric{Changeable: fabric.(engine.Changeable), plan: plan, nodes: metrics.New(plan.Lab, plan.Scheme, plan.Nodes)}
+	f := &observedFabric{Changeable: fabric.(engine.Changeable), plan: plan}
+	if earlier := e.latest.Load(); earlier != nil && plan.Nodes[0].Past != nil {
+		f.nodes = earlier.nodes // the histograms go on, as the counters do
+	} else {
+		f.nodes = metrics.New(plan.Lab, plan.Scheme, plan.Nodes)
+	}
 	// The lab may be paused before the first step.
 	fresh := make([]node.Status, len(plan.Nodes))
 	for id := range fresh {
