@@ -22,4 +22,6 @@ type PortImpairment struct {
 	Rate units.Rate
 	// BER is the bit error rate of what the port receives.
 	BER float64
+	// Probed has keep-alives treat the link as one that is sent on, even while it is idle.
+	Probed bool
 }

@@ -40,6 +40,8 @@ type Fault struct {
 	Nth   int
 	// Priorities is the mask of a PauseStorm.
 	Priorities uint8
+	// Probed has keep-alives probe the links that the fault hits, even while nothing is sent on them.
+	Probed bool
 }
 
 func (f *Fault) inForce(now units.Time) bool { return f.At <= now && now < f.Until }
@@ -60,6 +62,7 @@ var faultKinds = map[FaultKind]faultKind{
 	BufferShrink: {impair: shrinkBuffer, wholeNode: true},
 	PauseStorm:   {impair: raiseStorm, wholeNode: true},
 	SlowReceiver: {impair: slowReceiver, wholeNode: true},
+	probing:      {impair: probe},
 }
 
 type faultKind struct {
@@ -79,6 +82,14 @@ func Inject(specs []Spec, id int, f Fault) {
 	passOn := func(port device.Port, met Fault) {
 		met.Port = port.PeerPort
 		specs[port.Peer].Faults = append(specs[port.Peer].Faults, met)
+	}
+	if probes := (Fault{Kind: probing, Port: f.Port, At: f.At, Until: f.Until}); f.Probed && faultKinds[f.Kind].wholeNode {
+		for _, port := range spec.Ports {
+			passOn(port, probes)
+		}
+	} else if f.Probed {
+		spec.Faults = append(spec.Faults, probes)
+		passOn(spec.Ports[f.Port], probes)
 	}
 	switch {
 	case f.Kind == NodeDown:

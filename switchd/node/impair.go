@@ -20,12 +20,15 @@ const (
 	PauseStorm FaultKind = "pause-storm"
 	// SlowReceiver has a NIC take data in at Fault.Speed.
 	SlowReceiver FaultKind = "slow-receiver"
+	// probing is what the ends of a link are given for a fault that is Probed.
+	probing FaultKind = "probing"
 )
 
 func addBitErrors(i *device.Impairment, f *Fault) {
 	i.Ports[f.Port].BER = max(i.Ports[f.Port].BER, f.BER)
 }
 
+func probe(i *device.Impairment, f *Fault)        { i.Ports[f.Port].Probed = true }
 func slowLink(i *device.Impairment, f *Fault)     { lower(&i.Ports[f.Port].Rate, f.Speed) }
 func shrinkBuffer(i *device.Impairment, f *Fault) { i.BufferLost = max(i.BufferLost, f.Rate) }
 func raiseStorm(i *device.Impairment, f *Fault)   { i.Storm |= f.Priorities }

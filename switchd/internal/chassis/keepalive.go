@@ -1,6 +1,8 @@
 package chassis
 
 import (
+	"slices"
+
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/units"
@@ -57,6 +59,17 @@ func (c *Chassis) startKeepalive() {
 	k.resume = func(now units.Time) { k.timer.NoLaterThan(now + k.interval) }
 	c.onNextSend = k.resume
 	c.Handle(frame.Probe, k.receive)
+	c.onImpair = append(c.onImpair, func(now units.Time) {
+		if slices.ContainsFunc(c.Impairment.Ports, func(p device.PortImpairment) bool { return p.Probed }) {
+			k.resume(now)
+		}
+	})
+}
+
+// isUsed reports whether a link has been sent on since its last tick, or is to be taken for one that has.
+func (k *keepalive) isUsed(i int) bool {
+	impaired := k.chassis.Impairment.Ports
+	return k.chassis.Ports[i].Counters.TxFrames > k.links[i].accounted || i < len(impaired) && impaired[i].Probed
 }
 
 // ChoosesPaths reports whether both ends of a link have other links to turn to.
@@ -77,11 +90,11 @@ func (k *keepalive) tick(now units.Time) {
 	for i := range c.Ports {
 		port, link := &c.Ports[i], &k.links[i]
 		if now < link.tickAt {
-			busy = busy || port.silent || link.deadAt != 0 || port.Counters.TxFrames > link.accounted && ChoosesPaths(c, port)
+			busy = busy || port.silent || link.deadAt != 0 || k.isUsed(i) && ChoosesPaths(c, port)
 			continue
 		}
 		link.tickAt = now + link.interval
-		used, heard := port.Counters.TxFrames > link.accounted, port.Counters.RxFrames > link.heard
+		used, heard := k.isUsed(i), port.Counters.RxFrames > link.heard
 		link.accounted, link.heard = max(link.accounted, port.Counters.TxFrames), port.Counters.RxFrames
 		if port.noCarrier || !ChoosesPaths(c, port) {
 			link.deadAt = 0

@@ -31,6 +31,7 @@ type fault struct {
 	Nth        int            `yaml:"nth,omitempty" min:"1" help:"Which frame of the type is dropped; the first by default."`
 	By         units.Fraction `yaml:"by,omitempty" min:"1%" max:"100%" help:"Share of the shared buffer that is lost."`
 	Priorities []int          `yaml:"priorities,omitempty" min:"0" max:"7" help:"The priorities that a storm pauses; all by default."`
+	Probed     bool           `yaml:"probed,omitempty" help:"Whether keep-alives find the fault even while its links are idle."`
 	For        timeRange      `yaml:"for,omitempty" help:"How long it lasts, or a range to draw that from; for good by default."`
 	Zeroed     []string       `yaml:",zeroed"`
 }
@@ -38,7 +39,7 @@ type fault struct {
 // faultKeys has an example of each key that only some kinds use.
 var faultKeys = map[string]string{
 	"link": "leaf1-spine0", "from": "leaf1", "node": "spine0", "rate": "0.1%", "burst": "2us", "period": "100us", "down": "20us",
-	"ber": "1e-5", "delay": "5us", "jitter": "1us", "frame": "grant", "nth": "3", "by": "75%", "priorities": "[3]",
+	"ber": "1e-5", "delay": "5us", "jitter": "1us", "frame": "grant", "nth": "3", "by": "75%", "priorities": "[3]", "probed": "true",
 }
 
 // draft is a fault being resolved. What is drawn or named loosely is written back to its entry.
@@ -93,7 +94,7 @@ func (d *draft) drawTimes() {
 		until = units.Never
 	}
 	d.injection = engine.Fault{Kind: d.Kind, At: at, Until: until}
-	d.injection.Met = node.Fault{Kind: node.FaultKind(d.Kind), At: at, Until: until}
+	d.injection.Met = node.Fault{Kind: node.FaultKind(d.Kind), At: at, Until: until, Probed: d.Probed}
 }
 
 func (d *draft) given(key string) bool {
