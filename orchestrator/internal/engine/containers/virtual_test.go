@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -32,6 +33,17 @@ func (l *tinyLab) metricsPage() (lines []string) {
 	return lines
 }
 
+func stepsOfH0(t *testing.T, page []string) int {
+	count := regexp.MustCompile(`(?m)^gselab_port_step_peak_queue_bytes_count.*node="h0".* (\d+)$`)
+	found := count.FindStringSubmatch(strings.Join(page, ""))
+	if found == nil {
+		t.Fatal("h0 has no histogram")
+	}
+	steps, err := strconv.Atoi(found[1])
+	must(t, err)
+	return steps
+}
+
 func TestAVirtualLabHasTheMetricsOfContainers(t *testing.T) {
 	t.Parallel()
 	docker := needContainers(t)
@@ -43,13 +55,17 @@ func TestAVirtualLabHasTheMetricsOfContainers(t *testing.T) {
 	launch(t, "deploy", virtual.file, "--name", contained.name, "--engine", "virtual").wantExit(2)
 	launch(t, "deploy", virtual.file, "--name", virtual.name).wantExit(2)
 
+	var firstSteps int
 	// Two episodes, of which the second is under way with a host down.
-	for _, line := range [][2]string{
+	for i, line := range [][2]string{
 		{"pause", ""}, {"fault", "--clear"}, {"traffic", "pattern=flow from=h0 to=h1 size=200KB"}, {"step", "--by 100us"},
 		{"traffic", "pattern=flow from=h1 to=h0 size=10MB"}, {"fault", "kind=node-down node=h1 at=20us"}, {"step", "--by 50us"},
 	} {
 		contained.do(line[0], line[1])
 		virtual.do(line[0], line[1])
+		if i == 3 {
+			firstSteps = stepsOfH0(t, virtual.metricsPage())
+		}
 	}
 	var want, got []string
 	// On a busy machine a container may miss a scrape.
@@ -62,6 +78,9 @@ func TestAVirtualLabHasTheMetricsOfContainers(t *testing.T) {
 		if len(only) > 0 {
 			t.Errorf("%d lines are on one page only, such as %q", len(only), only[:min(5, len(only))])
 		}
+	}
+	if steps := stepsOfH0(t, want); steps <= firstSteps {
+		t.Errorf("a histogram had %d steps after the first episode, and has %d after the second", firstSteps, steps)
 	}
 	if !regexp.MustCompile(`(?m)^gselab_nic_goodput_bytes_total.*"h0".* [1-9]`).MatchString(strings.Join(got, "")) {
 		t.Error("the second episode's traffic is not on the page")
