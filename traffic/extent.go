@@ -10,6 +10,11 @@ type Extent struct {
 	Pairs float64
 }
 
+// Plus returns the extent of both.
+func (e Extent) Plus(other Extent) Extent {
+	return Extent{e.Flows + other.Flows, e.Waiting + other.Waiting, e.Pairs + other.Pairs}
+}
+
 // Measure is quick whatever the workload: it generates nothing, and takes each line
 // of a file for a flow. The result is zero for a workload that Check refuses at once.
 func Measure(w *Workload, env Environment) Extent {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -21,10 +22,10 @@ func saveCommand(c console, deployed deployedLabs) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "save [NAME]",
 		Short: "Keep a deployed lab's episode as a result folder that run repeats",
-		Long: `Keep the latest episode of a deployed lab as a result folder. Its lab.yaml has the
-settings, traffic and faults of the episode, at their times. That file is run, and checked
-against what the lab measured. If the episode has not ended, or the two differ, the
-command says so, and keeps the lab's own measurements.`,
+		Long: `Keep the latest episode of a deployed lab as a result folder, or in a loop the last that
+you gave. Its lab.yaml has the episode's settings, seed, traffic and faults. That file is run,
+and checked against what the lab measured. If the episode has not ended, or the two differ,
+the command says so, and keeps the lab's own measurements.`,
 		Example: `  gselab save -o kept
   gselab save demo --previous -o before`,
 		Args: cobra.MaximumNArgs(1),
@@ -39,7 +40,7 @@ command says so, and keeps the lab's own measurements.`,
 			if wait && !o.Previous {
 				status, err := record.Client().Status(command.Context())
 				if err == nil {
-					_, err = await(command.Context(), c, record, status.Episode)
+					_, err = await(command.Context(), c, record, cmp.Or(status.Chosen, status.Episode))
 				}
 				if err != nil {
 					return err

@@ -18,8 +18,8 @@ func setCommand(c console, deployed deployedLabs) *cobra.Command {
 		Use:   "set [NAME] KEY=VALUE...",
 		Short: "Change settings of a deployed lab's schemes, and play its last episode again",
 		Long: `Change settings of a deployed lab's schemes, with the keys of --set. The devices restart
-in place, and play the last episode's traffic and faults again. That episode is kept, for
-the live page and for gselab save --previous. A refusal changes nothing.`,
+in place, and play the last episode again, or in a loop the last that you gave. That episode
+is kept, for the live page and for gselab save --previous. A refusal changes nothing.`,
 		Example: `  gselab set ecn.kmin=50KB --wait
   gselab set demo switch.buffer=1MiB schemes.roce.ecn.kmax=400KB`,
 		RunE: func(command *cobra.Command, args []string) error {

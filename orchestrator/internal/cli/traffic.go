@@ -40,7 +40,8 @@ those of an entry of a lab file's traffic, as words or as flags. Times count fro
 				return nil
 			}
 			if receipt.Delay > 0 {
-				fmt.Fprintf(c.stdout, "Job times include the %v before that, in which the fabric's routes settle\n", receipt.Delay)
+				fmt.Fprintf(c.stdout, "The fabric settles for %v first, which only \"done at\" and the faults' own figures count\n",
+					receipt.Delay)
 			}
 			if receipt, err = await(command.Context(), c, record, receipt.Episode); err != nil {
 				return err
@@ -74,8 +75,10 @@ func printEpisode(c console, receipt *live.Receipt) (err error) {
 		return live.ErrOtherBuild
 	}
 	terminal.PrintSchemes(c.stdout, &receipt.Run, summaries)
-	for _, s := range summaries {
-		if !s.Valid {
+	for i, s := range summaries {
+		if first := summaries[0]; i > 0 && !s.Valid && s.InvalidReason == first.InvalidReason {
+			err = errors.Join(err, fmt.Errorf("%s is invalid for the same reason as %s", s.Scheme, first.Scheme))
+		} else if !s.Valid {
 			err = errors.Join(err, fmt.Errorf("%s is invalid: %s", s.Scheme, s.InvalidReason))
 		} else if lost := s.FlowsFailed + s.FlowsUnfinished; lost > 0 {
 			err = errors.Join(err, fmt.Errorf("%s did not complete %s", s.Scheme, spelling.Count(lost, "flow")))

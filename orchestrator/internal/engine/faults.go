@@ -16,6 +16,16 @@ func (p *Plan) Inject(f Fault) {
 	}
 }
 
+// Seeded returns a Twin whose devices have this seed.
+func (p *Plan) Seeded(seed uint64, faults []Fault) *Plan {
+	twin := p.Twin(faults)
+	twin.Seed = seed
+	for id := range twin.Nodes {
+		twin.Nodes[id].Seed = seed
+	}
+	return twin
+}
+
 // Twin returns the same plan with only these faults. It captures nothing, and asks for no audit.
 func (p *Plan) Twin(faults []Fault) *Plan {
 	twin := *p

@@ -31,9 +31,12 @@ type Status struct {
 	// Episode numbers the latest episode, from 1. Its times count from the lab time EpisodeAt, unless the lab has restarted since.
 	Episode   int
 	EpisodeAt units.Time
-	// Previous numbers the episode that Client.Set has kept, or is zero. Changed is a line on how the latest differs from it.
-	Previous int
-	Changed  string
+	// Previous numbers the episode that Client.Set has kept, and Replay the one that played it again, or both are zero.
+	// Changed is a line on how they differ.
+	Previous, Replay int
+	Changed          string
+	// Chosen numbers the episode that the user last had a hand in, which Set and Save take in place of the latest, or is zero.
+	Chosen int
 	// Failure says why the clock has stopped for good, and is empty while it runs.
 	Failure string
 	// Schemes is indexed like Record.Schemes.
@@ -91,11 +94,12 @@ type Receipt struct {
 	Summaries []byte
 }
 
-// A connection carries one request, which has one field set, and its replies.
+// A connection carries one request, which has one field set, and its replies. Only Episode goes with another, Snapshot.
 type request struct {
 	Status bool
 	// These three are folders.
 	Snapshot, Previous, Save string
+	Episode                  int
 	Capture                  *captureRequest
 	Entry                    *Entry
 	Clear                    bool
@@ -137,11 +141,18 @@ func (c *Client) Status(ctx context.Context) (*Status, error) {
 // Snapshot writes the latest episode, as far as it has got, into a folder that exists. That is then a result folder
 // without its report, which results.Read reads. Its lab file has the episode's settings, traffic and faults.
 func (c *Client) Snapshot(ctx context.Context, dir string) error {
-	dir, err := filepath.Abs(dir)
-	if err == nil {
-		_, err = c.ask(ctx, &request{Snapshot: dir})
-	}
+	_, err := c.Episode(ctx, 0, dir)
 	return err
+}
+
+// Episode is Snapshot for any episode that Status numbers, or with zero for the latest. It returns the number.
+func (c *Client) Episode(ctx context.Context, number int, dir string) (int, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return 0, err
+	}
+	r, err := c.ask(ctx, &request{Snapshot: dir, Episode: number})
+	return r.Receipt.Episode, err
 }
 
 // Previous is Snapshot for the episode that Set has kept.
@@ -153,7 +164,7 @@ func (c *Client) Previous(ctx context.Context, dir string) error {
 	return err
 }
 
-// Save writes the latest episode, or the previous one, to be kept, and returns its number. Package save completes the folder.
+// Save writes the chosen or latest episode, or the previous one, and returns its number. Package save completes the folder.
 // Unlike Snapshot, it marks an episode that goes on as invalid, and prefers one that has ended to its repetition by a loop.
 func (c *Client) Save(ctx context.Context, dir string, previous bool) (episode int, err error) {
 	if dir, err = filepath.Abs(dir); err != nil {
@@ -201,8 +212,8 @@ func (c *Client) EndFault(ctx context.Context, id int) (Fault, error) {
 	return r.Receipt.Faults[0], nil
 }
 
-// Set changes the schemes' settings, by assignments as for --set. It keeps the latest episode as the previous one, restarts
-// the lab, and plays that episode's traffic and faults again. A refusal changes nothing.
+// Set changes the schemes' settings, by assignments as for --set. It keeps the chosen or latest episode as the previous one,
+// restarts the lab, and plays that episode's traffic and faults again. A refusal changes nothing.
 func (c *Client) Set(ctx context.Context, assignments []string) (*Receipt, error) {
 	if len(assignments) == 0 {
 		return &Receipt{}, input.Errorf("give a setting to change, such as ecn.kmin=50KB")

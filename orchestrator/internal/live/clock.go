@@ -61,7 +61,7 @@ func newClock(ctx context.Context, resources *Resources, o Options) (*clock, err
 	c.fabrics.forget()
 	c.own = posting{lab.Traffic{Lab: o.Lab}, plans[0]}
 	c.faults.add(o.Lab.Faults(), 0, 0)
-	if err := c.begin(ctx, []posting{c.own}, plans[0].Stop); err != nil {
+	if err := c.begin(ctx, []posting{c.own}, plans[0].Stop, o.Lab.Seed); err != nil {
 		return nil, err
 	}
 	return c, c.step(ctx, min(units.Microsecond, c.episodes.latest.next()))
@@ -127,7 +127,7 @@ func (c *clock) quiet() bool { return !c.episodes.latest.open() && c.fabrics.now
 
 func (c *clock) tick(ctx context.Context) error {
 	if c.fabrics.labTime() >= units.MaxTime {
-		if err := c.restart(ctx, c.carriedFaults(), "lab time reached its limit"); err != nil {
+		if err := c.restartWithFaults(ctx, "lab time reached its limit"); err != nil {
 			return err
 		}
 	}
@@ -144,8 +144,12 @@ func (c *clock) tick(ctx context.Context) error {
 		wall = c.linuxStep()
 	}
 	now := c.fabrics.now
-	longest := min(c.pacer.labTimeOf(wall), c.episodes.latest.next()-now, units.MaxTime-c.fabrics.labTime())
-	return c.step(ctx, now+c.pacer.take(longest))
+	longest := min(c.episodes.latest.next()-now, units.MaxTime-c.fabrics.labTime())
+	// A watchdog's timer would otherwise keep the user waiting for minutes, with nothing to see.
+	if wait := c.episodes.latest.wait() - now; wait > 0 && !c.pacer.paused {
+		return c.step(ctx, now+min(wait, longest))
+	}
+	return c.step(ctx, now+c.pacer.take(min(c.pacer.labTimeOf(wall), longest)))
 }
 
 // isReplayDue also waits for the costs of the last play's faults, so that such work cannot pile up.
@@ -176,7 +180,10 @@ func (c *clock) status() Status {
 		Faults: c.faults.history(c.fabrics.origin), Active: c.faults.active(c.fabrics.origin, c.fabrics.now),
 	}
 	if c.episodes.kept != nil {
-		s.Previous, s.Changed = c.episodes.kept.number, c.episodes.changed()
+		s.Previous, s.Replay, s.Changed = c.episodes.kept.number, c.episodes.replay.number, c.episodes.changed()
+	}
+	if c.episodes.chosen != nil {
+		s.Chosen = c.episodes.chosen.number
 	}
 	if c.failure != nil {
 		s.Failure = c.failure.Error()

@@ -136,10 +136,10 @@ func TestALoopRestartsBeforeItHoldsMuchAndKeepsLastingFaults(t *testing.T) {
 	if len(c.faults.given) != 2 || s.Episode != restartEntries {
 		t.Errorf("in episode %d the devices hold %d faults", s.Episode, len(c.faults.given))
 	}
-	before := c.finish(t)
+	before := c.finish(t)[0]
 	c.tickUntil(t, func() bool { return c.restarts == 1 })
-	if !reflect.DeepEqual(before, c.finish(t)) {
-		t.Error("the round after the restart has other results than the one before it")
+	if after := c.finish(t)[0]; *after.JobTimeNs != *before.JobTimeNs || after.Seed <= before.Seed {
+		t.Errorf("over the restart the job time went from %v to %v, with seed %d", *before.JobTimeNs, *after.JobTimeNs, after.Seed)
 	}
 	s = c.status()
 	got := s.Schemes[0].Nodes[3].NIC.GoodputBytes

@@ -18,15 +18,22 @@ import (
 
 // episode lasts from the arrival of traffic in a lab that has none, until all flows have ended in every scheme.
 // It begins on new devices, and so inherits nothing but faults: it is the run of a lab file, which write writes.
+// Only in a lab with Linux hosts does it begin on the devices that run (linux.go).
 type episode struct {
 	number int
 	// origin is the lab time of its time zero.
 	origin units.Time
+	// from is where the devices were at its time zero, and is zero if they were new.
+	from midway
+	seed uint64
+	// byHand says that a user gave it traffic, or that it repeats one that was given some.
+	byHand bool
 	// settings is the lab with the settings of the episode, which the first so many of episodes.assignments made.
 	settings    *lab.Lab
 	assignments int
 
 	postings []posting
+	extent   traffic.Extent
 	faults   []fault
 	// Flows are unfinished at stop.
 	stop units.Time
@@ -38,6 +45,7 @@ type episode struct {
 	costs     []costsFound
 	// measured is closed after ended, once the costs of any faults are known. Only then may they be read.
 	ended, measured chan struct{}
+	cutShort        bool
 }
 
 // A posting is traffic with its flows, whose times count from its Delay.
@@ -52,10 +60,10 @@ type costsFound struct {
 }
 
 func newEpisode(l *lab.Lab, all *fabrics, engineName string) *episode {
-	e := &episode{settings: l, scripts: make([]traffic.Script, len(all.first().Scripts))}
+	e := &episode{settings: l, seed: all.seed, scripts: make([]traffic.Script, len(all.first().Scripts))}
 	e.ended, e.measured = make(chan struct{}), make(chan struct{})
 	for _, f := range all.copies {
-		e.recorders = append(e.recorders, run.NewRecorder(f.plan, engineName))
+		e.recorders = append(e.recorders, run.NewRecorder(f.plan.Seeded(e.seed, nil), engineName))
 	}
 	return e
 }
@@ -81,27 +89,43 @@ func (e *episode) post(postings ...posting) []traffic.Script {
 		for _, r := range e.recorders {
 			r.Add(p.plan, p.Delay)
 		}
+		e.extent = e.extent.Plus(p.Lab.Extent())
 	}
 	e.postings = append(e.postings, postings...)
-	e.scripts = traffic.Sequels(e.scripts, e.plan().Flows[known:])
+	e.scripts = traffic.Sequels(e.scripts, e.from.onDevices(e.plan().Flows[known:]))
 	return e.scripts
 }
 
-// setFaults takes in all the devices' faults, and puts off the stop to a time. It does nothing once the episode has ended.
+// setFaults takes in all the devices' faults, and puts off the stop to a time of theirs. It does nothing once the episode has ended.
 func (e *episode) setFaults(faults []fault, stop units.Time) {
 	if !e.open() {
 		return
 	}
-	e.faults, e.stop = slices.Clone(faults), min(max(e.stop, stop), units.MaxTime)
+	e.faults, e.stop = e.from.faults(faults), min(max(e.stop, stop-e.from.at), units.MaxTime)
 	for _, r := range e.recorders {
-		r.SetFaults(planned(written(faults, e.stop)), e.stop)
+		r.SetFaults(planned(written(e.faults, e.stop)), e.stop)
 	}
 }
 
-// playsSame says that two episodes have the same traffic and faults.
+// complete says that the episode ran to its end.
+func (e *episode) complete() bool { return !e.open() && !e.cutShort }
+
+// playsSame says that two episodes have the same traffic, faults and seed.
 func (e *episode) playsSame(other *episode) bool {
+	return slices.Equal(e.postings, other.postings) && e.hasFaultsOf(other)
+}
+
+func (e *episode) hasFaultsOf(other *episode) bool {
 	same := func(a, b fault) bool { return a.Target == b.Target && a.Met == b.Met }
-	return slices.Equal(e.postings, other.postings) && slices.EqualFunc(written(e.faults, 0), written(other.faults, 0), same)
+	return slices.EqualFunc(written(e.faults, 0), written(other.faults, 0), same)
+}
+
+// wait returns the time until which new devices only get ready for the episode's traffic, or zero.
+func (e *episode) wait() units.Time {
+	if !e.open() || len(e.plan().Linux) > 0 {
+		return 0
+	}
+	return slices.MinFunc(e.postings, func(a, b posting) int { return cmp.Compare(a.Delay, b.Delay) }).Delay
 }
 
 // next returns the latest time at which the next step may end.
@@ -109,7 +133,7 @@ func (e *episode) next() units.Time {
 	next := units.Never
 	for _, r := range e.recorders {
 		if e.open() {
-			next = min(next, r.Next())
+			next = min(next, later(r.Next(), e.from.at))
 		}
 	}
 	return next
@@ -118,7 +142,7 @@ func (e *episode) next() units.Time {
 func (e *episode) observe(ctx context.Context, all *fabrics) error {
 	over := true
 	for i, r := range e.recorders {
-		if err := r.Observe(ctx, all.now, all.copies[i].fabric, all.copies[i].state); err != nil {
+		if err := r.Observe(ctx, all.now-e.from.at, all.copies[i].fabric, e.from.state(i, all.copies[i].state)); err != nil {
 			return err
 		}
 		over = over && r.Closed()
@@ -138,6 +162,7 @@ func (e *episode) abandon(reason string) {
 		for _, r := range e.recorders {
 			r.Abandon(reason)
 		}
+		e.cutShort = true
 		close(e.ended)
 		close(e.measured)
 	}
@@ -206,7 +231,7 @@ func (e *episode) lab() *lab.Lab {
 	for _, f := range written(e.faults, e.stop) {
 		faults = append(faults, f.Fault)
 	}
-	return e.settings.Compose(posted, faults, e.stop)
+	return e.settings.Compose(posted, faults, e.stop, e.seed)
 }
 
 // write writes a result folder without its report. An episode that goes on is marked as invalid if unfinished gives a reason.

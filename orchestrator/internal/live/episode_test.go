@@ -66,11 +66,11 @@ func TestAnEpisodeInheritsNothingButLabTimeAndCountersGoOn(t *testing.T) {
 	if now := c.status(); now.LabTime != before.LabTime || now.Schemes[1].Nodes[0].NIC != before.Schemes[1].Nodes[0].NIC {
 		t.Errorf("new devices took lab time from %v to %v, and h0 has %+v", before.LabTime, now.LabTime, now.Schemes[1].Nodes[0].NIC)
 	}
-	first := c.finish(t)
+	c.finish(t)
 	c.pass(t, 1234*units.Nanosecond)
 	c.enter(t, "pattern=permutation size=300KB")
-	if !reflect.DeepEqual(first, c.finish(t)) {
-		t.Error("the same traffic gave other results the second time")
+	if !reflect.DeepEqual(c.finish(t), smallClock(t, "seed=3", "traffic=[{pattern: permutation, size: 300KB}]").finish(t)) {
+		t.Error("the third episode has other results than a new lab with the seed 3")
 	}
 	if got := c.status().Schemes[1].Nodes[0].NIC.GoodputBytes - before.Schemes[1].Nodes[0].NIC.GoodputBytes; got != 600*units.KB {
 		t.Errorf("h0 has counted %v more", got)
@@ -92,5 +92,57 @@ func TestTrafficFindsTheFabricAsItWasAfterAnEarlierFault(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestEachRoundHasItsOwnLuckAndSetRepeatsOne(t *testing.T) {
+	c := smallClock(t, "schemes=[ecmp]", "seed=7", "topology.hosts_per_leaf=4", "traffic=[{pattern: alltoall, size: 400KB}]")
+	c.Loop = true
+	times := map[float64]bool{}
+	var last *results.Summary
+	for round := 1; round <= 5; round++ {
+		c.tickUntil(t, func() bool { return c.episodes.latest.number == round })
+		if last = c.finish(t)[0]; last.Seed != uint64(6+round) {
+			t.Errorf("round %d has the seed %d", round, last.Seed)
+		}
+		times[*last.JobTimeNs] = true
+	}
+	if len(times) < 3 {
+		t.Errorf("five rounds took %v", times)
+	}
+	c.tickUntil(t, func() bool { return c.episodes.latest.open() })
+	receipt, err := c.set(t.Context(), []string{"gsos.retry=60us"}) // of no effect here
+	if must(t, err); receipt.Previous != 5 || !reflect.DeepEqual(c.finish(t)[0], last) {
+		t.Errorf("set repeated episode %d, or with other results than round 5", receipt.Previous)
+	}
+}
+
+func TestALoopDoesNotReplaceTheUsersEpisode(t *testing.T) {
+	c := smallClock(t)
+	c.Loop = true
+	rounds := func() {
+		until := c.episodes.latest.number + 3
+		c.tickUntil(t, func() bool { return c.episodes.latest.number == until })
+		c.finish(t)
+	}
+	c.finish(t)
+	own := c.enter(t, addedWords).Episode
+	c.enter(t, "kind=link-down link=leaf0-spine0")
+	for _, setting := range []string{"ecn.kmin=20KB", "ecn.kmin=30KB"} {
+		rounds()
+		if saved := c.episodes.toSave(); saved.number != own || saved.plan().Groups[0] != "added" || len(saved.faults) != 1 {
+			t.Fatalf("save takes episode %d, and not %d", saved.number, own)
+		}
+		receipt, err := c.set(t.Context(), []string{setting})
+		must(t, err)
+		rounds()
+		if s := c.status(); receipt.Previous != own || s.Previous != own || s.Replay != receipt.Episode || s.Changed != setting {
+			t.Fatalf("set took episode %d for %d, and later %d and %d differ by %q", receipt.Previous, own, s.Previous, s.Replay, s.Changed)
+		}
+		own = receipt.Episode
+	}
+	must(t, c.answer(t.Context(), &request{Clear: true}, new(reply)))
+	if rounds(); c.episodes.toSave() != c.episodes.latest {
+		t.Error("the user's episode outlasts a clear")
 	}
 }

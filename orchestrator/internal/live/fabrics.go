@@ -2,9 +2,9 @@ package live
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"gselab/orchestrator/internal/engine"
@@ -23,6 +23,8 @@ const keptPaths = 1024
 type fabrics struct {
 	copies      []*fabricCopy
 	origin, now units.Time
+	// seed is that of the next devices.
+	seed uint64
 	// moving says that frames were sent in the last step.
 	moving bool
 }
@@ -57,14 +59,30 @@ func (all *fabrics) each(work func(scheme int, f *fabricCopy) error) error {
 	var group sync.WaitGroup
 	failures := make([]error, len(all.copies))
 	for i, f := range all.copies {
-		group.Go(func() {
-			if err := work(i, f); err != nil {
-				failures[i] = fmt.Errorf("%s: %w", f.plan.Scheme, err)
-			}
-		})
+		group.Go(func() { failures[i] = work(i, f) })
 	}
 	group.Wait()
-	return errors.Join(failures...)
+	return all.inOneLine(failures)
+}
+
+// inOneLine gives each of the schemes' failures once, after the names of those that had it.
+func (all *fabrics) inOneLine(failures []error) (joined error) {
+	schemes := map[string][]string{}
+	for i, err := range failures {
+		if err != nil {
+			schemes[err.Error()] = append(schemes[err.Error()], all.copies[i].plan.Scheme)
+		}
+	}
+	for i, err := range failures {
+		if err == nil || schemes[err.Error()][0] != all.copies[i].plan.Scheme {
+			continue
+		}
+		if err = fmt.Errorf("%s: %w", strings.Join(schemes[err.Error()], ", "), err); joined != nil {
+			err = fmt.Errorf("%w; %w", joined, err)
+		}
+		joined = err
+	}
+	return joined
 }
 
 // forget has lab time and the counters begin at zero with the next devices.
@@ -80,7 +98,7 @@ func (all *fabrics) start(ctx context.Context, scripts []traffic.Script, faults 
 	ran := all.now
 	all.origin, all.now = all.origin+ran, 0
 	return all.each(func(scheme int, f *fabricCopy) error {
-		plan, fresh := f.plan.Twin(faults), &engine.State{Nodes: make([]node.Status, len(f.plan.Nodes))}
+		plan, fresh := f.plan.Seeded(all.seed, faults), &engine.State{Nodes: make([]node.Status, len(f.plan.Nodes))}
 		plan.Scripts = scripts
 		for id, ports := range captured(scheme) {
 			if f.state != nil {
@@ -97,6 +115,22 @@ func (all *fabrics) start(ctx context.Context, scripts []traffic.Script, faults 
 		started, err := f.engine.Start(ctx, plan)
 		f.fabric, _ = started.(engine.Changeable)
 		return err
+	})
+}
+
+// foundSilent reports whether keep-alives have given up a link at a node beside a fault, in any scheme.
+func (all *fabrics) foundSilent(f *fault) bool {
+	var beside []int
+	for _, link := range f.Links {
+		beside = append(beside, all.first().Links[link].A.Node, all.first().Links[link].B.Node)
+	}
+	for _, id := range f.Nodes {
+		for _, port := range all.first().Nodes[id].Ports {
+			beside = append(beside, int(port.Peer))
+		}
+	}
+	return slices.ContainsFunc(all.copies, func(c *fabricCopy) bool {
+		return slices.ContainsFunc(beside, func(id int) bool { return c.state.Nodes[id].SilentFailures > 0 })
 	})
 }
 

@@ -47,6 +47,9 @@ func (f *fault) isOutage() bool {
 	return f.Met.Kind == node.LinkDown || f.Met.Kind == node.Flap || f.Met.Kind == node.NodeDown
 }
 
+// keepsCarrier says that some end of the fault's links can learn of it only by keep-alives.
+func (f *fault) keepsCarrier() bool { return !f.isOutage() || f.From != nil }
+
 // inLabTime is for devices that were made at the lab time origin.
 func (f fault) inLabTime(origin units.Time) Fault {
 	f.shift(origin)
@@ -84,22 +87,32 @@ func (l *faultList) lastEnd() (last units.Time) {
 	return last
 }
 
-// carried returns the faults that last beyond soon, in the times of devices that are made now and are up at boot.
-func (l *faultList) carried(now, soon, boot units.Time) (carried []fault) {
-	for _, f := range l.given {
-		if f.withdrawn() || f.Until <= max(soon, now+boot+units.Nanosecond) {
-			continue
+// carried returns the faults that last beyond a time, in the times of new devices on which that moment is start.
+// What is still to come keeps its distance from it. A fault in force begins as long before it as the devices need.
+func (l *faultList) carried(from units.Time, t timing) (carried []fault, start units.Time) {
+	carried = slices.DeleteFunc(slices.Clone(l.given), func(f fault) bool { return f.withdrawn() || f.Until <= from })
+	leads := make([]units.Time, len(carried))
+	for i := range carried {
+		if f := &carried[i]; f.At <= from {
+			age := f.age + from - f.At
+			leads[i] = t.lead(f, age)
+			f.age = max(0, age-leads[i])
+			start = max(start, leads[i])
 		}
-		f.age += max(0, now-f.At)
-		f.shift(-now)
-		if early := boot - f.At; early > 0 && f.Until == units.Never {
-			f.shift(early)
-		} else if early > 0 {
-			f.At, f.Met.At, f.Met.Until = boot, boot, max(f.Met.Until, boot+units.Nanosecond)
-		}
-		carried = append(carried, f)
 	}
-	return carried
+	start += t.boot
+	for i := range carried {
+		f := &carried[i]
+		f.shift(start - from)
+		switch at := start - leads[i]; {
+		case f.At > start:
+		case f.Until == units.Never:
+			f.shift(at - f.At)
+		default:
+			f.At, f.Met.At, f.Met.Until = at, at, max(f.Met.Until, at+units.Nanosecond)
+		}
+	}
+	return carried, start
 }
 
 // renew replaces the faults of devices that were made at origin, and have run until now, by those of the next.
@@ -112,6 +125,11 @@ func (l *faultList) renew(next []fault, origin, now units.Time) {
 		}
 	}
 	l.given = next
+	for i := range l.given {
+		if f := &l.given[i]; f.began >= origin+now {
+			f.began = origin + now + f.At
+		}
+	}
 }
 
 // restart begins the list anew at lab time zero.

@@ -16,22 +16,23 @@ import (
 const (
 	restartEntries = 256
 	restartTime    = units.MaxTime / 2
+	// restartFlows is for a lab that keeps its devices, and they their flows.
+	restartFlows = 100_000
 	// mostEntries bounds a lab that is never quiet.
 	mostEntries = 1024
 )
 
 // inject checks an entry as a lab file's would be, and gives it to every scheme.
 func (c *clock) inject(ctx context.Context, entry *Entry) (Receipt, error) {
-	list, seed := lab.TrafficList, c.Lab.Seed
+	list, seed, held := lab.TrafficList, c.nextSeed(), lab.Held{Extent: c.episodes.extent()}
 	if entry.Fault {
 		// Each random fault is drawn afresh.
-		list, seed = lab.FaultList, seed+uint64(c.faults.lastID)
+		list, seed = lab.FaultList, c.Lab.Seed+uint64(c.faults.lastID)
 	}
-	var groups []string
 	if c.episodes.latest.open() {
-		groups = c.episodes.latest.plan().Groups
+		held.Groups = c.episodes.latest.plan().Groups
 	}
-	with, err := c.Lab.WithEntry(list, entry.Words, entry.Dir, seed, groups...)
+	with, err := c.Lab.WithEntry(list, entry.Words, entry.Dir, seed, held)
 	if err != nil {
 		return Receipt{}, input.Bad(err)
 	}
@@ -41,7 +42,20 @@ func (c *clock) inject(ctx context.Context, entry *Entry) (Receipt, error) {
 	}
 	receipt, err := c.add(ctx, posting{lab.Traffic{Lab: with}, plan}, with.Faults())
 	receipt.Warnings = with.Warnings
+	if err == nil && entry.Fault {
+		c.episodes.noteFault()
+	} else if receipt.Flows > 0 {
+		c.episodes.noteTraffic()
+	}
 	return receipt, err
+}
+
+// nextSeed returns the seed of the episode that traffic would join or begin. Each has its own, and so its own luck.
+func (c *clock) nextSeed() uint64 {
+	if c.episodes.latest.open() || c.keepsDevices() {
+		return c.episodes.latest.seed
+	}
+	return c.Lab.Seed + uint64(c.episodes.latest.number)
 }
 
 // replay plays the lab again. Its faults without an end are still in force, unless they have been ended.
@@ -50,11 +64,24 @@ func (c *clock) replay(ctx context.Context) error {
 	if len(c.own.plan.Flows)+len(ending) == 0 {
 		return nil
 	}
-	_, err := c.add(ctx, c.own, ending)
+	_, err := c.add(ctx, c.nextRound(), ending)
 	if input.IsBad(err) {
-		return c.restart(ctx, c.carriedFaults(), err.Error())
+		return c.restartWithFaults(ctx, err.Error())
 	}
 	return err
+}
+
+// nextRound returns the lab's own traffic with the next seed. If that draws no flows, or one without a path, it has the lab's seed.
+func (c *clock) nextRound() posting {
+	with, err := c.own.Lab.WithSeed(c.nextSeed())
+	if err != nil {
+		return c.own
+	}
+	plan, err := with.Plan(c.own.plan.Scheme)
+	if err != nil || len(plan.Flows) == 0 {
+		return c.own
+	}
+	return posting{lab.Traffic{Lab: with}, plan}
 }
 
 // add gives traffic, which may have no flows, and faults to every scheme. Their times count from as soon as they can.
@@ -65,7 +92,11 @@ func (c *clock) add(ctx context.Context, p posting, faults []lab.Fault) (Receipt
 	c.entries++
 	var r Receipt
 	var err error
-	if len(p.plan.Flows) > 0 && !c.episodes.latest.open() {
+	begins := len(p.plan.Flows) > 0 && !c.episodes.latest.open()
+	if begins && c.keepsDevices() {
+		c.beginMidway()
+	}
+	if begins && !c.keepsDevices() {
 		p.Delay, err = c.addAsEpisode(ctx, p, faults)
 		r.Delay = p.Delay
 	} else {
@@ -83,22 +114,24 @@ func (c *clock) makeRoom(ctx context.Context, flows []traffic.Flow, faults []lab
 	if c.failure != nil {
 		return c.failure
 	}
-	if c.quiet() {
-		if carried := c.carriedFaults(); c.entries-len(carried) >= restartEntries || c.fabrics.labTime() >= restartTime {
-			if err := c.restart(ctx, carried, ""); err != nil {
-				return err
-			}
+	carried, ready := c.carriedFaults()
+	isFull := c.entries-len(carried) >= restartEntries || c.keepsDevices() && c.episodes.played.flows >= restartFlows
+	if c.quiet() && (isFull || c.fabrics.labTime() >= restartTime) {
+		if err := c.restart(ctx, carried, ""); err != nil {
+			return err
 		}
 	}
-	held := 0
-	if c.episodes.latest.open() {
-		held = len(c.episodes.latest.plan().Flows)
+	held, start := 0, c.soon()
+	if c.episodes.latest.open() || c.keepsDevices() {
+		held = c.episodes.played.flows
+	} else if len(flows) > 0 {
+		start = max(start, c.fabrics.now+ready)
 	}
 	switch {
 	case c.entries >= mostEntries || held+len(flows) > traffic.MaxFlows:
 		return input.Errorf("the lab holds %d entries and %d flows, and takes at most %d and %d; "+
 			"wait until it is quiet, or use `gselab fault --clear`", c.entries, held, mostEntries, traffic.MaxFlows)
-	case c.fabrics.origin+c.soon()+lastTime(flows, faults) >= units.MaxTime:
+	case c.fabrics.origin+start+lastTime(flows, faults) >= units.MaxTime:
 		return input.Errorf("lab time is at %v, and the entry reaches past its limit of %v; make it earlier or shorter",
 			c.fabrics.labTime(), units.MaxTime)
 	}
@@ -119,8 +152,9 @@ func lastTime(flows []traffic.Flow, faults []lab.Fault) (last units.Time) {
 }
 
 // soon returns the earliest time at which the present devices can be given a change.
+// While new ones get ready, that is the start of their flows, as if there had been no wait.
 func (c *clock) soon() units.Time {
-	return c.timing.arrived(c.fabrics.now, c.faults.given, c.fabrics.first())
+	return max(c.timing.arrived(c.fabrics.now, c.faults.given, c.fabrics.first()), c.episodes.latest.wait())
 }
 
 // soonFor is soon for the beginning or the end of a fault. The receiver of a delayed frame has looked for outages up to its arrival.
@@ -143,7 +177,9 @@ func (c *clock) addToDevices(ctx context.Context, p posting, faults []lab.Fault)
 		change.Nodes = append(change.Nodes, node.Change{Faults: spec.Faults})
 	}
 	if len(p.plan.Flows) > 0 {
-		change.Sequels = c.episodes.latest.post(p)
+		own := p
+		own.Delay -= c.episodes.latest.from.at
+		change.Sequels = c.episodes.post(own)
 	}
 	c.episodes.latest.setFaults(c.faults.given, p.Delay+c.fabrics.first().Stop)
 	c.pacer.hurry() // an idle lab would show it only after its long step
@@ -177,6 +213,7 @@ func (c *clock) endFault(ctx context.Context, id int) (Fault, error) {
 		change.Nodes = append(change.Nodes, node.Change{Times: times})
 	}
 	c.episodes.latest.setFaults(c.faults.given, 0)
+	c.episodes.noteFault()
 	c.pacer.hurry()
 	return ended, c.fail(c.change(ctx, change))
 }

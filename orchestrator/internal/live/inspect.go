@@ -25,6 +25,8 @@ func Inspect(ctx context.Context, r *Record) Inspection {
 	switch {
 	case errors.Is(err, ErrOtherBuild):
 		return Inspection{r, &Status{Failure: err.Error()}, "unreadable"}
+	case errors.Is(err, context.DeadlineExceeded): // it took the connection, so it is alive
+		return Inspection{r, &Status{Failure: "its process is alive, and has not answered yet; ask again, or destroy it"}, "busy"}
 	case err != nil:
 		return Inspection{r, &Status{Failure: "its process does not answer; remove it with `gselab destroy NAME`"}, "dead"}
 	case status.Failure != "":

@@ -1,6 +1,14 @@
 package live
 
-import "time"
+import (
+	"slices"
+	"time"
+
+	"gselab/orchestrator/internal/engine"
+	"gselab/switchd/node"
+	"gselab/switchd/units"
+	"gselab/traffic"
+)
 
 // A Linux host's frames enter the fabric only between steps, so those are kept short.
 const (
@@ -17,4 +25,86 @@ func (c *clock) linuxStep() time.Duration {
 		return linuxBusyStep
 	}
 	return busyStep
+}
+
+// keepsDevices says that an episode begins on the devices that run. New ones would lose the frames of Linux hosts.
+func (c *clock) keepsDevices() bool { return len(c.fabrics.first().Linux) > 0 }
+
+// played counts what the present devices have been given. Flows and groups that follow are numbered on from it.
+type played struct {
+	flows, groups int
+	extent        traffic.Extent
+}
+
+// midway is where running devices were when an episode began on them. It converts between their figures and the episode's.
+type midway struct {
+	at units.Time
+	played
+	// nodes is indexed by scheme and node ID.
+	nodes [][]node.Status
+}
+
+// beginMidway starts an episode, as yet without traffic, on the devices that run.
+func (c *clock) beginMidway() {
+	e := newEpisode(c.Lab, &c.fabrics, c.engineName)
+	e.from = midway{at: c.fabrics.now, played: c.episodes.played}
+	if e.from.flows > 0 {
+		e.scripts = c.episodes.latest.scripts
+	}
+	for _, f := range c.fabrics.copies {
+		nodes := make([]node.Status, len(f.state.Nodes))
+		for id := range nodes {
+			nodes[id] = f.state.Nodes[id].Later()
+		}
+		e.from.nodes = append(e.from.nodes, nodes)
+	}
+	c.episodes.add(e, c.fabrics.labTime())
+}
+
+// onDevices returns an episode's flows as the devices are to have them.
+func (m *midway) onDevices(flows []traffic.Flow) []traffic.Flow {
+	if m.nodes == nil {
+		return flows
+	}
+	flows = slices.Clone(flows)
+	for i := range flows {
+		f := &flows[i]
+		f.ID, f.Group, f.Start = f.ID+m.flows, f.Group+m.groups, f.Start+m.at
+	}
+	return flows
+}
+
+// faults returns those of the devices' faults that the episode meets, in its times.
+func (m *midway) faults(given []fault) (met []fault) {
+	for _, f := range given {
+		if f.Until > m.at {
+			f.shift(-m.at)
+			f.At, f.Met.At, f.Met.Until = max(f.At, 0), max(f.Met.At, 0), max(f.Met.Until, 0)
+			met = append(met, f)
+		}
+	}
+	return met
+}
+
+// state returns a scheme's state as it has changed since the episode began.
+func (m *midway) state(scheme int, whole *engine.State) *engine.State {
+	if m.nodes == nil {
+		return whole
+	}
+	since := &engine.State{Outcomes: m.outcomes(whole.Outcomes), Posted: m.outcomes(whole.Posted), Idle: whole.Idle}
+	for id := range whole.Nodes {
+		since.Nodes = append(since.Nodes, node.Status{Counters: whole.Nodes[id].Since(&m.nodes[scheme][id])})
+	}
+	return since
+}
+
+// outcomes leaves out the flows that earlier episodes left unfinished.
+func (m *midway) outcomes(all []traffic.Outcome) (own []traffic.Outcome) {
+	for _, o := range all {
+		if o.Flow >= m.flows {
+			o.Flow, o.Start, o.End = o.Flow-m.flows, o.Start-m.at, max(o.End-m.at, 0)
+			own = append(own, o)
+		}
+	}
+	return own
 }

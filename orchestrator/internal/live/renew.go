@@ -16,35 +16,42 @@ import (
 
 // This file has the three occasions on which a lab gets new devices: an episode, a restart and a change of settings.
 
-// carriedFaults returns the faults that devices made now would take over.
-func (c *clock) carriedFaults() []fault {
-	return c.faults.carried(c.fabrics.now, c.soon(), c.timing.boot)
+// carriedFaults returns the faults that devices made now would take over, and when those would be ready for traffic.
+func (c *clock) carriedFaults() (_ []fault, ready units.Time) {
+	known := faultList{given: slices.Clone(c.faults.given)}
+	for i := range known.given {
+		// Keep-alives leave an idle link alone, so waiting would not have new devices find it.
+		f := &known.given[i]
+		if f.CanBeProbed() && f.keepsCarrier() && f.At < c.fabrics.now && c.fabrics.foundSilent(f) {
+			f.Met.Probed = true
+		}
+	}
+	return known.carried(c.soon(), c.timing)
 }
 
 // addAsEpisode begins an episode, and returns the time from which the times of its traffic and new faults count.
 // That is once the new devices know as much of the faults in force as the old ones did.
 func (c *clock) addAsEpisode(ctx context.Context, p posting, faults []lab.Fault) (units.Time, error) {
-	carried, now, soon := c.carriedFaults(), c.fabrics.labTime(), c.soon()-c.fabrics.now
-	p.Delay = c.timing.boot
-	for _, f := range carried {
-		switch {
-		case f.isOutage() && f.age > 0:
-			p.Delay = max(p.Delay, f.At+min(f.age, c.timing.rerouting))
-		case f.At <= soon:
-			p.Delay = max(p.Delay, f.At)
-		}
-	}
+	carried, ready := c.carriedFaults()
+	p.Delay = ready
 	c.faults.renew(carried, c.fabrics.origin, c.fabrics.now)
-	c.faults.add(faults, p.Delay, now)
-	return p.Delay, c.begin(ctx, []posting{p}, p.Delay+c.fabrics.first().Stop)
+	c.faults.add(faults, p.Delay, c.fabrics.labTime())
+	return p.Delay, c.begin(ctx, []posting{p}, p.Delay+c.fabrics.first().Stop, p.Lab.Seed)
 }
 
 // begin starts an episode on new devices, with the faults that are listed.
-func (c *clock) begin(ctx context.Context, postings []posting, stop units.Time) error {
+func (c *clock) begin(ctx context.Context, postings []posting, stop units.Time, seed uint64) error {
+	c.fabrics.seed, c.episodes.played = seed, played{}
 	e := newEpisode(c.Lab, &c.fabrics, c.engineName)
 	e.setFaults(c.faults.given, stop)
 	c.episodes.add(e, c.fabrics.labTime())
-	return c.startDevices(ctx, e.post(postings...))
+	return c.startDevices(ctx, c.episodes.post(postings...))
+}
+
+// restartWithFaults is restart with the faults that are in force or scheduled.
+func (c *clock) restartWithFaults(ctx context.Context, reason string) error {
+	carried, _ := c.carriedFaults()
+	return c.restart(ctx, carried, reason)
 }
 
 func (c *clock) startDevices(ctx context.Context, scripts []traffic.Script) error {
@@ -69,12 +76,17 @@ func (c *clock) rewind(faults []fault, reason string) {
 	c.entries = len(faults)
 	c.faults.restart(faults)
 	c.fabrics.forget()
+	c.episodes.played = played{}
 }
 
-// set restarts the lab with other settings, and plays its latest episode again.
+// set restarts the lab with other settings, and plays an episode again.
 func (c *clock) set(ctx context.Context, assignments []string) (Receipt, error) {
 	if c.failure != nil {
 		return Receipt{}, c.failure
+	}
+	last := c.episodes.toRepeat()
+	if err := c.Lab.CheckRoom(last.extent, c.episodes.extent()); err != nil {
+		return Receipt{}, input.Bad(err)
 	}
 	with, err := c.Lab.WithSettings(assignments)
 	if err != nil {
@@ -91,16 +103,16 @@ func (c *clock) set(ctx context.Context, assignments []string) (Receipt, error) 
 	if err := replaceLabFile(c.dir, with); err != nil {
 		return Receipt{}, err
 	}
-	last := c.episodes.latest
 	r := Receipt{Flows: len(last.plan().Flows), Paused: c.pacer.paused, Warnings: slices.Concat(with.Warnings, c.warnOfUndoing(last))}
 	c.Lab, c.timing = with, timing
 	for i, plan := range plans {
 		c.fabrics.copies[i].plan = plan
 	}
-	c.episodes.keep(assignments)
+	c.episodes.keep(last, assignments)
 	c.rewind(last.faults, "its settings were changed")
 	c.entries += len(last.postings)
-	err = c.begin(ctx, last.postings, last.stop)
+	err = c.begin(ctx, last.postings, last.stop, last.seed)
+	c.episodes.noteReplay()
 	r.Episode, r.Previous, r.Faults = c.episodes.latest.number, c.episodes.kept.number, c.faults.active(0, 0)
 	return r, c.fail(err)
 }

@@ -24,7 +24,7 @@ import (
 var (
 	anyLab = []string{
 		"schemes=[gse, roce]", "schemes=[roce-spray, gse-e2e]", "schemes=[roce-pfc]", "topology.gsos=true", "topology.link.rate=400Gbps",
-		"topology.link.delay=7us",
+		"topology.link.delay=7us", "switch.keepalive=5us", "traffic=[{pattern: poisson, sizes: websearch, load: 40%, for: 200us}]",
 		"faults=[{kind: loss, link: random-uplink, rate: 2%, at: 1us-9us}, {kind: link-down, link: leaf0-spine1, for: 40us}]",
 	}
 	anyTraffic = []string{
@@ -41,6 +41,7 @@ var (
 		"slow-receiver node=h0 rate=20%",
 	}
 	anySetting = []string{
+		"switch.keepalive=2us",
 		"ecn.kmin=5KB", "switch.buffer=1MiB", "nic.payload=1024", "switch.detection_delay=3us", "schemes.0.nic.ack_timeout=60us",
 	}
 )
@@ -58,7 +59,7 @@ func TestAnyEpisodeIsTheRunOfItsLabFile(t *testing.T) {
 			}
 		}
 		c.finish(t)
-		for _, e := range []*episode{c.episodes.finished, c.episodes.kept} {
+		for _, e := range []*episode{c.episodes.finished, c.episodes.kept, c.episodes.chosen} {
 			if e != nil && !e.recorders[0].Record().Partial {
 				if difference := differenceFromRun(t, e); difference != "" {
 					r.Fatalf("episode %d: %s\n%s", e.number, difference, lastLines(e.lab().ResolvedYAML()))

@@ -62,7 +62,7 @@ func (c *clock) answer(ctx context.Context, q *request, r *reply) (err error) {
 	case q.Status:
 		r.Status = c.status()
 	case q.Snapshot != "":
-		err = c.episodes.latest.write(q.Snapshot, c.Version, "")
+		r.Receipt.Episode, err = c.writeEpisode(q.Snapshot, q.Episode)
 	case q.Previous != "" && c.episodes.kept == nil:
 		err = input.Errorf("the lab has no previous episode; it keeps one when `gselab set` changes a setting")
 	case q.Previous != "":
@@ -71,6 +71,7 @@ func (c *clock) answer(ctx context.Context, q *request, r *reply) (err error) {
 		e := c.episodes.toSave()
 		r.Receipt.Episode, err = e.number, e.write(q.Save, c.Version, fmt.Sprintf("it was saved at %v, before it had ended", c.fabrics.now))
 	case q.Clear:
+		c.episodes.chosen = nil
 		err = c.restart(ctx, nil, "its faults were cleared")
 	case q.Pause, q.Resume:
 		c.pacer.setPaused(q.Pause)
@@ -84,6 +85,19 @@ func (c *clock) answer(ctx context.Context, q *request, r *reply) (err error) {
 		err = ErrOtherBuild
 	}
 	return err
+}
+
+func errForgotten(number int) error {
+	return fmt.Errorf("the lab no longer has episode %d, as later ones have taken its place", number)
+}
+
+// writeEpisode takes zero for the latest, and returns the episode's number.
+func (c *clock) writeEpisode(dir string, number int) (int, error) {
+	e := c.episodes.find(cmp.Or(number, c.episodes.latest.number))
+	if e == nil {
+		return 0, errForgotten(number)
+	}
+	return e.number, e.write(dir, c.Version, "")
 }
 
 var errGone = errors.New("the client has left")
@@ -107,7 +121,7 @@ func (c *clock) serveAwait(number int, receipt *Receipt, notices *gob.Encoder, g
 		var paceChanged <-chan struct{}
 		if err := c.do(func(context.Context) error {
 			if awaited = cmp.Or(awaited, c.episodes.find(number)); awaited == nil {
-				return fmt.Errorf("the lab no longer has episode %d, as later ones have taken its place", number)
+				return errForgotten(number)
 			}
 			now.At, now.Paused, paceChanged = c.fabrics.labTime(), c.pacer.paused && awaited.open(), c.pacer.changed
 			return nil

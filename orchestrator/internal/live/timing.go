@@ -23,8 +23,9 @@ const (
 type timing struct {
 	// crossing is longer than any frame takes to cross a healthy link.
 	crossing units.Time
-	// boot is how long new switches wait for GSOS, and rerouting how long they take to avoid a link that is down.
-	boot, rerouting units.Time
+	// boot is how long new switches wait for GSOS.
+	boot     units.Time
+	learning impact.Learning
 }
 
 func timingOf(ctx context.Context, plans []*engine.Plan) (t timing, err error) {
@@ -38,9 +39,29 @@ func timingOf(ctx context.Context, plans []*engine.Plan) (t timing, err error) {
 		if err != nil {
 			return t, err
 		}
-		t.boot, t.rerouting = max(t.boot, boot), max(t.rerouting, nextMicrosecond(impact.ReroutingTime(plan)))
+		own, most := impact.LearningOf(plan), &t.learning
+		most.Outage, most.Silence, most.Storm = max(most.Outage, own.Outage), max(most.Silence, own.Silence), max(most.Storm, own.Storm)
+		t.boot = max(t.boot, boot)
 	}
 	return t, nil
+}
+
+// lead returns for how long before the flows new devices must have a fault of this age, to know as much of it as the old ones.
+func (t timing) lead(f *fault, age units.Time) (lead units.Time) {
+	if f.isOutage() {
+		lead = nextMicrosecond(t.learning.Outage)
+	}
+	if f.Met.Probed {
+		// It has been found, however short a time that took.
+		return max(min(lead, age), nextMicrosecond(t.learning.Silence))
+	}
+	if f.Met.Kind == node.PauseStorm {
+		lead = nextMicrosecond(t.learning.Storm)
+	}
+	if f.Met.Kind == node.Flap && lead < age {
+		lead += (age - lead) % f.Met.Period // it keeps its phase
+	}
+	return min(lead, age)
 }
 
 func nextMicrosecond(t units.Time) units.Time { return (t/units.Microsecond + 1) * units.Microsecond }

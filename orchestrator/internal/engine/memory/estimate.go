@@ -37,6 +37,9 @@ const (
 	// The results of each further scheme are kept for the report.
 	perEntryKept, perFaultKept, perFlowKept = 4 * units.KiB, 1 * units.KiB, 16
 	perLinkKept, mostForLinksKept           = 32 * units.KiB, 8 * units.MiB
+
+	// A live lab also keeps each entry's flows, and for each scheme a copy with its record.
+	perFlowLiveShared, perFlowLive = 150, 400
 )
 
 // Need is an estimate of a process's peak memory.
@@ -58,6 +61,12 @@ func (s Size) Need() Need {
 		Shared: shared + units.Bytes(max(s.Schemes-1, 0))*kept,
 		PerRun: links*perLink + routes*perRoute + flows*perFlow + units.Bytes(s.Pairs)*perPair,
 	}
+}
+
+// Live is the need of a live lab that holds so many flows.
+func (n Need) Live(flows float64) Need {
+	n.Shared, n.PerRun = n.Shared+units.Bytes(flows)*perFlowLiveShared, n.PerRun+units.Bytes(flows)*perFlowLive
+	return n
 }
 
 // Apart is the need of runs that each load the lab anew, as a campaign's do.

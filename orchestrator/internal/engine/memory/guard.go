@@ -44,8 +44,14 @@ func Guard(ctx context.Context) (_ context.Context, release func()) {
 		return ctx, release
 	}
 	most := heapShare(available, livePercent)
+	reason := fmt.Errorf("stopped before the %s of available memory ran out; "+
+		"use smaller buffers, less traffic, fewer runs at once or a larger machine", Text(available))
 	if liveBytes() > most {
 		runtime.GC() // the figure may be that of a run which has been stopped
+	}
+	if liveBytes() > most { // the work may be over before the first look
+		stop(reason)
+		return ctx, release
 	}
 	go func() {
 		ticker := time.NewTicker(guardPeriod)
@@ -57,8 +63,7 @@ func Guard(ctx context.Context) (_ context.Context, release func()) {
 			case <-ticker.C:
 			}
 		}
-		stop(fmt.Errorf("stopped before the %s of available memory ran out; "+
-			"use smaller buffers, less traffic, fewer runs at once or a larger machine", Text(available)))
+		stop(reason)
 	}()
 	return ctx, release
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/memory"
 	"gselab/orchestrator/internal/run"
 	"gselab/switchd/units"
 )
@@ -15,8 +16,31 @@ import (
 // of memory is the failure of a step, so the lab stays to say why it stopped.
 type guardedEngine struct {
 	engine.Engine
-	// room ends, with the reason as its cause, when memory runs short.
-	room context.Context
+	room room
+}
+
+// room is the memory of all a lab's fabrics. It ends for good, with the reason as its cause, when that runs short.
+type room struct {
+	context.Context
+	end context.CancelCauseFunc
+}
+
+func newRoom() room {
+	ctx, end := context.WithCancelCause(context.Background())
+	return room{ctx, end}
+}
+
+// watch looks at the memory until stop is called. Between steps nothing grows, so a lab that rests is not woken.
+func (r room) watch() (stop func()) {
+	guarded, release := memory.Guard(context.Background())
+	if guarded.Err() != nil {
+		r.end(context.Cause(guarded))
+	}
+	unwatch := context.AfterFunc(guarded, func() { r.end(context.Cause(guarded)) })
+	return func() {
+		unwatch()
+		release()
+	}
 }
 
 func (e guardedEngine) Start(ctx context.Context, plan *engine.Plan) (engine.Fabric, error) {
@@ -34,7 +58,7 @@ func (e guardedEngine) Start(ctx context.Context, plan *engine.Plan) (engine.Fab
 
 type guardedFabric struct {
 	scheme  string
-	room    context.Context
+	room    room
 	unwatch func() bool
 
 	mutex sync.Mutex
@@ -45,6 +69,9 @@ type guardedFabric struct {
 func (f *guardedFabric) guard(work func() error) (err error) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
+	if f.room.Err() == nil {
+		defer f.room.watch()()
+	}
 	if f.room.Err() != nil {
 		return context.Cause(f.room)
 	}

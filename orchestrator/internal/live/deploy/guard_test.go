@@ -18,7 +18,7 @@ func (panicking) Advance(context.Context, units.Time) (*engine.State, error)   {
 func (panicking) Close() error                                                 { return nil }
 
 func TestAPanicIsTheFailureOfAStep(t *testing.T) {
-	fabric, err := guardedEngine{panicking{}, t.Context()}.Start(t.Context(), &engine.Plan{Scheme: "mine"})
+	fabric, err := guardedEngine{panicking{}, newRoom()}.Start(t.Context(), &engine.Plan{Scheme: "mine"})
 	testkit.Must(t, err)
 	if _, err := fabric.Advance(t.Context(), 1); err == nil || !strings.HasSuffix(err.Error(), "no such port") {
 		t.Errorf("got %v, want the panic in one line", err)

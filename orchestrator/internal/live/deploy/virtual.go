@@ -55,8 +55,7 @@ func (o *Options) inVirtualTime(ctx context.Context, l *lab.Lab, first *engine.P
 		cancel()
 	}()
 
-	room, release := memory.Guard(context.WithoutCancel(ctx))
-	defer release()
+	room := newRoom()
 	resources := &live.Resources{ID: h.id(), Dir: h.dir(), EngineName: engine.Virtual, Services: []live.Service{page.Service()}}
 	for range l.Schemes {
 		resources.Engines = append(resources.Engines, guardedEngine{o.Virtual, room})
@@ -74,7 +73,7 @@ func checkMemory(l *lab.Lab) error {
 	if err != nil {
 		return input.Bad(err)
 	}
-	if need := l.Need().Of(len(l.Schemes)); need > available {
+	if need := l.Need().Live(l.Extent().Flows).Of(len(l.Schemes)); need > available {
 		return &engine.MissingError{Reason: fmt.Sprintf(
 			"with %s side by side the lab needs about %s of memory, and %s is available; "+
 				"name fewer with --scheme, or make it smaller; to try all the same, set %s to more",

@@ -110,7 +110,11 @@ func (a *actions) startTraffic(ctx context.Context, q entryRequest) (done, error
 	if err != nil {
 		return done{}, err
 	}
-	text := fmt.Sprintf("Gave every scheme %s.%s", spelling.Count(receipt.Flows, "flow"), ifPaused(receipt))
+	text := "Gave every scheme " + spelling.Count(receipt.Flows, "flow")
+	if receipt.Delay > 0 {
+		text += fmt.Sprintf(", to start once the fabric has settled for %v", receipt.Delay)
+	}
+	text += "." + ifPaused(receipt)
 	return done{text, a.line.write("traffic", q.Words), receipt.Warnings}, nil
 }
 
@@ -180,6 +184,7 @@ func (a *actions) set(ctx context.Context, q setRequest) (done, error) {
 		assignments = append(assignments, path+"="+q.Value)
 	}
 	receipt, err := a.client.Set(ctx, assignments)
-	text := fmt.Sprintf("Restarted, to play the last episode's %s again.%s", spelling.Count(receipt.Flows, "flow"), ifPaused(receipt))
+	text := fmt.Sprintf("Restarted, to play the %s of episode %d again.%s",
+		spelling.Count(receipt.Flows, "flow"), receipt.Previous, ifPaused(receipt))
 	return done{text, a.line.write("set", assignments), receipt.Warnings}, err
 }

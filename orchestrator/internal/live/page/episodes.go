@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
 	"sync"
 
@@ -23,33 +24,50 @@ type sideBySide struct {
 	Groups  []report.EpisodeGroup `json:"groups"`
 }
 
-// episodes compares the latest episode with the one from before the last change of settings.
+// episodes shows those that the lab keeps beside its latest.
 type episodes struct {
 	client    *live.Client
 	snapshots snapshots
 
 	// mu also has requests for the whole difference take turns, since each costs two snapshots.
 	mu sync.Mutex
-	// previous is read once, and number is its own.
-	previous snapshot
-	number   int
+	// earlier has those that are over and still shown, by number, so that each is read once.
+	earlier map[int]snapshot
 }
 
-func (e *episodes) beside(ctx context.Context, status *live.Status, latest snapshot) (*sideBySide, error) {
+// find returns one of the episodes that a status numbers. The latest was read after that status.
+func (e *episodes) find(ctx context.Context, number int, status *live.Status, latest snapshot) (snapshot, error) {
+	if number == latest.number {
+		return latest, nil
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.number != status.Previous {
-		previous, err := e.snapshots.read(ctx, e.client.Previous)
+	maps.DeleteFunc(e.earlier, func(n int, _ snapshot) bool { return n != status.Previous && n != status.Replay && n != status.Chosen })
+	if _, known := e.earlier[number]; !known {
+		read, err := e.snapshots.read(ctx, number)
 		if err != nil {
-			return nil, err
+			return snapshot{}, err
 		}
-		e.previous, e.number = previous, status.Previous
+		e.earlier[number] = read
 	}
-	changes, err := difference.Changes(e.previous.labFile, latest.labFile)
+	return e.earlier[number], nil
+}
+
+// beside compares the episode that the last change of settings played again with its replay.
+func (e *episodes) beside(ctx context.Context, status *live.Status, latest snapshot) (*sideBySide, error) {
+	before, err := e.find(ctx, status.Previous, status, latest)
 	if err != nil {
 		return nil, err
 	}
-	both := &sideBySide{Before: status.Previous, After: status.Episode, Groups: report.Episodes(e.previous.Folder, latest.Folder)}
+	after, err := e.find(ctx, status.Replay, status, latest)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := difference.Changes(before.labFile, after.labFile)
+	if err != nil {
+		return nil, err
+	}
+	both := &sideBySide{Before: before.number, After: after.number, Groups: report.Episodes(before.Folder, after.Folder)}
 	for len(changes) > 1 && len(both.Changes) < mostChanges-1 {
 		both.Changes, changes = append(both.Changes, difference.Line(changes[:1])), changes[1:]
 	}
@@ -85,9 +103,9 @@ func (e *episodes) writeDifference(ctx context.Context, page *bytes.Buffer, stat
 			HowToExplain: "For the causes, keep both episodes with `gselab save`, run `gselab explain` on each, and then `gselab compare`.",
 		}
 	}
-	return e.snapshots.with(ctx, e.client.Previous, func(before string) error {
-		return e.snapshots.with(ctx, e.client.Snapshot, func(after string) error {
-			return difference.WriteHTML(page, side(status.Previous, before), side(status.Episode, after))
+	return e.snapshots.with(ctx, status.Previous, func(before string, _ int) error {
+		return e.snapshots.with(ctx, status.Replay, func(after string, _ int) error {
+			return difference.WriteHTML(page, side(status.Previous, before), side(status.Replay, after))
 		})
 	})
 }

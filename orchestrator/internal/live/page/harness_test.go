@@ -30,6 +30,11 @@ type testLab struct {
 // deploy returns a paused lab of four hosts. Its clock is so slow that its own traffic has only begun.
 func deploy(t *testing.T, set ...string) *testLab {
 	t.Helper()
+	return deployWith(t, live.Options{}, set...)
+}
+
+func deployWith(t *testing.T, o live.Options, set ...string) *testLab {
+	t.Helper()
 	l, err := lab.LoadEmpty(markup, lab.Overrides{Set: append([]string{
 		"topology={leaves: 2, spines: 2, hosts_per_leaf: 2}", "nic.ack_timeout=20us",
 		"traffic=[{pattern: flow, from: h2, to: h3, size: 1KB}]",
@@ -44,9 +49,8 @@ func deploy(t *testing.T, set ...string) *testLab {
 	ctx, cancel := context.WithCancel(context.Background())
 	ready, ended := make(chan *live.Record, 1), make(chan error, 1)
 	go func() {
-		ended <- live.Own(ctx, resources, live.Options{
-			Lab: l, Slowdown: live.MostSlowdown, Ready: func(r *live.Record, _ map[string]error) { ready <- r },
-		})
+		o.Lab, o.Slowdown, o.Ready = l, live.MostSlowdown, func(r *live.Record, _ map[string]error) { ready <- r }
+		ended <- live.Own(ctx, resources, o)
 		close(ready)
 	}()
 	t.Cleanup(func() {

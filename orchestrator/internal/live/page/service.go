@@ -1,7 +1,7 @@
 // Package page serves the page of a live lab, and the routes by which that changes the lab.
 //
 //	view.go      the report of the latest episode, with the lab's state
-//	episodes.go  the episode from before a change of settings, beside the latest
+//	episodes.go  the episodes before and after a change of settings, side by side
 //	form.go      what the controls offer
 //	actions.go   what they ask for; each gives its command line (command.go)
 //	entry.go     what the page may not ask for
@@ -26,13 +26,13 @@ func Service() live.Service {
 }
 
 func routes(lab *live.Record) http.Handler {
-	snapshots := snapshots{scratch: lab.Dir}
-	episodes := &episodes{client: lab.Client(), snapshots: snapshots}
+	snapshots := snapshots{lab.Client(), lab.Dir}
+	episodes := &episodes{client: lab.Client(), snapshots: snapshots, earlier: map[int]snapshot{}}
 	form := &formSource{lab: lab}
 	a := &actions{client: lab.Client(), form: form, line: commandLineFor(lab)}
 
 	mux := http.NewServeMux()
-	mux.Handle("GET /{$}", dashboards.Live(view{lab.Client(), snapshots, episodes}.load))
+	mux.Handle("GET /{$}", dashboards.Live(view{lab.Client(), snapshots, episodes, lab.Loop}.load))
 	mux.Handle("GET /difference", episodes)
 	mux.Handle("GET /api/form", form)
 	for path, handler := range a.routes() {

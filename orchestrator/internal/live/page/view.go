@@ -18,6 +18,14 @@ type state struct {
 	Restarts int          `json:"restarts"`
 	Faults   []faultState `json:"faults"`
 	Episodes *sideBySide  `json:"episodes,omitempty"`
+	// Loop is for the page's template, and is nil unless the lab loops.
+	Loop *loop `json:"-"`
+}
+
+type loop struct {
+	// Shown numbers the episode on the page. Chosen is the user's own, with its Groups, if a round has followed it.
+	Shown, Chosen int
+	Groups        []dashboards.Group
 }
 
 type faultState struct {
@@ -30,6 +38,7 @@ type view struct {
 	client    *live.Client
 	snapshots snapshots
 	episodes  *episodes
+	loops     bool
 }
 
 func (v view) load(ctx context.Context) (*dashboards.Report, error) {
@@ -37,7 +46,7 @@ func (v view) load(ctx context.Context) (*dashboards.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	latest, err := v.snapshots.read(ctx, v.client.Snapshot)
+	latest, err := v.snapshots.read(ctx, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -47,9 +56,25 @@ func (v view) load(ctx context.Context) (*dashboards.Report, error) {
 			return nil, err
 		}
 	}
+	if v.loops {
+		if s.Loop, err = v.loopOf(ctx, status, latest); err != nil {
+			return nil, err
+		}
+	}
 	page := report.Live(latest.Folder)
 	page.LabState = s
 	return page, nil
+}
+
+func (v view) loopOf(ctx context.Context, status *live.Status, latest snapshot) (*loop, error) {
+	if status.Chosen == 0 || status.Chosen == latest.number {
+		return &loop{Shown: latest.number}, nil
+	}
+	chosen, err := v.episodes.find(ctx, status.Chosen, status, latest)
+	if err != nil {
+		return nil, err
+	}
+	return &loop{latest.number, chosen.number, report.Live(chosen.Folder).Groups}, nil
 }
 
 func stateOf(status *live.Status) state {

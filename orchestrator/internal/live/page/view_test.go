@@ -2,9 +2,11 @@ package page
 
 import (
 	"encoding/json"
+	"reflect"
 	"strings"
 	"testing"
 
+	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/tools/testkit"
 	"gselab/orchestrator/internal/view/report"
@@ -100,7 +102,28 @@ func TestBothEpisodesHaveTheirOwnTimes(t *testing.T) {
 	}
 
 	l.do("/api/traffic", words("name=burst pattern=permutation size=1KB"))
-	if _, s := l.view(); len(s.Episodes.Groups) > 0 {
-		t.Errorf("other traffic is compared: %+v", s.Episodes)
+	if _, later := l.view(); !reflect.DeepEqual(later.Episodes, s.Episodes) {
+		t.Errorf("a later episode changed the comparison to %+v", later.Episodes)
+	}
+	if page := l.get("/difference"); !strings.Contains(page, "episode 3") || strings.Contains(page, "episode 4") {
+		t.Error("the whole difference is not that of the replay")
+	}
+	l.shows("!This lab loops")
+}
+
+func TestALoopKeepsTheUsersVerdictOnThePage(t *testing.T) {
+	l := deployWith(t, live.Options{Loop: true})
+	l.shows("This lab loops", "!Your episode")
+	l.do("/api/traffic", words("name=mine pattern=permutation size=10KB"))
+	l.step("30us")
+	l.shows("Your episode 1", "<h3>mine ", "take episode 1.")
+}
+
+func TestTheReplyToTrafficTellsOfItsWait(t *testing.T) {
+	l := deploy(t, "switch.detection_delay=1ms")
+	l.do("/api/fault", words("kind=link-down link=leaf0-spine0"))
+	l.step("2ms")
+	if text := l.do("/api/traffic", words("pattern=permutation size=1KB")).Text; !strings.Contains(text, "settled for 1.01") {
+		t.Errorf("the reply is %q", text)
 	}
 }

@@ -115,10 +115,24 @@ func (f *fabric) longestGSOSWait() units.Time {
 // carrierTime returns how long an end of a link takes to notice that its carrier has gone or come back.
 func (f *fabric) carrierTime() units.Time { return f.settings.Switch.DetectionDelay }
 
-// ReroutingTime returns how long a fabric takes to notice that a link is down, and to tell its other switches.
-func ReroutingTime(plan *engine.Plan) units.Time {
+// Learning has how long an idle fabric takes to act on a fault, and to tell its other switches.
+type Learning struct {
+	// Outage is for a link without carrier, Silence for one that keep-alives probe, and Storm for a pause that a watchdog ends.
+	Outage, Silence, Storm units.Time
+}
+
+// LearningOf returns the times of a plan's fabric.
+func LearningOf(plan *engine.Plan) Learning {
 	f := newFabric(plan)
-	return f.carrierTime() + f.roundTrip()
+	trip := f.roundTrip()
+	l := Learning{Outage: f.carrierTime() + trip, Storm: trip}
+	for id := range f.Nodes {
+		l.Silence = max(l.Silence, f.probeTime(id)+2*trip)
+	}
+	if switchd.Watchdog(f.settings) != "off" {
+		l.Storm += f.watchdogTime()
+	}
+	return l
 }
 
 // probeTime returns how long a node's keep-alives take to find a link that loses everything, beside

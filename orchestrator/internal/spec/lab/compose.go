@@ -3,6 +3,7 @@ package lab
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/switchd/units"
@@ -33,11 +34,17 @@ func (l *Lab) Faults() []Fault {
 	return faults
 }
 
-// Compose returns the lab with other traffic and faults, which come from itself or from WithEntry, and without expectations.
+// CanBeProbed reports whether a lab file can give the fault the key probed.
+func (f *Fault) CanBeProbed() bool {
+	takesIt := func(k FaultKind) bool { return k.Name == f.Kind && slices.Contains(k.Takes, "probed") }
+	return f.entry != nil && slices.ContainsFunc(faultKinds, takesIt)
+}
+
+// Compose returns the lab with another seed, with traffic and faults from itself or from WithEntry, and without expectations.
 // The result is only for writing out: it has no plans until that is loaded.
-func (l *Lab) Compose(traffic []Traffic, faults []Fault, stop units.Time) *Lab {
+func (l *Lab) Compose(traffic []Traffic, faults []Fault, stop units.Time, seed uint64) *Lab {
 	c := loader{Lab: &Lab{Name: l.Name, Schemes: l.Schemes, file: l.file}, source: &source{inputs: map[string][]byte{}}}
-	c.file.Traffic, c.file.Faults, c.file.Stop = nil, nil, stop
+	c.file.Traffic, c.file.Faults, c.file.Stop, c.file.Seed = nil, nil, stop, seed
 	if c.file.Topology.File != "" {
 		c.source.adopt(&c.file.Topology.File, l)
 	}
@@ -73,7 +80,7 @@ func (s *source) adopt(name *string, from *Lab) {
 
 func (f *Fault) asEntry() fault {
 	entry := *f.entry
-	entry.At, entry.For = timeRange{f.At, f.At}, timeRange{}
+	entry.At, entry.For, entry.Probed = timeRange{f.At, f.At}, timeRange{}, f.Met.Probed
 	if f.Until < units.Never {
 		entry.For = timeRange{f.Until - f.At, f.Until - f.At}
 	}

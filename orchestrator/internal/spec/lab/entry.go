@@ -5,9 +5,11 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"gselab/orchestrator/internal/spec/document"
+	"gselab/switchd"
 	"gselab/traffic"
 )
 
@@ -19,10 +21,17 @@ const (
 
 var entryPlace = regexp.MustCompile(`(?m)^(--set \w+\.0\.|entry:1: \w+(\.[\w-]+)?(\.|: ))`)
 
+// Held is the traffic that a running lab has already.
+type Held struct {
+	// Groups are the names in use. An entry that has one of them gets a number after it.
+	Groups []string
+	// Extent is all that takes memory. An entry that does not fit beside it is refused before its flows are made.
+	traffic.Extent
+}
+
 // WithEntry returns the lab with one entry of a list in place of all its traffic
 // and faults. The words are of the form KEY=VALUE, and paths in them are relative to dir.
-// Traffic whose name is among those in use gets a number after it.
-func (l *Lab) WithEntry(list string, words []string, dir string, seed uint64, inUse ...string) (*Lab, error) {
+func (l *Lab) WithEntry(list string, words []string, dir string, seed uint64, held Held) (*Lab, error) {
 	root, err := document.Parse("entry", []byte(list+": [{}]"))
 	if err != nil {
 		return nil, err
@@ -38,7 +47,7 @@ func (l *Lab) WithEntry(list string, words []string, dir string, seed uint64, in
 	with.Seed, with.Warnings, with.flows, with.scripts, with.collectives, with.faults = seed, nil, nil, nil, nil, nil
 	with.file.Traffic, with.file.Faults = nil, nil
 	root.Overlay(&with.file)
-	entry := loader{Lab: &with, root: root, source: &source{name: filepath.Join(dir, "entry")}, wired: true, groupsInUse: inUse}
+	entry := loader{Lab: &with, root: root, source: &source{name: filepath.Join(dir, "entry")}, wired: true, held: held}
 	if list == TrafficList {
 		entry.resolveTraffic()
 		entry.checkPairs()
@@ -48,10 +57,32 @@ func (l *Lab) WithEntry(list string, words []string, dir string, seed uint64, in
 	if err := root.Err(); err != nil {
 		return nil, errors.New(entryPlace.ReplaceAllString(err.Error(), ""))
 	}
+	if with.tooLarge != nil {
+		return nil, with.tooLarge
+	}
 	with.inputs = entry.source.inputs
 	for i, warning := range with.Warnings {
 		with.Warnings[i] = entryPlace.ReplaceAllString(warning, "")
 	}
+	return &with, nil
+}
+
+// WithSeed returns the lab with the flows of another seed. Its faults stay as they were drawn.
+func (l *Lab) WithSeed(seed uint64) (*Lab, error) {
+	with := *l
+	drawn := loader{Lab: &with}
+	env := traffic.Environment{HostRates: drawn.hostRates(), Rails: drawn.rails()}
+	env.ReadFile = func(name string) ([]byte, error) { return l.inputs[name], nil }
+	// The links that its files take out are gone already.
+	env.HostNumbers, env.RemoveUplink = l.graph.HostNumbers, func(int, int) error { return nil }
+	flows, err := traffic.Generate(slices.Clone(l.file.Traffic), env, seed)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(flows, func(f traffic.Flow) bool { return !switchd.Reaches(l.routed, f.Src, f.Dst) }) {
+		return nil, errors.New("a flow has no path")
+	}
+	with.Seed, with.file.Seed, with.flows, with.scripts = seed, seed, flows, traffic.Scripts(flows, l.graph.Hosts)
 	return &with, nil
 }
 

@@ -103,8 +103,8 @@ type loader struct {
 	source *source
 	// wired says that the graph is that of a running lab, and cannot change.
 	wired bool
-	// groupsInUse are the names of that lab's traffic entries.
-	groupsInUse []string
+	// held is that lab's traffic.
+	held Held
 }
 
 // Load reads a lab file, or a built-in lab if there is no such file. Its error

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gselab/orchestrator/internal/engine/memory"
+	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/device"
 	"gselab/traffic"
 )
@@ -25,6 +26,26 @@ func (l *Lab) NodeCount() int { return len(l.graph.Nodes) }
 // Such a lab has no flows, routes or plans, and what needs them is not checked.
 func (l *Lab) TooLarge() error { return l.tooLarge }
 
+// Extent returns how much the lab's traffic makes.
+func (l *Lab) Extent() traffic.Extent { return l.size.Extent }
+
+// CheckRoom returns an error unless a running lab, with its schemes side by side, has the memory for more traffic than it holds.
+func (l *Lab) CheckRoom(more, held traffic.Extent) error {
+	available, err := memory.Available()
+	if err != nil {
+		return err
+	}
+	size := l.size
+	size.Extent = more.Plus(held)
+	if need := size.Need().Live(size.Flows).Of(len(l.Schemes)); need > available {
+		return fmt.Errorf("with %s beside the %s that it holds, the lab needs about %s of memory for %s, and %s is available; "+
+			"give less traffic, or deploy it again with fewer schemes or with %s set to more",
+			spelling.Count(int(more.Flows), "flow"), spelling.Count(int(held.Flows), "flow"), memory.Text(need),
+			spelling.Count(len(l.Schemes), "scheme"), memory.Text(available), memory.Variable)
+	}
+	return nil
+}
+
 // weigh counts what the lab will make, before its flows and routes are made.
 func (l *loader) weigh(env traffic.Environment) {
 	size := memory.Size{
@@ -32,13 +53,17 @@ func (l *loader) weigh(env traffic.Environment) {
 		Entries: len(l.file.Traffic), Faults: len(l.file.Faults) + len(l.graph.Losses), Schemes: len(l.Schemes),
 	}
 	for i := range l.file.Traffic {
-		extent := traffic.Measure(&l.file.Traffic[i], env)
-		size.Flows, size.Waiting, size.Pairs = size.Flows+extent.Flows, size.Waiting+extent.Waiting, size.Pairs+extent.Pairs
+		w := l.file.Traffic[i]
+		w.Pattern, _ = spelling.Match(w.Pattern, traffic.Patterns())
+		size.Extent = size.Plus(traffic.Measure(&w, env))
 	}
 	if size.Flows > traffic.MaxFlows {
 		return // traffic says so, and no machine would help
 	}
-	l.size = size
+	if l.size = size; l.wired {
+		l.tooLarge = l.CheckRoom(size.Extent, l.held.Extent)
+		return
+	}
 	available, err := memory.Available()
 	if err != nil {
 		l.root.Flag("environment").Problemf("%v", err)

@@ -28,7 +28,7 @@ func (l *loader) resolveTraffic() {
 	env := traffic.Environment{HostRates: l.hostRates(), Rails: l.rails(), ReadFile: l.source.readInput}
 	removed := l.describeGraph(&env)
 	sound := l.graph != nil
-	if env.ParseOnce(); sound && !l.wired {
+	if env.ParseOnce(); sound {
 		l.weigh(env)
 	}
 	for i, node := range entries {
@@ -163,7 +163,7 @@ func (l *loader) nameGroups(entries []*document.Node) (distinct bool) {
 		taken.add(w.Name)
 	}
 	for i := range entries {
-		l.file.Traffic[i].Name = freeName(l.file.Traffic[i].Name, l.groupsInUse)
+		l.file.Traffic[i].Name = freeName(l.file.Traffic[i].Name, l.held.Groups)
 	}
 	return len(taken) == len(entries)
 }

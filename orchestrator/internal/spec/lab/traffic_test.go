@@ -36,7 +36,7 @@ traffic:
 func TestAFilesPrioritiesAreWarnedOfInALiveLabToo(t *testing.T) {
 	dir := t.TempDir()
 	writeFile(t, filepath.Join(dir, "flows.txt"), "3\n0 1 2 900 2.0\n0 1 3 900 2.0\n1 0 5 900 2.0\n")
-	l, err := mustLoad(t, small, Overrides{}).WithEntry(TrafficList, []string{"pattern=file", "file=flows.txt"}, dir, 1)
+	l, err := mustLoad(t, small, Overrides{}).WithEntry(TrafficList, []string{"pattern=file", "file=flows.txt"}, dir, 1, Held{})
 	if err != nil {
 		t.Fatal(err)
 	}
