@@ -205,3 +205,11 @@ func TestEpisodesWithUnusualFaultsAreTheRunsOfTheirLabFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEpisodeThatTheStopCutsShortIsTheRunOfItsLabFile(t *testing.T) {
+	c := smallClock(t, "stop=20us", "traffic=[{pattern: permutation, size: 1MB}]")
+	c.finish(t)
+	if difference := differenceFromRun(t, c.episodes.latest); difference != "" {
+		t.Error(difference)
+	}
+}

@@ -155,6 +155,9 @@ func (r *Recorder) Finish() {
 	if len(record.Plan.Linux) == 0 {
 		record.Violations = impact.Check(record)
 	}
+	if len(record.Plan.Faults) == 0 { // with faults, TakeCosts has the excuses
+		impact.NewWatch(record.Plan).Excuse(record)
+	}
 	if len(record.Violations) > 0 {
 		record.Invalid = record.Violations[0].Reason
 	}
