@@ -213,3 +213,13 @@ func TestAnEpisodeThatTheStopCutsShortIsTheRunOfItsLabFile(t *testing.T) {
 		t.Error(difference)
 	}
 }
+
+func TestAHostThatRestartedMayReceiveBytesAgain(t *testing.T) {
+	c := smallClock(t, "traffic=[{pattern: flow, from: h2, to: h3, size: 4KB}]",
+		"faults=[{kind: black-hole, link: h3-leaf1, from: h3, for: 20us}, {kind: node-down, node: h3, at: 10us, for: 10us}]")
+	for _, s := range c.finish(t) {
+		if !s.Valid || s.FlowsCompleted != 1 {
+			t.Errorf("%s completed %d flows: %s", s.Scheme, s.FlowsCompleted, s.InvalidReason)
+		}
+	}
+}

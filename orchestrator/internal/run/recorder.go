@@ -78,7 +78,7 @@ func (r *Recorder) reopen() {
 	r.closed = false
 }
 
-// Plan returns the run's plan as far as it is known, to be read only. Its nodes have no faults, and it has no scripts until Finish.
+// Plan returns the run's plan as far as it is known, to be read only. Until Finish it has no scripts, and its nodes no faults.
 func (r *Recorder) Plan() *engine.Plan { return r.record.Plan }
 
 // SetFaults gives all the faults of the run so far, and its stop.
@@ -152,6 +152,8 @@ func (r *Recorder) Finish() {
 	record := &r.record
 	record.Partial = false
 	record.Plan.Scripts = traffic.Scripts(record.Plan.Flows, r.hosts)
+	// The check allows for hosts that restarted, which it finds among the nodes' faults.
+	record.Plan.Nodes = record.Plan.Twin(record.Plan.Faults).Nodes
 	if len(record.Plan.Linux) == 0 {
 		record.Violations = impact.Check(record)
 	}
