@@ -102,7 +102,7 @@ func TestAnyResultFolderJoinsTheHistoryAndNoNumberIsUsedTwice(t *testing.T) {
 	u.runs(object{"draft": draft(tinyLab)})
 	u.types(spelling.Command(program, "run", "demo", "-o", filepath.Join(u.dir, "runs", "by hand")))
 	u.writes(filepath.Join(u.dir, "runs/1/workbench.json"), `{"format": 1, "li`)
-	u.writes(filepath.Join(u.dir, "runs/notes/todo.txt"), "no result")
+	u.writes(filepath.Join(u.dir, "runs/notes/ideas.txt"), "no result")
 	u.asks("remove", object{"kind": "runs", "id": "2"})
 	if u.asks("remove", object{"kind": "runs", "id": "notes"}).Refused == "" {
 		t.Error("a folder that has no results was removed")
