@@ -120,7 +120,7 @@ func (c *Campaign) WriteHTML(w io.Writer) error {
 	for i, scheme := range c.Schemes {
 		runs[i].Scheme = scheme
 	}
-	f, err := newFrame(c.Name, charts{Schemes: looks(runs), Sweep: &c.Sweep})
+	f, err := newFrame(c.Name, reportScript, charts{Schemes: looks(runs), Sweep: &c.Sweep})
 	if err != nil {
 		return err
 	}

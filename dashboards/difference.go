@@ -1,16 +1,6 @@
 package dashboards
 
-import (
-	"crypto/sha256"
-	"encoding/base64"
-	"html/template"
-	"io"
-	"sync"
-
-	"gselab/dashboards/internal/jslink"
-)
-
-var differenceScript = sync.OnceValues(func() (string, error) { return jslink.Link("difference_main.js", readModule) })
+import "io"
 
 // WriteDifferenceHTML writes the page of `gselab compare`, and is for that alone. The report has the charts: each scheme's
 // runs follow one another, Like the scheme, with Folder 0 before and 1 after. comparison is gselab's own, and has the words.
@@ -27,16 +17,12 @@ func (r *Report) WriteDifferenceHTML(w io.Writer, comparison any) error {
 			lines[i].Dash, lines[i].Width = []int{4, 3}, 1.25
 		}
 	}
-	f, err := newFrame(r.Lab, charts{Schemes: lines, Faults: r.Faults, Timelines: r.Timelines, Groups: groupCharts(r.Groups), Why: r.Why})
+	data := charts{Schemes: lines, Faults: r.Faults, Timelines: r.Timelines, Groups: groupCharts(r.Groups), Why: r.Why}
+	f, err := newFrame(r.Lab, differenceScript, data)
 	if err != nil {
 		return err
 	}
-	script, err := differenceScript()
-	if err != nil {
-		return err
-	}
-	hash := sha256.Sum256([]byte(script))
-	f.Looks, f.Script, f.ScriptHash = schemes, template.JS(script), base64.StdEncoding.EncodeToString(hash[:])
+	f.Looks = schemes
 	return writePage(w, "difference.html", struct {
 		*Report
 		frame

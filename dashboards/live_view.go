@@ -73,7 +73,7 @@ func (r *Report) writeLive(w io.Writer) (err error) {
 		view.Progress, view.Ended.Method = nil, r.Method
 	}
 	view.Ended.Looks = data.Schemes
-	if view.frame, err = newFrame(r.Lab, data); err != nil {
+	if view.frame, err = newFrame(r.Lab, liveScript, data); err != nil {
 		return err
 	}
 	return writePage(w, "live.html", view)

@@ -58,7 +58,7 @@ type groupChart struct {
 // WriteHTML writes the report as one page that loads nothing from elsewhere.
 // Its tables need no JavaScript; its charts do.
 func (r *Report) WriteHTML(w io.Writer) error {
-	f, err := newFrame(r.Lab, r.charts())
+	f, err := newFrame(r.Lab, reportScript, r.charts())
 	if err != nil {
 		return err
 	}
@@ -75,14 +75,10 @@ func (r *Report) charts() charts {
 	}
 }
 
-func newFrame(title string, data charts) (frame, error) {
+func newFrame(title string, link pageScript, data charts) (frame, error) {
 	style, err := joinStyles()
 	if err != nil {
 		return frame{}, err
-	}
-	link := pageScript
-	if data.Live {
-		link = liveScript
 	}
 	script, err := link()
 	if err != nil {

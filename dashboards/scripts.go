@@ -9,11 +9,20 @@ import (
 	"gselab/dashboards/internal/jslink"
 )
 
-// pageScript is report/scripts as one script, which a page's Content-Security-Policy allows by its hash.
-var pageScript = sync.OnceValues(func() (string, error) { return jslink.Link("main.js", readModule) })
+// pageScript gives some of report/scripts as one script, which a page's Content-Security-Policy allows by its hash.
+type pageScript func() (string, error)
 
-// liveScript also has the controls of a live lab, which a report does without.
-var liveScript = sync.OnceValues(func() (string, error) { return jslink.Link("live_main.js", readModule) })
+// Each kind of page has only the modules that it needs.
+var (
+	reportScript     = linkedFrom("main.js")
+	liveScript       = linkedFrom("live_main.js")
+	differenceScript = linkedFrom("difference_main.js")
+	workbenchScript  = linkedFrom("bench_main.js")
+)
+
+func linkedFrom(entry string) pageScript {
+	return sync.OnceValues(func() (string, error) { return jslink.Link(entry, readModule) })
+}
 
 func readModule(name string) (string, error) {
 	if name != "uplot.js" {
