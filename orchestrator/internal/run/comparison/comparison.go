@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/engine/memory"
 	"gselab/orchestrator/internal/run"
 	"gselab/orchestrator/internal/run/explain"
 	"gselab/orchestrator/internal/run/results"
@@ -53,8 +52,7 @@ func (o *Options) explains(l *lab.Lab, first *engine.Plan) bool {
 	case o.Explain == ExplainAlways:
 		return true
 	}
-	available, _ := memory.Available() // loading the lab has reported any error
-	return explain.IsSmall(first) && explain.Need(l).Congested().Of(1) <= available
+	return explain.IsSmall(first) && explain.Fits(l)
 }
 
 // Run runs a lab, of which first is the plan of the first scheme. It returns an

@@ -39,6 +39,12 @@ func Need(l *lab.Lab) memory.Need {
 	return need
 }
 
+// Fits reports whether one traced run of a lab has the memory that it needs, even if its buffers fill.
+func Fits(l *lab.Lab) bool {
+	available, _ := memory.Available() // loading the lab has reported any error
+	return Need(l).Congested().Of(1) <= available
+}
+
 // IsSmall reports whether explaining a plan takes a moment.
 func IsSmall(plan *engine.Plan) bool {
 	if len(plan.Flows) > smallFlows {

@@ -78,7 +78,10 @@ func (t *task) check() *Check {
 		return check
 	}
 	check.Warnings = locate(l.Warnings)
-	check.Lab = &Checked{Digest: t.digest(l), Resolved: tree(l.ResolvedYAML()), Estimate: estimate(l, plan), Fabric: fabric(plan)}
+	_, described := results.Describe(plan)
+	check.Lab = &Checked{
+		Digest: t.digest(l), Resolved: tree(l.ResolvedYAML()), Estimate: estimate(l, plan, &described), Fabric: fabric(plan, &described),
+	}
 	for i := range l.Schemes {
 		check.Lab.Schemes = append(check.Lab.Schemes, describeScheme(l, &l.Schemes[i]))
 	}
@@ -100,12 +103,11 @@ func describeScheme(l *lab.Lab, s *lab.Scheme) Scheme {
 	return described
 }
 
-func fabric(plan *engine.Plan) *Fabric {
+func fabric(plan *engine.Plan, described *results.Fabric) *Fabric {
 	if len(plan.Links) > mostLinksDrawn {
 		return nil
 	}
-	_, described := results.Describe(plan)
-	f := &Fabric{Fabric: report.Fabric(&described), Faults: []Fault{}}
+	f := &Fabric{Fabric: report.Fabric(described), Faults: []Fault{}}
 	for _, link := range plan.Links {
 		f.LinkNames = append(f.LinkNames, link.Name)
 	}

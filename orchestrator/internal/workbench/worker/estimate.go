@@ -33,8 +33,7 @@ type Estimate struct {
 	Small        bool    `json:"small"`
 }
 
-func estimate(l *lab.Lab, plan *engine.Plan) Estimate {
-	_, described := results.Describe(plan)
+func estimate(l *lab.Lab, plan *engine.Plan, described *results.Fabric) Estimate {
 	top := 1
 	for _, node := range described.Nodes {
 		top = max(top, node.Tier)
@@ -49,7 +48,7 @@ func estimate(l *lab.Lab, plan *engine.Plan) Estimate {
 		plain *= 2
 	}
 	need, seconds := l.Need(), plain
-	if canExplain(l) {
+	if explain.Fits(l) {
 		need, seconds = explain.Need(l), plain*tracingCost
 	}
 	atOnce := min(need.AtOnce(), len(l.Schemes))
@@ -76,15 +75,10 @@ func packets(plan *engine.Plan, payload units.Bytes) (count float64) {
 	return count
 }
 
-func canExplain(l *lab.Lab) bool {
-	available, _ := memory.Available() // loading the lab has reported any error
-	return explain.Need(l).Congested().Of(1) <= available
-}
-
 // explainChoice has every run explained that memory allows, so that any two can be compared by their causes.
 func explainChoice(l *lab.Lab, plan *engine.Plan) string {
 	switch {
-	case !canExplain(l):
+	case !explain.Fits(l):
 		return comparison.ExplainNever
 	case explain.IsSmall(plan):
 		return comparison.ExplainAuto
