@@ -14,7 +14,7 @@ import (
 )
 
 // commonKeys are those that every pattern takes.
-var commonKeys = []string{"name", "pattern", "at", "priority", "operation"}
+var commonKeys = []string{"name", "pattern", "at", "priority", "operation", "after", "rate", "pxn"}
 
 const (
 	maxJobs     = 1 << 16
@@ -89,7 +89,7 @@ func (e *entry) checkKeys(p *pattern) {
 		case value.IsZero() && slices.Contains(p.required, key):
 			e.failf(key, "pattern %s needs %q, as in {pattern: %s, %s}", p.name, key, p.name, p.example)
 		case !value.IsZero() && !slices.Contains(own, key) && !slices.Contains(commonKeys, key):
-			e.failf(key, "pattern %s does not use %q; remove it (it takes %s, at, priority and operation)", p.name, key, strings.Join(own, ", "))
+			e.failf(key, "pattern %s does not use %q; remove it (it takes %s)", p.name, key, strings.Join(slices.Concat(own, commonKeys[2:]), ", "))
 		}
 	}
 }

@@ -134,12 +134,3 @@ func (j *job) add(w *Wait) Trigger {
 	w.Count++
 	return w.Trigger
 }
-
-// piece returns the i'th of n parts of size, which differ by a byte at most.
-func piece(size units.Bytes, i, n int) units.Bytes {
-	part := size / units.Bytes(n)
-	if units.Bytes(i) < size%units.Bytes(n) {
-		part++
-	}
-	return part
-}

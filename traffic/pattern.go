@@ -48,6 +48,8 @@ type source struct {
 	// and may set the connection, job, iteration and triggers.
 	flows      func(random *rand.Rand) iter.Seq[Flow]
 	collective Collective
+	// program is set in place of flows, if the ranks make their messages as they run.
+	program *programSource
 }
 
 // Patterns returns the values that Workload.Pattern can take.

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"gselab/switchd/units"
+	"gselab/traffic/internal/collective"
 )
 
 // alltoallPattern has each rank send a piece of its buffer to every other, all at once.
@@ -15,7 +16,7 @@ var alltoallPattern = collectivePattern("alltoall", func(*entry) algorithm {
 		flows:  func(n int, _ units.Bytes) float64 { return float64(n) * float64(n-1) },
 		play: func(j *job) {
 			for from, to := range pairs(j.Ranks) {
-				j.send(from, to, piece(j.Size, to, j.Ranks), 1, Wait{}, nil)
+				j.send(from, to, collective.Piece(j.Size, to, j.Ranks), 1, Wait{}, nil)
 			}
 		},
 	}

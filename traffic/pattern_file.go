@@ -45,7 +45,9 @@ type reading struct {
 
 // ParseOnce has env and its later copies parse each file of flows only once.
 // Their hosts and files must not change afterwards.
-func (env *Environment) ParseOnce() { env.parsed = map[reading]*flowfile.File{} }
+func (env *Environment) ParseOnce() {
+	env.parsed, env.built = map[reading]*flowfile.File{}, map[string]*built{}
+}
 
 func (e *entry) readFlowFile() (*flowfile.File, error) {
 	options := flowfile.Options{

@@ -1,6 +1,9 @@
 package traffic
 
-import "gselab/switchd/units"
+import (
+	"gselab/switchd/units"
+	"gselab/traffic/internal/collective"
+)
 
 // The values of the key algorithm, the default first.
 var algorithms = []string{"ring", "tree"}
@@ -32,7 +35,7 @@ func ring(passes int) algorithm {
 					if step == steps-1 {
 						into = nil
 					}
-					j.send(rank, (rank+1)%n, piece(j.Size, held, n), 1, needs, into)
+					j.send(rank, (rank+1)%n, collective.Piece(j.Size, held, n), 1, needs, into)
 				}
 			}
 		},

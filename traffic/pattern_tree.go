@@ -1,11 +1,8 @@
 package traffic
 
-import "gselab/switchd/units"
-
-// A tree's half of the buffer travels in chunks, so that its levels work at the same time.
-const (
-	treeChunk     = 128 * units.KiB
-	maxTreeChunks = 256
+import (
+	"gselab/switchd/units"
+	"gselab/traffic/internal/collective"
 )
 
 // doubleTree is the all-reduce of Sanders, Speck and Träff, as NCCL uses it.
@@ -14,7 +11,7 @@ const (
 var doubleTree = algorithm{
 	passes: 2, peers: 4,
 	flows: func(n int, size units.Bytes) float64 {
-		return float64(2*(n-1)) * float64(chunksOf(piece(size, 0, 2))+chunksOf(piece(size, 1, 2)))
+		return float64(2*(n-1)) * float64(chunksOf(collective.Piece(size, 0, 2))+chunksOf(collective.Piece(size, 1, 2)))
 	},
 	play: func(j *job) {
 		n := j.Ranks
@@ -23,26 +20,16 @@ var doubleTree = algorithm{
 			second = func(place int) int { return (place + 1) % n }
 		}
 		for tree, rankAt := range []func(int) int{func(place int) int { return place }, second} {
-			half := piece(j.Size, tree, 2)
+			half := collective.Piece(j.Size, tree, 2)
 			for chunk, chunks := 0, chunksOf(half); chunk < chunks; chunk++ {
-				j.upAndDown(rankAt, piece(half, chunk, chunks), uint8(1+tree))
+				j.upAndDown(rankAt, collective.Piece(half, chunk, chunks), uint8(1+tree))
 			}
 		}
 	},
 }
 
 func chunksOf(half units.Bytes) int {
-	return int(min(max(1, (half+treeChunk-1)/treeChunk), maxTreeChunks))
-}
-
-// parentOf numbers a tree's places in order, from a root at 0 that has one
-// child. A place's level is its lowest set bit, so the odd ones are leaves.
-func parentOf(place, n int) int {
-	level := place & -place
-	if parent := place&^level | level<<1; parent < n {
-		return parent
-	}
-	return place &^ level
+	return int(min(max(1, (half+collective.TreeChunk-1)/collective.TreeChunk), collective.MaxTreeChunks))
 }
 
 // upAndDown reduces a chunk to the root, level by level, and broadcasts it.
@@ -52,14 +39,14 @@ func (j *job) upAndDown(rankAt func(place int) int, size units.Bytes, connection
 	level := 1
 	for ; level < n; level *= 2 {
 		for place := level; place < n; place += 2 * level {
-			parent := parentOf(place, n)
+			parent := collective.ParentOf(place, n)
 			j.send(rankAt(place), rankAt(parent), size, connection, reduced[place], &reduced[parent])
 		}
 	}
 	result[0] = reduced[0]
 	for level /= 2; level > 0; level /= 2 {
 		for place := level; place < n; place += 2 * level {
-			parent, into := parentOf(place, n), &result[place]
+			parent, into := collective.ParentOf(place, n), &result[place]
 			if isLeaf := reduced[place].Count == 0; isLeaf {
 				into = nil
 			}

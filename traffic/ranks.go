@@ -51,15 +51,19 @@ func (e *entry) ranks() (perJob int, place func(*rand.Rand) []uint32) {
 		hosts := e.hosts("ranks", Hosts(e.Ranks))
 		return len(hosts), func(*rand.Rand) []uint32 { return hosts }
 	}
+	return count, e.placeRanks("ranks", count)
+}
 
+// placeRanks resolves the keys that say where jobs of so many ranks run. If there are too many, it blames key.
+func (e *entry) placeRanks(key string, count int) (place func(*rand.Rand) []uint32) {
 	pool := e.hosts("hosts", e.Hosts)
 	if len(pool) > 0 && count > len(pool) {
-		e.failf("ranks", "%d ranks need a host each, and there are %d; use fewer ranks or more hosts", count, len(pool))
+		e.failf(key, "%d ranks need a host each, and there are %d; use fewer ranks or more hosts", count, len(pool))
 	} else if len(pool) > 0 && e.Jobs > len(pool)/count {
 		e.failf("jobs", "jobs do not share hosts, and %d hosts hold %d of %d ranks; use fewer jobs or more hosts", len(pool), len(pool)/count, count)
 	}
 	placement := e.choice("placement", e.Placement, placements)
-	return count, func(random *rand.Rand) []uint32 {
+	return func(random *rand.Rand) []uint32 {
 		hosts := slices.Clone(pool)
 		switch rails := e.env.Rails; {
 		case placement == "random":

@@ -38,6 +38,12 @@ type Workload struct {
 	At         units.Time     `yaml:"at" min:"0ns" max:"240s" help:"When the traffic starts."`
 	For        units.Time     `yaml:"for,omitempty" min:"1ns" max:"240s" help:"How long new flows keep arriving."`
 	Priority   *int           `yaml:"priority,omitempty" min:"0" max:"7" help:"Traffic class, 3 by default. Under PFC, only those in pfc.priorities are lossless. ACKs and CNPs use 6."`
+	After      string         `yaml:"after,omitempty" help:"Name of an entry that must have completed first. The key at then counts from its end."`
+	Rate       units.Rate     `yaml:"rate,omitempty" min:"1Mbps" max:"12.8Tbps" help:"Most message bytes that each flow or connection sends, as a rate."`
+	PXN        *bool          `yaml:"pxn,omitempty" help:"Whether a message first moves to the GPU of its server that is on the receiver's rail. By default those of collectives, training and traces do."`
+	Library    string         `yaml:"library,omitempty" oneof:"plain nccl" help:"How collectives become messages: plain, or nccl with channels, slices and clear-to-send."`
+	NCCL       NCCL           `yaml:"nccl,omitempty" help:"Settings of library nccl."`
+	FlowRows   int            `yaml:"flow_rows,omitempty" min:"1" max:"5000000" help:"Most rows in flows.csv for an entry that makes its messages as it runs; 20000 by default. With more, its percentiles are sketched."`
 }
 
 // Environment is what a workload needs to know of its lab.
@@ -56,7 +62,11 @@ type Environment struct {
 	RemoveUplink func(spine, n int) error
 	Warn         func(key, message string)
 
+	// Servers is zero if each host stands alone.
+	Servers Servers
+
 	parsed map[reading]*flowfile.File
+	built  map[string]*built
 }
 
 // operations is indexed by device.Operation.

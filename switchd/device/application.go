@@ -45,6 +45,8 @@ type Message struct {
 	// Copies, unless zero, says that this is one of so many messages with the same bytes,
 	// which are posted one after another. A fabric with multicast sends them as one.
 	Copies int
+	// Rate, unless zero, is the most message bytes a second that its connection sends.
+	Rate units.Rate
 }
 
 // Completion is the end of a message: its last acknowledgement, or its failure.

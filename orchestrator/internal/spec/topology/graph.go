@@ -16,6 +16,7 @@ import (
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/device"
+	"gselab/traffic"
 )
 
 // Graph is a fabric of any shape.
@@ -24,6 +25,8 @@ type Graph struct {
 	Nodes []Node
 	Hosts int
 	Links []engine.Link
+	// Servers is zero if each host stands alone.
+	Servers traffic.Servers
 	Imported
 
 	// nodeNamed is indexed by names in lower case.

@@ -1,0 +1,104 @@
+package server
+
+import (
+	"math"
+
+	"gselab/switchd/units"
+)
+
+// flow is a transfer on the links.
+type flow struct {
+	transfer Transfer
+	began    units.Time
+	// up is the link that it leaves by, and down that by which it arrives.
+	up, down int
+	// left is how long it would still take alone, in picoseconds, and share is its part of a link.
+	left, share float64
+	endsAt      units.Time
+}
+
+// links shares a server's links among the flows under way.
+type links struct {
+	spec      Spec
+	flows     []*flow
+	now, next units.Time
+	// These are scratch for share. The first two are by link.
+	spare []float64
+	users []int
+	open  []*flow
+}
+
+func newLinks(spec Spec) links {
+	return links{spec: spec, next: units.Never, spare: make([]float64, 2*spec.Hosts), users: make([]int, 2*spec.Hosts)}
+}
+
+func (l *links) add(f *flow) {
+	m, hosts := &f.transfer.Message, l.spec.Hosts
+	src, dst := f.transfer.Poster, m.Dst
+	if m.Operation.Fetches() {
+		src, dst = dst, src
+	}
+	f.up, f.down, f.left = int(src)%hosts, hosts+int(dst)%hosts, float64(l.spec.Rate.TimeFor(m.Size))
+	l.flows = append(l.flows, f)
+}
+
+// advance moves the flows on to now, which is not past next, and appends those that end then.
+func (l *links) advance(now units.Time, ended []*flow) []*flow {
+	going := l.flows[:0]
+	for _, f := range l.flows {
+		if f.endsAt <= now {
+			ended = append(ended, f)
+			continue
+		}
+		// The conversion forbids a fused multiply-add, which rounds differently on some CPUs.
+		f.left -= float64(f.share * float64(now-l.now))
+		going = append(going, f)
+	}
+	clear(l.flows[len(going):])
+	l.flows, l.now = going, now
+	return ended
+}
+
+// tie is how much two shares may differ by rounding alone.
+const tie = 1 + 1e-9
+
+// share fills the links: the flows of the fullest get their equal parts of it, and the others share what is left.
+func (l *links) share() {
+	for link := range l.spare {
+		l.spare[link], l.users[link] = 1, 0
+	}
+	for _, f := range l.flows {
+		l.users[f.up]++
+		l.users[f.down]++
+	}
+	l.next = units.Never
+	for l.open = append(l.open[:0], l.flows...); len(l.open) > 0; {
+		least := math.Inf(1)
+		for link, users := range l.users {
+			if users > 0 {
+				least = min(least, l.equalPart(link))
+			}
+		}
+		still := l.open[:0]
+		for _, f := range l.open {
+			if min(l.equalPart(f.up), l.equalPart(f.down)) > least*tie {
+				still = append(still, f)
+			} else {
+				l.give(f, least)
+			}
+		}
+		l.open = still
+	}
+}
+
+func (l *links) equalPart(link int) float64 { return l.spare[link] / float64(l.users[link]) }
+
+func (l *links) give(f *flow, share float64) {
+	for _, link := range [...]int{f.up, f.down} {
+		l.spare[link] -= share
+		l.users[link]--
+	}
+	f.share = share
+	f.endsAt = l.now + units.Time(math.Round(min(max(0, f.left)/share, 2*float64(units.MaxTime))))
+	l.next = min(l.next, f.endsAt)
+}

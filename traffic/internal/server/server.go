@@ -1,0 +1,173 @@
+// Package server plays the links between the GPUs of one server, such as NVLink. They carry no packets. Each host has one link of
+// the server's rate in each direction, to a switch that blocks nothing, and the transfers under way share those links max-min fairly.
+//
+// A host hears of a transfer one delay after its last bit has left. So the hosts can run for a delay without asking the server.
+package server
+
+import (
+	"cmp"
+	"slices"
+
+	"gselab/switchd/device"
+	"gselab/switchd/units"
+)
+
+// Spec describes the servers of a lab. Each has Hosts hosts in a row, from h0 on. With fewer than two there are none.
+type Spec struct {
+	Hosts int
+	Rate  units.Rate
+	Delay units.Time
+	// Rails, unless zero, is the number of rails. A host's is its number modulo that.
+	Rails int
+}
+
+// Of returns the number of a host's server. Without servers, each host is one of its own.
+func (s Spec) Of(host uint32) uint32 { return host / uint32(max(s.Hosts, 1)) }
+
+// Join reports whether two hosts are in one server.
+func (s Spec) Join(a, b uint32) bool { return s.Of(a) == s.Of(b) }
+
+// Proxy returns the host whose NIC sends a message under PXN: that of the sender's server which is on the receiver's rail.
+func (s Spec) Proxy(src, dst uint32) uint32 {
+	if s.Hosts < 2 || s.Rails < 2 || s.Hosts%s.Rails != 0 || s.Join(src, dst) {
+		return src
+	}
+	rails := uint32(s.Rails)
+	return src - src%rails + dst%rails
+}
+
+// Transfer is a message between two hosts of a server. It survives encoding/gob.
+type Transfer struct {
+	// At is when the host Poster posted the message.
+	At      units.Time
+	Poster  uint32
+	Message device.Message
+	Party   Party
+	// Relay is set if the message is a part of one that crosses the fabric.
+	Relay *Relay
+}
+
+// Party is transfers that start together, once Size of them have been posted. Each takes Rounds delays in place of one.
+type Party struct {
+	Key          uint64
+	Size, Rounds int
+}
+
+// Relay asks a proxy to send a message on or, with Done, tells its origin how that ended. The server does not read it.
+type Relay struct {
+	Message device.Message
+	Flow    int32
+	Token   uint64
+	Done    bool
+	Failure string
+}
+
+// Notice tells a host that a transfer is over. The poster and its peer each get one. It survives encoding/gob.
+type Notice struct {
+	Host uint32
+	// Began is when the transfer started, which a party may do later than it was posted.
+	Began, At units.Time
+	Transfer  Transfer
+}
+
+// Server is the links of one server. What it does depends only on the transfers, and not on how often it is run.
+type Server struct {
+	spec Spec
+	// posted is those that have yet to be looked at.
+	posted  []Transfer
+	parties map[uint64][]Transfer
+	// queues has an entry for each lasting connection that is busy, with the transfers that wait for it.
+	queues  map[connection][]*flow
+	links   links
+	ended   []*flow
+	notices []Notice
+}
+
+type connection struct {
+	poster, peer uint32
+	name         int
+}
+
+// New returns an idle server.
+func New(spec Spec) *Server {
+	return &Server{spec: spec, parties: map[uint64][]Transfer{}, queues: map[connection][]*flow{}, links: newLinks(spec)}
+}
+
+// Post takes transfers, in the order in which each host posted them. None may lie before a limit that the server has run to.
+func (s *Server) Post(transfers []Transfer) { s.posted = append(s.posted, transfers...) }
+
+// Next returns when the next transfer ends, or units.Never. Its notices are for a delay or more after that.
+func (s *Server) Next() units.Time { return s.links.next }
+
+// RunBefore plays all before limit, by when every transfer must have been posted. The notices are valid until the next call.
+func (s *Server) RunBefore(limit units.Time) []Notice {
+	s.notices = s.notices[:0]
+	slices.SortStableFunc(s.posted, func(a, b Transfer) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Poster, b.Poster)) })
+	for waiting := s.posted; ; {
+		now := s.links.next
+		if len(waiting) > 0 {
+			now = min(now, waiting[0].At)
+		}
+		if now >= limit {
+			s.posted = append(s.posted[:0], waiting...)
+			return s.notices
+		}
+		s.ended = s.links.advance(now, s.ended[:0])
+		for _, f := range s.ended {
+			s.end(now, f)
+		}
+		for ; len(waiting) > 0 && waiting[0].At == now; waiting = waiting[1:] {
+			s.admit(now, &waiting[0])
+		}
+		s.links.share()
+	}
+}
+
+func (s *Server) admit(now units.Time, t *Transfer) {
+	if t.Party.Size == 0 {
+		s.start(now, t)
+		return
+	}
+	party := append(s.parties[t.Party.Key], *t)
+	if len(party) < t.Party.Size {
+		s.parties[t.Party.Key] = party
+		return
+	}
+	delete(s.parties, t.Party.Key)
+	for i := range party {
+		s.start(now, &party[i])
+	}
+}
+
+func (s *Server) start(now units.Time, t *Transfer) {
+	f := &flow{transfer: *t, began: now}
+	if key := connectionOf(t); key.name != 0 {
+		if queue, busy := s.queues[key]; busy {
+			s.queues[key] = append(queue, f)
+			return
+		}
+		s.queues[key] = nil
+	}
+	s.links.add(f)
+}
+
+func connectionOf(t *Transfer) connection {
+	return connection{t.Poster, t.Message.Dst, t.Message.Connection}
+}
+
+func (s *Server) end(now units.Time, f *flow) {
+	t := &f.transfer
+	delays := max(1, t.Party.Rounds)
+	if t.Message.Operation.Fetches() { // its request took one too
+		delays++
+	}
+	at := now + units.Time(delays)*s.spec.Delay
+	s.notices = append(s.notices, Notice{t.Poster, f.began, at, *t}, Notice{t.Message.Dst, f.began, at, *t})
+	key := connectionOf(t)
+	if queue := s.queues[key]; len(queue) > 0 {
+		s.queues[key] = queue[1:]
+		s.links.add(queue[0])
+	} else {
+		delete(s.queues, key)
+	}
+}
