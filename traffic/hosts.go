@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -8,19 +9,20 @@ import (
 	"strings"
 )
 
-// Hosts is a list of hosts as a lab file writes it: "h3", "h2-h6",
-// "h1,h3,h8-h11" or "all". The empty list means that none was given.
+// Hosts is a list of hosts as a lab file writes it: "h3", "h2-h6", "h8-h63/8"
+// for every eighth, "h1,h3,h8-h11" or "all". The empty list means that none was given.
 type Hosts string
 
 const allHosts Hosts = "all"
 
-// span is an inclusive range of host numbers.
-type span struct{ first, last int }
+// span is an inclusive range of host numbers, of which it takes the first and then one in every stride.
+type span struct{ first, last, stride int }
 
 var (
-	spanSyntax = regexp.MustCompile(`(?i)^h(\d{1,9})(?:-h?(\d{1,9}))?$`)
+	spanSyntax = regexp.MustCompile(`(?i)^h(\d{1,9})(?:-h?(\d{1,9})(?:/(\d{1,9}))?)?$`)
 	// Word processors turn a hyphen into a longer dash.
-	dash = regexp.MustCompile(`\s*(?:[-–—]|\.\.)\s*`)
+	dash  = regexp.MustCompile(`\s*(?:[-–—]|\.\.)\s*`)
+	slash = regexp.MustCompile(`\s*/\s*`)
 )
 
 // UnmarshalText checks the syntax of a list, and keeps it in its plain spelling.
@@ -39,6 +41,9 @@ func (h *Hosts) UnmarshalText(text []byte) error {
 		if s.last > s.first {
 			parts[i] += fmt.Sprintf("-h%d", s.last)
 		}
+		if s.last > s.first && s.stride > 1 {
+			parts[i] += fmt.Sprintf("/%d", s.stride)
+		}
 	}
 	*h = Hosts(strings.Join(parts, ","))
 	return nil
@@ -48,8 +53,8 @@ func (h *Hosts) UnmarshalText(text []byte) error {
 func (h Hosts) MarshalText() ([]byte, error) { return []byte(h), nil }
 
 func parseSpans(text string) ([]span, error) {
-	const forms = "write h3, h2-h6, a list such as h1,h3, or all"
-	text = dash.ReplaceAllString(text, "-")
+	const forms = "write h3, h2-h6, h0-h63/8 for every eighth, a list such as h1,h3, or all"
+	text = slash.ReplaceAllString(dash.ReplaceAllString(text, "-"), "/")
 	var spans []span
 	for item := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
 		match := spanSyntax.FindStringSubmatch(item)
@@ -65,7 +70,11 @@ func parseSpans(text string) ([]span, error) {
 		if last < first {
 			return nil, fmt.Errorf("%s runs backwards; write h%d-h%d", item, last, first)
 		}
-		spans = append(spans, span{first, last})
+		stride, _ := strconv.Atoi(cmp.Or(match[3], "1"))
+		if stride == 0 {
+			return nil, fmt.Errorf("%s has a stride of 0; write h%d-h%d for every host, or h%[2]d-h%[3]d/2 for every second", item, first, last)
+		}
+		spans = append(spans, span{first, last, stride})
 	}
 	if spans == nil {
 		return nil, errors.New("the list of hosts is empty; " + forms)
@@ -78,7 +87,7 @@ func (h Hosts) Expand(count int) ([]uint32, error) {
 	if count == 0 {
 		return nil, errors.New("the lab has no hosts")
 	}
-	spans := []span{{0, count - 1}}
+	spans := []span{{0, count - 1, 1}}
 	if h != allHosts {
 		var err error
 		if spans, err = parseSpans(string(h)); err != nil {
@@ -91,7 +100,7 @@ func (h Hosts) Expand(count int) ([]uint32, error) {
 		if s.last >= count {
 			return nil, fmt.Errorf("there is no h%d; the lab's hosts are h0-h%d", s.last, count-1)
 		}
-		for host := s.first; host <= s.last; host++ {
+		for host := s.first; host <= s.last; host += s.stride {
 			if listed[host] {
 				return nil, fmt.Errorf("h%d is listed twice; for more flows from it, add another traffic entry", host)
 			}

@@ -20,6 +20,7 @@ type Workload struct {
 	To         Hosts          `yaml:"to,omitempty" help:"Receiver of a flow, a ping or an incast, or receivers of a multicast."`
 	Hosts      Hosts          `yaml:"hosts,omitempty" help:"Hosts that take part in a permutation or in poisson traffic, or on which a number of ranks is placed; all by default."`
 	Size       units.Bytes    `yaml:"size,omitempty" min:"1" max:"1024GiB" help:"Message bytes of each flow, or the size of a collective as nccl-tests counts it."`
+	Senders    int            `yaml:"senders,omitempty" min:"1" max:"65535" help:"Hosts that send in each burst of a poisson-incast."`
 	Sizes      string         `yaml:"sizes,omitempty" help:"Distribution of flow sizes: a built-in one, or a CDF file."`
 	SizeUnit   units.Bytes    `yaml:"size_unit,omitempty" min:"1" max:"1GiB" help:"Bytes in one unit of a file's sizes, such as 1460B where they count packets."`
 	Load       units.Fraction `yaml:"load,omitempty" min:"0.0001%" max:"100%" help:"Message bytes that each host offers, as a share of its link rate."`
