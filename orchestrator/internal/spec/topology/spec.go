@@ -26,6 +26,8 @@ type Spec struct {
 	LeavesPerHost    int   `yaml:"leaves_per_host,omitempty" min:"1" max:"64" help:"Neighbouring leaves that share their hosts."`
 	Oversubscription Ratio `yaml:"oversubscription,omitempty" help:"A leaf's capacity down to that up, such as 2 or 3:2. It sets the uplinks' rate."`
 
+	Servers *Servers `yaml:"servers,omitempty" help:"Links between the GPUs of each server, such as NVLink. A host is then a GPU with its NIC."`
+
 	Link      Bundle     `yaml:"link" help:"Every link, unless another key says otherwise."`
 	Uplink    Bundle     `yaml:"uplink" help:"Links between switches, with the keys of link."`
 	CoreLink  Bundle     `yaml:"core_link,omitempty" help:"Links above the spines, with the keys of link."`
@@ -52,6 +54,10 @@ func (p *problems) refuseIf(wrong bool, key, format string, args ...any) {
 	}
 }
 
+func (p *problems) warn(key, format string, args ...any) {
+	*p = append(*p, Problem{Key: key, Message: fmt.Sprintf(format, args...), Warning: true})
+}
+
 func (p *problems) fatal() bool {
 	return slices.ContainsFunc(*p, func(p Problem) bool { return !p.Warning })
 }
@@ -76,6 +82,7 @@ func Build(s *Spec, file []byte) (*Graph, []Problem) {
 		g = s.buildTree(&p)
 	}
 	if g != nil {
+		s.addServers(g, &p)
 		s.addController(g, &p)
 		s.applyOverrides(g, &p)
 	}
