@@ -21,6 +21,7 @@ var patterns = []*pattern{
 	&alltoallPattern,
 	&moePattern,
 	&filePattern,
+	&trainingPattern,
 }
 
 // pattern is one way to turn a workload into flows.

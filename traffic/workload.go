@@ -30,7 +30,7 @@ type Workload struct {
 	Placement  string         `yaml:"placement,omitempty" oneof:"packed random rail" help:"Where a number of ranks goes: packed (the default), random or rail."`
 	Jobs       int            `yaml:"jobs,omitempty" min:"1" max:"65536" help:"Copies of a collective that run at once, each on hosts of its own."`
 	Algorithm  string         `yaml:"algorithm,omitempty" oneof:"ring tree" help:"How an allreduce runs: ring (the default) or tree."`
-	Skew       *float64       `yaml:"skew,omitempty" min:"0" max:"10" help:"Zipf exponent of the experts' popularity in moe: 0 is even, and the default is 1."`
+	Skew       *float64       `yaml:"skew,omitempty" min:"0" max:"10" help:"Zipf exponent of the experts' popularity: 0 is even. The default is 1 in moe, and 0 in training."`
 	Iterations int            `yaml:"iterations,omitempty" min:"1" max:"1000000" help:"Times that each rank computes and then runs the collective."`
 	Compute    units.Time     `yaml:"compute,omitempty" min:"0ns" max:"240s" help:"How long a rank computes before each iteration's messages."`
 	Repeat     int            `yaml:"repeat,omitempty" min:"1" max:"1000000" help:"Bursts of an incast, or round trips of a pingpong."`
@@ -45,6 +45,26 @@ type Workload struct {
 	Library    string         `yaml:"library,omitempty" oneof:"plain nccl" help:"How collectives become messages: plain, or nccl with channels, slices and clear-to-send."`
 	NCCL       NCCL           `yaml:"nccl,omitempty" help:"Settings of library nccl."`
 	FlowRows   int            `yaml:"flow_rows,omitempty" min:"1" max:"5000000" help:"Most rows in flows.csv for an entry that makes its messages as it runs; 20000 by default. With more, its percentiles are sketched."`
+
+	Model            Model          `yaml:"model,omitempty" help:"What training trains: a built-in model, a Hugging Face config.json, or a shape."`
+	TP               int            `yaml:"tp,omitempty" min:"1" max:"65536" help:"Degree of tensor parallelism, 1 by default. A job has tp × cp × dp × pp ranks."`
+	PP               int            `yaml:"pp,omitempty" min:"1" max:"65536" help:"Stages of the pipeline, 1 by default."`
+	DP               int            `yaml:"dp,omitempty" min:"1" max:"65536" help:"Degree of data parallelism, 1 by default."`
+	EP               int            `yaml:"ep,omitempty" min:"1" max:"65536" help:"Data-parallel ranks that share out a layer's experts, 1 by default."`
+	CP               int            `yaml:"cp,omitempty" min:"1" max:"65536" help:"Degree of context parallelism, 1 by default."`
+	Zero             int            `yaml:"zero,omitempty" min:"0" max:"3" help:"Stage of ZeRO. At 0, the default, gradients are all-reduced."`
+	Sequence         int            `yaml:"sequence,omitempty" min:"1" max:"16777216" help:"Tokens in a sequence, 4096 by default."`
+	Microbatches     int            `yaml:"microbatches,omitempty" min:"1" max:"1000000" help:"Micro-batches that each pipeline runs in a step, 1 by default."`
+	MicrobatchSize   int            `yaml:"microbatch_size,omitempty" min:"1" max:"65536" help:"Sequences in a micro-batch, 1 by default."`
+	GPU              string         `yaml:"gpu,omitempty" oneof:"a100 b200 gb200 h100 h200 h800" help:"The GPU whose dense BF16 peak sets the time of compute; h100 by default."`
+	TFLOPS           float64        `yaml:"tflops,omitempty" min:"0.001" max:"1000000000" help:"Peak of a GPU in TFLOP/s, in place of that of gpu."`
+	Efficiency       units.Fraction `yaml:"efficiency,omitempty" min:"0.1%" max:"100%" help:"Share of its peak that a GPU reaches while it computes, 50% by default."`
+	Steps            int            `yaml:"steps,omitempty" min:"1" max:"1000000" help:"Steps that a job runs, one after the other; 1 by default."`
+	GradientBytes    int            `yaml:"gradient_bytes,omitempty" min:"1" max:"8" help:"Bytes of a gradient, 2 by default."`
+	Bucket           units.Bytes    `yaml:"bucket,omitempty" min:"1" max:"1024GiB" help:"Gradients of whole layers are reduced once there are so many bytes; 25MiB by default."`
+	SequenceParallel *bool          `yaml:"sequence_parallel,omitempty" help:"Whether tensor ranks share the activations between blocks, as they do by default."`
+	Recompute        bool           `yaml:"recompute,omitempty" help:"Whether each layer's forward pass runs again before its backward pass."`
+	DPWithCP         bool           `yaml:"dp_with_cp,omitempty" help:"Whether gradients are reduced among dp × cp ranks, and not among dp."`
 }
 
 // Environment is what a workload needs to know of its lab.
@@ -95,9 +115,31 @@ func (w *Workload) SetDefaults() {
 	}
 	setDefault(p, "jobs", &w.Jobs, 1)
 	setDefault(p, "algorithm", &w.Algorithm, algorithms[0])
-	setDefault(p, "skew", &w.Skew, new(1.0))
+	if w.Model == (Model{}) {
+		setDefault(p, "skew", &w.Skew, new(1.0))
+	}
 	setDefault(p, "iterations", &w.Iterations, 1)
 	setDefault(p, "repeat", &w.Repeat, 1)
+	setDefault(p, "steps", &w.Steps, 1)
+	w.setTrainingDefaults(p)
+}
+
+func (w *Workload) setTrainingDefaults(p *pattern) {
+	setDefault(p, "tp", &w.TP, 1)
+	setDefault(p, "pp", &w.PP, 1)
+	setDefault(p, "dp", &w.DP, 1)
+	setDefault(p, "ep", &w.EP, 1)
+	setDefault(p, "cp", &w.CP, 1)
+	setDefault(p, "sequence", &w.Sequence, 4096)
+	setDefault(p, "microbatches", &w.Microbatches, 1)
+	setDefault(p, "microbatch_size", &w.MicrobatchSize, 1)
+	if w.TFLOPS == 0 {
+		setDefault(p, "gpu", &w.GPU, "h100")
+	}
+	setDefault(p, "efficiency", &w.Efficiency, 0.5)
+	setDefault(p, "gradient_bytes", &w.GradientBytes, 2)
+	setDefault(p, "bucket", &w.Bucket, 25*units.MiB)
+	setDefault(p, "sequence_parallel", &w.SequenceParallel, new(true))
 }
 
 func setDefault[T comparable](p *pattern, key string, field *T, value T) {
@@ -110,6 +152,9 @@ func setDefault[T comparable](p *pattern, key string, field *T, value T) {
 // Files points to the fields of w that name a file, so that a caller can copy
 // the files and put in their new names.
 func (w *Workload) Files() []*string {
+	if w.modelIsFile() {
+		return []*string{&w.Model.Name}
+	}
 	if w.File != "" {
 		return []*string{&w.File}
 	}

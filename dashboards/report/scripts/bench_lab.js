@@ -148,6 +148,14 @@ export class LabValues {
     if (entry && typeof this.value(entry) === 'string') {
       edits.push({ path: entry, value: JSON.stringify({ [this.shortKey(entry) || 'name']: this.value(entry) }) });
     }
+    const [, section = '', key] = /^(.*)\.(.*)$/.exec(path) || [];
+    const short = section !== entry && typeof this.value(section) === 'string' && this.shortKey(section);
+    if (short && key === short) {
+      return [...edits, { path: section, value }];
+    }
+    if (short) {
+      edits.push({ path: section, value: JSON.stringify({ [short]: this.value(section) }) });
+    }
     return [...edits, { path, value }];
   }
 }

@@ -15,6 +15,7 @@ import (
 	"gselab/switchd"
 	"gselab/switchd/device"
 	"gselab/switchd/mechanism"
+	"gselab/traffic"
 )
 
 // inputPrefix keeps the copy of an input apart from result files and, by its
@@ -125,6 +126,11 @@ func (l *Lab) InputEdits() (edits []document.Edit) {
 	for i := range l.file.Traffic {
 		rename(fmt.Sprintf("traffic.%d.file", i), l.file.Traffic[i].File)
 		rename(fmt.Sprintf("traffic.%d.sizes", i), l.file.Traffic[i].Sizes)
+		if model := l.file.Traffic[i].Model; model == (traffic.Model{Name: model.Name}) {
+			rename(fmt.Sprintf("traffic.%d.model", i), model.Name)
+		} else {
+			rename(fmt.Sprintf("traffic.%d.model.name", i), model.Name)
+		}
 	}
 	return edits
 }
