@@ -9,6 +9,8 @@ type Fabric struct {
 	Owners []int `json:"owners,omitempty"`
 	// Rails is the number of hosts in a server, if each is on a rail of its own: host i is on rail i modulo Rails.
 	Rails int `json:"rails,omitempty"`
+	// Sites is the number of sites, if there are several. The top tier is then their borders.
+	Sites int `json:"sites,omitempty"`
 }
 
 // PortList ranks ports by one figure of the whole run.

@@ -60,7 +60,7 @@ func CheckNode(c *device.Config) []Problem {
 	if c.Role == device.Switch && canSize(s) {
 		alone := *c
 		alone.ID = 0
-		p = append(p, checkMemory(mechanism.Fabric{Scheme: s, Configs: []*device.Config{&alone}})...)
+		p = append(p, checkBuffers(mechanism.Fabric{Scheme: s, Configs: []*device.Config{&alone}})...)
 	}
 	return distinct(p)
 }
@@ -99,7 +99,7 @@ func (v *Survey) Check(s *device.Settings) []Problem {
 	if refuses(checkScheme(f.Scheme)) {
 		f.Transfers = nil // nothing can be said of paths under such settings
 	}
-	p = append(p, checkMemory(f)...)
+	p = append(p, checkBuffers(f)...)
 	checkAckTimeout(f, &p)
 	for _, d := range f.Mechanisms {
 		if d.CheckFabric != nil {

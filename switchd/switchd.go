@@ -6,7 +6,7 @@
 //	plug.go       a device is fitted with a scheme's mechanisms
 //	fec.go        and its links with their error correction
 //	gsos.go       or it waits for a controller first
-//	check.go      what cannot work, with check_common.go for every scheme and check_memory.go for sizes
+//	check.go      what cannot work, with check_common.go for every scheme and check_memory.go and check_buffers.go for sizes
 //	survey.go     a fabric's distinct paths, and in automatic.go what the automatic settings come to on them
 //	ask.go        what others ask about a scheme
 package switchd

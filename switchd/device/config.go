@@ -1,6 +1,10 @@
 package device
 
-import "gselab/switchd/units"
+import (
+	"cmp"
+
+	"gselab/switchd/units"
+)
 
 // Limits of a fabric. Node and port numbers are 16 bits in headers and events.
 const (
@@ -29,6 +33,8 @@ type Config struct {
 	Seed     uint64
 	Ports    []Port
 	Settings *Settings
+	// OwnBuffer, unless zero, is the packet memory of this switch, in place of switch.buffer.
+	OwnBuffer units.Bytes
 	// Mirror is nil but on the switches of an ERSPAN session, and on its collector.
 	Mirror *Mirror
 	// Linux says that the host also has a network stack, with which its NIC
@@ -48,6 +54,19 @@ type Config struct {
 	Paths Paths
 	// Wiring has every node's ports, by ID, as a fabric manager would have discovered them.
 	Wiring [][]Port
+	// OwnBuffers has every node's OwnBuffer, by ID. It is nil if none has one.
+	OwnBuffers []units.Bytes
+}
+
+// BufferSize returns the packet memory of this switch.
+func (c *Config) BufferSize() units.Bytes { return cmp.Or(c.OwnBuffer, c.Settings.Switch.Buffer) }
+
+// BufferSizeOf returns the packet memory of another switch.
+func (c *Config) BufferSizeOf(id uint32) units.Bytes {
+	if int(id) >= len(c.OwnBuffers) {
+		return c.Settings.Switch.Buffer
+	}
+	return cmp.Or(c.OwnBuffers[id], c.Settings.Switch.Buffer)
 }
 
 // MTU returns the longest IP packet of a Linux host. Its frame is then no
@@ -129,4 +148,7 @@ type Path struct {
 	Hops int
 	// SlowestRate is that of the slowest link, or zero without one.
 	SlowestRate units.Rate
+	// OwnBuffers is the sum of the switches' own buffers, those at the ends included, and WithOwn the fewest switches that have one.
+	OwnBuffers units.Bytes
+	WithOwn    int
 }

@@ -88,6 +88,7 @@ type Range struct {
 }
 
 // Memory takes part in the advice on switch.buffer, so that all of a scheme's messages name one size, which suits them all.
+// The advice is not about switches with an OwnBuffer: Memory is asked again for each such size, with that as switch.buffer.
 type Memory struct {
 	// Advise corrects those of the mechanism's own sizes that CheckLimits will object to.
 	Advise func(f Fabric, advised *device.Settings)

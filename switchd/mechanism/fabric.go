@@ -57,11 +57,19 @@ func (f Fabric) Describe(t Transfer) string {
 	return "from " + f.Configs[t.Src].Name + " to " + f.Configs[t.Dst].Name
 }
 
+// SchemeAt returns the scheme as one switch has it: with its own buffer, if any, as switch.buffer.
+func (f Fabric) SchemeAt(id uint32) Scheme {
+	if own := f.Configs[id].OwnBuffer; own > 0 {
+		return f.With(func(s *device.Settings) { s.Switch.Buffer = own }).Scheme
+	}
+	return f.Scheme
+}
+
 // SetAside returns the memory that flow control takes from a switch's shared pool.
 func (f Fabric) SetAside(id uint32) units.Bytes {
 	control := f.On(LinkFlowControl).FlowControl
 	if control == nil || control.SetAside == nil {
 		return 0
 	}
-	return control.SetAside(f.Scheme, f.Configs[id].Ports)
+	return control.SetAside(f.SchemeAt(id), f.Configs[id].Ports)
 }

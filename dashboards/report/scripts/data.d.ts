@@ -6,7 +6,7 @@ export interface Fault { label: string; at: number; until: number | null }
 export interface Timeline { title: string; help: string; unit: string; curves: Curve[] }
 export interface SizeClass { upTo: number; median: number | null; p99: number | null }
 export interface GroupChart { name: string; curves: Curve[]; bySize: SizeClass[][]; missing: number[] }
-export interface Fabric { names?: string[]; tiers?: number[]; owners?: number[]; rails?: number }
+export interface Fabric { names?: string[]; tiers?: number[]; owners?: number[]; rails?: number; sites?: number }
 export interface PortList { title: string; unit: string; measure: string; ports?: string[]; values?: (number | null)[][] }
 export interface PlacedFault extends Fault { links?: number[]; nodes?: number[] }
 /** load and paused are in base 64. */

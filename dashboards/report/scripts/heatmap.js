@@ -104,8 +104,9 @@ export function heatMap(topology, width) {
  * Sorts the ports into the hops of the way up and down, and those of a hop into blocks.
  * @param {Topology} topology
  */
-function sortIntoBands({ names, tiers, owners, rails }) {
-  const tierName = (/** @type {number} */ tier) => ['hosts', 'leaves', 'spines', 'cores'][tier] || `tier ${tier}`;
+function sortIntoBands({ names, tiers, owners, rails, borderTier }) {
+  const tierName = (/** @type {number} */ tier) =>
+    tier === borderTier ? 'borders' : ['hosts', 'leaves', 'spines', 'cores'][tier] || `tier ${tier}`;
   const climb = (/** @type {number} */ port) => tiers[owners[port ^ 1]] - tiers[owners[port]];
   const stage = (/** @type {number} */ port) =>
     climb(port) > 0 ? tiers[owners[port]] : 2 * tiers.length - tiers[owners[port]] - Number(!climb(port)) / 2;
@@ -119,7 +120,8 @@ function sortIntoBands({ names, tiers, owners, rails }) {
   const ports = owners.map((_, port) => port)
     .sort((a, b) => stage(a) - stage(b) || rail(gatherer(a)) - rail(gatherer(b)) || gatherer(a) - gatherer(b) || a - b);
   return [...groupBy(ports, (port) => `${tierName(tiers[owners[port]])} to ${tierName(tiers[owners[port ^ 1]])}`)].map(([hop, band]) => {
-    const by = ['host', 'leaf', 'spine', 'core'][tiers[gatherer(band[0])]] || 'switch';
+    const tier = tiers[gatherer(band[0])];
+    const by = tier === borderTier ? 'border' : ['host', 'leaf', 'spine', 'core'][tier] || 'switch';
     return {
       text: `${hop}, ${formatNumber(band.length, 9)} ports by ${by}`,
       blocks: [...groupBy(band, gatherer)].map(([node, own]) => ({ name: names[node], rail: rail(node), ports: own })),

@@ -7,11 +7,13 @@
 /** The nodes and ports of a fabric. Port p is at one end of a link, and p ^ 1 at the other. */
 export class Topology {
   /** @param {Fabric} fabric */
-  constructor({ names = [], tiers = [], owners = [], rails = 0 }) {
+  constructor({ names = [], tiers = [], owners = [], rails = 0, sites = 0 }) {
     this.rails = rails;
     this.names = names;
     this.owners = owners;
     const top = tiers.reduce((highest, tier) => Math.max(highest, tier), 0);
+    /** The tier of the sites' borders, or -1. */
+    this.borderTier = sites > 1 ? top : -1;
     this.tiers = tiers.map((tier) => tier < 0 ? top + 1 : tier);
     /** @type {Map<string, number>} */
     const parallel = new Map();

@@ -20,8 +20,10 @@ type Plan struct {
 	// Scripts is indexed by host.
 	Scripts []traffic.Script
 	Links   []Link
-	// Rails is the lab's topology.rails, for its results.
-	Rails int
+	// Rails and Sites are those of the lab's topology, for its results.
+	Rails, Sites int
+	// Servers is zero if each host stands alone.
+	Servers traffic.Servers
 	// Linux has the hosts with a network stack, by ID.
 	Linux map[int]Guest
 

@@ -34,21 +34,21 @@ func CannotWork(f mechanism.Fabric) *device.Config {
 	return Neediest(f, func(c *device.Config) units.Bytes { return LeastBuffer(f, c) - f.Switch.Buffer })
 }
 
-// EnoughForAll returns the switch.buffer that meets every switch's need: least, if that will do.
+// EnoughForAll returns the switch.buffer that meets the need of every switch that has it: least, if that will do.
 func EnoughForAll(f mechanism.Fabric, least units.Bytes, need func(*device.Config) units.Bytes) units.Bytes {
 	for c := range f.Nodes(device.Switch) {
-		if needed := need(c); needed > least {
+		if needed := need(c); needed > least && c.OwnBuffer == 0 {
 			least = WholeKB(needed)
 		}
 	}
 	return least
 }
 
-// Neediest returns the switch with the greatest need, and nil if none has any.
+// Neediest returns the switch with the greatest need of those that have switch.buffer, and nil if none has any.
 func Neediest(f mechanism.Fabric, need func(*device.Config) units.Bytes) (worst *device.Config) {
 	var most units.Bytes
 	for c := range f.Nodes(device.Switch) {
-		if needed := need(c); needed > most {
+		if needed := need(c); needed > most && c.OwnBuffer == 0 {
 			worst, most = c, needed
 		}
 	}

@@ -87,7 +87,7 @@ func New(c *chassis.Chassis, m Mechanisms) *Switch {
 	}
 	c.OnCarrier(s.flush)
 	dispatch.Discard = func(now units.Time, at *chassis.Port, f *frame.Frame) { s.Discard(now, f, at, device.DropWatchdog) }
-	s.Buffer = buffer.New(c.Settings.Switch.Buffer, units.Bytes(c.Header.Overhead()), &c.Counters)
+	s.Buffer = buffer.New(c.BufferSize(), units.Bytes(c.Header.Overhead()), &c.Counters)
 	s.flow = chassis.Required(m.FlowControl(c, s.Buffer), "FlowControl.New")
 	s.lossless = s.flow.Lossless()
 	shared := float64(s.Buffer.Free())

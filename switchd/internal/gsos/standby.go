@@ -98,7 +98,7 @@ func (s *standby) keep(now units.Time, in *chassis.Port, f *frame.Frame) {
 	if s.pauseKind != 0 && in.PeerRole == device.Host && f.Kind.IsTransport() && (at == 0 || now > at+takesEffect) {
 		s.pause(now, in)
 	}
-	if s.bytes+units.Bytes(f.Size) > s.Settings.Switch.Buffer {
+	if s.bytes+units.Bytes(f.Size) > s.BufferSize() {
 		s.Drop(f, in, device.DropBufferFull)
 		return
 	}

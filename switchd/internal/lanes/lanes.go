@@ -132,12 +132,12 @@ type Allotment struct {
 }
 
 // Allot sizes the lanes of a node. Where memory is short, the lane of RoCE's usual priority comes first.
-func (l *Lanes) Allot(role device.Role, ports []device.Port) Allotment {
+func (l *Lanes) Allot(role device.Role, ports []device.Port, memory units.Bytes) Allotment {
 	a := Allotment{Lanes: l}
 	if role != device.Switch || l.given > 0 {
 		return Allotment{l, roomyLane, roomyLane}
 	}
-	spare := max(0, laneShare*float64(l.settings.Switch.Buffer)-float64(a.Memory(ports)))
+	spare := max(0, laneShare*float64(memory)-float64(a.Memory(ports)))
 	var step float64
 	for _, port := range ports {
 		step += float64(l.forLineRate(port)-l.largest) * float64(l.unit)

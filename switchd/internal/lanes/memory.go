@@ -9,7 +9,7 @@ import (
 
 // allot returns the lanes of a switch.
 func (way counting) allot(s mechanism.Scheme, ports []device.Port) Allotment {
-	return way.lanes(s.Settings, s.Hardware).Allot(device.Switch, ports)
+	return way.lanes(s.Settings, s.Hardware).Allot(device.Switch, ports, s.Switch.Buffer)
 }
 
 // bufferFor returns the switch.buffer that holds a switch's lanes, with enough for line rate unless the user has sized them.
@@ -52,7 +52,7 @@ func (way counting) automatic(f mechanism.Fabric, report func(string, any)) {
 		if c.Role == device.Controller {
 			continue
 		}
-		allotted := l.Allot(c.Role, c.Ports)
+		allotted := l.Allot(c.Role, c.Ports, f.SchemeAt(c.ID).Switch.Buffer)
 		for _, port := range c.Ports {
 			if l.perFrame {
 				report(way.sizeKey, allotted.dataCredits(port))

@@ -41,7 +41,7 @@ type accountState struct {
 
 func newReceiver(c *chassis.Chassis, b *buffer.Buffer, l *Lanes) *receiver {
 	r := &receiver{Lanes: l, chassis: c, buffer: b, stats: &c.Counters.Credits, states: make([]accountState, 0, len(c.Ports)*l.accounts())}
-	own := l.Allot(c.Role, c.Config.Ports)
+	own := l.Allot(c.Role, c.Config.Ports, c.BufferSize())
 	for _, port := range c.Config.Ports {
 		for account := range l.accounts() {
 			capacity, lowWater := own.credits(port, account), l.forLineRate(port)

@@ -54,7 +54,7 @@ func newSender(c *chassis.Chassis, l *Lanes) *sender {
 		// Links are initialised before a lab begins. A peer that is not in the wiring is sure to hold one frame.
 		peer := Allotment{Lanes: l}
 		if int(port.Peer) < len(c.Wiring) {
-			peer = l.Allot(port.PeerRole, c.Wiring[port.Peer])
+			peer = l.Allot(port.PeerRole, c.Wiring[port.Peer], c.BufferSizeOf(port.Peer))
 		}
 		link.balances = make([]balance, l.accounts())
 		for account := range link.balances {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"gselab/switchd/device"
+	"gselab/switchd/units"
 )
 
 // maxPrefixes keeps a route update, one bit per prefix, within a jumbo frame.
@@ -17,7 +18,9 @@ func Converge(nodes []*device.Config) error {
 		return err
 	}
 	wiring := make([][]device.Port, len(nodes))
+	buffers := ownBuffers(nodes)
 	for _, n := range nodes {
+		n.OwnBuffers = buffers
 		wiring[n.ID], n.Wiring = n.Ports, wiring
 		n.Directory, n.Managed = directory, nodes[len(nodes)-1].Role == device.Controller
 		n.Routes, n.Paths = device.Routes{}, device.Paths{}
@@ -37,6 +40,19 @@ func Converge(nodes []*device.Config) error {
 		}
 	}
 	return nil
+}
+
+func ownBuffers(nodes []*device.Config) (buffers []units.Bytes) {
+	for _, n := range nodes {
+		if n.OwnBuffer == 0 {
+			continue
+		}
+		if buffers == nil {
+			buffers = make([]units.Bytes, len(nodes))
+		}
+		buffers[n.ID] = n.OwnBuffer
+	}
+	return buffers
 }
 
 // routes reports whether a node has a choice of ports, and so a table.

@@ -27,6 +27,7 @@ type vertex struct {
 	// edges leave out the peers that have no routes.
 	edges              []edge
 	isSwitch, hasHosts bool
+	ownBuffer          units.Bytes
 	routes             *device.Routes
 	// groups finds a set of ports in routes, and latest is the last one found.
 	groups map[string]uint16
@@ -53,6 +54,7 @@ func newSearch(nodes []*device.Config) *search {
 		}
 		v := &s.vertices[id]
 		*v = vertex{edges: make([]edge, 0, len(n.Ports)), isSwitch: n.Role == device.Switch, routes: &n.Routes, groups: map[string]uint16{}}
+		v.ownBuffer = n.OwnBuffer
 		for i, port := range n.Ports {
 			v.hasHosts = v.hasHosts || port.PeerRole == device.Host
 			if routes(nodes[port.Peer]) {
@@ -61,7 +63,7 @@ func newSearch(nodes []*device.Config) *search {
 		}
 		if v.hasHosts || !v.isSwitch {
 			n.Paths = device.Paths{Kinds: []device.Path{{}}, KindOf: make([]uint16, len(n.Directory.Prefixes))}
-			v.paths, v.kinds = &n.Paths, map[device.Path]uint16{}
+			v.paths, v.kinds = &n.Paths, map[device.Path]uint16{{}: 0}
 		}
 	}
 	return s
@@ -78,7 +80,7 @@ func (s *search) routeTo(d *device.Directory, prefix int) {
 		if id != root {
 			v.routes.GroupOf[prefix] = s.groupOfNearer(v)
 		}
-		if id != root && v.paths != nil {
+		if v.paths != nil {
 			v.paths.KindOf[prefix] = v.kindOf(s.paths[id])
 		}
 		if s.vertices[root].isSwitch && v.isSwitch && v.hasHosts {
@@ -108,7 +110,15 @@ func (s *search) visit(id, root uint32) {
 			beyond := &s.paths[e.peer]
 			path.RoundTrip = max(path.RoundTrip, beyond.RoundTrip+e.roundTrip)
 			path.SlowestRate = wiring.Slower(wiring.Slower(path.SlowestRate, beyond.SlowestRate), e.rate)
+			path.OwnBuffers = max(path.OwnBuffers, beyond.OwnBuffers)
+			if len(nearer) == 1 || beyond.WithOwn < path.WithOwn {
+				path.WithOwn = beyond.WithOwn
+			}
 		}
+	}
+	if v.ownBuffer > 0 {
+		path.OwnBuffers += v.ownBuffer
+		path.WithOwn++
 	}
 	s.nearer, s.paths[id] = nearer, path
 }

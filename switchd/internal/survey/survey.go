@@ -84,7 +84,7 @@ func shapesOf(nodes []*device.Config) []uint64 {
 	}
 	for range shapeDepth {
 		for id, n := range nodes {
-			next[id] = uint64(n.Role)
+			next[id] = hash(uint64(n.Role), uint64(n.OwnBuffer))
 			for i := range n.Ports {
 				next[id] += chassis.Mix(shapes[n.Ports[i].Peer] + links[id][i])
 			}
@@ -98,7 +98,7 @@ func shapesOf(nodes []*device.Config) []uint64 {
 func hashOfWay(nodes []*device.Config, t Transfer) (sum uint64) {
 	describe := func(from *device.Config, prefix uint16) uint64 {
 		path := from.Paths.Kinds[from.Paths.KindOf[prefix]]
-		return hash(uint64(path.RoundTrip), uint64(path.Hops), uint64(path.SlowestRate))
+		return hash(uint64(path.RoundTrip), uint64(path.Hops), uint64(path.SlowestRate), uint64(path.OwnBuffers), uint64(path.WithOwn))
 	}
 	src := nodes[t.Src]
 	EachCrossing(nodes, t, func(c Crossing) { sum += describe(nodes[c.In.Peer], c.To) })

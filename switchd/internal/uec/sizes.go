@@ -83,8 +83,8 @@ func (s *Sizes) QueueLimit(port device.Port) units.Bytes {
 // MarkingRange returns the queues at which a port starts to mark, and marks all. In a switch
 // whose memory cannot hold a BDP in one queue, they are shares of what it can.
 func (s *Sizes) MarkingRange(port device.Port) (least, most units.Bytes) {
-	memory := &s.config.Settings.Switch
-	bdp := min(float64(port.Rate.BytesIn(s.PortRTT(port))), float64(memory.Buffer)*memory.Alpha/(1+memory.Alpha))
+	alpha := s.config.Settings.Switch.Alpha
+	bdp := min(float64(port.Rate.BytesIn(s.PortRTT(port))), float64(s.config.BufferSize())*alpha/(1+alpha))
 	return units.Bytes(s.ECNMin * bdp), units.Bytes(s.ECNMax * bdp)
 }
 

@@ -13,6 +13,9 @@ type Span struct {
 	Links     int
 	// Rate is that of the slowest link, or zero if there is none.
 	Rate units.Rate
+	// ownBuffers is the memory of the switches that do not have switch.buffer, and withOwn their number.
+	ownBuffers units.Bytes
+	withOwn    int
 }
 
 // RoundTripBytes is what a round trip takes those two frames to have together.
@@ -58,12 +61,15 @@ func ToHost(c *device.Config, host uint32) Span {
 
 // With returns the span made longer by a link.
 func (s Span) With(settings *device.Settings, link device.Port) Span {
-	return Span{s.RoundTrip + LinkRoundTrip(link) + hopLatency(settings), s.Links + 1, Slower(s.Rate, link.Rate)}
+	s.RoundTrip += LinkRoundTrip(link) + hopLatency(settings)
+	s.Links++
+	s.Rate = Slower(s.Rate, link.Rate)
+	return s
 }
 
-// Drain returns how long the slowest link takes for the buffers of so many full switches.
+// Drain returns how long the slowest link takes for the full buffers of the span's switches, which are so many.
 func (s Span) Drain(settings *device.Settings, switches int) units.Time {
-	return min(s.Rate.TimeFor(units.Bytes(max(0, switches))*settings.Switch.Buffer), units.MaxTime)
+	return min(s.Rate.TimeFor(units.Bytes(max(0, switches-s.withOwn))*settings.Switch.Buffer+s.ownBuffers), units.MaxTime)
 }
 
 func hopLatency(s *device.Settings) units.Time { return 2*s.Switch.Latency + s.GSE.ParseDelay }
@@ -85,7 +91,7 @@ func PortRoundTrip(port device.Port, site units.Time) units.Time {
 }
 
 func spanOf(s *device.Settings, path device.Path) Span {
-	return Span{path.RoundTrip + units.Time(path.Hops)*hopLatency(s), path.Hops, path.SlowestRate}
+	return Span{path.RoundTrip + units.Time(path.Hops)*hopLatency(s), path.Hops, path.SlowestRate, path.OwnBuffers, path.WithOwn}
 }
 
 // Oversubscription returns how many times more the hosts can send than the tiers were built to carry that a path to a host climbs.

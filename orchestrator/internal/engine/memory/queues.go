@@ -1,6 +1,8 @@
 package memory
 
 import (
+	"cmp"
+
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/mechanism"
@@ -50,7 +52,7 @@ func (l Load) Queued(settings *device.Settings) units.Bytes {
 	var room, sendable float64
 	for _, node := range l.Nodes {
 		if node.Role == device.Switch {
-			room += float64(settings.Switch.Buffer)
+			room += float64(cmp.Or(node.OwnBuffer, settings.Switch.Buffer))
 		}
 		for _, port := range node.Ports {
 			bytesPerSecond := float64(port.Rate) / 8

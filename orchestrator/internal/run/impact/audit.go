@@ -79,8 +79,8 @@ func checkDelivery(r *results.Record) string {
 func checkBuffers(r *results.Record) string {
 	for id := range r.Counters {
 		n, peak := &r.Plan.Nodes[id], r.Counters[id].PeakBufferBytes
-		if n.Role == device.Switch && peak > n.Settings.Switch.Buffer {
-			return fmt.Sprintf("a buffer overflowed: %s held %d bytes, and switch.buffer is %d", n.Name, peak, n.Settings.Switch.Buffer)
+		if n.Role == device.Switch && peak > n.BufferSize() {
+			return fmt.Sprintf("a buffer overflowed: %s held %d bytes, and its buffer has %d", n.Name, peak, n.BufferSize())
 		}
 	}
 	return ""

@@ -23,7 +23,10 @@ func Describe(plan *engine.Plan) (Run, Fabric) {
 		run.Faults = append(run.Faults, described)
 	}
 
-	fabric := Fabric{Format: Format, Nodes: describeNodes(plan), Rails: plan.Rails}
+	fabric := Fabric{Format: Format, Nodes: describeNodes(plan), Rails: plan.Rails, Sites: plan.Sites}
+	if s := plan.Servers; s.Hosts > 1 {
+		fabric.Servers = &Servers{Hosts: s.Hosts, RateBps: int64(s.Rate), DelayNs: s.Delay.Nanoseconds()}
+	}
 	for _, link := range plan.Links {
 		port := plan.Nodes[link.A.Node].Ports[link.A.Port]
 		fabric.Links = append(fabric.Links, Link{
@@ -47,6 +50,7 @@ func describeNodes(plan *engine.Plan) []Node {
 	var reached []uint32
 	for id := range plan.Nodes {
 		nodes[id] = Node{Name: plan.Nodes[id].Name, Tier: -1, Controller: plan.Nodes[id].Role == device.Controller}
+		nodes[id].BufferBytes = int64(plan.Nodes[id].OwnBuffer)
 		if plan.Nodes[id].Role == device.Host {
 			nodes[id].Tier = 0
 			reached = append(reached, uint32(id))

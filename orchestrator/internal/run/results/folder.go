@@ -93,8 +93,19 @@ type Fabric struct {
 	Links []Link `json:"links"`
 	// Rails is the number of hosts in a server, if each is on a rail of its own: host i is on rail i modulo Rails.
 	Rails int `json:"rails,omitempty"`
-	// BufferBytes is a switch's packet memory, by scheme. Older folders lack it.
+	// Sites is the number of alike sites, if there are several. The top tier is then their borders.
+	Sites int `json:"sites,omitempty"`
+	// Servers is nil if no links join hosts outside the fabric.
+	Servers *Servers `json:"servers,omitempty"`
+	// BufferBytes is the packet memory of a switch without its own, by scheme. Older folders lack it.
 	BufferBytes map[string]int64 `json:"buffer_bytes,omitempty"`
+}
+
+// Servers describes the links inside each server, which has Hosts hosts in a row.
+type Servers struct {
+	Hosts   int     `json:"hosts"`
+	RateBps int64   `json:"rate_bps"`
+	DelayNs float64 `json:"delay_ns"`
 }
 
 // Node is a host, a switch or a controller.
@@ -104,6 +115,8 @@ type Node struct {
 	// It is -1 for a switch that no host reaches.
 	Tier       int  `json:"tier"`
 	Controller bool `json:"controller,omitempty"`
+	// BufferBytes is the packet memory of a switch that has its own, under every scheme.
+	BufferBytes int64 `json:"buffer_bytes,omitempty"`
 }
 
 // Link joins the nodes with indexes A and B.

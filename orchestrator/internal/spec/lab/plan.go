@@ -1,7 +1,6 @@
 package lab
 
 import (
-	"fmt"
 	"iter"
 
 	"gselab/orchestrator/internal/engine"
@@ -33,7 +32,7 @@ func (l *Lab) Plan(scheme string) (*engine.Plan, error) {
 		return nil, l.tooLarge
 	}
 	plan := &engine.Plan{
-		Lab: l.Name, Scheme: s.Name, Rails: l.file.Topology.Rails,
+		Lab: l.Name, Scheme: s.Name, Rails: l.graph.Rails, Sites: l.graph.Sites, Servers: l.graph.Servers,
 		Nodes: make([]node.Spec, len(l.routed)), Scripts: l.scripts, Links: l.graph.Links, Linux: l.linux,
 		Flows: l.flows, Groups: l.Groups(), Collectives: l.collectives, Seed: l.Seed, Stop: l.file.Stop, Audit: l.file.Audit,
 	}
@@ -63,7 +62,9 @@ func (l *Lab) config(id int, s *Scheme) device.Config {
 func (l *loader) checkFabric() {
 	for id, n := range l.graph.Nodes {
 		_, isLinux := l.linux[id]
-		l.routed = append(l.routed, &device.Config{Name: n.Name, Role: n.Role, ID: uint32(id), Seed: l.Seed, Ports: n.Ports, Linux: isLinux})
+		l.routed = append(l.routed, &device.Config{
+			Name: n.Name, Role: n.Role, ID: uint32(id), Seed: l.Seed, Ports: n.Ports, OwnBuffer: n.Buffer, Linux: isLinux,
+		})
 	}
 	if err := switchd.Converge(l.routed); err != nil {
 		l.root.At("topology").Problemf("%v", err)
@@ -78,7 +79,7 @@ func (l *loader) checkFabric() {
 	for i := range l.Schemes {
 		s := &l.Schemes[i]
 		for _, p := range l.survey.Check(&s.Settings) {
-			l.report(s, p.Key, fmt.Sprintf("%s (scheme %s)", p.Message, s.Name), p.Warning)
+			l.reportProblem(s, p)
 		}
 	}
 }

@@ -3,14 +3,16 @@ package lab
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"gselab/orchestrator/internal/spec/document"
 	"gselab/orchestrator/internal/spec/topology"
+	"gselab/switchd"
 	"gselab/switchd/units"
 )
 
 // shapeKeys are those without which the graph would be another than the user means.
-var shapeKeys = []string{"fat_tree", "pods", "leaves", "spines", "cores", "hosts_per_leaf", "tiers", "rails", "leaves_per_host", "file"}
+var shapeKeys = []string{"fat_tree", "pods", "leaves", "spines", "cores", "hosts_per_leaf", "tiers", "rails", "leaves_per_host", "file", "sites"}
 
 func (l *loader) resolveTopology() {
 	node := l.root.Child("topology")
@@ -30,6 +32,7 @@ func (l *loader) resolveTopology() {
 			return
 		}
 	}
+	l.file.Topology.NVSwitchesForward = l.isStoredWithoutServers(node)
 	var problems []topology.Problem
 	l.graph, problems = topology.Build(&l.file.Topology, file)
 	for _, p := range problems {
@@ -38,6 +41,30 @@ func (l *loader) resolveTopology() {
 		} else {
 			node.At(p.Key).Problemf("%s", p.Message)
 		}
+	}
+}
+
+// isStoredWithoutServers recognises a lab that was written out in full, with the copy of a topology file and no servers.
+// If that file is SimAI's, only a gselab without servers can have run it.
+func (l *loader) isStoredWithoutServers(node *document.Node) bool {
+	isInFull := l.root.Child("format") != nil && l.root.Child("stop") != nil && node.Child("uplink") != nil
+	return isInFull && strings.HasPrefix(l.file.Topology.File, inputPrefix) && l.file.Topology.Servers == nil
+}
+
+// reportProblem notes one that the fabric has under a scheme.
+func (l *loader) reportProblem(s *Scheme, p switchd.Problem) {
+	message := fmt.Sprintf("%s (scheme %s)", p.Message, s.Name)
+	name, isOwnBuffer := strings.CutPrefix(p.Key, switchd.OwnBufferKey)
+	if !isOwnBuffer {
+		l.report(s, p.Key, message, p.Warning)
+		return
+	}
+	id := slices.IndexFunc(l.graph.Nodes, func(n topology.Node) bool { return n.Name == name })
+	at := l.root.At("topology").At(l.graph.Nodes[id].BufferKey)
+	if p.Warning {
+		l.warn(at, message)
+	} else {
+		at.Problemf("%s", message)
 	}
 }
 
@@ -72,7 +99,7 @@ func (l *loader) checkResolvedSize() {
 	}
 }
 
-// DescribeTiers returns a line on each tier of switches.
+// DescribeTiers returns a line on each tier of switches, and on the sites, servers and switches' own buffers.
 func (l *Lab) DescribeTiers() []string { return l.graph.Summary() }
 
 // FindLink returns the index in Plan.Links of a link, whose ends may come in either order.

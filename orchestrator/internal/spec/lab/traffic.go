@@ -98,7 +98,7 @@ func (l *loader) rails() []int {
 	}
 	rails, onLeaf := make([]int, l.graph.Hosts), map[uint32]int{}
 	for host := range rails {
-		if perServer := l.file.Topology.Rails; perServer > 1 {
+		if perServer := l.graph.Rails; perServer > 1 {
 			rails[host] = host % perServer
 		} else if ports := l.graph.Nodes[host].Ports; len(ports) > 0 {
 			rails[host] = onLeaf[ports[0].Peer]

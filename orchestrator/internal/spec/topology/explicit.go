@@ -56,6 +56,7 @@ func (s *Spec) buildLinks(p *problems) *Graph {
 func (s *Spec) refuseShaping(p *problems, instead string) {
 	const unused = "this shapes a generated topology; remove it, and say the same in %s"
 	p.refuseIf(s.Rails > 0, "rails", unused, instead)
+	p.refuseIf(s.Sites != nil, "sites", unused, instead)
 	p.refuseIf(s.Planes > 0, "planes", unused, instead)
 	p.refuseIf(s.LeavesPerHost > 0, "leaves_per_host", unused, instead)
 	p.refuseIf(s.Oversubscription.given(), "oversubscription", unused, instead)

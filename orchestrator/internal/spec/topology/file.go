@@ -86,6 +86,9 @@ func readRows(data []byte) ([]row, error) {
 type importer struct {
 	spec     Spec
 	problems problems
+	// servers is nil unless the file has NVSwitches, and inServers has their numbers.
+	servers   *Servers
+	inServers map[int]bool
 }
 
 func (im *importer) warnf(format string, args ...any) {
@@ -111,6 +114,9 @@ func (s *Spec) buildFile(data []byte, p *problems) *Graph {
 			found.Message = fmt.Sprintf("line %s: %s", line, found.Message)
 		}
 		*p = append(*p, Problem{"file", s.File + ": " + found.Message, found.Warning})
+	}
+	if im.servers != nil {
+		s.inheritServers(*im.servers, p)
 	}
 	if p.fatal() {
 		return nil

@@ -27,7 +27,7 @@ func (im *importer) readNS3(rows []row) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	isSwitch, rows, err := readNS3Switches(head.row, rows[1:], head.nodes, head.switches)
+	isSwitch, rows, err := readNS3Switches(head, rows[1:])
 	if err != nil {
 		return nil, err
 	}
@@ -42,6 +42,11 @@ func (im *importer) readNS3(rows []row) (*Graph, error) {
 		return nil, err
 	}
 	im.warnOfHeader(head, links)
+	if len(head.nvSwitches) > 0 && !im.spec.NVSwitchesForward {
+		if links, err = im.takeServers(head, links, isSwitch); err != nil {
+			return nil, err
+		}
+	}
 	return im.buildNS3(links, isSwitch)
 }
 
@@ -60,7 +65,8 @@ func (r row) hasRateOrDelay() bool {
 }
 
 // readNS3Switches reads their numbers, which may take several lines.
-func readNS3Switches(head row, rows []row, nodes, switches int) (isSwitch []bool, rest []row, err error) {
+func readNS3Switches(head *ns3Header, rows []row) (isSwitch []bool, rest []row, err error) {
+	nodes, switches := head.nodes, head.switches
 	isSwitch = make([]bool, nodes)
 	listed := 0
 	for ; len(rows) > 0 && listed < switches && !rows[0].hasRateOrDelay(); rows = rows[1:] {
@@ -73,6 +79,9 @@ func readNS3Switches(head row, rows []row, nodes, switches int) (isSwitch []bool
 				return nil, nil, rows[0].errorf("the switch %d is listed twice; list each once", number)
 			}
 			isSwitch[number] = true
+			if listed < head.nvSwitchCount {
+				head.nvSwitches[number] = true
+			}
 			listed++
 		}
 	}
@@ -169,6 +178,7 @@ func (im *importer) nameNS3Nodes(links []*ns3Link, isSwitch []bool) (names []str
 	var unlinked []string
 	for number := range names {
 		switch {
+		case im.inServers[number]:
 		case !linked[number]:
 			unlinked = append(unlinked, strconv.Itoa(number))
 		case isSwitch[number]:

@@ -21,8 +21,10 @@ const (
 type ns3Header struct {
 	row
 	nodes, switches, links int
-	// nvSwitches is how many of the switches, the first that are listed, are inside SimAI's servers.
-	nvSwitches int
+	// nvSwitchCount is how many of the switches, the first that are listed, are inside SimAI's servers of so many gpus.
+	nvSwitchCount, gpus int
+	// nvSwitches has their numbers, once they are read.
+	nvSwitches map[int]bool
 	// rates are ns3-datacenter's, of the links below and above a ToR. The links repeat them.
 	rates []units.Rate
 }
@@ -40,7 +42,7 @@ func (r row) looksLikeNS3Header() bool {
 }
 
 func readNS3Header(r row) (*ns3Header, error) {
-	h := &ns3Header{row: r}
+	h := &ns3Header{row: r, nvSwitches: map[int]bool{}}
 	var err error
 	count := func(word int, what string, least, most int) int {
 		n, bad := r.count(word, "the number of "+what, least, most)
@@ -55,9 +57,9 @@ func readNS3Header(r row) (*ns3Header, error) {
 	case len(r.words) == 3:
 		h.switches, h.links = count(1, "switches", 0, h.nodes-1), count(2, "links", 1, maxLinks)
 	case r.isSimAIHeader():
-		count(1, "GPUs in a server", 1, h.nodes)
-		h.nvSwitches = count(2, "NVSwitches", 0, h.nodes-1)
-		h.switches = h.nvSwitches + count(3, "other switches", 0, h.nodes-1-h.nvSwitches)
+		h.gpus = count(1, "GPUs in a server", 1, h.nodes)
+		h.nvSwitchCount = count(2, "NVSwitches", 0, h.nodes-1)
+		h.switches = h.nvSwitchCount + count(3, "other switches", 0, h.nodes-1-h.nvSwitchCount)
 		h.links = count(4, "links", 1, maxLinks)
 	default:
 		h.switches = count(1, "switches", 0, h.nodes-1)
@@ -92,9 +94,9 @@ func parseNS3Rate(word string) (units.Rate, error) {
 
 // warnOfHeader tells of what the header says and the graph will not have.
 func (im *importer) warnOfHeader(h *ns3Header, links []*ns3Link) {
-	if h.nvSwitches > 0 {
-		im.warnf("line %d: NVLink is not modelled, so the NVSwitches (%d) are switches like the others, and a GPU is a host "+
-			"with a link to one, which counts in its rate", h.line, h.nvSwitches)
+	if h.nvSwitchCount > 0 && im.spec.NVSwitchesForward {
+		im.warnf("line %d: the NVSwitches (%d) are switches like the others, as in the run that stored this lab; "+
+			"to read them as servers, add servers: {} to the topology", h.line, h.nvSwitchCount)
 	}
 	for _, rate := range h.rates {
 		if !slices.ContainsFunc(links, func(link *ns3Link) bool { return link.Rate == rate }) {

@@ -95,7 +95,6 @@ var forkFiles = map[string]string{
 	"6 3 2 6" + forkBody:                          "",
 	"6 3 2 6 40000000000 400000000000" + forkBody: "",
 	"6 3 2 6 40Gbps 100Gbps" + forkBody:           "f: line 1: the rate 100Gbps is not used",
-	"6 2 1 2 6 A100" + forkBody:                   "f: line 1: NVLink is not modelled, so the NVSwitches (1) are",
 	"6 1 0 3 6 H20\r" + forkBody:                  "",
 	"6 3 6" + strings.NewReplacer("800Gbps", "8e11", "400Gbps", "400000000000.0", "40Gbps", "40000000000").Replace(forkBody): "",
 }
@@ -210,6 +209,7 @@ func TestRefusedFilesNameTheLineAndTheCause(t *testing.T) {
 func FuzzFile(f *testing.F) {
 	f.Add(ns3File)
 	f.Add(htsimText)
+	f.Add(simAI{gpus: 2, servers: 2, nvSwitches: 2, homes: 2, rails: true}.text())
 	for text := range forkFiles {
 		f.Add(text)
 	}
@@ -220,6 +220,9 @@ func FuzzFile(f *testing.F) {
 		g, messages := buildText(text)
 		if g == nil && messages == "" || g != nil && (g.Hosts == 0 || len(g.Summary()) == 0) {
 			t.Fatalf("built %+v, and said %q", g, messages)
+		}
+		if g != nil && g.Servers.Hosts > 0 && (g.Hosts%g.Servers.Hosts != 0 || g.Servers.Rate <= 0 || g.Servers.Delay <= 0) {
+			t.Fatalf("%d hosts are in the servers %+v", g.Hosts, g.Servers)
 		}
 	})
 }

@@ -2,8 +2,8 @@
 // between their ports.
 //
 // A Spec (spec.go) is built as a tree of tiers (tree.go), from explicit links
-// (explicit.go) or from another tool's file (file.go). The controller and the
-// overrides are then applied to any of them.
+// (explicit.go) or from another tool's file (file.go). A tree may be copied to
+// several sites (sites.go). The servers, the controller and the overrides are then applied to any of them.
 package topology
 
 import (
@@ -16,6 +16,7 @@ import (
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/device"
+	"gselab/switchd/units"
 	"gselab/traffic"
 )
 
@@ -25,6 +26,10 @@ type Graph struct {
 	Nodes []Node
 	Hosts int
 	Links []engine.Link
+	// Rails, if above one, says that a host's rail is its number modulo that.
+	Rails int
+	// Sites is zero for a fabric in one place. Otherwise the top tier is the sites' borders.
+	Sites int
 	// Servers is zero if each host stands alone.
 	Servers traffic.Servers
 	Imported
@@ -43,6 +48,9 @@ type Node struct {
 	Name  string
 	Role  device.Role
 	Ports []device.Port
+	// Buffer is zero but in a switch that does not have switch.buffer. BufferKey is the key of the Spec that gives it.
+	Buffer    units.Bytes
+	BufferKey string
 }
 
 // newGraph returns an empty graph, with room for so many nodes and links.

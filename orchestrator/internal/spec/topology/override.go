@@ -5,13 +5,16 @@ import (
 	"fmt"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/switchd/device"
+	"gselab/switchd/units"
 )
 
-// Override changes some links of a topology. Where two meet, the later wins.
+// Override changes some links of a topology, or the memory of a switch. Where two meet, the later wins.
 type Override struct {
-	Link  string `yaml:"link,omitempty" help:"The link to change."`
-	Node  string `yaml:"node,omitempty" help:"Or the node, all of whose links change."`
-	Cable `yaml:",inline"`
+	Link   string `yaml:"link,omitempty" help:"The link to change."`
+	Node   string `yaml:"node,omitempty" help:"Or the node, all of whose links change."`
+	Cable  `yaml:",inline"`
+	Buffer units.Bytes `yaml:"buffer,omitempty" min:"16KiB" max:"1024GiB" help:"The node's packet memory under every scheme, in place of switch.buffer."`
 }
 
 // mostUnknown bounds the work of listing the right names for each wrong one.
@@ -27,10 +30,15 @@ func (s *Spec) applyOverrides(g *Graph, p *problems) {
 			p.refuse(key, "%v", err)
 		case named[name]:
 			p.refuse(key, "an earlier entry changes %s; merge the two", name)
-		case !o.given():
-			p.refuse(key+".rate", "the entry changes nothing; give a rate, a delay or another key of a cable")
+		case o.Buffer > 0 && (o.Node == "" || g.Nodes[ends[0].Node].Role != device.Switch):
+			p.refuse(key+".buffer", "only a switch has a buffer, and %s is none; name one, as in {node: %s, buffer: 8GB}", name, g.Nodes[g.Hosts].Name)
+		case !o.given() && o.Buffer == 0:
+			p.refuse(key+".rate", "the entry changes nothing; give a rate, a delay, another key of a cable, or a switch's buffer")
 		default:
 			named[name] = true
+			if o.Buffer > 0 {
+				g.setBuffer(ends[0].Node, o.Buffer, key+".buffer")
+			}
 			for _, end := range ends {
 				g.change(end, o.Cable)
 			}
@@ -61,6 +69,10 @@ func (o *Override) find(g *Graph) ([]engine.End, error) {
 		ends[port] = engine.End{Node: id, Port: port}
 	}
 	return ends, nil
+}
+
+func (g *Graph) setBuffer(id int, size units.Bytes, key string) {
+	g.Nodes[id].Buffer, g.Nodes[id].BufferKey = size, key
 }
 
 // change alters the link at end, on both its sides.

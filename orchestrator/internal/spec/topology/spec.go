@@ -20,6 +20,8 @@ type Spec struct {
 	Tiers        []Tier `yaml:"tiers,omitempty" help:"A tree of any depth, from the leaves up, in place of the counts. A tier's cable keys describe its links down."`
 	Links        []Link `yaml:"links,omitempty" help:"Every link by name, in place of the counts. Each may have its own cable keys."`
 	File         string `yaml:"file,omitempty" help:"A topology file of ns-3 or htsim, in place of the counts."`
+	// NVSwitchesForward reads SimAI's NVSwitches as switches of the fabric, as a gselab without servers did.
+	NVSwitchesForward bool `yaml:"-"`
 
 	Rails            int   `yaml:"rails,omitempty" min:"1" max:"4096" help:"Hosts in a server, each on the leaf of its own rail."`
 	Planes           int   `yaml:"planes,omitempty" min:"1" max:"64" help:"Separate copies of the switches and their links. Each host is linked to every copy."`
@@ -27,11 +29,12 @@ type Spec struct {
 	Oversubscription Ratio `yaml:"oversubscription,omitempty" help:"A leaf's capacity down to that up, such as 2 or 3:2. It sets the uplinks' rate."`
 
 	Servers *Servers `yaml:"servers,omitempty" help:"Links between the GPUs of each server, such as NVLink. A host is then a GPU with its NIC."`
+	Sites   *Sites   `yaml:"sites,omitempty" help:"Copies of the whole fabric, joined by long links between border switches."`
 
 	Link      Bundle     `yaml:"link" help:"Every link, unless another key says otherwise."`
 	Uplink    Bundle     `yaml:"uplink" help:"Links between switches, with the keys of link."`
 	CoreLink  Bundle     `yaml:"core_link,omitempty" help:"Links above the spines, with the keys of link."`
-	Overrides []Override `yaml:"overrides,omitempty" help:"Links whose cable keys differ from the rest."`
+	Overrides []Override `yaml:"overrides,omitempty" help:"Links whose cable keys differ from the rest, and switches with a buffer of their own."`
 	GSOS      string     `yaml:"gsos,omitempty" help:"The switch to which the controller gsos0 is linked; true is the first of the top tier."`
 }
 

@@ -2,12 +2,14 @@ package topology
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
 
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/device"
+	"gselab/switchd/units"
 )
 
 // distances returns each node's distance, over switches, from the nearest of
@@ -32,7 +34,8 @@ func (g *Graph) distances(first, end int) []int {
 func (g *Graph) tiers() []int { return g.distances(0, g.Hosts) }
 
 // Summary has a line for each tier, with its switches, the links below them,
-// and the oversubscription of the switch that has the most.
+// and the oversubscription of the switch that has the most. Lines on
+// the sites, the servers and the switches' own buffers follow.
 func (g *Graph) Summary() []string {
 	type figures struct {
 		switches []int
@@ -70,6 +73,25 @@ func (g *Graph) Summary() []string {
 			parts = append(parts, "oversubscription "+RatioText(f.worst))
 		}
 		lines[i] = strings.Join(parts, ", ")
+	}
+	return slices.Concat(lines, g.describeSites(), g.describeServers(), g.describeBuffers())
+}
+
+// mostBufferLines leaves the rest to the lab file.
+const mostBufferLines = 8
+
+func (g *Graph) describeBuffers() (lines []string) {
+	bySize := map[units.Bytes][]int{}
+	for id, n := range g.Nodes {
+		if n.Buffer > 0 {
+			bySize[n.Buffer] = append(bySize[n.Buffer], id)
+		}
+	}
+	for _, size := range slices.Backward(slices.Sorted(maps.Keys(bySize))) {
+		if len(lines) == mostBufferLines {
+			return append(lines, "buffers of "+spelling.Count(len(bySize)-len(lines), "smaller size"))
+		}
+		lines = append(lines, fmt.Sprintf("a buffer of %s in %s", size, g.names(bySize[size])))
 	}
 	return lines
 }

@@ -23,6 +23,8 @@ type Tier struct {
 type tree struct {
 	tiers                []Tier
 	rails, homes, planes int
+	// sites has a Count of one, and no borders, for a fabric in one place.
+	sites Sites
 }
 
 func (s *Spec) buildTree(p *problems) *Graph {
@@ -40,13 +42,16 @@ func (s *Spec) buildTree(p *problems) *Graph {
 		return nil
 	}
 	s.layCables(t.tiers, p)
+	t.sites = s.resolveSites(t.tiers)
 	if t.size().check(p, ""); p.fatal() {
 		return nil
 	}
 	if t.checkHosts(p); p.fatal() {
 		return nil
 	}
-	return t.build()
+	g := t.build()
+	g.Rails = s.Rails
+	return g
 }
 
 func (s *Spec) checkedTiers(p *problems) []Tier {
@@ -116,6 +121,7 @@ func (t tree) switches(tier int) float64 {
 	return count
 }
 
+// hosts counts those of one site.
 func (t tree) hosts() float64 {
 	return math.Ceil(t.switches(0) * float64(t.tiers[0].Down) / float64(t.homes))
 }
@@ -125,6 +131,8 @@ func (t tree) ports(tier int) int {
 	ports := t.tiers[tier].Down * t.tiers[tier].Parallel
 	if up := t.tiers[tier].Up; up > 0 {
 		ports += up * t.tiers[tier+1].Parallel
+	} else {
+		ports += t.sites.Borders * t.sites.Uplink.Parallel
 	}
 	return ports
 }
@@ -140,7 +148,7 @@ func (t tree) size() size {
 		s.links += planes * t.switches(i) * float64(tier.Down*tier.Parallel)
 		s.ports = max(s.ports, float64(t.ports(i)))
 	}
-	return s
+	return t.sizeOfSites(s)
 }
 
 func (t tree) checkHosts(p *problems) {
@@ -160,34 +168,39 @@ func tierPrefix(tier int) string {
 	return fmt.Sprintf("tier%d_", tier+1)
 }
 
-// build numbers each switch's ports downwards first, and each tier's switches plane by plane.
+// build numbers each switch's ports downwards first, and each tier's switches site by site, and in a site plane by plane.
 func (t tree) build() *Graph {
 	size := t.size()
 	g := newGraph(int(size.nodes), int(size.links))
-	g.addNodes("h", int(t.hosts()), device.Host)
+	hosts := int(t.hosts())
+	g.addNodes("h", t.sites.Count*hosts, device.Host)
 	first := make([]int, len(t.tiers))
 	for i := range t.tiers {
-		first[i] = g.addNodes(tierPrefix(i), t.planes*int(t.switches(i)), device.Switch)
+		first[i] = g.addNodes(tierPrefix(i), t.sites.Count*t.planes*int(t.switches(i)), device.Switch)
 		for id := first[i]; id < len(g.Nodes); id++ {
 			g.Nodes[id].Ports = make([]device.Port, 0, t.ports(i))
 		}
 	}
-	for range t.planes {
-		t.connectPlane(g, first)
+	tops := first[len(first)-1]
+	for plane := range t.sites.Count * t.planes {
+		t.connectPlane(g, plane/t.planes*hosts, first)
 		for i := range first {
 			first[i] += int(t.switches(i))
 		}
 	}
+	if t.sites.Count > 1 {
+		t.joinSites(g, tops)
+	}
 	return g
 }
 
-// connectPlane links the hosts to the plane that has this first switch in each tier, and its switches to each other.
-func (t tree) connectPlane(g *Graph, first []int) {
-	for host := range g.Hosts {
+// connectPlane links a site's hosts to the plane that has this first switch in each tier, and its switches to each other.
+func (t tree) connectPlane(g *Graph, firstHost int, first []int) {
+	for host := range int(t.hosts()) {
 		server, rail := host/t.rails, host%t.rails
 		leaf := (server/t.tiers[0].Down*t.rails + rail) * t.homes
 		for home := range t.homes {
-			g.connect(host, first[0]+leaf+home, t.tiers[0].Bundle)
+			g.connect(firstHost+host, first[0]+leaf+home, t.tiers[0].Bundle)
 		}
 	}
 	width := 1

@@ -17,7 +17,7 @@ func Fabric(from *results.Fabric) (f dashboards.Fabric) {
 	for _, link := range from.Links {
 		f.Owners = append(f.Owners, link.A, link.B)
 	}
-	f.Rails = from.Rails
+	f.Rails, f.Sites = from.Rails, from.Sites
 	return f
 }
 

@@ -39,11 +39,17 @@ func setup(folder *results.Folder) []dashboards.Fact {
 
 func describeFabric(folder *results.Folder) []string {
 	fabric := &folder.Fabric
-	lines := []string{describeNodes(fabric.Nodes), describeLinks(fabric.Links)}
+	lines := []string{describeNodes(fabric), describeLinks(fabric.Links)}
 	if fabric.Rails > 1 {
 		lines[0] += ", " + spelling.Count(fabric.Rails, "rail")
 	}
-	if parts := slices.Concat(describeBuffers(folder), describeOversubscription(fabric)); len(parts) > 0 {
+	if fabric.Sites > 1 {
+		lines[0] += ", in " + spelling.Count(fabric.Sites, "site")
+	}
+	if s := fabric.Servers; s != nil {
+		lines = append(lines, fmt.Sprintf("servers of %d hosts, linked inside at %s, delay %s", s.Hosts, rate(s.RateBps), duration(s.DelayNs)))
+	}
+	if parts := slices.Concat(describeBuffers(folder), describeOwnBuffers(fabric.Nodes), describeOversubscription(fabric)); len(parts) > 0 {
 		lines = append(lines, strings.Join(parts, ", "))
 	}
 	return lines
@@ -68,6 +74,38 @@ func describeBuffers(folder *results.Folder) []string {
 		text += " (" + strings.Join(abridged(others, maxFaultLines), ", ") + ")"
 	}
 	return []string{text}
+}
+
+// describeOwnBuffers has the largest first, and names the switches of a size if they are few.
+func describeOwnBuffers(nodes []results.Node) (parts []string) {
+	const mostNamed = 2
+	names := map[int64][]string{}
+	for _, node := range nodes {
+		if node.BufferBytes > 0 {
+			names[node.BufferBytes] = append(names[node.BufferBytes], node.Name)
+		}
+	}
+	for _, bytes := range slices.Backward(slices.Sorted(maps.Keys(names))) {
+		where := spelling.Count(len(names[bytes]), "switch")
+		if len(names[bytes]) <= mostNamed {
+			where = spelling.And(names[bytes])
+		}
+		parts = append(parts, memory(bytes)+" in "+where)
+	}
+	if parts != nil {
+		parts[0] = "but " + parts[0]
+	}
+	return abridged(parts, maxFaultLines)
+}
+
+// borderTier returns the tier of the sites' borders, or zero.
+func borderTier(fabric *results.Fabric) (top int) {
+	for _, node := range fabric.Nodes {
+		if fabric.Sites > 1 && !node.Controller {
+			top = max(top, node.Tier)
+		}
+	}
+	return top
 }
 
 // memory keeps a size that was given in MiB as it was given.
@@ -102,6 +140,9 @@ func describeOversubscription(fabric *results.Fabric) []string {
 	var ratios, byTier []string
 	for _, tier := range slices.Sorted(maps.Keys(worst)) {
 		ratio, name := topology.RatioText(worst[tier]), map[int]string{1: "leaves", 2: "spines", 3: "cores"}[tier]
+		if tier == borderTier(fabric) {
+			name = "borders"
+		}
 		ratios, byTier = append(ratios, ratio), append(byTier, ratio+" at "+cmp.Or(name, fmt.Sprint("tier ", tier)))
 	}
 	switch len(slices.Compact(ratios)) {
@@ -114,14 +155,19 @@ func describeOversubscription(fabric *results.Fabric) []string {
 }
 
 // describeNodes names switches by their tier, since GSP and GSF are one scheme's words.
-func describeNodes(nodes []results.Node) string {
-	names := []string{"host", "leaf", "spine", "core", "higher switch", "controller"}
+func describeNodes(fabric *results.Fabric) string {
+	names := []string{"host", "leaf", "spine", "core", "higher switch", "border", "controller"}
+	const higher, border, controller = 4, 5, 6
+	borders := borderTier(fabric)
 	counts := make([]int, len(names))
-	for _, node := range nodes {
+	for _, node := range fabric.Nodes {
 		tier := node.Tier
-		if higher := len(names) - 2; node.Controller {
-			tier = higher + 1
-		} else if tier < 0 || tier > higher {
+		switch {
+		case node.Controller:
+			tier = controller
+		case borders > 0 && tier == borders:
+			tier = border
+		case tier < 0 || tier > higher:
 			tier = higher
 		}
 		counts[tier]++

@@ -55,7 +55,7 @@ func fullScale(c *device.Config, rate units.Rate) units.Bytes {
 	if given := settings.Of(c.Settings).FullScale; given > 0 {
 		return mechanism.Scale(given, rate)
 	}
-	return min(mechanism.Scale(usualFullScale, rate), c.Settings.Switch.Buffer/units.Bytes(frame.Priorities*len(c.Ports)))
+	return min(mechanism.Scale(usualFullScale, rate), c.BufferSize()/units.Bytes(frame.Priorities*len(c.Ports)))
 }
 
 // noteVictims looks at a port just before the credit or XON that may release it.

@@ -44,7 +44,7 @@ func (f reporter) reportPath(t mechanism.Transfer) {
 	if mode.Scheduling == switchside.InNIC {
 		dst := f.Node(t.Dst)
 		span := wiring.ToHost(dst, t.Src)
-		f.reportGrants(span, f.extraPush(wiring.Rate(dst.Ports), span, nicside.EgressMemory(s)))
+		f.reportGrants(span, f.extraPush(wiring.Rate(dst.Ports), span, nicside.EgressMemory(dst)))
 	}
 	survey.EachCrossing(f.Configs, t, func(c survey.Crossing) {
 		if mode.PKTCs && s.GSE.ReorderWait == 0 && c.In.Peer != c.Out.Peer {

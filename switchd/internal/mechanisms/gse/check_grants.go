@@ -29,13 +29,17 @@ type loneFlow struct {
 	rate units.Rate
 }
 
-// eachLoneFlow visits those that wait for grants in a switch.
+// eachLoneFlow visits those that wait for grants in a switch that has switch.buffer.
 func (f fabric) eachLoneFlow(visit func(loneFlow)) {
 	if !modeOf(f.Settings).HasDGSQs() || f.GSE.DGSQs == "on-congestion" {
 		return
 	}
 	for _, t := range f.Transfers {
-		survey.EachCrossing(f.Configs, t, func(c survey.Crossing) { visit(loneFlow{t, c, min(c.In.Rate, c.Out.Rate)}) })
+		survey.EachCrossing(f.Configs, t, func(c survey.Crossing) {
+			if f.Configs[c.In.Peer].OwnBuffer == 0 {
+				visit(loneFlow{t, c, min(c.In.Rate, c.Out.Rate)})
+			}
+		})
 	}
 }
 

@@ -24,6 +24,9 @@ func (f fabric) bufferForOrder() (needed units.Bytes, gsp string) {
 			if hops == 0 || ways == 1 && hops <= 2 { // there is one path
 				return
 			}
+			if egress.OwnBuffer > 0 {
+				return
+			}
 			if size := advice.WholeKB(f.SetAside(egress.ID) + units.Bytes(skewPerHop*ways*hops)*f.GSE.PKTCSize); size > needed {
 				needed, gsp = size, egress.Name
 			}

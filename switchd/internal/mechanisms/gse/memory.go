@@ -33,7 +33,7 @@ func (f fabric) pauses() bool {
 }
 
 func (f fabric) idleBuffer(id uint32) *buffer.Buffer {
-	b := buffer.New(f.Switch.Buffer, 0, new(device.Counters))
+	b := buffer.New(f.SchemeAt(id).Switch.Buffer, 0, new(device.Counters))
 	b.SetAside(f.SetAside(id))
 	if f.pauses() {
 		buffer.Fix(b, f.PFC.Threshold)
@@ -59,7 +59,7 @@ func (f fabric) extraPush(rate units.Rate, span wiring.Span, memory units.Bytes)
 }
 
 func (f fabric) extraPushOf(c survey.Crossing) units.Bytes {
-	shared := f.Switch.Buffer - f.SetAside(c.Out.Peer)
+	shared := f.SchemeAt(c.Out.Peer).Switch.Buffer - f.SetAside(c.Out.Peer)
 	memory := switchside.EgressMemory(f.Configs[c.Out.Peer].Ports, shared, grant.Quantum(f.Settings, f.Hardware))
 	return f.extraPush(c.Out.Rate, f.spanOf(c), memory)
 }

@@ -82,7 +82,7 @@ type portThresholds struct{ XOFF, XON units.Bytes }
 // thresholdsOf returns those of each of a switch's ports.
 func thresholdsOf(c *device.Config, h chassis.Hardware) (all []portThresholds) {
 	var trip units.Time
-	allotted, lane := lanes.VirtualLanes(c.Settings, h).Allot(c.Role, c.Ports), c.Settings.Switch.Buffer
+	allotted, lane := lanes.VirtualLanes(c.Settings, h).Allot(c.Role, c.Ports, c.BufferSize()), c.BufferSize()
 	for _, port := range c.Ports {
 		trip = max(trip, linkTrip(c.Settings, h, port))
 		if port.PeerRole != device.Controller {

@@ -34,7 +34,16 @@ type dgsq struct {
 }
 
 // EgressMemory returns the memory that a NIC takes its switch to have for it.
-func EgressMemory(s *device.Settings) units.Bytes { return s.Switch.Buffer / 8 }
+func EgressMemory(host *device.Config) units.Bytes {
+	if len(host.Ports) == 0 {
+		return 0
+	}
+	least := host.BufferSizeOf(host.Ports[0].Peer)
+	for _, port := range host.Ports[1:] {
+		least = min(least, host.BufferSizeOf(port.Peer))
+	}
+	return least / 8
+}
 
 // NewGrants returns an admission that sends what is granted, and grants the NIC's own links.
 func NewGrants(n *nic.NIC) nic.Admission {
@@ -46,7 +55,7 @@ func NewGrants(n *nic.NIC) nic.Admission {
 	g.terms, g.sweeper = grant.NewTerms(n.Chassis), n.NewTimer(g.sweep)
 	g.issuer = grant.NewIssuer(n.Chassis, grant.Link{
 		Port: &n.Ports[0], Rate: g.rate, SpanOf: func(f *frame.Frame) wiring.Span { return wiring.ToHost(n.Config, f.Src) },
-		Memory: EgressMemory(n.Settings), Arbiter: n.NewArbiter(n.Chassis), Send: n.SendControl,
+		Memory: EgressMemory(n.Config), Arbiter: n.NewArbiter(n.Chassis), Send: n.SendControl,
 	})
 	return g
 }

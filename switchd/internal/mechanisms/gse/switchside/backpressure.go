@@ -47,7 +47,7 @@ func newBackpressure(sw *datapath.Switch, sprays bool) *backpressure {
 	for i := range sw.Ports {
 		threshold := BackpressureThreshold(sw.Settings, sw.Hardware, sw.Buffer, sw.Ports[i].Rate)
 		if grain == grainOff {
-			threshold = sw.Settings.Switch.Buffer
+			threshold = sw.BufferSize()
 		}
 		b.thresholds = append(b.thresholds, threshold)
 	}
