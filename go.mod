@@ -3,6 +3,7 @@ module gselab
 go 1.26.8
 
 require (
+	github.com/HdrHistogram/hdrhistogram-go v1.4.0
 	github.com/agnivade/levenshtein v1.2.1
 	github.com/charmbracelet/log v1.0.0
 	github.com/chromedp/cdproto v0.161.4

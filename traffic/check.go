@@ -59,7 +59,7 @@ func prepare(w Workload, env Environment) (Workload, source, []Problem) {
 		e.failf("pattern", "there is no pattern %q; choose one of %s", w.Pattern, strings.Join(Patterns(), ", "))
 	}
 	e.checkRanges()
-	if len(e.problems) == 0 && flows.count > MaxFlows {
+	if len(e.problems) == 0 && flows.count > MaxFlows && flows.program == nil {
 		e.failf("pattern", "this makes about %.0f flows, and a lab holds at most %d; %s", flows.count, MaxFlows, fewerFlows)
 	}
 	return w, flows, e.problems
@@ -123,6 +123,12 @@ func (e *entry) checkRanges() {
 	}
 	if e.Compute > 0 && units.Time(e.Iterations) > units.MaxTime/e.Compute {
 		e.failf("compute", "all iterations must fit in the longest run, %gs", units.MaxTime.Seconds())
+	}
+	if e.Rate < 0 {
+		e.failf("rate", "the rate must be above zero")
+	}
+	if e.PXN != nil && *e.PXN && e.env.Servers.Rails < 2 {
+		e.failf("pxn", "PXN needs servers with rails; add topology.servers and topology.rails, or remove this")
 	}
 	if e.Size < 0 || e.Size > sizes.Max {
 		e.failf("size", "the size must be from 1 byte to %dGiB", sizes.Max/units.GiB)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gselab/switchd/units"
+	"gselab/traffic/internal/program"
 )
 
 // Collective is what the results need to know of an entry's jobs, beside their flows.
@@ -36,7 +37,25 @@ type algorithm struct {
 	flows  func(n int, size units.Bytes) float64
 	// peers, unless zero, is the most ranks that one sends to.
 	peers int
-	play  func(j *job)
+	play  func(j *flowJob)
+	// ops is the same as operations of a program, which lack only their size. If they name shares, it draws those.
+	ops    []program.Op
+	shares func(n int, random *rand.Rand) []units.Bytes
+}
+
+// asProgram returns the source of a collective whose ranks make their messages as they run.
+func (e *entry) asProgram(a algorithm, c Collective, place func(*rand.Rand) []uint32) source {
+	ops := slices.Clone(a.ops)
+	for i := range ops {
+		ops[i].Size = c.Size
+	}
+	var shares func(*rand.Rand) []units.Bytes
+	if a.shares != nil {
+		shares = func(random *rand.Rand) []units.Bytes { return a.shares(c.Ranks, random) }
+	}
+	s := e.repeating(c.Ranks, c.Iterations, place, ops, shares)
+	s.collective = c
+	return s
 }
 
 // collectivePattern makes the pattern of a collective, which may have keys of its own.
@@ -44,7 +63,7 @@ func collectivePattern(name string, choose func(*entry) algorithm, keys ...strin
 	return pattern{
 		name:     name,
 		required: []string{"size"},
-		optional: append([]string{"ranks", "hosts", "placement", "jobs", "iterations", "compute"}, keys...),
+		optional: slices.Concat([]string{"ranks", "hosts", "placement", "jobs", "iterations", "compute"}, keys, libraryKeys),
 		example:  "ranks: h0-h7, size: 64MiB",
 		prepare: func(e *entry) source {
 			a := choose(e)
@@ -56,12 +75,16 @@ func collectivePattern(name string, choose func(*entry) algorithm, keys ...strin
 				Jobs: e.Jobs, Ranks: n, Iterations: e.Iterations, Size: e.Size,
 				BusFactor: float64(a.passes*(n-1)) / float64(n), Compute: e.Compute,
 			}
+			count := float64(c.Jobs) * float64(c.Iterations) * a.flows(n, c.Size)
+			if e.isProgram(count) {
+				return e.asProgram(a, c, place)
+			}
 			return source{
-				collective: c, count: float64(c.Jobs) * float64(c.Iterations) * a.flows(n, c.Size),
+				collective: c, count: count,
 				pairs: float64(c.Jobs) * float64(n) * float64(cmp.Or(a.peers, n-1)), waits: true,
 				flows: func(random *rand.Rand) iter.Seq[Flow] {
 					return func(yield func(Flow) bool) {
-						j := job{Collective: c, random: random, yield: yield}
+						j := flowJob{Collective: c, random: random, yield: yield}
 						j.playAll(place(random), a)
 					}
 				},
@@ -70,8 +93,8 @@ func collectivePattern(name string, choose func(*entry) algorithm, keys ...strin
 	}
 }
 
-// job makes the flows of one job after another.
-type job struct {
+// flowJob makes the flows of one job after another.
+type flowJob struct {
 	Collective
 	random *rand.Rand
 	// yield is nil once it has had enough.
@@ -84,7 +107,7 @@ type job struct {
 	ready, done []Wait
 }
 
-func (j *job) playAll(hosts []uint32, a algorithm) {
+func (j *flowJob) playAll(hosts []uint32, a algorithm) {
 	for j.index = 0; j.index < j.Jobs && j.Ranks > 1; j.index++ {
 		j.hosts, j.ready = hosts[j.index*j.Ranks:][:j.Ranks], make([]Wait, j.Ranks)
 		for j.iteration = 0; j.iteration < j.Iterations && j.yield != nil; j.iteration++ {
@@ -98,7 +121,7 @@ func (j *job) playAll(hosts []uint32, a algorithm) {
 	}
 }
 
-func (j *job) newTrigger() Trigger {
+func (j *flowJob) newTrigger() Trigger {
 	j.triggers++
 	return j.triggers
 }
@@ -109,7 +132,7 @@ func (j *job) newTrigger() Trigger {
 //
 // A rank has ended its iteration when all that it sends is complete and all
 // that it does not pass on has arrived. Every rank must send and receive.
-func (j *job) send(from, to int, size units.Bytes, connection uint8, needs Wait, into *Wait) {
+func (j *flowJob) send(from, to int, size units.Bytes, connection uint8, needs Wait, into *Wait) {
 	f := Flow{
 		Src: j.hosts[from], Dst: j.hosts[to], Size: max(size, 1), Start: j.Compute, Connection: connection,
 		Job: uint16(j.index), Iteration: uint32(j.iteration), After: needs, Also: j.ready[from],
@@ -127,7 +150,7 @@ func (j *job) send(from, to int, size units.Bytes, connection uint8, needs Wait,
 }
 
 // add makes w wait for one more event, and returns the trigger that the event is to fire.
-func (j *job) add(w *Wait) Trigger {
+func (j *flowJob) add(w *Wait) Trigger {
 	if w.Trigger == 0 {
 		w.Trigger = j.newTrigger()
 	}

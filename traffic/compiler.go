@@ -8,8 +8,12 @@ type home struct {
 }
 
 // findHomes picks the host that fires a trigger or, if several do, the sender of the first flow that waits for it.
-func findHomes(flows []Flow) []home {
-	homes := make([]home, Triggers(flows))
+func findHomes(flows []Flow, programs []*Program) []home {
+	triggers := Triggers(flows)
+	for _, p := range programs {
+		triggers = max(triggers, int(p.Joins)+1)
+	}
+	homes := make([]home, triggers)
 	fires := func(t Trigger, host uint32) {
 		h := &homes[t]
 		h.spread = h.spread || h.fired && h.host != host
@@ -29,13 +33,18 @@ func findHomes(flows []Flow) []home {
 			}
 		}
 	}
+	for _, p := range programs {
+		if h := &homes[p.After.Trigger]; p.After.Trigger != 0 && !h.awaited {
+			h.host, h.awaited = p.Hosts[0][0], true
+		}
+	}
 	return homes
 }
 
 // Homes returns the host that counts each trigger. It is told of each firing, and tells those that wait.
 func Homes(flows []Flow) []uint32 {
 	var hosts []uint32
-	for _, h := range findHomes(flows) {
+	for _, h := range findHomes(flows, nil) {
 		hosts = append(hosts, h.host)
 	}
 	return hosts
@@ -46,6 +55,9 @@ type compiler struct {
 	homes   []home
 	relayed map[relay]counter
 	gates   map[gate]counter
+	// joined lists the keys of joins, in the order in which they were met.
+	joins  map[Trigger]*join
+	joined []Trigger
 }
 
 // gate is a second wait, which the flows of a host share.
@@ -62,7 +74,10 @@ type relay struct {
 
 func (c *compiler) add(f *Flow) {
 	poster := f.Poster()
-	s := step{Flow: int32(f.ID), Peer: f.Dst, Size: f.Size, Start: f.Start, Priority: f.Priority, Operation: f.Operation, Copies: f.Copies}
+	s := step{
+		Flow: int32(f.ID), Peer: f.Dst, Size: f.Size, Start: f.Start, Rate: f.Rate,
+		Priority: f.Priority, Operation: f.Operation, Copies: f.Copies,
+	}
 	if f.Connection != 0 {
 		s.Connection = uint32(f.Group)<<8 | uint32(f.Connection)
 	}
@@ -80,6 +95,30 @@ func (c *compiler) add(f *Flow) {
 	s.Counter, s.Count = c.awaiting(f, f.After)
 	s.Delay, s.Gate = f.After.Delay, c.gateOf(f)
 	script.Triggered = append(script.Triggered, s)
+}
+
+// addRanks gives each host its ranks. All ends are joined first, as a wait for them needs the number of their hosts.
+func (c *compiler) addRanks(programs []*Program) {
+	for _, p := range programs {
+		for _, j := range p.jobs {
+			for rank, host := range j.Hosts {
+				r := scriptRank{Job: j, Rank: int32(rank), Start: p.At}
+				if p.Joins != 0 {
+					r.OnEnded = c.join(p.Joins, host, p.At, j.Priority)
+				}
+				c.scripts[host].Ranks = append(c.scripts[host].Ranks, r)
+			}
+		}
+	}
+	given := make([]int, len(c.scripts))
+	for _, p := range programs {
+		for _, j := range p.jobs {
+			for _, host := range j.Hosts {
+				c.scripts[host].Ranks[given[host]].Gate = c.gateOf(&Flow{Src: host, Start: p.At, Priority: j.Priority, Also: p.After})
+				given[host]++
+			}
+		}
+	}
 }
 
 // gateOf returns a counter that leaves zero when f.Also is over.
@@ -112,6 +151,9 @@ func (c *compiler) firing(f *Flow, t Trigger, host uint32) counter {
 func (c *compiler) awaiting(f *Flow, w Wait) (counter, uint32) {
 	h := c.homeOf(w.Trigger)
 	news := relay{w.Trigger, w.Count, f.Poster()}
+	if j := c.joins[w.Trigger]; j != nil {
+		news.count = uint32(len(j.hosts))
+	}
 	if h.host == news.host {
 		return h.counter, news.count
 	}
@@ -144,8 +186,8 @@ func (c *compiler) newCounter(host uint32) counter {
 }
 
 // arrival gives each message a tag of its own, as a NIC joins the parts of a
-// striped message by their tag. The 24 bits hold three for each of MaxFlows,
-// which no pattern reaches at one host.
+// striped message by their tag. Those below job.TagFlag are more than MaxFlows,
+// and no pattern needs more at one host.
 func (c *compiler) arrival(host uint32, advanced counter) uint32 {
 	s := &c.scripts[host]
 	s.Arrivals = append(s.Arrivals, advanced)

@@ -1,6 +1,9 @@
 package traffic
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
+)
 
 // Extent is how much a workload will make.
 type Extent struct {
@@ -15,11 +18,11 @@ func (e Extent) Plus(other Extent) Extent {
 	return Extent{e.Flows + other.Flows, e.Waiting + other.Waiting, e.Pairs + other.Pairs}
 }
 
-// Measure is quick whatever the workload: it generates nothing, and takes each line
-// of a file for a flow. The result is zero for a workload that Check refuses at once.
+// Measure is quick whatever the workload: it generates no flow, and takes each line
+// of a file of flows for one. The result is zero for a workload that Check refuses at once.
 func Measure(w *Workload, env Environment) Extent {
 	var s source
-	if w.File == "" {
+	if w.File == "" || !strings.EqualFold(w.Pattern, filePattern.name) {
 		var problems []Problem
 		if _, s, problems = prepare(*w, env); problems != nil {
 			return Extent{}
@@ -35,7 +38,7 @@ func Measure(w *Workload, env Environment) Extent {
 	if s.pairs > 0 {
 		extent.Pairs = min(extent.Pairs, s.pairs)
 	}
-	if s.waits {
+	if s.waits || w.After != "" && s.program == nil {
 		extent.Waiting = s.count
 	}
 	return extent

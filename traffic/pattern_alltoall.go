@@ -7,14 +7,16 @@ import (
 
 	"gselab/switchd/units"
 	"gselab/traffic/internal/collective"
+	"gselab/traffic/internal/program"
 )
 
 // alltoallPattern has each rank send a piece of its buffer to every other, all at once.
 var alltoallPattern = collectivePattern("alltoall", func(*entry) algorithm {
 	return algorithm{
 		passes: 1,
+		ops:    []program.Op{{Verb: program.AllToAll}},
 		flows:  func(n int, _ units.Bytes) float64 { return float64(n) * float64(n-1) },
-		play: func(j *job) {
+		play: func(j *flowJob) {
 			for from, to := range pairs(j.Ranks) {
 				j.send(from, to, collective.Piece(j.Size, to, j.Ranks), 1, Wait{}, nil)
 			}
@@ -28,8 +30,13 @@ var alltoallPattern = collectivePattern("alltoall", func(*entry) algorithm {
 var moePattern = collectivePattern("moe", func(e *entry) algorithm {
 	return algorithm{
 		passes: 2,
+		ops: []program.Op{
+			{Name: "dispatch", Verb: program.AllToAll, Kind: program.Expert, Shares: 1},
+			{Name: "combine", Verb: program.AllToAll, Kind: program.Expert, Shares: 1, Returns: true},
+		},
+		shares: func(n int, random *rand.Rand) []units.Bytes { return zipfShares(e.Size, n, *e.Skew, random) },
 		flows:  func(n int, _ units.Bytes) float64 { return 2 * float64(n) * float64(n-1) },
-		play: func(j *job) {
+		play: func(j *flowJob) {
 			tokens := zipfShares(j.Size, j.Ranks, *e.Skew, j.random)
 			gathered := make([]Wait, j.Ranks)
 			for from, expert := range pairs(j.Ranks) {

@@ -6,13 +6,14 @@ import (
 	"slices"
 
 	"gselab/switchd/units"
+	"gselab/traffic/internal/program"
 )
 
 // incastPattern has many hosts send to one, all at the same time.
 var incastPattern = pattern{
 	name:     "incast",
 	required: []string{"from", "to", "size"},
-	optional: []string{"repeat", "every"},
+	optional: append([]string{"repeat", "every"}, libraryKeys...),
 	example:  "from: h1-h7, to: h0, size: 1MB",
 	prepare: func(e *entry) source {
 		to, senders := e.oneAndOthers("to", e.To, "from", e.From, "receiver")
@@ -21,8 +22,21 @@ var incastPattern = pattern{
 		} else if e.Every > 0 && units.Time(e.Repeat-1) > (units.MaxTime-e.At)/e.Every {
 			e.failf("every", "the last burst must start within the longest run, %gs", units.MaxTime.Seconds())
 		}
+		if e.isProgram(0) {
+			return e.gathering(senders, to)
+		}
 		return e.converging(senders, to)
 	},
+}
+
+// gathering makes each burst a gather, as NCCL runs one.
+func (e *entry) gathering(senders []uint32, to uint32) source {
+	if e.Every > 0 {
+		e.failf("every", "with library nccl each burst follows the last; remove this")
+	}
+	hosts := append([]uint32{to}, senders...)
+	gather := program.Op{Verb: program.Gather, Size: e.Size * units.Bytes(len(hosts))}
+	return e.repeating(len(hosts), e.Repeat, func(*rand.Rand) []uint32 { return hosts }, []program.Op{gather}, nil)
 }
 
 // oneAndOthers resolves a key that names one host, in a role, and a key that names others.

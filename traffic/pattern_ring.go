@@ -3,6 +3,7 @@ package traffic
 import (
 	"gselab/switchd/units"
 	"gselab/traffic/internal/collective"
+	"gselab/traffic/internal/program"
 )
 
 // The values of the key algorithm, the default first.
@@ -13,18 +14,18 @@ var (
 		if e.choice("algorithm", e.Algorithm, algorithms) == "tree" {
 			return doubleTree
 		}
-		return ring(2)
+		return ring(program.AllReduce, 2)
 	}, "algorithm")
-	allgatherPattern     = collectivePattern("allgather", func(*entry) algorithm { return ring(1) })
-	reducescatterPattern = collectivePattern("reducescatter", func(*entry) algorithm { return ring(1) })
+	allgatherPattern     = collectivePattern("allgather", func(*entry) algorithm { return ring(program.AllGather, 1) })
+	reducescatterPattern = collectivePattern("reducescatter", func(*entry) algorithm { return ring(program.ReduceScatter, 1) })
 )
 
 // ring starts a piece of the buffer at each rank, and passes it on n-1 times in each pass.
-func ring(passes int) algorithm {
+func ring(verb program.Verb, passes int) algorithm {
 	return algorithm{
-		passes: passes, peers: 1,
+		passes: passes, peers: 1, ops: []program.Op{{Verb: verb}},
 		flows: func(n int, _ units.Bytes) float64 { return float64(passes*(n-1)) * float64(n) },
-		play: func(j *job) {
+		play: func(j *flowJob) {
 			n, steps := j.Ranks, passes*(j.Ranks-1)
 			arrived := make([]Wait, n) // by piece
 			for step := range steps {

@@ -3,17 +3,18 @@ package traffic
 import (
 	"gselab/switchd/units"
 	"gselab/traffic/internal/collective"
+	"gselab/traffic/internal/program"
 )
 
 // doubleTree is the all-reduce of Sanders, Speck and Träff, as NCCL uses it.
 // Each of two binary trees reduces half the buffer to its root and broadcasts
 // it back. A rank with children in one is a leaf in the other, but for one at most.
 var doubleTree = algorithm{
-	passes: 2, peers: 4,
+	passes: 2, peers: 4, ops: []program.Op{{Verb: program.AllReduce}},
 	flows: func(n int, size units.Bytes) float64 {
 		return float64(2*(n-1)) * float64(chunksOf(collective.Piece(size, 0, 2))+chunksOf(collective.Piece(size, 1, 2)))
 	},
-	play: func(j *job) {
+	play: func(j *flowJob) {
 		n := j.Ranks
 		second := func(place int) int { return n - 1 - place }
 		if n%2 == 1 {
@@ -33,7 +34,7 @@ func chunksOf(half units.Bytes) int {
 }
 
 // upAndDown reduces a chunk to the root, level by level, and broadcasts it.
-func (j *job) upAndDown(rankAt func(place int) int, size units.Bytes, connection uint8) {
+func (j *flowJob) upAndDown(rankAt func(place int) int, size units.Bytes, connection uint8) {
 	n := j.Ranks
 	reduced, result := make([]Wait, n), make([]Wait, n)
 	level := 1

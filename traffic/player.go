@@ -6,6 +6,7 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/units"
+	"gselab/traffic/internal/job"
 	"gselab/traffic/internal/stream"
 )
 
@@ -18,6 +19,9 @@ type Player struct {
 	timer units.Time
 
 	stream stream.Stream
+	// link is nil unless the host is in a server, and ranks unless it has some.
+	link  *serverLink
+	ranks *job.Host
 	// pulling says that pull is on the stack, as it is when a NIC fails a message from within Post.
 	pulling bool
 
@@ -38,12 +42,28 @@ type transfer struct {
 	token uint64
 	start units.Time
 	flow  int32
+	// waits says that it starts only with its party.
+	waits bool
+	// relayed says that it is sent for the host origin, whose token it has.
+	relayed bool
+	origin  uint32
 }
 
 var _ device.Application = (*Player)(nil)
 
 // NewPlayer returns a player of script.
-func NewPlayer(script Script) *Player { return newPlayer(newScriptStream(script)) }
+func NewPlayer(script Script) *Player {
+	var p *Player
+	if len(script.Ranks) == 0 {
+		p = newPlayer(newScriptStream(script))
+	} else {
+		s := newJobsStream(script)
+		p = newPlayer(s)
+		p.ranks = s.ranks
+	}
+	p.link = newServerLink(&script)
+	return p
+}
 
 func newPlayer(s stream.Stream) *Player { return &Player{stream: s, underWay: map[int]transfer{}} }
 
@@ -57,6 +77,10 @@ func (p *Player) Start(nic device.NIC) {
 func (p *Player) Wake(now units.Time) {
 	p.stream.Wake(now)
 	p.pull(now)
+	for p.link.next() <= now {
+		p.takeNotice(now)
+		p.pull(now)
+	}
 	for len(p.computing) > 0 && p.computing[0].end <= now {
 		token := p.computing[0].token
 		p.computing = p.computing[1:]
@@ -73,11 +97,19 @@ func (p *Player) Completed(now units.Time, c device.Completion) {
 		panic("traffic: the NIC completed a message that is not under way")
 	}
 	delete(p.underWay, c.ID)
-	if t.flow != stream.NoFlow {
-		p.ended = append(p.ended, Outcome{Flow: int(t.flow), Start: t.start, End: now, Failure: c.Failure})
+	p.noteEnd(now, t, c.Failure)
+	if t.relayed {
+		p.tellOrigin(now, t, c.Failure)
+		return
 	}
-	p.stream.Ended(now, stream.End{Kind: stream.Send, Token: t.token, Failure: c.Failure})
+	p.stream.Ended(now, stream.End{Kind: stream.Send, Token: t.token, Flow: t.flow, Failure: c.Failure})
 	p.proceed(now)
+}
+
+func (p *Player) noteEnd(now units.Time, t transfer, failure string) {
+	if t.flow != stream.NoFlow {
+		p.ended = append(p.ended, Outcome{Flow: int(t.flow), Start: t.start, End: now, Failure: failure})
+	}
 }
 
 // Delivered posts what waited for a message from another host.
@@ -101,21 +133,22 @@ func (p *Player) proceed(now units.Time) {
 func (p *Player) pull(now units.Time) {
 	p.pulling = true
 	for op := p.stream.Next(); op != nil; op = p.stream.Next() {
-		switch op.Kind {
-		case stream.Send:
-			p.send(now, op)
-		case stream.Compute:
+		switch {
+		case op.Kind == stream.Compute:
 			p.compute(computation{token: op.Token, end: now + op.Duration})
+		case p.link.carries(op):
+			p.sendInServer(now, op)
+		default:
+			p.post(now, op.Message, transfer{token: op.Token, start: now, flow: op.Flow})
 		}
 	}
 	p.pulling = false
 }
 
-func (p *Player) send(now units.Time, op *stream.Op) {
-	m := op.Message
+func (p *Player) post(now units.Time, m device.Message, t transfer) {
 	m.ID = p.posted
 	p.posted++
-	p.underWay[m.ID] = transfer{token: op.Token, start: now, flow: op.Flow}
+	p.underWay[m.ID] = t
 	p.nic.Post(now, m)
 }
 
@@ -131,7 +164,7 @@ func (p *Player) compute(c computation) {
 }
 
 func (p *Player) next() units.Time {
-	next := p.stream.Due()
+	next := min(p.stream.Due(), p.link.next())
 	if len(p.computing) > 0 {
 		next = min(next, p.computing[0].end)
 	}
@@ -149,6 +182,9 @@ func (p *Player) setTimer() {
 func (p *Player) Crashed(now units.Time) {
 	p.computing = nil
 	clear(p.underWay)
+	if p.link != nil {
+		p.crashInServer(now)
+	}
 	p.stream.Crashed(now)
 	p.setTimer()
 }
@@ -157,9 +193,17 @@ func (p *Player) Crashed(now units.Time) {
 func (p *Player) Report() Report {
 	r := Report{Ended: p.ended, Idle: len(p.underWay) == 0 && p.next() == units.Never}
 	for ; p.reported < p.posted; p.reported++ {
-		if t, underWay := p.underWay[p.reported]; underWay && t.flow != stream.NoFlow {
+		t, underWay := p.underWay[p.reported]
+		if !underWay && p.link != nil {
+			t, underWay = p.link.underWay[p.reported]
+		}
+		if underWay && t.flow != stream.NoFlow && !t.waits {
 			r.Posted = append(r.Posted, Outcome{Flow: int(t.flow), Start: t.start})
 		}
+	}
+	r.Working = p.link.next() < units.Never || p.ranks != nil && len(p.computing) > 0
+	if p.ranks != nil {
+		r.Marks = p.ranks.TakeMarks()
 	}
 	p.ended = nil
 	return r

@@ -6,6 +6,7 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/units"
+	"gselab/traffic/internal/job"
 	"gselab/traffic/internal/stream"
 )
 
@@ -18,6 +19,26 @@ type Script struct {
 	// Arrivals has the counter that each tag advances.
 	Arrivals []counter
 	Counters counter
+	// Joins has the flows whose completion also advances a counter.
+	Joins []flowRange
+	Ranks []scriptRank
+	// Servers is zero unless the script is for a Host in a server.
+	Servers Servers
+	Host    uint32
+}
+
+// flowRange is the flows from First up to End.
+type flowRange struct {
+	First, End int32
+	Counter    counter
+}
+
+// scriptRank begins at Start, or when its Gate has left zero. Its end advances OnEnded.
+type scriptRank struct {
+	Job           *job.Job
+	Rank          int32
+	Start         units.Time
+	Gate, OnEnded counter
 }
 
 // counter is a trigger as one host knows it. They are numbered from 1 in each script.
@@ -27,6 +48,7 @@ type counter uint32
 type step struct {
 	Size         units.Bytes
 	Start, Delay units.Time
+	Rate         units.Rate
 	// Flow is noFlow for a signal, which tells another host of a trigger.
 	Flow             int32
 	Peer, Connection uint32
@@ -49,29 +71,52 @@ const noFlow = stream.NoFlow
 // A host knows only what it sees, so each trigger is counted at one host, its
 // home. Others tell it of their events, and are told when their wait is over,
 // by signals: real messages of one byte.
-func Scripts(flows []Flow, hosts int) []Script { return compile(flows, make([]Script, hosts)) }
+func Scripts(flows []Flow, hosts int) []Script { return (&Traffic{Flows: flows}).Scripts(hosts) }
 
-func compile(flows []Flow, scripts []Script) []Script {
+// Scripts is the function Scripts, for traffic with programs or servers.
+func (t *Traffic) Scripts(hosts int) []Script {
+	scripts := make([]Script, hosts)
+	if t.Servers.Hosts > 1 {
+		for host := range scripts {
+			scripts[host].Servers, scripts[host].Host = t.Servers, uint32(host)
+		}
+	}
+	return compile(t.Flows, t.Programs, scripts)
+}
+
+func compile(flows []Flow, programs []*Program, scripts []Script) []Script {
 	hosts := len(scripts)
-	c := compiler{scripts: scripts, homes: findHomes(flows), relayed: map[relay]counter{}, gates: map[gate]counter{}}
+	c := compiler{
+		scripts: scripts, homes: findHomes(flows, programs),
+		relayed: map[relay]counter{}, gates: map[gate]counter{}, joins: map[Trigger]*join{},
+	}
 	timed, triggered := make([]int, hosts), make([]int, hosts)
 	latest, unsorted := make([]units.Time, hosts), make([]bool, hosts)
 	for i := range flows {
 		f := &flows[i]
-		if host := f.Poster(); f.After.Trigger == 0 {
+		switch host := f.Poster(); {
+		case f.OfProgram:
+		case f.After.Trigger == 0:
 			timed[host]++
 			latest[host], unsorted[host] = f.Start, unsorted[host] || f.Start < latest[host]
-		} else {
+		default:
 			triggered[host]++
+		}
+		if f.Joins != 0 {
+			c.joinFlow(f)
 		}
 	}
 	for host := range c.scripts {
 		s := &c.scripts[host]
 		s.Timed, s.Triggered = slices.Grow(s.Timed, usualPackedStep*timed[host]), slices.Grow(s.Triggered, triggered[host])
 	}
+	c.addRanks(programs)
 	for i := range flows {
-		c.add(&flows[i])
+		if !flows[i].OfProgram {
+			c.add(&flows[i])
+		}
 	}
+	c.closeJoins()
 	for host, s := range c.scripts {
 		if unsorted[host] {
 			s.Timed.sort()

@@ -68,6 +68,11 @@ func (s *scriptStream) Ended(now units.Time, end stream.End) {
 		onRead, onCompleted := counter(end.Token>>32), counter(end.Token)
 		s.advance(now, onRead)
 		s.advance(now, onCompleted)
+		for _, joined := range s.script.Joins {
+			if joined.First <= end.Flow && end.Flow < joined.End {
+				s.advance(now, joined.Counter)
+			}
+		}
 	}
 }
 
@@ -130,7 +135,7 @@ func (s *step) asSend(op *stream.Op) {
 	op.Token = uint64(s.OnRead)<<32 | uint64(s.OnCompleted)
 	m := &op.Message
 	m.Dst, m.Size, m.Priority, m.Operation = s.Peer, s.Size, s.Priority, s.Operation
-	m.Connection, m.Copies = int(s.Connection), int(s.Copies)
+	m.Connection, m.Copies, m.Rate = int(s.Connection), int(s.Copies), s.Rate
 	if s.Arrival != 0 {
 		m.Notify, m.Tag = true, s.Arrival-1
 	}

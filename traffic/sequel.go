@@ -7,15 +7,15 @@ import "slices"
 func Sequels(earlier []Script, flows []Flow) []Script {
 	scripts := make([]Script, len(earlier))
 	for host, s := range earlier {
-		scripts[host] = Script{Arrivals: slices.Clone(s.Arrivals), Counters: s.Counters}
+		scripts[host] = Script{Arrivals: slices.Clone(s.Arrivals), Counters: s.Counters, Servers: s.Servers, Host: s.Host}
 	}
-	return compile(flows, scripts)
+	return compile(flows, nil, scripts)
 }
 
 // Extend adds the next of Sequels to what the player plays. None of its flows
 // may start in the past.
 func (p *Player) Extend(sequel Script) {
-	p.stream.(*scriptStream).extend(sequel)
+	p.stream.(interface{ extend(Script) }).extend(sequel)
 	if p.nic != nil {
 		p.setTimer()
 	}
@@ -28,6 +28,7 @@ func (s *scriptStream) extend(sequel Script) {
 	s.due = script.Timed.start()
 	// A sequel's counters come after all earlier ones, so the order holds.
 	script.Triggered = append(slices.Clip(script.Triggered), sequel.Triggered...)
+	script.Joins = slices.Concat(script.Joins, sequel.Joins)
 	s.counts = append(s.counts, make([]uint32, sequel.Counters-script.Counters)...)
 	script.Arrivals, script.Counters = sequel.Arrivals, sequel.Counters
 	s.firsts = script.firsts()

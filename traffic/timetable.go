@@ -17,12 +17,12 @@ type timetable []byte
 // usualPackedStep is the bytes of a step without triggers.
 const usualPackedStep = 16
 
-type packedFields [10]uint64
+type packedFields [11]uint64
 
 func (t timetable) with(s *step) timetable {
 	fields := packedFields{
 		uint64(s.Start), uint64(s.Flow), uint64(s.Size), uint64(s.Peer), uint64(s.Operation)<<8 | uint64(s.Priority),
-		uint64(s.Connection), uint64(s.OnCompleted), uint64(s.Arrival), uint64(s.OnRead), uint64(s.Copies),
+		uint64(s.Connection), uint64(s.OnCompleted), uint64(s.Arrival), uint64(s.OnRead), uint64(s.Copies), uint64(s.Rate),
 	}
 	count := len(fields)
 	for count > 1 && fields[count-1] == 0 {
@@ -54,6 +54,7 @@ func (t timetable) cut() (first step, rest timetable) {
 	return step{
 		Start: units.Time(f[0]), Flow: int32(f[1]), Size: units.Bytes(f[2]), Peer: uint32(f[3]), Operation: device.Operation(f[4] >> 8), Priority: uint8(f[4]),
 		Connection: uint32(f[5]), OnCompleted: counter(f[6]), Arrival: uint32(f[7]), OnRead: counter(f[8]), Copies: uint16(f[9]),
+		Rate: units.Rate(f[10]),
 	}, rest
 }
 

@@ -53,10 +53,14 @@ func NewMesh(specs []Spec, apps []device.Application, throughCodec bool) (*Mesh,
 			return nil, fmt.Errorf("%s: %w", n.spec.Name, err)
 		}
 	}
+	m.takeSides()
+	return m, nil
+}
+
+func (m *Mesh) takeSides() {
 	for i, nodes := range split(m.nodes) {
 		m.sides[i] = newSide(nodes)
 	}
-	return m, nil
 }
 
 // Nodes returns the nodes, indexed by ID.

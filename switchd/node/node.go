@@ -42,7 +42,9 @@ type Node struct {
 	// events counts those of the last RunBefore.
 	events int
 	due    due
-	wires  Wires
+	// cluster is nil unless the node is a coupled host in a mesh.
+	cluster *cluster
+	wires   Wires
 
 	spec     *Spec
 	pool     *frame.Pool

@@ -37,9 +37,17 @@ func (s *side) review() {
 	for row := range s.nextInRow {
 		s.nextInRow[row] = units.Never
 	}
-	for i, n := range s.nodes {
-		s.next[i] = units.Never
-		n.due.advance(n.Next())
+	for _, n := range s.nodes {
+		n.review()
+	}
+}
+
+// review notes the node's next event, or its cluster's, with its side.
+func (n *Node) review() {
+	*n.due.own = units.Never
+	n.due.advance(n.Next())
+	if n.cluster != nil {
+		n.due.advance(n.cluster.Coupling.Next())
 	}
 }
 
@@ -62,7 +70,11 @@ func (s *side) runBefore(limit units.Time) {
 			if i+1 < len(s.nodes) && s.next[i+1] < limit {
 				s.nodes[i+1].warm()
 			}
-			if n := s.nodes[i]; s.next[i] < limit {
+			switch n := s.nodes[i]; {
+			case s.next[i] >= limit:
+			case n.cluster != nil:
+				n.cluster.runBefore(limit)
+			default:
 				n.warmQueues()
 				n.RunBefore(limit)
 				s.next[i] = n.Next()
@@ -73,7 +85,7 @@ func (s *side) runBefore(limit units.Time) {
 }
 
 // split parts the nodes so that every link joins one side to the other, as it
-// does in any Clos fabric. If they cannot be parted so, the second side is empty.
+// does in any Clos fabric. If they cannot be parted so, with coupled hosts on one side, the second is empty.
 func split(nodes []*Node) (sides [2][]*Node) {
 	const unseen = 2
 	sideOf := make([]uint8, len(nodes))
@@ -97,6 +109,9 @@ func split(nodes []*Node) (sides [2][]*Node) {
 		}
 	}
 	for id, n := range nodes {
+		if n.cluster != nil && sideOf[id] != sideOf[n.cluster.First] {
+			return [2][]*Node{nodes}
+		}
 		sides[sideOf[id]] = append(sides[sideOf[id]], n)
 	}
 	return sides

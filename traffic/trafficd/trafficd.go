@@ -16,8 +16,8 @@ func Main() { daemon.Main(newPlayer) }
 // player takes a traffic.Script and makes traffic.Reports, both gob-encoded.
 type player struct {
 	*traffic.Player
-	// told says that a report has gone, and idle what the last one said.
-	told, idle bool
+	// told says that a report has gone, and the others what the last one said.
+	told, idle, working bool
 }
 
 func newPlayer(encoded []byte) (daemon.Application, error) {
@@ -42,10 +42,10 @@ func (p *player) Extend(encoded []byte) error {
 
 func (p *player) Report() ([]byte, error) {
 	news := p.Player.Report()
-	if len(news.Ended)+len(news.Posted) == 0 && p.told && news.Idle == p.idle {
+	if len(news.Ended)+len(news.Posted)+len(news.Marks) == 0 && p.told && news.Idle == p.idle && news.Working == p.working {
 		return nil, nil
 	}
-	p.told, p.idle = true, news.Idle
+	p.told, p.idle, p.working = true, news.Idle, news.Working
 	var report bytes.Buffer
 	err := gob.NewEncoder(&report).Encode(news)
 	return report.Bytes(), err

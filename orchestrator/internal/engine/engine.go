@@ -32,8 +32,10 @@ type Plan struct {
 	Groups []string
 	// Collectives is indexed like Groups, or is nil.
 	Collectives []traffic.Collective
-	Faults      []Fault
-	Seed        uint64
+	// Programs are the groups whose ranks make their messages as they run.
+	Programs []*traffic.Program
+	Faults   []Fault
+	Seed     uint64
 	// Stop is the lab time after which flows are unfinished.
 	Stop units.Time
 	// Audit says that the lab asks for the audit.
@@ -78,6 +80,10 @@ type State struct {
 	Outcomes, Posted []traffic.Outcome
 	// Idle has each host's latest traffic.Report.Idle.
 	Idle []bool
+	// Marks are what the ranks did since the previous State.
+	Marks []traffic.Mark
+	// Working says that a rank computes, or that a server's links are busy, which the fabric does not show.
+	Working bool
 	// Lasts says that Nodes stay as they are if the next Advance fails.
 	Lasts bool
 }
@@ -85,6 +91,12 @@ type State struct {
 // Add takes in a host's report.
 func (s *State) Add(host int, r traffic.Report) {
 	s.Outcomes, s.Posted, s.Idle[host] = append(s.Outcomes, r.Ended...), append(s.Posted, r.Posted...), r.Idle
+	s.Marks, s.Working = append(s.Marks, r.Marks...), s.Working || r.Working
+}
+
+// Clear forgets what the hosts reported, but for Idle.
+func (s *State) Clear() {
+	s.Outcomes, s.Posted, s.Marks, s.Working = s.Outcomes[:0], s.Posted[:0], s.Marks[:0], false
 }
 
 // Fabric is a plan being run.

@@ -12,6 +12,7 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
+	"gselab/traffic"
 )
 
 // driver steps a fabric. Its record is kept as of the last whole step, whatever becomes of the engine.
@@ -22,10 +23,12 @@ type driver struct {
 	watch    *impact.Watch
 	audit    bool
 	captures captures
-	progress func(units.Time, float64)
-	offered  units.Bytes
-	closeErr error
-	twins    Twins
+	// onExchange, unless nil, is given each collective and send that has ended.
+	onExchange func(*traffic.Exchange)
+	progress   func(units.Time, float64)
+	offered    units.Bytes
+	closeErr   error
+	twins      Twins
 	// follows is set in a twin. It is the run's course, whose steps the twin takes so that the two can be compared.
 	follows *impact.Course
 }
@@ -48,9 +51,11 @@ func newDriver(plan *engine.Plan, o Options) *driver {
 	if o.Dir != "" {
 		d.keepHistory()
 	}
-	d.record.Ideal, d.record.IdealEnds = ideal.Times(plan.Nodes, plan.Flows)
+	d.record.Ideal, d.record.IdealEnds, d.record.IdealProgramEnds = ideal.OfPlan(plan)
 	for id := range plan.Flows {
-		d.offered += plan.Flows[id].Size
+		if f := &plan.Flows[id]; !f.InServer {
+			d.offered += f.Bytes()
+		}
 	}
 	return d
 }
@@ -122,6 +127,10 @@ func (d *driver) step(ctx context.Context, fabric engine.Fabric) error {
 			return fmt.Errorf("flow %d ended without being under way", outcome.Flow)
 		}
 	}
+	record.Jobs.Take(state.Marks, d.onExchange)
+	if state.Working || len(state.Marks) > 0 {
+		d.watch.NoteWork(to)
+	}
 	d.sampler.sample(to, state.Nodes)
 	d.watch.Observe(to, state.Nodes)
 	d.followFaults(to, state.Nodes)
@@ -135,7 +144,7 @@ func (d *driver) step(ctx context.Context, fabric engine.Fabric) error {
 		d.readCounters()
 	}
 	record.End = to
-	record.Stalled = d.noteGoodput(received) && d.allIdle(state.Idle) && d.watch.Drained(state.Nodes)
+	record.Stalled = d.noteGoodput(received) && !state.Working && d.allIdle(state.Idle) && d.watch.Drained(state.Nodes)
 	if record.Stalled {
 		record.Diagnosis = results.NothingCanStart
 	} else if d.flowsLeft() && d.watch.Stuck(record) {
@@ -143,7 +152,7 @@ func (d *driver) step(ctx context.Context, fabric engine.Fabric) error {
 		d.watch.Diagnose(record)
 	}
 	if d.progress != nil {
-		d.progress(to, max(float64(received)/float64(d.offered), float64(to)/float64(record.Plan.Stop)))
+		d.progress(to, max(float64(received)/float64(max(1, d.offered)), float64(to)/float64(record.Plan.Stop)))
 	}
 	return d.captures.write(state.Nodes)
 }

@@ -30,6 +30,7 @@ func newMeasurement(plan *engine.Plan, engineName string) measurement {
 		Plan: plan, Engine: engineName,
 		Counters: make([]device.Counters, len(plan.Nodes)),
 		Endings:  make([]results.Ending, len(plan.Flows)),
+		Jobs:     traffic.NewFollower(plan.Programs, false),
 	}}
 	for id := range plan.Nodes {
 		m.record.Counters[id].Ports = make([]device.PortCounters, len(plan.Nodes[id].Ports))
@@ -41,7 +42,7 @@ func newMeasurement(plan *engine.Plan, engineName string) measurement {
 }
 
 func unposted(flow *traffic.Flow) results.Ending {
-	return results.Ending{Start: flow.Start, Waiting: flow.After.Trigger != 0}
+	return results.Ending{Start: flow.Start, Waiting: flow.After.Trigger != 0 || flow.OfProgram}
 }
 
 // keepHistory samples each node too, which only results that are written need.
@@ -67,17 +68,25 @@ func (m *measurement) series() results.Series {
 
 // note takes in that a flow was posted or has ended. It refuses one that is unknown or has ended before.
 func (m *measurement) note(o traffic.Outcome, ended bool) bool {
-	if o.Flow < 0 || o.Flow >= len(m.record.Endings) || m.record.Endings[o.Flow].Ended {
+	if o.Flow < 0 || o.Flow >= len(m.record.Endings) {
+		return false
+	}
+	ending := &m.record.Endings[o.Flow]
+	hadEnded := ending.Ended
+	// A flow that stands for many messages ends with the first that fails, and may have others under way.
+	if hadEnded && (!ending.Failed || m.record.Plan.Flows[o.Flow].Repeats == 0) {
 		return false
 	}
 	m.record.Note(o, ended)
-	if ended {
+	if ending.Ended && !hadEnded {
 		m.ended++
 	}
 	return true
 }
 
-func (m *measurement) flowsLeft() bool { return m.ended < len(m.record.Endings) }
+func (m *measurement) flowsLeft() bool {
+	return m.ended < len(m.record.Endings) || !m.record.Jobs.Done()
+}
 
 // noteGoodput takes in the goodput after a step, and reports whether flows are left and yet nothing arrived.
 // A message may still arrive after its sender has failed, so only such a step can show a stall.

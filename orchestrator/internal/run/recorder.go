@@ -30,7 +30,7 @@ type Recorder struct {
 // NewRecorder starts at time zero. Of the plan it takes the fabric, and not the flows or faults.
 func NewRecorder(plan *engine.Plan, engineName string) *Recorder {
 	own := plan.Twin(nil)
-	own.Scripts, own.Flows, own.Groups, own.Collectives = nil, nil, nil, nil
+	own.Scripts, own.Flows, own.Groups, own.Collectives, own.Programs = nil, nil, nil, nil, nil
 	r := &Recorder{measurement: newMeasurement(own, engineName), hosts: len(plan.Scripts)}
 	r.record.Partial = true
 	if len(plan.Linux) > 0 {

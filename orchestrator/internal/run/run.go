@@ -61,13 +61,17 @@ func Plan(ctx context.Context, e engine.Engine, plan *engine.Plan, o Options) (*
 	if err := d.captures.open(plan, o.Dir); err != nil {
 		return nil, errors.Join(err, d.captures.close())
 	}
+	closeRows, err := d.openCollectives(o.Dir)
+	if err != nil {
+		return nil, errors.Join(err, d.captures.close())
+	}
 	guarded, release := memory.Guard(ctx)
 	defer release()
 	failure := d.run(guarded, e)
 	if failure == nil {
 		failure = d.measureFaults(guarded)
 	}
-	if err := d.captures.close(); err != nil {
+	if err := errors.Join(d.captures.close(), closeRows()); err != nil {
 		return nil, err
 	}
 	if _, panicked := errors.AsType[*PanicError](failure); panicked {
@@ -105,4 +109,17 @@ func Plan(ctx context.Context, e engine.Engine, plan *engine.Plan, o Options) (*
 		o.Keep(record.Scheme(summary))
 	}
 	return summary, errors.Join(record.Write(o.Dir, summary), d.closeErr)
+}
+
+// openCollectives has the run write the rows of its programs as it goes, and returns what ends their file.
+func (d *driver) openCollectives(dir string) (closeRows func() error, err error) {
+	if dir == "" || len(d.record.Plan.Programs) == 0 {
+		return func() error { return nil }, nil
+	}
+	rows, err := results.NewCollectiveWriter(dir, d.record.Plan)
+	if err != nil {
+		return nil, err
+	}
+	d.onExchange = rows.Write
+	return func() error { return rows.Close(d.record.Jobs.Open()) }, nil
 }

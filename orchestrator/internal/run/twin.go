@@ -43,6 +43,7 @@ func (d *driver) measureFaults(ctx context.Context) error {
 	}
 	d.course.Endings = record.Endings
 	struck := impact.Struck(plan.Faults, record.End)
+	record.TwinPrograms = record.ProgramEndings() // unless a fault struck
 	var (
 		courses []*impact.Course
 		faults  []engine.Fault
@@ -58,7 +59,7 @@ func (d *driver) measureFaults(ctx context.Context) error {
 			return fmt.Errorf("in the run without its faults: %w", err)
 		}
 		if place == 0 {
-			series = twin.sampler.goodput()
+			series, record.TwinPrograms = twin.sampler.goodput(), twin.record.ProgramEndings()
 		}
 		twin.course.Endings = twin.record.Endings
 		courses, faults = append(courses, twin.course), append(faults, plan.Faults[next])

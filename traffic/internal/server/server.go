@@ -96,8 +96,14 @@ func New(spec Spec) *Server {
 // Post takes transfers, in the order in which each host posted them. None may lie before a limit that the server has run to.
 func (s *Server) Post(transfers []Transfer) { s.posted = append(s.posted, transfers...) }
 
-// Next returns when the next transfer ends, or units.Never. Its notices are for a delay or more after that.
-func (s *Server) Next() units.Time { return s.links.next }
+// Next returns when the next transfer starts or ends, or units.Never. Its notices are for a delay or more after that.
+func (s *Server) Next() units.Time {
+	next := s.links.next
+	for i := range s.posted {
+		next = min(next, s.posted[i].At)
+	}
+	return next
+}
 
 // RunBefore plays all before limit, by when every transfer must have been posted. The notices are valid until the next call.
 func (s *Server) RunBefore(limit units.Time) []Notice {

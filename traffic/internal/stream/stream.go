@@ -13,6 +13,7 @@ package stream
 import (
 	"gselab/switchd/device"
 	"gselab/switchd/units"
+	"gselab/traffic/internal/server"
 )
 
 // Stream is one host's program. It is device code: what it gives depends only on what it is told.
@@ -57,6 +58,12 @@ type Op struct {
 	// Message and Flow are for Send. The player sets the message's ID, and reports its outcome under Flow.
 	Message device.Message
 	Flow    int32
+	// ByProxy has the message go to Proxy first, as ProxyFlow. That host of the same server then sends it.
+	ByProxy   bool
+	Proxy     uint32
+	ProxyFlow int32
+	// Party is for a message inside a server.
+	Party server.Party
 
 	// Duration is for Compute.
 	Duration units.Time
@@ -66,6 +73,8 @@ type Op struct {
 type End struct {
 	Kind  Kind
 	Token uint64
+	// Flow is that of a send.
+	Flow int32
 	// Failure says why a send was given up, and is empty on success.
 	Failure string
 }

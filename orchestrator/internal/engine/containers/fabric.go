@@ -70,7 +70,8 @@ func (f *fabric) Advance(ctx context.Context, to units.Time) (*engine.State, err
 	}
 	f.reached, f.took = to, time.Since(f.started)
 	f.engine.telemetry.reach(to)
-	f.state.Nodes, f.state.Outcomes, f.state.Posted = f.state.Nodes[:0], f.state.Outcomes[:0], f.state.Posted[:0]
+	f.state.Clear()
+	f.state.Nodes = f.state.Nodes[:0]
 	for id := range steps {
 		f.state.Nodes = append(f.state.Nodes, steps[id].Status)
 		for _, report := range steps[id].Reports {

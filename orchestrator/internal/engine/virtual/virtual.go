@@ -68,6 +68,7 @@ func (e Engine) Start(_ context.Context, plan *engine.Plan) (engine.Fabric, erro
 	if f.mesh, err = node.NewMesh(specs, apps, e.ThroughCodec); err != nil {
 		return nil, err
 	}
+	f.joinServers(plan.Servers)
 	return f, nil
 }
 
@@ -77,6 +78,7 @@ func (Engine) Close() error { return nil }
 type fabric struct {
 	mesh    *node.Mesh
 	players []*traffic.Player
+	servers []*server
 	now     units.Time
 	state   engine.State
 }
@@ -97,7 +99,8 @@ func (f *fabric) Advance(ctx context.Context, to units.Time) (*engine.State, err
 	for id, n := range f.mesh.Nodes() {
 		n.Status(to, &f.state.Nodes[id])
 	}
-	f.state.Outcomes, f.state.Posted = f.state.Outcomes[:0], f.state.Posted[:0]
+	f.state.Clear()
+	f.state.Working = slices.ContainsFunc(f.servers, func(s *server) bool { return s.Next() < units.Never })
 	for host, player := range f.players {
 		f.state.Add(host, player.Report())
 	}
@@ -122,6 +125,6 @@ func (f *fabric) InFlight(context.Context) (int, error) {
 
 // Close frees the devices, which a State that is kept would otherwise hold.
 func (f *fabric) Close() error {
-	f.mesh, f.players = nil, nil
+	f.mesh, f.players, f.servers = nil, nil, nil
 	return nil
 }

@@ -22,7 +22,7 @@ func chain(flows []traffic.Flow, times, returns []units.Time) []units.Time {
 		if !f.Operation.Fetches() {
 			delivered -= returns[id]
 		}
-		for _, next := range [...]firing{{delivered, f.OnDelivered}, {ends[id], f.OnCompleted}} {
+		for _, next := range [...]firing{{delivered, f.OnDelivered}, {ends[id], f.OnCompleted}, {ends[id], f.Joins}} {
 			if next.trigger != 0 {
 				heap.Push(&due, next)
 			}

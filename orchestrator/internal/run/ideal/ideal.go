@@ -18,6 +18,11 @@ import (
 // Times returns the ideal time of each flow, or zero if no path joins its hosts.
 // ends has when each would end if every flow took that time: see chain.
 func Times(nodes []node.Spec, flows []traffic.Flow) (times, ends []units.Time) {
+	times, returns := alone(nodes, flows)
+	return times, chain(flows, times, returns)
+}
+
+func alone(nodes []node.Spec, flows []traffic.Flow) (times, returns []units.Time) {
 	g := newGraph(nodes)
 	// Taking one last switch at a time keeps just one set of distances in memory.
 	type ending struct {
@@ -32,7 +37,7 @@ func Times(nodes []node.Spec, flows []traffic.Flow) (times, ends []units.Time) {
 	}
 	times = make([]units.Time, len(flows))
 	// returns has the trip against the bytes: the last ACK's, or a READ's request's.
-	returns := make([]units.Time, len(flows))
+	returns = make([]units.Time, len(flows))
 	spreads := map[int]spread{}
 	var way route
 	for target, endings := range byTarget {
@@ -57,7 +62,7 @@ func Times(nodes []node.Spec, flows []traffic.Flow) (times, ends []units.Time) {
 		times[i] = s.time(measure(transfer{flows[i].Size, src.Settings.NIC.Payload, flows[i].Operation}), min(hostRate(src), hostRate(dst)))
 		returns[i] = s.back
 	}
-	return times, chain(flows, times, returns)
+	return times, returns
 }
 
 // A burst is a number of packets in a row with the same size on the wire.

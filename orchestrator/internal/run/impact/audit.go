@@ -46,12 +46,15 @@ func checkDelivery(r *results.Record) string {
 	plan := r.Plan
 	least, most := make([]units.Bytes, len(plan.Nodes)), make([]units.Bytes, len(plan.Nodes))
 	for id := range plan.Flows {
-		f, e := &plan.Flows[id], &r.Endings[id]
-		if e.Ended && !e.Failed {
-			least[f.Dst] += f.Size
+		if f := &plan.Flows[id]; !f.InServer {
+			posted, completed, _ := r.MessagesOf(id)
+			least[f.Dst] += f.Size * units.Bytes(completed)
+			most[f.Dst] += f.Size * units.Bytes(posted)
 		}
-		if !e.Waiting {
-			most[f.Dst] += f.Size
+	}
+	for _, p := range plan.Programs {
+		for host, bytes := range p.Cleared {
+			most[host] += bytes
 		}
 	}
 	// Hosts tell each other of triggers by messages that are no flows.

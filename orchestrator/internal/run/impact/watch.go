@@ -70,6 +70,9 @@ func NewWatch(plan *engine.Plan) *Watch {
 	for i := range plan.Flows {
 		w.plannedUntil = max(w.plannedUntil, plan.Flows[i].Start)
 	}
+	for _, p := range plan.Programs {
+		w.plannedUntil = max(w.plannedUntil, p.At)
+	}
 	if len(plan.Faults) > 0 {
 		w.overflowed, w.unconfigured = make([][]span, len(plan.Nodes)), make([][]span, len(plan.Nodes))
 		w.trimmed = make([][]span, len(plan.Nodes))
@@ -78,6 +81,9 @@ func NewWatch(plan *engine.Plan) *Watch {
 	}
 	return w
 }
+
+// NoteWork says that in the step that ended now, hosts did something that the fabric does not show.
+func (w *Watch) NoteWork(now units.Time) { w.plannedUntil = max(w.plannedUntil, now) }
 
 func (w *Watch) steady() units.Time { return steadyTrips * w.roundTrip }
 

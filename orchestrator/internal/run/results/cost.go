@@ -81,6 +81,9 @@ func (r *Record) addCost(s *Summary) {
 		return
 	}
 	d := differenceOf(r.Endings, twin)
+	for program := range r.Plan.Programs {
+		r.addProgram(&d, program)
+	}
 	s.JobTimeWithoutFaultsNs, s.FaultCostNs = d.without.ns(), d.costNs()
 	s.FlowsDelayed, s.FlowDelayMaxNs = &d.delayed, new(d.longest.Nanoseconds())
 	if s.FaultCostNs != nil {
@@ -88,7 +91,17 @@ func (r *Record) addCost(s *Summary) {
 	}
 }
 
-func (r *Record) addGroupCost(g *GroupSummary, flows []int) {
+// addProgram takes in the end of a program's ranks, which may come after that of its flows.
+func (r *Record) addProgram(d *difference, program int) {
+	with, without := r.ProgramEndings(), r.TwinPrograms
+	if len(r.Plan.Faults) == 0 {
+		without = with
+	}
+	d.with.add(with[program])
+	d.without.add(without[program])
+}
+
+func (r *Record) addGroupCost(g *GroupSummary, group int, flows []int) {
 	twin := r.twin()
 	if twin == nil {
 		return
@@ -96,6 +109,9 @@ func (r *Record) addGroupCost(g *GroupSummary, flows []int) {
 	var d difference
 	for _, id := range flows {
 		d.add(r.Endings[id], twin[id])
+	}
+	if program := r.programOf(group); program >= 0 {
+		r.addProgram(&d, program)
 	}
 	g.JobTimeWithoutFaultsNs, g.FaultCostNs, g.FlowsDelayed = d.without.ns(), d.costNs(), &d.delayed
 }

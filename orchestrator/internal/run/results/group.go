@@ -56,10 +56,7 @@ func (r *Record) summarizeGroup(flows []int) GroupSummary {
 			time, slowdown = took.Nanoseconds(), float64(took)/float64(r.Ideal[id])
 			firstStart, lastEnd = min(firstStart, ending.Start), max(lastEnd, ending.End)
 		}
-		bucket := firstBucket
-		for bucket < size {
-			bucket *= 10
-		}
+		bucket := bucketOf(size)
 		times, bySize[bucket] = append(times, time), append(bySize[bucket], slowdown)
 	}
 	if g.FlowsCompleted == g.Flows {
@@ -91,6 +88,19 @@ func (g *GroupSummary) addSlowdowns(bySize map[units.Bytes]sample) {
 		// The conversion forbids a fused multiply-add, which rounds differently on some CPUs.
 		sum, squares = sum+share, squares+float64(share*share)
 	}
-	// Rounding keeps the error of the sums from showing, as in 1.0000000000000002.
-	g.JainIndex = finite(math.Round(1e9*sum*sum/(float64(len(all))*squares)) / 1e9)
+	g.JainIndex = jainIndex(sum, squares, int64(len(all)))
+}
+
+// jainIndex is rounded, which keeps the error of the sums from showing, as in 1.0000000000000002.
+func jainIndex(sum, squares float64, count int64) *float64 {
+	return finite(math.Round(1e9*sum*sum/(float64(count)*squares)) / 1e9)
+}
+
+// bucketOf returns the SizeBucket.UpToBytes of a size.
+func bucketOf(size units.Bytes) units.Bytes {
+	bucket := firstBucket
+	for bucket < size {
+		bucket *= 10
+	}
+	return bucket
 }

@@ -31,8 +31,10 @@ func (r *Record) addJobs(g *GroupSummary, group int, flows []int) {
 		it.end, it.incomplete = max(it.end, ending.End), it.incomplete || ending.status() != Completed
 		if f.After.Trigger == 0 {
 			it.due = min(it.due, f.Start)
+		} else if f.AfterEntry && !ending.Waiting {
+			it.due = min(it.due, ending.Start)
 		}
-		areSteps = areSteps || f.After.Trigger != 0 || f.Iteration > 0
+		areSteps = areSteps || f.After.Trigger != 0 && !f.AfterEntry || f.Iteration > 0
 	}
 
 	var jcts, iterations sample
@@ -44,18 +46,22 @@ func (r *Record) addJobs(g *GroupSummary, group int, flows []int) {
 		jct, times := timeJob(job, c)
 		jcts, iterations = append(jcts, jct), append(iterations, times...)
 		if areSteps {
-			summary := JobSummary{Hosts: hosts[i], JCTNs: finite(jct), IterationNs: []*float64{}}
-			summary.AlgBW, summary.BusBW = bandwidths(c, summary.JCTNs)
-			for _, time := range times {
-				summary.IterationNs = append(summary.IterationNs, finite(time))
-			}
-			g.Jobs = append(g.Jobs, summary)
+			g.Jobs = append(g.Jobs, summarizeJob(hosts[i], jct, times, c))
 		}
 	}
 	if g.JCTNs = jcts.percentile(100); areSteps {
 		g.IterationP50Ns, g.IterationMaxNs = iterations.percentile(50), iterations.percentile(100)
 		g.AlgBW, g.BusBW = bandwidths(c, g.JCTNs)
 	}
+}
+
+func summarizeJob(hosts []string, jctNs float64, iterationsNs sample, c traffic.Collective) JobSummary {
+	summary := JobSummary{Hosts: hosts, JCTNs: finite(jctNs), IterationNs: []*float64{}}
+	summary.AlgBW, summary.BusBW = bandwidths(c, summary.JCTNs)
+	for _, time := range iterationsNs {
+		summary.IterationNs = append(summary.IterationNs, finite(time))
+	}
+	return summary
 }
 
 // hostsOfJobs returns each job's JobSummary.Hosts.

@@ -36,11 +36,13 @@ func (s *Summary) check(path string, run *Run) error {
 	if !apart && (s.RecoveryNs == nil) != (WorstOf(s.Faults).RecoveryNs == nil) {
 		return stored.Damagef(path, "its recovery_ns is not that of its faults")
 	}
-	if s.FlowsFailed+s.FlowsUnfinished == 0 && s.JobTimeNs == nil {
+	// Ranks that were stopped in their last compute have waits, and no flow left.
+	ranksEnded := !slices.ContainsFunc(s.Waits, func(w Wait) bool { return w.Flow == NoFlow })
+	if s.FlowsFailed+s.FlowsUnfinished == 0 && ranksEnded && s.JobTimeNs == nil {
 		return stored.Damagef(path, "job_time_ns is null, though every flow completed")
 	}
 	for _, name := range run.Groups {
-		if g := s.Groups[name]; g.Flows > 0 && g.FlowsCompleted == g.Flows && slices.Contains(g.figures(), nil) {
+		if g := s.Groups[name]; g.Flows > 0 && g.FlowsCompleted == g.Flows && ranksEnded && slices.Contains(g.figures(), nil) {
 			return stored.Damagef(path, "a figure of group %q is null, though every flow completed", name)
 		}
 	}
@@ -65,14 +67,21 @@ func (s *Scheme) checkFlows(path string) error {
 	for _, digest := range s.Digests {
 		rows, completed = rows+int64(digest.Flows), completed+int64(len(digest.FCTNs))
 	}
-	if flows := s.Summary.FlowsCompleted + s.Summary.FlowsFailed + s.Summary.FlowsUnfinished; rows != flows {
-		return stored.Damagef(path, "it should have %d rows by %s, and has %d", flows, SummaryFile, rows)
+	wantRows, wantCompleted := s.Summary.FlowsCompleted+s.Summary.FlowsFailed+s.Summary.FlowsUnfinished, s.Summary.FlowsCompleted
+	for _, group := range s.Summary.Groups {
+		if group.Sketched {
+			wantRows, wantCompleted = wantRows-group.Flows, wantCompleted-group.FlowsCompleted
+		}
 	}
-	if completed != s.Summary.FlowsCompleted {
-		return stored.Damagef(path, "it should have %d completed flows by %s, and has %d", s.Summary.FlowsCompleted, SummaryFile, completed)
+	if rows != wantRows {
+		return stored.Damagef(path, "it should have %d rows by %s, and has %d", wantRows, SummaryFile, rows)
+	}
+	if completed != wantCompleted {
+		return stored.Damagef(path, "it should have %d completed flows by %s, and has %d", wantCompleted, SummaryFile, completed)
 	}
 	for name, group := range s.Summary.Groups {
-		if digest := s.Digests.Of(name); int64(digest.Flows) != group.Flows || digest.OfferedBytes != group.OfferedBytes {
+		digest := s.Digests.Of(name)
+		if !group.Sketched && (int64(digest.Flows) != group.Flows || digest.OfferedBytes != group.OfferedBytes) {
 			return stored.Damagef(path, "the flows of group %q are not those that %s counts", name, SummaryFile)
 		}
 	}

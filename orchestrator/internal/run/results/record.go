@@ -22,6 +22,12 @@ type Record struct {
 	Failures map[int]string
 	// IdealEnds has when each flow would end if all took their ideal time.
 	IdealEnds []units.Time
+	// Jobs follows the plan's programs, and IdealProgramEnds has when each would end at the earliest.
+	Jobs             *traffic.Follower
+	IdealProgramEnds []units.Time
+	// tallies is by flow, and sketches by group. Only flows that stand for many messages use them.
+	tallies  []tally
+	sketches map[int]*sketch
 	// Stalled says that the run ended because no more flows could start.
 	Stalled bool
 	// The rest of this group is as in Summary.
@@ -35,6 +41,8 @@ type Record struct {
 	// Worst is nil without faults. Twin is like Endings for the run without them, and is nil if that was not made.
 	Worst *Worst
 	Twin  []Ending
+	// TwinPrograms is the twin's ProgramEndings.
+	TwinPrograms []Ending
 
 	// Invalid says why the run cannot be trusted, and is empty if it can.
 	Invalid string
@@ -59,6 +67,14 @@ type Ending struct {
 
 // Note takes in that a flow was posted, or that it ended.
 func (r *Record) Note(o traffic.Outcome, ended bool) {
+	if f := &r.Plan.Flows[o.Flow]; f.Repeats > 0 {
+		r.noteRepeated(f, o, ended)
+	} else {
+		r.noteSingle(o, ended)
+	}
+}
+
+func (r *Record) noteSingle(o traffic.Outcome, ended bool) {
 	r.Endings[o.Flow] = Ending{Start: o.Start, End: o.End, Ended: ended, Failed: o.Failure != ""}
 	if o.Failure != "" {
 		if r.Failures == nil {
@@ -99,28 +115,33 @@ func (r *Record) Summarize() *Summary {
 		s.addNode(&r.Plan.Nodes[id].Config, &r.Counters[id])
 	}
 
-	s.Waits = r.waits()
+	s.Waits = append(r.rankWaits(), r.waits()...)
 
 	members := make([][]int, len(r.Plan.Groups))
 	for id := range r.Plan.Flows {
 		group := r.Plan.Flows[id].Group
 		members[group] = append(members[group], id)
 	}
-	var lastEnd float64
+	lastEnd, whole := 0.0, true
 	for i, name := range r.Plan.Groups {
-		group := r.summarizeGroup(members[i])
-		r.addJobs(&group, i, members[i])
-		r.addGroupCost(&group, members[i])
+		var group GroupSummary
+		if program := r.programOf(i); program >= 0 {
+			group = r.summarizeProgram(program, members[i])
+		} else {
+			group = r.summarizeGroup(members[i])
+			r.addJobs(&group, i, members[i])
+		}
+		r.addGroupCost(&group, i, members[i])
 		s.Groups[name] = group
 		s.FlowsCompleted += group.FlowsCompleted
 		s.FlowsFailed += group.FlowsFailed
 		s.FlowsUnfinished += group.FlowsUnfinished
 		s.IdealJobTimeNs = max(s.IdealJobTimeNs, group.IdealJobTimeNs)
-		if group.JobTimeNs != nil {
+		if whole = whole && group.JobTimeNs != nil; whole {
 			lastEnd = max(lastEnd, *group.JobTimeNs)
 		}
 	}
-	if s.FlowsFailed+s.FlowsUnfinished == 0 {
+	if whole {
 		s.JobTimeNs = &lastEnd
 	}
 	return s

@@ -4,6 +4,7 @@
 //	run.json, fabric.json      what was run, and on what
 //	SCHEME/summary.json        Summary
 //	SCHEME/flows.csv           a Flow per row, with failures.csv for the reasons
+//	SCHEME/collectives.csv     a row for each collective and send of the programs
 //	SCHEME/ports.csv           every port's counters
 //	SCHEME/bundles.csv         the same, summed over parallel links
 //	SCHEME/series.json         Series
@@ -145,6 +146,13 @@ type GroupSummary struct {
 	BusBW          *float64 `json:"busbw_gbytes_per_s,omitempty"`
 	// Jobs is set if the flows are steps of a whole: if they form a collective, wait or repeat.
 	Jobs []JobSummary `json:"jobs,omitempty"`
+
+	// Sketched says that the group has too many flows for a row each in flows.csv. Its percentiles are then
+	// within 0.1%, and FCTPercentilesNs has those from 0 to 100 that fall on flows which completed.
+	Sketched         bool      `json:"sketched,omitempty"`
+	FCTPercentilesNs []float64 `json:"fct_percentiles_ns,omitempty"`
+	// StepSummary is nil unless the group is training or a trace.
+	*StepSummary
 }
 
 // JobSummary describes one job of a group.
@@ -167,10 +175,14 @@ type SizeBucket struct {
 	SlowdownP99 *float64 `json:"slowdown_p99"`
 }
 
-// Wait says why a host did not post a flow.
+// NoFlow is the Flow of a rank's Wait.
+const NoFlow = -1
+
+// Wait says why a host did not post a flow, or why its rank in a Group did not end.
 type Wait struct {
-	Host string `json:"host"`
-	Flow int    `json:"flow"`
+	Host  string `json:"host"`
+	Flow  int    `json:"flow"`
+	Group string `json:"group,omitempty"`
 	// For is the host that it waits for, and is empty if there is none.
 	For    string `json:"for,omitempty"`
 	Reason string `json:"reason"`

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gselab/switchd/node"
+	"gselab/switchd/units"
 	"gselab/traffic"
 )
 
@@ -19,6 +21,9 @@ const (
 
 // String gives the wait as a sentence, without its full stop.
 func (w Wait) String() string {
+	if w.For == "" && w.Flow == NoFlow {
+		return fmt.Sprintf("%s did not end %s: %s", w.Host, w.Group, w.Reason)
+	}
 	if w.For == "" {
 		return fmt.Sprintf("%s never posted flow %d: %s", w.Host, w.Flow, w.Reason)
 	}
@@ -28,7 +33,7 @@ func (w Wait) String() string {
 // waits explains one flow of each host that has some which it never posted.
 func (r *Record) waits() []Wait {
 	flows := r.Plan.Flows
-	var tallies []tally
+	var tallies []firings
 	type ranked struct {
 		Wait
 		kind int
@@ -36,11 +41,11 @@ func (r *Record) waits() []Wait {
 	byHost := map[uint32]ranked{}
 	for id := range flows {
 		// After a stall nothing is under way, so a flow with a set time was not posted either.
-		if e := &r.Endings[id]; e.Ended || !e.Waiting && !r.Stalled {
+		if e := &r.Endings[id]; e.Ended || !e.Waiting && !r.Stalled || flows[id].OfProgram {
 			continue
 		}
 		if tallies == nil {
-			tallies = r.tally()
+			tallies = r.countFirings()
 		}
 		poster := flows[id].Poster()
 		kind, blocker := r.diagnose(id, tallies)
@@ -60,17 +65,18 @@ func (r *Record) waits() []Wait {
 	return waits
 }
 
-// A tally is how often completed flows fired a trigger, and the flow most to blame for the rest.
-type tally struct {
+// firings is how often completed flows fired a trigger, and the flow most to blame for the rest.
+type firings struct {
 	fired   uint32
 	blocked bool
 	blocker int
 }
 
-func (r *Record) tally() []tally {
-	tallies := make([]tally, traffic.Triggers(r.Plan.Flows))
+func (r *Record) countFirings() []firings {
+	tallies := make([]firings, traffic.Triggers(r.Plan.Flows))
 	for id := range r.Plan.Flows {
-		for _, trigger := range [...]traffic.Trigger{r.Plan.Flows[id].OnCompleted, r.Plan.Flows[id].OnDelivered} {
+		f := &r.Plan.Flows[id]
+		for _, trigger := range [...]traffic.Trigger{f.OnCompleted, f.OnDelivered, f.Joins} {
 			if t := &tallies[trigger]; r.Endings[id].status() == Completed {
 				t.fired++
 			} else if !t.blocked || r.waitOn(id) < r.waitOn(t.blocker) {
@@ -92,12 +98,17 @@ func (r *Record) waitOn(id int) int {
 	return onFlowUnderWay
 }
 
-func (r *Record) diagnose(id int, tallies []tally) (kind, blocker int) {
+// wentDown reports whether a host went down after a time, or is down still.
+func (r *Record) wentDown(host uint32, since units.Time) bool {
+	return slices.ContainsFunc(r.Plan.Nodes[host].NodeOutages(), func(o node.Outage) bool {
+		return o.At < r.End && (o.At > since || o.Until >= r.End)
+	})
+}
+
+func (r *Record) diagnose(id int, tallies []firings) (kind, blocker int) {
 	f := &r.Plan.Flows[id]
-	for _, outage := range r.Plan.Nodes[f.Poster()].NodeOutages() {
-		if outage.At < r.End && (outage.At > f.Start || outage.Until >= r.End) {
-			return onDownHost, id
-		}
+	if r.wentDown(f.Poster(), f.Start) {
+		return onDownHost, id
 	}
 	kind = onNothing
 	for _, w := range [...]traffic.Wait{f.After, f.Also} {

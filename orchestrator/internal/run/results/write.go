@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"sort"
 	"sync"
 
 	"gselab/orchestrator/internal/engine"
@@ -19,6 +20,9 @@ func SchemeFiles(scheme string, plan *engine.Plan) []string {
 	}
 	if len(plan.Faults) > 0 {
 		files = append(files, FaultsFile)
+	}
+	if len(plan.Programs) > 0 {
+		files = append(files, CollectivesFile)
 	}
 	for _, link := range plan.Links {
 		if link.Captured {
@@ -80,9 +84,14 @@ func (r *Record) Flow(id int) Flow {
 	return flow
 }
 
+// Rows counts those of flows.csv. The flows after them stand for the messages of sketched groups.
+func (r *Record) Rows() int {
+	return sort.Search(len(r.Plan.Flows), func(id int) bool { return r.Plan.Flows[id].Repeats > 0 })
+}
+
 // Flows returns the rows of flows.csv.
 func (r *Record) Flows() []Flow {
-	flows := make([]Flow, len(r.Plan.Flows))
+	flows := make([]Flow, r.Rows())
 	for id := range flows {
 		flows[id] = r.Flow(id)
 	}
@@ -91,7 +100,7 @@ func (r *Record) Flows() []Flow {
 
 func (r *Record) flowRows(yield func(csvRow) bool) {
 	var row csvRow
-	for id := range r.Plan.Flows {
+	for id := range r.Rows() {
 		f := r.Flow(id)
 		row = row[:0].integer(int64(id)).text(f.Group).text(f.Src).text(f.Dst).integer(f.SizeBytes).
 			numberIf(!r.Endings[id].Waiting, f.StartNs).numberIf(f.Status == Completed, f.FCTNs).
@@ -103,7 +112,7 @@ func (r *Record) flowRows(yield func(csvRow) bool) {
 }
 
 func (r *Record) failureRows(yield func(csvRow) bool) {
-	for id, ending := range r.Endings {
+	for id, ending := range r.Endings[:r.Rows()] {
 		if ending.Failed && !yield(csvRow{}.integer(int64(id)).number(ending.End.Nanoseconds()).text(r.Failures[id])) {
 			return
 		}

@@ -90,18 +90,19 @@ func (l *loader) checkOperations() {
 func (l *Lab) WithSeed(seed uint64) (*Lab, error) {
 	with := *l
 	drawn := loader{Lab: &with}
-	env := traffic.Environment{HostRates: drawn.hostRates(), Rails: drawn.rails()}
+	env := traffic.Environment{HostRates: drawn.hostRates(), Rails: drawn.rails(), Servers: l.graph.Servers}
 	env.ReadFile = func(name string) ([]byte, error) { return l.inputs[name], nil }
 	// The links that its files take out are gone already.
 	env.HostNumbers, env.RemoveUplink = l.graph.HostNumbers, func(int, int) error { return nil }
-	flows, err := traffic.Generate(slices.Clone(l.file.Traffic), env, seed)
+	made, err := traffic.Make(slices.Clone(l.file.Traffic), env, seed)
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(flows, func(f traffic.Flow) bool { return !switchd.Reaches(l.routed, f.Src, f.Dst) }) {
+	if slices.ContainsFunc(made.Flows, func(f traffic.Flow) bool { return !f.InServer && !switchd.Reaches(l.routed, f.Src, f.Dst) }) {
 		return nil, errors.New("a flow has no path")
 	}
-	with.Seed, with.file.Seed, with.flows, with.scripts = seed, seed, flows, traffic.Scripts(flows, l.graph.Hosts)
+	with.Seed, with.file.Seed = seed, seed
+	with.setTraffic(made)
 	return &with, nil
 }
 

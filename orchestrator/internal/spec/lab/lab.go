@@ -45,7 +45,7 @@ type file struct {
 	Mirror      *mirror            `yaml:"mirror,omitempty" help:"An ERSPAN session that copies CNPs and NAKs to a host."`
 	Expect      []string           `yaml:"expect" help:"Comparisons that the results must satisfy."`
 	Seed        uint64             `yaml:"seed" help:"Seed of all random choices."`
-	Stop        units.Time         `yaml:"stop" min:"1ns" max:"240s" help:"Lab time after which flows are unfinished."`
+	Stop        units.Time         `yaml:"stop" min:"1ns" max:"240s" help:"Lab time after which flows are unfinished. By default 1s, or more for training and traces."`
 	Audit       bool               `yaml:"audit,omitempty" help:"Whether to let the fabric settle after the last flow, and check it for leaks."`
 }
 
@@ -78,9 +78,10 @@ type Lab struct {
 	// routed has the nodes with their routes, but no settings.
 	routed []*device.Config
 	// survey is nil if the lab is too large to route.
-	survey  *switchd.Survey
-	flows   []traffic.Flow
-	scripts []traffic.Script
+	survey   *switchd.Survey
+	flows    []traffic.Flow
+	scripts  []traffic.Script
+	programs []*traffic.Program
 	// collectives is indexed by traffic entry.
 	collectives []traffic.Collective
 	faults      []engine.Fault

@@ -35,6 +35,7 @@ func (l *Lab) Plan(scheme string) (*engine.Plan, error) {
 		Lab: l.Name, Scheme: s.Name, Rails: l.graph.Rails, Sites: l.graph.Sites, Servers: l.graph.Servers,
 		Nodes: make([]node.Spec, len(l.routed)), Scripts: l.scripts, Links: l.graph.Links, Linux: l.linux,
 		Flows: l.flows, Groups: l.Groups(), Collectives: l.collectives, Seed: l.Seed, Stop: l.file.Stop, Audit: l.file.Audit,
+		Programs: l.programs,
 	}
 	for id := range plan.Nodes {
 		plan.Nodes[id].Config = l.config(id, &s)
@@ -89,7 +90,7 @@ func (l *loader) checkPairs() {
 	entries := l.root.Child("traffic").Items()
 	reported := make([]bool, len(entries))
 	for _, f := range l.flows {
-		if !reported[f.Group] && !switchd.Reaches(l.routed, f.Src, f.Dst) {
+		if !reported[f.Group] && !f.InServer && !switchd.Reaches(l.routed, f.Src, f.Dst) {
 			reported[f.Group] = true
 			entries[f.Group].Problemf("no path leads from %s to %s; link them in the topology, or choose other hosts", l.routed[f.Src].Name, l.routed[f.Dst].Name)
 		}

@@ -34,12 +34,12 @@ func (l *loader) resolveTraffic() {
 	for i, node := range entries {
 		sound = l.checkWorkload(&l.file.Traffic[i], node, env) && sound
 	}
-	if !l.nameGroups(entries) || !sound || l.tooLarge != nil {
+	if !l.nameGroups(entries) || !l.checkOrder(entries) || !sound || l.tooLarge != nil {
 		return
 	}
 	heap.Expect(int(l.size.Flows) * heapPerFlow)
-	var err error
-	if l.flows, err = traffic.Generate(l.file.Traffic, env, l.Seed); err != nil {
+	made, err := traffic.Make(l.file.Traffic, env, l.Seed)
+	if err != nil {
 		list.Problemf("%v", err)
 		return
 	}
@@ -51,12 +51,39 @@ func (l *loader) resolveTraffic() {
 		l.graph.Remove(removed)
 		l.warn(list, "failure lines take these links out of the topology: "+spelling.List(slices.Sorted(maps.Keys(removed))))
 	}
-	l.scripts = traffic.Scripts(l.flows, l.graph.Hosts)
+	l.setTraffic(made)
+	l.leaveTimeForPrograms()
 	for i := range l.file.Traffic {
 		l.collectives = append(l.collectives, traffic.Describe(&l.file.Traffic[i], env))
 	}
 	l.warnOfIdleGroups(entries)
 	l.warnOfLossyPriorities(entries)
+}
+
+func (l *Lab) setTraffic(t *traffic.Traffic) {
+	l.flows, l.programs, l.scripts = t.Flows, t.Programs, t.Scripts(l.graph.Hosts)
+}
+
+func (l *loader) checkOrder(entries []*document.Node) (sound bool) {
+	problems := traffic.CheckOrder(l.file.Traffic)
+	for i, node := range entries {
+		if p, found := problems[i]; found {
+			node.At(p.Key).Problemf("%s", p.Message)
+		}
+	}
+	return len(problems) == 0
+}
+
+// leaveTimeForPrograms raises the default stop, as one step of a real model takes seconds.
+func (l *loader) leaveTimeForPrograms() {
+	const margin = 20
+	var least units.Time
+	for _, p := range l.programs {
+		least = min(units.MaxTime, least+p.At+p.LeastTime)
+	}
+	if l.root.Child("stop") == nil && !l.wired {
+		l.file.Stop = min(units.MaxTime, max(l.file.Stop, (margin*least/units.Second+1)*units.Second))
+	}
 }
 
 // describeGraph tells env what files of flows need of the topology. The links
@@ -67,7 +94,7 @@ func (l *loader) describeGraph(env *traffic.Environment) (removed map[string]boo
 		return nil
 	}
 	removed = map[string]bool{}
-	env.HostNumbers = l.graph.HostNumbers
+	env.HostNumbers, env.Servers = l.graph.HostNumbers, l.graph.Servers
 	env.RemoveUplink = func(spine, n int) error {
 		name, err := l.graph.Uplink(spine, n)
 		removed[name] = true
@@ -176,8 +203,17 @@ func (l *loader) warnOfIdleGroups(entries []*document.Node) {
 			late[f.Group]++
 		}
 	}
+	programs := make([]*traffic.Program, len(entries))
+	for _, p := range l.programs {
+		programs[p.Group] = p
+	}
 	for group, node := range entries {
-		switch {
+		switch p := programs[group]; {
+		case p != nil && p.At+p.LeastTime > l.file.Stop:
+			l.warn(node, fmt.Sprintf("this needs until %s or later, and the lab stops at %s; raise stop",
+				spelling.Duration((p.At+p.LeastTime).Nanoseconds()), l.file.Stop))
+		case p != nil && p.Trains && flows[group] == 0:
+			l.warn(node, "its ranks only compute, so this makes no flow")
 		case l.collectives[group].Ranks == 1:
 			l.warn(node, "a single rank has nobody to send to, so this makes no flow")
 		case flows[group] == 0:

@@ -1,0 +1,159 @@
+package traffic
+
+import (
+	"cmp"
+	"slices"
+
+	"gselab/switchd/units"
+	"gselab/traffic/internal/job"
+	"gselab/traffic/internal/program"
+)
+
+// Mark is a host's word that one of its ranks has started or ended something. Only a Follower reads it.
+type Mark = job.Mark
+
+// Follower finds how the jobs of a lab's programs fare, from their hosts' marks.
+type Follower struct {
+	// jobs is by their index in the lab.
+	jobs []followed
+}
+
+type followed struct {
+	*job.Follower
+	group, number int
+}
+
+// Exchange is a collective or a send, at all its ranks.
+type Exchange struct {
+	Group, Job, Step int
+	Name, Verb, Kind string
+	// Host is that of its first rank, which for a send is the sender.
+	Host  uint32
+	Ranks int
+	Size  units.Bytes
+	// The first rank came at Start, and the last at Ready. The last ended at End. Those that are not known are units.Never.
+	Start, Ready, End units.Time
+}
+
+// Progress is how far one job has come.
+type Progress struct {
+	// Began is units.Never until it has. StepEnds has when the last rank ended each step.
+	Began    units.Time
+	StepEnds []units.Time
+	// Compute and Communication split the time of those steps along their critical path. The second is by the names in Kinds.
+	Compute       units.Time
+	Communication map[string]units.Time
+}
+
+// Stretch is an operation on a step's critical path. Communication counts from when its last rank, on the host Cause, came to it.
+type Stretch struct {
+	// Kind is empty for compute.
+	Name, Verb, Kind string
+	Host, Cause      uint32
+	Step             int
+	Size             units.Bytes
+	From, Until      units.Time
+	// Hosts take part in the communication.
+	Hosts []uint32
+}
+
+// RankWait says why a rank on a host has not ended. It waits For another host, unless that is its own.
+type RankWait struct {
+	Host, For uint32
+	Reason    string
+}
+
+// NewFollower starts before any rank has. With paths it can give critical paths, which costs memory for each operation of a step.
+func NewFollower(programs []*Program, paths bool) *Follower {
+	f := new(Follower)
+	for _, p := range programs {
+		for number, j := range p.jobs {
+			each := followed{job.NewFollower(j), p.Group, number}
+			each.KeepPath = paths
+			f.jobs = append(f.jobs, each)
+		}
+	}
+	return f
+}
+
+// Take is given all hosts' marks up to some time, which it sorts. It calls ended, unless that is nil, for each exchange that is over.
+func (f *Follower) Take(marks []Mark, ended func(*Exchange)) {
+	slices.SortStableFunc(marks, func(a, b Mark) int { return cmp.Compare(a.At, b.At) })
+	for i := range marks {
+		j := &f.jobs[marks[i].Job]
+		if over := j.Take(&marks[i]); over != nil && ended != nil {
+			ended(j.exchange(over))
+		}
+	}
+}
+
+func (j *followed) exchange(o *job.Operation) *Exchange {
+	return &Exchange{
+		Group: j.group, Job: j.number, Step: int(o.Step), Name: o.Op.Name, Verb: o.Op.Verb.String(), Kind: o.Op.Kind.String(),
+		Host: j.Hosts[o.Members[0]], Ranks: len(o.Members), Size: o.Op.Size, Start: o.Start, Ready: o.Ready, End: o.End,
+	}
+}
+
+// Open returns the exchanges that some rank has started, and not all have ended.
+func (f *Follower) Open() (open []*Exchange) {
+	for i := range f.jobs {
+		for _, o := range f.jobs[i].Open() {
+			open = append(open, f.jobs[i].exchange(o))
+		}
+	}
+	return open
+}
+
+// Done reports whether every job has ended.
+func (f *Follower) Done() bool {
+	return !slices.ContainsFunc(f.jobs, func(j followed) bool { return !j.Done() })
+}
+
+// Progress returns that of each job of a program.
+func (f *Follower) Progress(p *Program) (all []Progress) {
+	for _, j := range p.jobs {
+		own := f.jobs[j.Index]
+		progress := Progress{Began: own.Began, StepEnds: own.StepEnds, Compute: own.Spent.Compute, Communication: map[string]units.Time{}}
+		for kind, time := range own.Spent.Communication {
+			progress.Communication[program.Kind(kind).String()] = time
+		}
+		all = append(all, progress)
+	}
+	return all
+}
+
+// Path returns the critical path of the slowest step of one of a program's jobs.
+func (f *Follower) Path(p *Program, number int) (path []Stretch) {
+	j, hostsOf := f.jobs[p.jobs[number].Index], map[int32][]uint32{}
+	for _, s := range j.Path() {
+		each := Stretch{
+			Name: s.Op.Name, Verb: s.Op.Verb.String(), Host: j.Hosts[s.Rank], Cause: j.Hosts[s.Cause],
+			Step: int(s.Step), Size: s.Op.Size, From: s.From, Until: s.Until,
+		}
+		if s.Op.Verb != program.Compute {
+			group := j.GroupOf(s.Rank, s.Op)
+			if hostsOf[group] == nil {
+				for _, rank := range j.Groups[group] {
+					hostsOf[group] = append(hostsOf[group], j.Hosts[rank])
+				}
+			}
+			each.Kind, each.Hosts = s.Op.Kind.String(), hostsOf[group]
+		}
+		path = append(path, each)
+	}
+	return path
+}
+
+// Waits has an entry for each rank of a program that has not ended, the causes of each job first.
+func (f *Follower) Waits(p *Program) (waits []RankWait) {
+	for _, j := range p.jobs {
+		for _, w := range f.jobs[j.Index].Waits() {
+			each := RankWait{Host: j.Hosts[w.Rank], For: j.Hosts[w.Rank], Reason: w.Reason}
+			if w.For != program.None {
+				each.For = j.Hosts[w.For]
+			}
+			waits = append(waits, each)
+		}
+	}
+	return waits
+}
