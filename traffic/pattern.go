@@ -22,6 +22,7 @@ var patterns = []*pattern{
 	&moePattern,
 	&filePattern,
 	&trainingPattern,
+	&tracePattern,
 }
 
 // pattern is one way to turn a workload into flows.

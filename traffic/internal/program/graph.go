@@ -90,3 +90,8 @@ func (g *Graph) Seal() {
 func (g *Graph) followersOf(event int32) []int32 {
 	return g.Followers[g.Firsts[event]:g.Firsts[event+1]]
 }
+
+// FollowersOf returns the operations of a sealed graph that wait for one to start, and those that wait for it to end.
+func (g *Graph) FollowersOf(op int32) (atStart, atEnd []int32) {
+	return g.followersOf(startOf(op)), g.followersOf(endOf(op))
+}

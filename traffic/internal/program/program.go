@@ -6,6 +6,7 @@
 //	check.go     the ranks must agree on what they do together
 //	runner.go    a rank's operations start as their dependencies end
 //	rehearse.go  a step is run on a network that takes no time
+//	stall.go     a step that cannot end says why
 package program
 
 import (
@@ -28,6 +29,8 @@ type Program struct {
 	Alike bool
 	// Tokens is how many a step trains on, or zero if that is unknown.
 	Tokens int64
+	// Warnings tell of what the program's file has that is assumed or left out.
+	Warnings []string
 }
 
 // Rank is one member of a job.

@@ -1,20 +1,28 @@
 package program
 
 import (
-	"cmp"
 	"container/heap"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	"gselab/switchd/units"
 )
 
 // Rehearse runs a step of a sealed program on a network that takes no time, and returns how long it took.
 // If the step cannot end, the error says which rank waits for what.
-func (p *Program) Rehearse() (units.Time, error) {
+func (p *Program) Rehearse() (units.Time, error) { return p.RehearseWith(nil) }
+
+// Matcher pairs Eager operations as they start, where their Slot and Number are not known beforehand.
+type Matcher interface {
+	// Start returns the Receive that has its message now that an operation has started, or None.
+	Start(rank, op int32) (receiver, receive int32)
+	// Unmatched returns the receives that have started and have no message, in an order that is always the same.
+	Unmatched() []Wait
+}
+
+// RehearseWith is Rehearse with the Eager operations left to a matcher, unless that is nil.
+func (p *Program) RehearseWith(m Matcher) (units.Time, error) {
 	r := newRehearsal(p)
+	r.matcher = m
 	for rank, runner := range r.runners {
 		if runner != nil {
 			runner.Begin()
@@ -35,6 +43,7 @@ func (p *Program) Rehearse() (units.Time, error) {
 
 type rehearsal struct {
 	*Program
+	matcher Matcher
 	// runners is by rank, and has nil for one that is not rehearsed.
 	runners []*Runner
 	// parties counts the ranks of each group that are.
@@ -74,7 +83,11 @@ func (r *rehearsal) start(rank int32) {
 		if op.Verb == Compute || op.leavesAtOnce() {
 			r.end(started, min(op.Duration, units.MaxTime+1))
 		}
-		if op.Verb != Compute {
+		if op.Eager && r.matcher != nil {
+			if receiver, receive := r.matcher.Start(rank, index); receive != None {
+				r.end(running{receiver, receive}, 0)
+			}
+		} else if op.Verb != Compute {
 			r.meet(started, r.MeetingOf(rank, op))
 		}
 	}
@@ -99,87 +112,6 @@ func (r *rehearsal) meet(started running, m Meeting) {
 func (r *rehearsal) end(op running, after units.Time) {
 	r.planned++
 	heap.Push(&r.agenda, ending{op, r.now + after, r.planned})
-}
-
-// mostNamed is how many ranks a message names.
-const mostNamed = 4
-
-// stall describes what is left of the step, or returns nil.
-func (r *rehearsal) stall() error {
-	waits := map[int32]string{}
-	for _, m := range slices.SortedFunc(maps.Keys(r.present), byMeeting) {
-		for _, each := range r.present[m] {
-			if op := r.op(each); waits[each.rank] == "" && !op.leavesAtOnce() && len(waits) < mostNamed {
-				waits[each.rank] = fmt.Sprintf("rank %d waits in %s for %s", each.rank, op.Describe(), ListRanks(r.absent(m)))
-			}
-		}
-	}
-	var sentences []string
-	for _, rank := range slices.Sorted(maps.Keys(waits)) {
-		sentences = append(sentences, waits[rank])
-	}
-	if sentences != nil {
-		return fmt.Errorf("it cannot finish: %s; each needs a matching operation, in an order that lets both start", strings.Join(sentences, "; "))
-	}
-	for rank, runner := range r.runners {
-		if runner != nil && !runner.Done() {
-			return fmt.Errorf("it cannot finish: in rank %d, %s depends on itself; remove a dependency of that cycle",
-				rank, runner.graph.inCycle().Describe())
-		}
-	}
-	return nil
-}
-
-func byMeeting(a, b Meeting) int {
-	return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.Group, b.Group))
-}
-
-func (r *rehearsal) absent(m Meeting) []int32 {
-	here := map[int32]bool{}
-	for _, each := range r.present[m] {
-		here[each.rank] = true
-	}
-	return slices.DeleteFunc(slices.Clone(r.Groups[m.Group]), func(rank int32) bool { return here[rank] || r.runners[rank] == nil })
-}
-
-// inCycle returns an operation on a cycle of dependencies. The graph has one.
-func (g *Graph) inCycle() *Op {
-	runner, ran := NewRunner(g), make([]bool, len(g.Ops))
-	runner.Begin()
-	for op := runner.Next(); op != None; op = runner.Next() {
-		ran[op] = true
-		runner.End(op)
-	}
-	before := make([]int32, len(g.Ops))
-	for op := range int32(len(g.Ops)) {
-		if !ran[op] {
-			for _, follower := range slices.Concat(g.followersOf(startOf(op)), g.followersOf(endOf(op))) {
-				before[follower] = op
-			}
-		}
-	}
-	// Each that never ran waits for another such, so a long enough walk back ends on the cycle.
-	op := int32(slices.Index(ran, false))
-	for range g.Ops {
-		op = before[op]
-	}
-	return &g.Ops[op]
-}
-
-// ListRanks names the first few of some ranks, as in "ranks 1, 2, 3, 4 and 7 more".
-func ListRanks(ranks []int32) string {
-	var names []string
-	for _, rank := range ranks[:min(len(ranks), mostNamed)] {
-		names = append(names, fmt.Sprint(rank))
-	}
-	if len(ranks) > mostNamed {
-		names = append(names, fmt.Sprintf("%d more", len(ranks)-mostNamed))
-	}
-	last := len(names) - 1
-	if last < 1 {
-		return "rank " + strings.Join(names, "")
-	}
-	return "ranks " + strings.Join(names[:last], ", ") + " and " + names[last]
 }
 
 type ending struct {

@@ -64,13 +64,22 @@ func (l Line) Errorf(format string, args ...any) error {
 	return fmt.Errorf("line %d: %s", l.Number, fmt.Sprintf(format, args...))
 }
 
+// Text returns a file in UTF-8, with plain line ends and spaces.
+func Text(data []byte) (string, error) {
+	// Decoding is slow and copies twice, which a large file in plain ASCII is spared.
+	if !slices.ContainsFunc(data, func(b byte) bool { return b >= utf8.RuneSelf || b < ' ' && b != '\n' && b != '\t' }) {
+		return string(data), nil
+	}
+	text, err := decode(data)
+	return tidy.Replace(text), err
+}
+
 // Lines splits a file into lines.
 func Lines(data []byte) ([]Line, error) {
-	text, err := decode(data)
+	text, err := Text(data)
 	if err != nil {
 		return nil, err
 	}
-	text = tidy.Replace(text)
 	if strings.Contains(text, " %") {
 		text = spacedPercent.ReplaceAllString(text, "%")
 	}

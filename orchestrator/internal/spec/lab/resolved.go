@@ -37,7 +37,8 @@ func (l *loader) keepInputs() {
 	copyOf, taken := map[string]string{}, nameSet{}
 	for _, name := range names {
 		if copyOf[*name] == "" {
-			base := strings.TrimPrefix(path.Base(forwardSlashes(*name)), inputPrefix)
+			base := traffic.TraceName(path.Base(forwardSlashes(*name)), l.source.inputs[*name])
+			base = strings.TrimPrefix(base, inputPrefix)
 			base = fmt.Sprintf("%.100s", unsafeInFileName.ReplaceAllString(base, "_"))
 			unique := base
 			for n := 2; taken.has(unique); n++ {

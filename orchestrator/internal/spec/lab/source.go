@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gselab/labs"
@@ -15,9 +16,10 @@ import (
 	"gselab/orchestrator/internal/spec/document"
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/units"
+	"gselab/traffic"
 )
 
-// maxInput is the size of the largest file that a lab may name.
+// maxInput is the size of the largest file that a lab may name, but for a trace.
 const maxInput = 64 * units.MiB
 
 // source is a lab file's content, and the way to the files beside it.
@@ -80,7 +82,21 @@ func (s *source) title() string {
 
 // readInput reads a file that the lab names, relative to the lab file. For a
 // built-in lab, the name came from --set and is relative to the current folder.
-func (s *source) readInput(name string) ([]byte, error) {
+func (s *source) readInput(name string) ([]byte, error) { return s.readOnce(name, s.readPlain) }
+
+// readTraffic is readInput for the files of traffic entries, among which a trace may be larger, and in several files.
+func (l *loader) readTraffic(name string) ([]byte, error) {
+	isTrace := func(w traffic.Workload) bool {
+		pattern, _ := spelling.Match(w.Pattern, traffic.Patterns())
+		return w.File == name && pattern == "trace"
+	}
+	if slices.ContainsFunc(l.file.Traffic, isTrace) {
+		return l.source.readOnce(name, l.source.readTrace)
+	}
+	return l.source.readInput(name)
+}
+
+func (s *source) readOnce(name string, read func(path string, info fs.FileInfo) ([]byte, error)) ([]byte, error) {
 	if data, ok := s.inputs[name]; ok {
 		return data, nil
 	}
@@ -88,9 +104,9 @@ func (s *source) readInput(name string) ([]byte, error) {
 	if !filepath.IsAbs(path) && !s.builtIn {
 		path = filepath.Join(filepath.Dir(s.name), path)
 	}
-	stat, open := os.Stat, os.Open
+	stat := os.Stat
 	if s.within != nil {
-		stat, open = s.within.Stat, s.within.Open
+		stat = s.within.Stat
 	}
 	info, err := stat(path)
 	switch {
@@ -98,20 +114,37 @@ func (s *source) readInput(name string) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w; put the file under %s, and name it by a relative path", path, errors.Unwrap(err), s.within.Name())
 	case err != nil:
 		return nil, err
+	}
+	data, err := read(path, info)
+	if err != nil {
+		return nil, err
+	}
+	s.keptInputs()[name] = data
+	return data, nil
+}
+
+func (s *source) readPlain(path string, info fs.FileInfo) ([]byte, error) {
+	switch {
 	case !info.Mode().IsRegular():
 		return nil, errors.New("this is a folder, pipe or device; name a plain file")
 	case units.Bytes(info.Size()) > maxInput:
 		return nil, fmt.Errorf("the file is larger than %s; name a shorter one", maxInput)
+	case s.within != nil:
+		return readAtMost(s.within.Open, path, maxInput)
 	}
-	data, err := readAtMost(open, path, maxInput)
-	if err != nil {
-		return nil, err
+	return readAtMost(os.Open, path, maxInput)
+}
+
+func (s *source) readTrace(path string, _ fs.FileInfo) ([]byte, error) {
+	path = filepath.Clean(path)
+	folder := os.DirFS(filepath.Dir(path))
+	if s.within != nil {
+		var err error
+		if folder, err = fs.Sub(s.within.FS(), filepath.Dir(path)); err != nil {
+			return nil, err
+		}
 	}
-	if s.inputs == nil {
-		s.inputs = map[string][]byte{}
-	}
-	s.inputs[name] = data
-	return data, nil
+	return traffic.ReadTrace(folder, filepath.Base(path))
 }
 
 // forwardSlashes reads a path that was written on Windows.

@@ -25,7 +25,7 @@ func (l *loader) resolveTraffic() {
 		list.Problemf("there is no traffic; add some, such as traffic: [{pattern: permutation, size: 1MB}]")
 		return
 	}
-	env := traffic.Environment{HostRates: l.hostRates(), Rails: l.rails(), ReadFile: l.source.readInput}
+	env := traffic.Environment{HostRates: l.hostRates(), Rails: l.rails(), ReadFile: l.readTraffic}
 	removed := l.describeGraph(&env)
 	sound := l.graph != nil
 	if env.ParseOnce(); sound {

@@ -1,0 +1,53 @@
+package traffic
+
+import (
+	"io/fs"
+
+	"gselab/traffic/internal/program"
+	"gselab/traffic/internal/tracefile"
+)
+
+// tracePattern replays a workload of Chakra, GOAL or SimAI.
+var tracePattern = pattern{
+	name:     "trace",
+	required: []string{"file"},
+	optional: programKeys,
+	example:  "file: all_reduce.0.et",
+	prepare: func(e *entry) source {
+		if e.File == "" {
+			return source{}
+		}
+		s := e.playing("file", 1, e.readTrace)
+		if s.program != nil {
+			e.warn("file", e.File, s.program.program(nil).Warnings)
+		}
+		return s
+	},
+}
+
+func (e *entry) readTrace() (p *program.Program, library string) {
+	hosts := e.hosts("hosts", e.Hosts)
+	data, err := []byte(nil), fs.ErrNotExist
+	if e.env.ReadFile != nil {
+		data, err = e.env.ReadFile(e.File)
+	}
+	var trace *tracefile.Trace
+	if err == nil {
+		trace, err = tracefile.Parse(e.File, data, len(hosts)/max(e.Jobs, 1))
+	}
+	if err != nil {
+		e.failf("file", "%s: %v", e.File, err)
+		return nil, ""
+	}
+	if trace.UsesNCCL {
+		return trace.Program, ncclLibrary
+	}
+	return trace.Program, plainLibrary
+}
+
+// ReadTrace returns what Environment.ReadFile should give for the file of a trace, which is in a folder. A rank's file of Chakra
+// stands for those of all ranks, and comes with them and their process groups as one tar archive.
+func ReadTrace(folder fs.FS, name string) ([]byte, error) { return tracefile.Gather(folder, name) }
+
+// TraceName returns the name under which to keep what ReadTrace gave.
+func TraceName(name string, data []byte) string { return tracefile.KeptName(name, data) }
