@@ -11,7 +11,7 @@ import (
 var tracePattern = pattern{
 	name:     "trace",
 	required: []string{"file"},
-	optional: programKeys,
+	optional: append([]string{"tflops"}, programKeys...),
 	example:  "file: all_reduce.0.et",
 	prepare: func(e *entry) source {
 		if e.File == "" {
@@ -26,6 +26,7 @@ var tracePattern = pattern{
 }
 
 func (e *entry) readTrace() (p *program.Program, library string) {
+	e.checkRange("tflops", e.TFLOPS, maxTFLOPS, "")
 	hosts := e.hosts("hosts", e.Hosts)
 	data, err := []byte(nil), fs.ErrNotExist
 	if e.env.ReadFile != nil {
@@ -33,11 +34,14 @@ func (e *entry) readTrace() (p *program.Program, library string) {
 	}
 	var trace *tracefile.Trace
 	if err == nil {
-		trace, err = tracefile.Parse(e.File, data, len(hosts)/max(e.Jobs, 1))
+		trace, err = tracefile.Parse(e.File, data, tracefile.Options{Hosts: len(hosts) / max(e.Jobs, 1), FLOPS: e.TFLOPS * 1e12})
 	}
 	if err != nil {
 		e.failf("file", "%s: %v", e.File, err)
 		return nil, ""
+	}
+	if e.TFLOPS != 0 && !trace.UsesFLOPS {
+		e.failf("tflops", "%s gives all its times itself; remove this", e.File)
 	}
 	if trace.UsesNCCL {
 		return trace.Program, ncclLibrary

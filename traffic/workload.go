@@ -24,7 +24,7 @@ type Workload struct {
 	Sizes      string         `yaml:"sizes,omitempty" help:"Distribution of flow sizes: a built-in one, or a CDF file."`
 	SizeUnit   units.Bytes    `yaml:"size_unit,omitempty" min:"1" max:"1GiB" help:"Bytes in one unit of a file's sizes, such as 1460B where they count packets."`
 	Load       units.Fraction `yaml:"load,omitempty" min:"0.0001%" max:"100%" help:"Message bytes that each host offers, as a share of its link rate."`
-	File       string         `yaml:"file,omitempty" help:"A file of flows: ns-3's, htsim's or a table."`
+	File       string         `yaml:"file,omitempty" help:"A file of flows (ns-3's, htsim's or a table), or a trace of Chakra, GOAL or SimAI."`
 	TimeUnit   string         `yaml:"time_unit,omitempty" oneof:"ps ns us ms s" help:"Unit of the starts in a file that does not name one."`
 	Ranks      Ranks          `yaml:"ranks,omitempty" help:"Members of a collective: hosts in the order of their ranks, or their number; all by default."`
 	Placement  string         `yaml:"placement,omitempty" oneof:"packed random rail" help:"Where a number of ranks goes: packed (the default), random or rail."`
@@ -57,7 +57,7 @@ type Workload struct {
 	Microbatches     int            `yaml:"microbatches,omitempty" min:"1" max:"1000000" help:"Micro-batches that each pipeline runs in a step, 1 by default."`
 	MicrobatchSize   int            `yaml:"microbatch_size,omitempty" min:"1" max:"65536" help:"Sequences in a micro-batch, 1 by default."`
 	GPU              string         `yaml:"gpu,omitempty" oneof:"a100 b200 gb200 h100 h200 h800" help:"The GPU whose dense BF16 peak sets the time of compute; h100 by default."`
-	TFLOPS           float64        `yaml:"tflops,omitempty" min:"0.001" max:"1000000000" help:"Peak of a GPU in TFLOP/s, in place of that of gpu."`
+	TFLOPS           float64        `yaml:"tflops,omitempty" min:"0.001" max:"1000000000" help:"Peak of a GPU in TFLOP/s, in place of that of gpu. In a trace, the rate of nodes that have num_ops and no time."`
 	Efficiency       units.Fraction `yaml:"efficiency,omitempty" min:"0.1%" max:"100%" help:"Share of its peak that a GPU reaches while it computes, 50% by default."`
 	Steps            int            `yaml:"steps,omitempty" min:"1" max:"1000000" help:"Steps that a job runs, one after the other; 1 by default."`
 	GradientBytes    int            `yaml:"gradient_bytes,omitempty" min:"1" max:"8" help:"Bytes of a gradient, 2 by default."`

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"path"
 	"slices"
 
@@ -39,6 +40,7 @@ func (n *node) isCollective() bool { return n.kind == collectiveNode && n.commun
 type chakraReader struct {
 	*draft
 	tally
+	flops float64
 	// shown is how many ranks the files' names, their peers and their groups show.
 	shown int
 	// beside has the groups of a JSON file, or ambiguous why there are none. described has those of the rank that is being read.
@@ -55,14 +57,14 @@ type chakraReader struct {
 	untimed, onCPU oddity
 }
 
-func readChakra(files []file) (*program.Program, error) {
+func readChakra(files []file, flops float64) (*Trace, error) {
 	byRank, prefix, err := filesByRank(files)
 	if err != nil {
 		return nil, err
 	}
 	ranks := slices.Sorted(maps.Keys(byRank))
 	count := int(ranks[len(ranks)-1]) + 1
-	r := &chakraReader{draft: newDraft(count), shown: count, indexes: map[string]int32{}}
+	r := &chakraReader{draft: newDraft(count), flops: flops, shown: count, indexes: map[string]int32{}}
 	r.beside, r.ambiguous = findGroups(files, prefix)
 	for _, rank := range ranks {
 		if err := r.readRank(rank, byRank[rank].data); err != nil {
@@ -92,10 +94,13 @@ func readChakra(files []file) (*program.Program, error) {
 		warnf(r.Program, "the control dependencies of %s name absent nodes or form cycles, as PyTorch's do, so only those of data are kept",
 			listRanks(r.controlIgnored))
 	}
-	r.untimed.warn(r.Program, "a node with num_ops and no duration_micros takes no time")
+	if r.flops == 0 {
+		r.untimed.warn(r.Program, "a node with num_ops and no duration_micros takes no time, unless the entry has tflops")
+	}
 	r.onCPU.warn(r.Program, "communication with is_cpu_op takes its recorded time, and sends nothing")
 	r.evenAllToAlls()
-	return r.finish()
+	p, err := r.finish()
+	return &Trace{Program: p, UsesFLOPS: r.untimed.count > 0}, err
 }
 
 // filesByRank finds the files of the one trace among some. A single file is rank 0's unless its name says otherwise.
@@ -180,19 +185,23 @@ func (r *chakraReader) operation(rank int32, n *node) (op program.Op, e envelope
 }
 
 func (r *chakraReader) compute(rank int32, n *node, op *program.Op) error {
-	if n.micros > uint64(units.MaxTime/units.Microsecond) {
-		return fmt.Errorf("it lasts %d us, and the longest run is %gs; shorten it", n.micros, units.MaxTime.Seconds())
+	duration := float64(n.micros) * float64(units.Microsecond)
+	if n.micros == 0 && n.operations.value > 0 {
+		r.untimed.note(rank, op)
+		if r.flops > 0 {
+			duration = float64(n.operations.value) / r.flops * float64(units.Second)
+		}
 	}
-	op.Duration = units.Time(n.micros) * units.Microsecond
+	if duration > float64(units.MaxTime) {
+		return fmt.Errorf("it lasts %.3gs, and the longest run is %gs; shorten it", duration/float64(units.Second), units.MaxTime.Seconds())
+	}
+	op.Duration = units.Time(math.Round(duration))
 	switch {
 	case n.kind < computeNode: // memory and metadata need no unit
 	case n.onCPU.value != 0:
 		op.Unit = cpuUnit
 	default:
 		op.Unit = gpuUnit
-	}
-	if n.micros == 0 && n.operations.value > 0 {
-		r.untimed.note(rank, op)
 	}
 	if n.kind >= sendNode && n.size.value > 0 {
 		r.onCPU.note(rank, op)

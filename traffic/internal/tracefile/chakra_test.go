@@ -128,6 +128,17 @@ func TestChakraTakesTheTimeThatArithmeticSays(t *testing.T) {
 	}
 }
 
+func TestOperationsTakeTheirTimeAtTheGivenRate(t *testing.T) {
+	counted := int64Attr("num_ops", 6e9)
+	trace, err := Parse("t", et(computing(1, 0, counted), computing(2, 5, counted)), Options{FLOPS: 2e14})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if step, _ := trace.Rehearse(); step != 35*units.Microsecond || !trace.UsesFLOPS || trace.Warnings != nil {
+		t.Errorf("got %v, with the warnings %q", step, trace.Warnings)
+	}
+}
+
 func TestChakraGroupsComeFromAFileOrFromMetadata(t *testing.T) {
 	in := func(name string) []byte { return collectiveOf(1, 2, 100, inGroup(name)) }
 	even, odd := et(in("1"), describing(`[{"pg_name": "1", "ranks": [0, 2]}]`)), et(describing(`[{"pg_name": "1", "ranks": [1, 3]}]`), in("1"))

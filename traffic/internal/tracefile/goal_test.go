@@ -131,7 +131,7 @@ func TestEachSendFindsItsOwnReceive(t *testing.T) {
 		for rank := range blocks {
 			blocks[rank] = strings.Join(rapid.Permutation(statements[rank]).Draw(t, "order"), ";")
 		}
-		trace, err := Parse("t", goal(blocks...), 0)
+		trace, err := Parse("t", goal(blocks...), Options{})
 		if err != nil || trace.Warnings != nil {
 			t.Fatal(err, trace)
 		}

@@ -41,20 +41,29 @@ type Trace struct {
 	*program.Program
 	// UsesNCCL says that the format's own simulator cuts collectives as NCCL does.
 	UsesNCCL bool
+	// UsesFLOPS says that it has nodes whose time comes from Options.FLOPS.
+	UsesFLOPS bool
 }
 
 var errUnknown = errors.New(`no trace is recognised: GOAL is text that starts with "num_ranks", a workload of SimAI starts with ` +
 	`"HYBRID_TRANSFORMER", and Chakra's files are protocol buffers, named PREFIX.RANK.et`)
 
-// Parse reads a trace in whichever format its content shows. One that does not give its number of ranks fills so many hosts.
-func Parse(name string, data []byte, hosts int) (*Trace, error) {
+// Options are what a file may not say itself.
+type Options struct {
+	// Hosts is the most ranks for a workload that does not give their number.
+	Hosts int
+	// FLOPS is the rate of a node that has a count of operations and no time. It is zero if the user gave none.
+	FLOPS float64
+}
+
+// Parse reads a trace in whichever format its content shows.
+func Parse(name string, data []byte, options Options) (*Trace, error) {
 	files, err := unpack(file{name, data})
 	if err != nil {
 		return nil, err
 	}
 	if slices.ContainsFunc(files, func(f file) bool { return isChakra(f.data) }) {
-		p, err := readChakra(files)
-		return &Trace{Program: p}, err
+		return readChakra(files, options.FLOPS)
 	}
 	if len(files) != 1 {
 		return nil, fmt.Errorf("there are %d files, and none is Chakra's; give the files of Chakra's ranks, or one of GOAL or SimAI", len(files))
@@ -63,7 +72,7 @@ func Parse(name string, data []byte, hosts int) (*Trace, error) {
 	if err != nil {
 		return nil, errUnknown
 	}
-	return readText(text, hosts)
+	return readText(text, options.Hosts)
 }
 
 func readText(text string, hosts int) (*Trace, error) {

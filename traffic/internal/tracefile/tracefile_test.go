@@ -17,7 +17,7 @@ const testHosts = 8
 // load returns a sealed program and its step on a network that takes no time.
 func load(t testing.TB, name string, data []byte) (*program.Program, units.Time) {
 	t.Helper()
-	trace, err := Parse(name, data, testHosts)
+	trace, err := Parse(name, data, Options{Hosts: testHosts})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,7 +33,7 @@ func load(t testing.TB, name string, data []byte) (*program.Program, units.Time)
 
 func wantRefusal(t *testing.T, data []byte, want string) {
 	t.Helper()
-	if _, err := Parse("t", data, testHosts); err == nil || !strings.Contains(err.Error(), want) {
+	if _, err := Parse("t", data, Options{Hosts: testHosts}); err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("%.80q: got %v, want %s", data, err, want)
 	}
 }
@@ -97,7 +97,7 @@ func TestGatherTakesTheFilesOfOneTrace(t *testing.T) {
 
 // checkAccepted is what the fuzzers ask of any file: if it is accepted, its program is sound and ends.
 func checkAccepted(t *testing.T, data []byte) {
-	trace, err := Parse("t", data, testHosts)
+	trace, err := Parse("t", data, Options{Hosts: testHosts})
 	if err != nil {
 		return
 	}
