@@ -14,6 +14,7 @@ var patterns = []*pattern{
 	&multicastPattern,
 	&permutationPattern,
 	&poissonPattern,
+	&poissonIncastPattern,
 	&pingpongPattern,
 	&allreducePattern,
 	&allgatherPattern,

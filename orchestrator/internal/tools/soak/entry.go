@@ -41,18 +41,19 @@ func pairs(n int) int      { return n * (n - 1) }
 func pairsTwice(n int) int { return 2 * pairs(n) }
 
 var patterns = map[string]pattern{
-	"flow":          {one, one, "", addPair, nil},
-	"pingpong":      {two, one, "repeat", addPair, nil},
-	"incast":        {others, one, "repeat", addFan("to", "from"), nil},
-	"multicast":     {others, one, "", addFan("from", "to"), nil},
-	"permutation":   {each, one, "", addPermutation, nil},
-	"poisson":       {each, one, "", addPoisson, poissonOptions},
-	"file":          {each, one, "", func(*mapping, entry, sketch) {}, nil},
-	"allreduce":     {pairsTwice, each, "iterations", addRanks, allreduceOptions},
-	"allgather":     {pairs, each, "iterations", addRanks, collectiveOptions},
-	"reducescatter": {pairs, each, "iterations", addRanks, collectiveOptions},
-	"alltoall":      {pairs, each, "iterations", addRanks, collectiveOptions},
-	"moe":           {pairsTwice, each, "iterations", addRanks, moeOptions},
+	"flow":           {one, one, "", addPair, nil},
+	"pingpong":       {two, one, "repeat", addPair, nil},
+	"incast":         {others, one, "repeat", addFan("to", "from"), nil},
+	"multicast":      {others, one, "", addFan("from", "to"), nil},
+	"permutation":    {each, one, "", addPermutation, nil},
+	"poisson":        {each, one, "", addPoisson, poissonOptions},
+	"poisson-incast": {each, one, "", addPoissonIncast, nil},
+	"file":           {each, one, "", func(*mapping, entry, sketch) {}, nil},
+	"allreduce":      {pairsTwice, each, "iterations", addRanks, allreduceOptions},
+	"allgather":      {pairs, each, "iterations", addRanks, collectiveOptions},
+	"reducescatter":  {pairs, each, "iterations", addRanks, collectiveOptions},
+	"alltoall":       {pairs, each, "iterations", addRanks, collectiveOptions},
+	"moe":            {pairsTwice, each, "iterations", addRanks, moeOptions},
 }
 
 func (e entry) readsFile() bool { return e.pattern == "file" }
@@ -111,6 +112,16 @@ func addPoisson(m *mapping, e entry, s sketch) {
 	addMembers(m, e, s)
 	rate := max(s.tiers[0].rate, s.odd.rate) * units.Rate(s.tiers[0].parallel*max(1, s.leavesPerHost))
 	m.add("for", wholeNanoseconds(16*float64(e.size)/float64(rate)))
+}
+
+// addPoissonIncast has a member offer its size at half load in about eight bursts.
+func addPoissonIncast(m *mapping, e entry, s sketch) {
+	const bursts = 8
+	e.size = max(e.size, bursts*s.packetSize())
+	addPoisson(m, e, s)
+	m.add("senders", e.membersIn(s)-1)
+	m.add("size", e.size/bursts)
+	m.add("load", "50%")
 }
 
 func addRanks(m *mapping, e entry, s sketch) {
