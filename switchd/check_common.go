@@ -19,6 +19,9 @@ func checkNIC(s mechanism.Scheme, p *mechanism.Problems) {
 	if t := s.NIC.AckTimeout; t > 0 && t < units.Microsecond {
 		p.Refuse("nic.ack_timeout", "%v is shorter than any round trip; use at least 1us, or auto", t)
 	}
+	if rate := s.NIC.Rate; rate > 0 && rate < units.Mbps {
+		p.Refuse("nic.rate", "%v is too slow for any run; use at least 1Mbps, or 0 for no limit", rate)
+	}
 	if s.V1 && !s.Tagged {
 		p.Refuse("nic.classify", "rocev1 has no IP header to carry a DSCP; use pcp")
 	}

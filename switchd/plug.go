@@ -36,6 +36,7 @@ func plugNIC(c *chassis.Chassis, s mechanism.Scheme, app device.Application) {
 		Congestion:  s.On(mechanism.CongestionControl).Congestion,
 		PathChoice:  s.On(mechanism.PathChoice).PathChooser,
 		Recovery:    *s.On(mechanism.LossRecovery).Recovery,
+		Paces:       s.Has(mechanism.Paces),
 	}
 	if m.Transport == nil {
 		m.Transport = func(h *nic.Host) nic.Transport { return transport.AdmittedTransport(h) }
@@ -43,6 +44,7 @@ func plugNIC(c *chassis.Chassis, s mechanism.Scheme, app device.Application) {
 	if m.Congestion == nil {
 		m.Congestion = congestion.None
 	}
+	app = nic.WithLatency(c, app)
 	for _, d := range s.Mechanisms {
 		if d.Admission != nil {
 			m.Admissions = append(m.Admissions, d.Admission)

@@ -126,6 +126,8 @@ func (e *entry) checkRanges() {
 	}
 	if e.Rate < 0 {
 		e.failf("rate", "the rate must be above zero")
+	} else if e.Rate > 0 && e.operation().Fetches() {
+		e.failf("rate", "a %s cannot tell its peer a rate to answer at; use operation write, or remove this", operations[e.operation()])
 	}
 	if e.PXN != nil && *e.PXN && e.env.Servers.Rails < 2 {
 		e.failf("pxn", "PXN needs servers with rails; add topology.servers and topology.rails, or remove this")

@@ -45,7 +45,7 @@ type Message struct {
 	// Copies, unless zero, says that this is one of so many messages with the same bytes,
 	// which are posted one after another. A fabric with multicast sends them as one.
 	Copies int
-	// Rate, unless zero, is the most message bytes a second that its connection sends.
+	// Rate, unless zero, is the most message bytes a second that its connection sends. Not for an operation that Fetches.
 	Rate units.Rate
 }
 

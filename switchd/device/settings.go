@@ -75,6 +75,9 @@ type NICSettings struct {
 	RepostTime       units.Time  `yaml:"repost_time" min:"0ns" max:"1s" help:"Time that the application takes to post a used receive buffer again."`
 	RNRWait          units.Time  `yaml:"rnr_wait" min:"10us" max:"655.36ms" help:"Wait that an RNR NAK asks for, rounded up to one of InfiniBand's."`
 	RNRRetryLimit    int         `yaml:"rnr_retry_limit" min:"0" max:"1000000" help:"RNR NAKs in a row that a flow survives."`
+
+	Latency units.Time `yaml:"latency,omitempty" json:",omitempty" min:"0ns" max:"10ms" help:"Time that a posted message takes to reach the NIC, and news of its completion or its arrival to reach the application."`
+	Rate    units.Rate `yaml:"rate,omitempty" json:",omitempty" min:"0" max:"12.8Tbps" help:"Most wire bytes of data that a host sends on all its links together, and most that it takes in, as a rate; 0 is no limit."`
 }
 
 // PFCSettings describe priority flow control.

@@ -50,4 +50,6 @@ const (
 	MarksPickPaths
 	// Unordered says that the receiver uses each packet as it comes, so that none need wait for an earlier one.
 	Unordered
+	// Paces says that the transport obeys Message.Rate. Without it, a message that has one is refused.
+	Paces
 )

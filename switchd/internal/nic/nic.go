@@ -7,7 +7,9 @@
 //	connections.go  what some of those ask about the transport's connections
 //	departure.go    and about the way that a packet would go
 //	links.go        the choice among a host's links
-//	intake.go       a NIC that is slow to take frames in
+//	latency.go      the time between the application and the NIC
+//	output.go       a NIC that sends more slowly than its links
+//	intake.go       and one that is slow to take frames in
 //	trace.go        what a traced NIC tells of its transport
 //	kernel.go       the frames of a Linux host
 //	parameters.go   the timers and limits that follow from the path to a peer
@@ -32,6 +34,8 @@ type Mechanisms struct {
 	// PathChoice is nil if a connection keeps to one entropy.
 	PathChoice entropy.Constructor
 	Recovery   recovery.Mechanism
+	// Paces says that the transport obeys Message.Rate.
+	Paces bool
 	// Admissions must all admit a packet for it to go. With any, the transport must be Admitted.
 	Admissions []func(*NIC) Admission
 }
@@ -55,7 +59,8 @@ func New(c *chassis.Chassis, m Mechanisms, app device.Application) {
 	dispatch := chassis.DispatchOf(c)
 	dispatch.Owner, dispatch.Forward, dispatch.FromKernel = ownerOf(in.transport), in.receive, kernel{h}.send
 	flow := chassis.Required(m.FlowControl(c, nil), "FlowControl.New")
-	c.OnImpair((&intake{Chassis: c, ingress: in, flow: flow}).impaired)
+	slow := &intake{Chassis: c, flow: flow}
+	c.OnImpair(func(now units.Time) { slow.impaired(now, in.receive) })
 	h.links.start(c)
 	if c.Mirror != nil {
 		c.Handle(frame.Mirror, func(_ units.Time, _ *chassis.Port, f *frame.Frame) {
@@ -69,7 +74,11 @@ func New(c *chassis.Chassis, m Mechanisms, app device.Application) {
 		n.transport.Obey(in.admission)
 	}
 	if app != nil {
-		app.Start(&applicationPort{host: h, transport: in.transport, timer: c.NewTimer(app.Wake)})
+		app.Start(&applicationPort{host: h, transport: in.transport, timer: c.NewTimer(app.Wake), paces: m.Paces})
+	}
+	if c.Settings.NIC.Rate > 0 { // last, so that it also holds for what the application's mechanisms send and take
+		limitOutput(c)
+		slow.install(dispatch.Forward)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
+	"gselab/switchd/internal/nic"
 	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
 )
@@ -99,5 +100,9 @@ func (s *Sizes) TargetRTTs() float64 {
 // FlowTimeout returns uet.timeout for a host's flows to a peer, before any round trip is measured.
 func (s *Sizes) FlowTimeout(peer uint32) units.Time {
 	trips := max(2, timeoutQueues*s.QueueBDPs())
-	return cmp.Or(s.Timeout, timeoutSlack+units.Time(trips*float64(s.FlowRTT(peer))))
+	timeout := timeoutSlack + units.Time(trips*float64(s.FlowRTT(peer)))
+	if rate := s.config.Settings.NIC.Rate; rate > 0 { // the peer's NIC has a queue too
+		timeout += rate.TimeFor(nic.IntakeMemory)
+	}
+	return cmp.Or(s.Timeout, timeout)
 }

@@ -202,6 +202,10 @@ func (c *connections) stop(s *sender) {
 	c.alarms.clear(s)
 	s.timers.stop()
 	s.forced = false
+	if s.feed != nil {
+		s.feed.Stop()
+		s.feed = nil
+	}
 }
 
 func (c *connections) free(s *sender) {

@@ -22,7 +22,7 @@ func Describe(name, summary string, format header.Format, headerBytes func(mecha
 		Settings:    uec.Section,
 		Counters:    uec.Group,
 		Frames:      []frame.Kind{layout.Request, layout.Ack, layout.Nack},
-		Traits:      mechanism.Selective | mechanism.Unordered,
+		Traits:      mechanism.Selective | mechanism.Unordered | mechanism.Paces,
 		Transport:   func(h *mechanism.Host) mechanism.Transport { return newTransport(h, format) },
 		Fit:         func(_ *device.Settings, h *mechanism.Hardware) { h.TransportBytes = headerBytes(h.Traits) },
 		Stage:       func(s *mechanism.Switch) mechanism.Stage { return newShortQueues(s, layout.Request) },

@@ -5,6 +5,7 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/feed"
 	"gselab/switchd/internal/nic"
 	"gselab/switchd/internal/unordered/header"
 	"gselab/switchd/units"
@@ -34,6 +35,7 @@ type poster struct {
 	connections *connections
 	scheduler   *scheduler
 	fetches     *fetches
+	feeds       *feed.Feeds
 }
 
 func (p *poster) post(now units.Time, m *device.Message) {
@@ -57,7 +59,7 @@ func (p *poster) start(now units.Time, m *device.Message) (failure string) {
 	if s == nil {
 		return noConnection
 	}
-	t := transfer{id: m.ID, verb: verbs[m.Operation], tag: m.Tag & device.MaxTag}
+	t := transfer{id: m.ID, budget: p.feeds.BudgetOf(m), verb: verbs[m.Operation], tag: m.Tag & device.MaxTag}
 	for left := m.Size; left > 0; left -= t.size {
 		t.size = min(left, frame.MaxMessage)
 		t.final = t.size == left
@@ -79,6 +81,17 @@ func (p *poster) add(now units.Time, s *sender, t transfer) {
 		t.number = s.messages
 	}
 	s.add(t, carried)
+	if t.budget != nil && s.feed == nil {
+		s.feed = p.feeds.New(p.sizes.FlowRTT(s.id.peer), func(now units.Time, payload units.Bytes) {
+			s.allow(tally{1, payload})
+			p.scheduler.schedule(now, s)
+		})
+	}
+	if s.feed != nil {
+		s.feed.Add(now, t.budget, carried.bytes)
+	} else {
+		s.allow(carried)
+	}
 }
 
 // complete reports the messages that are acknowledged in full. The application may post others meanwhile.

@@ -3,6 +3,7 @@ package unordered
 import (
 	"gselab/switchd/internal/congestion"
 	"gselab/switchd/internal/entropy"
+	"gselab/switchd/internal/feed"
 	"gselab/switchd/internal/unordered/header"
 	"gselab/switchd/units"
 )
@@ -11,6 +12,8 @@ import (
 type transfer struct {
 	first, end int64
 	size       units.Bytes
+	// budget is nil unless the message has a rate.
+	budget *feed.Budget
 	// id is the application's message, which is complete with its final transfer.
 	id              int
 	tag             uint32
@@ -40,10 +43,12 @@ type sender struct {
 	priority uint8
 
 	transfers []transfer
-	// end is the first packet not posted, and unsent counts those never sent.
+	// end is the first packet not posted, and unsent counts those never sent, but for any that the feed still has.
 	end    int64
 	unsent tally
 	board  scoreboard
+	// feed is nil unless a message has had a rate since the sender was last idle.
+	feed *feed.Feed
 	// opening says that no reply has come on a connection that must be opened. Its first packet was firstPacket.
 	opening     bool
 	firstPacket int64
@@ -86,9 +91,13 @@ func (s *sender) busy() bool { return len(s.transfers) > 0 || len(s.awaited) > 0
 func (s *sender) add(t transfer, carried tally) {
 	t.first, t.end = s.end, s.end+int64(carried.packets)
 	s.end = t.end
-	s.unsent.packets += carried.packets
-	s.unsent.bytes += carried.bytes
 	s.transfers = append(s.transfers, t)
+}
+
+// allow adds to what may be sent.
+func (s *sender) allow(more tally) {
+	s.unsent.packets += more.packets
+	s.unsent.bytes += more.bytes
 }
 
 // transferOf returns the one that has a packet which is posted and not before board.acked.
@@ -113,7 +122,7 @@ func (s *sender) hasPackets(layout *header.Layout) bool {
 	case s.opening && b.next-s.firstPacket >= int64(layout.OpeningReach):
 		return false
 	}
-	return b.next < s.end && b.next-b.acked < int64(layout.Reach)
+	return s.unsent.packets > 0 && b.next-b.acked < int64(layout.Reach)
 }
 
 // fitsWindow reports whether so many more full packets may be in flight. One always may.

@@ -31,6 +31,9 @@ func (t *transmitter) next(now units.Time, s *sender, entropy uint16) *frame.Fra
 	} else {
 		s.unsent.packets--
 		s.unsent.bytes -= payload
+		if s.feed != nil {
+			s.feed.Sent(now)
+		}
 	}
 	s.board.send(now, number, entropy, uint16(payload))
 

@@ -19,6 +19,7 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
+	"gselab/switchd/internal/feed"
 	"gselab/switchd/internal/nic"
 	"gselab/switchd/internal/uec"
 	"gselab/switchd/internal/unordered/header"
@@ -59,7 +60,7 @@ func newTransport(h *nic.Host, format header.Format) nic.Transport {
 	t.scheduler = scheduler{nicState: n, alarms: &t.alarms, turns: make([][frame.Priorities]chassis.Turns[*exit], len(h.Ports))}
 	t.transmitter = transmitter{nicState: n, scheduler: &t.scheduler, alarms: &t.alarms}
 	t.connections = newConnections(n, &t.scheduler, &t.alarms)
-	t.poster = poster{nicState: n, connections: &t.connections, scheduler: &t.scheduler, fetches: &t.fetches}
+	t.poster = poster{nicState: n, connections: &t.connections, scheduler: &t.scheduler, fetches: &t.fetches, feeds: feed.NewFeeds(h.Chassis)}
 	t.fetches = fetches{poster: &t.poster, awaited: map[fetchKey]fetch{}}
 	t.feedback = feedback{nicState: n, connections: &t.connections, scheduler: &t.scheduler, poster: &t.poster, timeouts: &t.timeouts}
 	t.timeouts = timeouts{

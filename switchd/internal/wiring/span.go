@@ -45,7 +45,7 @@ func Inner(c *device.Config, prefix uint16) Span {
 	return spanOf(c.Settings, path)
 }
 
-// ToHost returns the span from a host to another.
+// ToHost returns the span from a host to another. Its Rate is at most nic.rate.
 func ToHost(c *device.Config, host uint32) Span {
 	if int(host) >= len(c.Directory.Hosts) {
 		return Span{}
@@ -56,6 +56,7 @@ func ToHost(c *device.Config, host uint32) Span {
 			span = span.With(c.Settings, ports[0])
 		}
 	}
+	span.Rate = Slower(span.Rate, c.Settings.NIC.Rate)
 	return span
 }
 

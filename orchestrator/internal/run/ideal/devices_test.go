@@ -127,12 +127,22 @@ func drawLatency(t *rapid.T) units.Time {
 	return rapid.SampledFrom([]units.Time{0, 400 * units.Nanosecond}).Draw(t, "latency")
 }
 
+func drawRate(t *rapid.T) units.Rate {
+	return rapid.SampledFrom([]units.Rate{0, 0, 20, 90, 1000}).Draw(t, "limit") * units.Gbps
+}
+
 func TestNoFlowOfAnySchemeBeatsItsIdeal(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		f := drawFabric(t, 3, "", "rs272", "rs544", "flex")
 		flows, latency := f.drawFlows(t, 4), drawLatency(t)
+		hostLatency, hostRate := drawLatency(t), drawRate(t)
+		for i := range flows {
+			if !flows[i].Operation.Fetches() {
+				flows[i].Rate = drawRate(t)
+			}
+		}
 		for _, preset := range switchd.Presets() {
-			preset.Settings.Switch.Latency = latency
+			preset.Settings.Switch.Latency, preset.Settings.NIC.Latency, preset.Settings.NIC.Rate = latency, hostLatency, hostRate
 			flows := flows
 			if mechanism.Resolve(&preset.Settings).Has(mechanism.WritesOnly) {
 				flows = asWrites(flows)
@@ -161,6 +171,7 @@ func TestALoneFlowOnOnePathMatchesItsIdealWithFEC(t *testing.T) {
 			}
 			// A queue before a slower link must not slow the sender.
 			preset.Settings.Switch.Latency, preset.Settings.Marking, preset.Settings.Switch.Keepalive = drawLatency(t), "none", 0
+			preset.Settings.NIC.Latency = drawLatency(t)
 			took := f.play(t, preset.Settings, flows)[0]
 			ideals, _ := Times(f.nodes, flows)
 			if ideal := ideals[0]; took != ideal {

@@ -4,7 +4,7 @@
 // on the topology and shares no logic with the devices, so the two check each other.
 //
 // The time is exact on a single path, and a lower bound where a flow could be
-// spread over several.
+// spread over several. Where a rate holds a flow back, it may be a packet short.
 package ideal
 
 import (
@@ -44,15 +44,16 @@ func alone(nodes []node.Spec, flows []traffic.Flow) (times, returns []units.Time
 		g.aimAt(target)
 		for _, e := range endings {
 			flow := &flows[e.flow]
-			ups, payload := g.accesses(flow.Src), nodes[flow.Src].Settings.NIC.Payload
+			ups, nic := g.accesses(flow.Src), &nodes[flow.Src].Settings.NIC
+			t := transfer{flow.Size, nic.Payload, flow.Operation}
 			for _, up := range ups {
 				switch {
 				case !g.find(up, e.down, &way):
 				case len(ups) == 1 && len(g.accesses(flow.Dst)) == 1:
 					returns[e.flow] = way.back(flow.Operation)
-					times[e.flow] = way.time(transfer{flow.Size, payload, flow.Operation}) + returns[e.flow]
+					times[e.flow] = max(way.time(t), way.heldByHosts(flow, nic)) + returns[e.flow]
 				default:
-					spreads[e.flow] = spreads[e.flow].with(&way, transfer{flow.Size, payload, flow.Operation})
+					spreads[e.flow] = spreads[e.flow].with(&way, t, way.heldByHosts(flow, nic))
 				}
 			}
 		}
@@ -61,6 +62,12 @@ func alone(nodes []node.Spec, flows []traffic.Flow) (times, returns []units.Time
 		src, dst := &nodes[flows[i].Src], &nodes[flows[i].Dst]
 		times[i] = s.time(measure(transfer{flows[i].Size, src.Settings.NIC.Payload, flows[i].Operation}), min(hostRate(src), hostRate(dst)))
 		returns[i] = s.back
+	}
+	// A message takes nic.latency to reach the NIC, and the news of its end as long to come back.
+	for i := range flows {
+		if times[i] > 0 {
+			times[i] += 2 * nodes[flows[i].Src].Settings.NIC.Latency
+		}
 	}
 	return times, returns
 }

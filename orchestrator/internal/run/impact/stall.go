@@ -27,6 +27,9 @@ func (w *Watch) findLinkSilence() units.Time {
 	var compute, pause, pace units.Time
 	for i := range w.Flows {
 		compute = max(compute, w.Flows[i].After.Delay, w.Flows[i].Also.Delay)
+		if rate := w.Flows[i].Rate; rate > 0 {
+			pace = max(pace, w.packetTime(rate))
+		}
 	}
 	const quantumBytes = 64
 	for id := range w.Nodes {

@@ -83,12 +83,15 @@ func sumOfTimes(v reflect.Value) (sum units.Time) {
 	return sum
 }
 
-// longestGap returns the longest time that congestion control puts between two packets, on a link of a rate.
+// longestGap returns the longest time that congestion control or a set rate puts between two packets, on a link of a rate.
 func (f *fabric) longestGap(line units.Rate) (gap units.Time) {
 	const referenceRate = 100 * units.Gbps
 	s, packet := f.settings, f.packetTime(line)
 	if s.DCQCN.MinRate > 0 {
 		gap = times(f.packetTime(s.DCQCN.MinRate), float64(referenceRate)/float64(line))
+	}
+	if s.NIC.Rate > 0 {
+		gap = max(gap, f.packetTime(s.NIC.Rate))
 	}
 	if s.Injection.Rate > 0 {
 		gap = max(gap, f.packetTime(s.Injection.Rate))

@@ -28,6 +28,10 @@ type host struct {
 	taking    bool
 	reply     *packet
 	completed []*flow
+	// replies has those of the last nic.latency.
+	replies []takenReply
+	// busy is the time of all its data so far at nic.rate.
+	busy units.Time
 }
 
 // flowOf returns that of a message, or nil.
@@ -83,7 +87,7 @@ func (a *application) Completed(now units.Time, c device.Completion) {
 		case a.host.taking:
 			a.host.completed = append(a.host.completed, f)
 		default:
-			a.tracer.complete(f, now, nil)
+			a.tracer.complete(f, now, a.host.replyAt(now-a.tracer.nic.Latency))
 		}
 	}
 	a.Player.Completed(now, c)

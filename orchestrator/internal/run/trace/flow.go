@@ -17,6 +17,8 @@ type flow struct {
 	// packets counts those that it has sent, and fresh the bytes of those that went for the first time.
 	packets int64
 	fresh   units.Bytes
+	// atHostRate is the time of the latter at nic.rate.
+	atHostRate units.Time
 	// passedOver counts those since the last that switches follow.
 	passedOver int32
 	// lastSent is when the latest left.

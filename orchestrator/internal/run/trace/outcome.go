@@ -77,8 +77,9 @@ func (t *Tracer) Finish(end units.Time) *Result {
 }
 
 func (t *Tracer) complete(f *flow, now units.Time, reply *packet) {
-	whole, tail := f.lastByte(now), f.acknowledgement(now, reply)
-	deliveredAt := min(whole.at, now)
+	atNIC := now - t.nic.Latency
+	whole, tail := f.lastByte(atNIC), f.acknowledgement(atNIC, reply)
+	deliveredAt := min(whole.at, atNIC) + t.nic.Latency
 	whole.follow(&tail)
 
 	o := &t.outcomes[f.ID]

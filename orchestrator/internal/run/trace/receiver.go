@@ -40,6 +40,9 @@ func (t *Tracer) taken(n *node, e *event) {
 		t.complete(f, e.Now, p)
 	}
 	h.completed = h.completed[:0]
+	if p != nil && t.nic.Latency > 0 {
+		t.keepReply(h, e.Now, p)
+	}
 	if p != nil {
 		t.packets.forget(e)
 	}

@@ -13,8 +13,10 @@ import (
 type sender struct {
 	trail
 	port *port
-	// busy is port.busy at the trail's end.
-	busy units.Time
+	// busy is port.busy at the trail's end, and hostBusy host.busy.
+	busy, hostBusy units.Time
+	// ideal is the part of the trail that skipIdeal has accounted for.
+	ideal units.Time
 	// key is that of the connection of the last packet.
 	key        connectionKey
 	connection *connection
@@ -102,6 +104,7 @@ func (t *Tracer) leaveHost(n *node, out *port, e *event, wire units.Time) {
 	var s *sender
 	if f.IsData() {
 		s = t.send(n, out, p, e)
+		n.host.busy += t.timeAtHostRate(f)
 		if t.sampler.used {
 			t.packets.setPassedOver(e.original, p.weight == 0)
 		}
@@ -110,7 +113,7 @@ func (t *Tracer) leaveHost(n *node, out *port, e *event, wire units.Time) {
 	if s == nil {
 		return
 	}
-	s.at, s.busy = e.Now+wire, out.busy+wire
+	s.at, s.busy, s.hostBusy = e.Now+wire, out.busy+wire, n.host.busy
 	s.queue(out, units.Time(p.queued))
 	if p.again {
 		s.waits[results.Recovery] += wire
@@ -123,7 +126,7 @@ func (t *Tracer) send(n *node, out *port, p *packet, e *event) *sender {
 	if f == nil || f.ended {
 		return nil
 	}
-	s, first := f.senderAt(out)
+	s, first := f.senderAt(out, t.nic.Latency)
 	if key := (connectionKey{n.id, e.Frame.Dst, about.Connection, about.Answers}); first || key != s.key {
 		c := t.connectionOf(key)
 		if first && c.sender != nil {
@@ -143,6 +146,9 @@ func (t *Tracer) send(n *node, out *port, p *packet, e *event) *sender {
 	case about.Again:
 		t.awaitResend(s, f, &about, e)
 	default:
+		if f.Rate > 0 || t.nic.Rate > 0 {
+			t.skipIdeal(s, f, e)
+		}
 		t.awaitTurn(s, f, &about, n.host.hold, e, first)
 		f.fresh += units.Bytes(e.Frame.Payload)
 	}
@@ -159,13 +165,13 @@ func (t *Tracer) send(n *node, out *port, p *packet, e *event) *sender {
 	return s
 }
 
-func (f *flow) senderAt(out *port) (_ *sender, first bool) {
+func (f *flow) senderAt(out *port, latency units.Time) (_ *sender, first bool) {
 	for _, s := range f.senders {
 		if s.port == out {
 			return s, false
 		}
 	}
-	s := &sender{port: out, trail: trail{at: f.start}}
+	s := &sender{port: out, trail: trail{at: f.start + latency}}
 	if f.asked != nil {
 		s.trail = *f.asked
 	}
@@ -217,7 +223,7 @@ func (t *Tracer) awaitTurn(s *sender, f *flow, about *device.Packet, hold device
 		s.waits[results.Sharing] += left
 		return
 	}
-	s.waits[results.Sharing] += take(s.port.busy - s.busy)
+	s.waits[results.Sharing] += take(max(s.port.busy-s.busy, e.node.host.busy-s.hostBusy))
 	if left > 0 && len(t.faults) > 0 {
 		s.pause(Source{s.port.id, Peer}, take(t.stoppedFor(e.node.id, s.port, from, e.Now)))
 	}

@@ -24,6 +24,7 @@ type Arrival struct {
 
 func (t *Tracer) signalled(f *flow, now units.Time) {
 	signal, whole := Signal{From: f.Src, Start: f.start}, f.lastByte(now)
+	now += t.nic.Latency // when the application hears of it
 	if lost := min(whole.waits.Sum(), now-f.start); lost > 0 {
 		f.ideal = now - f.start - lost
 		o := &Outcome{Waits: fit(whole.waits, now-f.start, f.ideal), Silence: whole.silence, Traced: true}

@@ -5,7 +5,7 @@
 // Each packet carries those waits as a trail (packet.go, trail.go), in a record beside its frame (packets.go):
 //
 //	application.go  a flow is posted (flow.go, pair.go), and will keep a table of its hops (table.go)
-//	sender.go       a packet takes its sender's waits so far, with the gap before it
+//	sender.go       a packet takes its sender's waits so far, with the gap before it, but for what its host's limits take (hosts.go)
 //	fabric.go       it adds what it waits in each switch, whose ports (port.go) know their pauses and who began them (pause.go)
 //	loss.go         or it is lost or trimmed
 //	receiver.go     its flow keeps the trail of the latest that counted, by their order (order.go), and adds the reply's
@@ -41,6 +41,7 @@ type Tracer struct {
 
 	// unordered and credited are the scheme's traits Unordered and ReceiverCredits.
 	unordered, credited bool
+	nic                 *device.NICSettings
 
 	batch   batch
 	spares  []spare
@@ -84,6 +85,7 @@ func (t *Tracer) addNodes() {
 	plan := t.plan
 	scheme := mechanism.Resolve(plan.Nodes[0].Settings)
 	t.unordered, t.credited = scheme.Has(mechanism.Unordered), scheme.Has(mechanism.ReceiverCredits)
+	t.nic = &plan.Nodes[0].Settings.NIC
 	ports, loads := make([]port, len(t.ports)), slices.Repeat([]load{{sender: noSender}}, len(t.ports))
 	for id := range plan.Nodes {
 		spec, n := &plan.Nodes[id], &t.nodes[id]

@@ -47,7 +47,7 @@ func (m *multicast) Start(nic device.NIC) {
 	dispatch := chassis.DispatchOf(m.Chassis)
 	m.NIC, m.unicast, dispatch.Owner = nic, dispatch.Owner, m
 	m.intercept()
-	slowed := false
+	slowed := m.Settings.NIC.Rate > 0
 	m.OnImpair(func(units.Time) { // a NIC that is slowed for the first time replaces Forward
 		if !slowed && m.Impairment.ReceiveRate > 0 {
 			slowed = true
@@ -83,10 +83,10 @@ func (m *multicast) intercept() {
 	}
 }
 
-// Post implements device.NIC. What needs a queue pair's order or a receive buffer stays a unicast.
+// Post implements device.NIC. What needs a queue pair's order, a receive buffer or a rate stays a unicast.
 func (m *multicast) Post(now units.Time, message device.Message) {
 	writes := message.Operation == device.Write || message.Operation == device.Put
-	if message.Copies < 2 || !has(m.priorities, message.Priority) || !writes || message.Connection != 0 {
+	if message.Copies < 2 || !has(m.priorities, message.Priority) || !writes || message.Connection != 0 || message.Rate > 0 {
 		m.NIC.Post(now, message)
 		return
 	}

@@ -58,6 +58,13 @@ func (a *admitter) announce(now units.Time, q *sender, wire units.Bytes) {
 	}
 }
 
+// foresee announces one more packet, so that it need not wait for those before it to go before it is asked for.
+func (a *admitter) foresee(now units.Time, q *sender, number uint64) {
+	if a.admission != nil {
+		a.announce(now, q, q.announced+a.packets.wireOf(q, number))
+	}
+}
+
 // sent tells the admission of a data packet that goes.
 func (a *admitter) sent(now units.Time, q *sender, f *frame.Frame) {
 	if a.clearances.needed() && nic.IsScheduled(f) {
@@ -65,7 +72,8 @@ func (a *admitter) sent(now units.Time, q *sender, f *frame.Frame) {
 	}
 	asks := f.Flags & frame.AckRequest
 	a.admission.Sent(now, f)
-	if q.board != nil || q.slow.size > 0 { // a window needs its ACKs, whatever the admission thinks
+	// A window needs its ACKs, whatever the admission thinks, and so does a sender that must now wait for its feed.
+	if q.board != nil || q.slow.size > 0 || q.feed != nil && !q.sendable() {
 		f.Flags |= asks
 	}
 	if q.answers() && !q.sendable() {

@@ -116,6 +116,10 @@ func (p *queuePairs) stop(now units.Time, q *sender) {
 	p.scheduler.unschedule(q)
 	q.awaited, q.probe.due = false, false
 	p.admitter.announce(now, q, 0)
+	if q.feed != nil {
+		q.feed.Stop()
+		q.feed = nil
+	}
 }
 
 // abandon ends a queue pair for good, as its peer's state is unknown, and returns what it had left to do.

@@ -14,7 +14,7 @@ func init() {
 		Axis:              mechanism.HostTransport,
 		Name:              "roce",
 		Summary:           "RoCE's reliable connections, with SEND, WRITE and READ",
-		Traits:            mechanism.RoCE,
+		Traits:            mechanism.RoCE | mechanism.Paces,
 		AdmittedTransport: newTransport,
 		Check:             checkPathChoice,
 		Automatic:         automatic,

@@ -61,7 +61,7 @@ func (q *sender) needsCredits() bool {
 	c := q.credits
 	if c.counted < q.window.End {
 		for _, t := range q.transfers {
-			if t.verb == send && t.first >= c.counted {
+			if t.verb == send && t.first >= c.counted && t.first < q.window.End {
 				c.unpaid, c.askDue = append(c.unpaid, t.first), true
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
+	"gselab/switchd/internal/feed"
 	"gselab/switchd/units"
 )
 
@@ -35,6 +36,8 @@ var verbs = [...]verb{
 type transfer struct {
 	first, end uint64
 	size       units.Bytes
+	// budget is nil unless the message has a rate.
+	budget *feed.Budget
 	// id is the application's message, whose part on this queue pair is complete with its final transfer.
 	id              int
 	immediate       uint32
@@ -138,10 +141,10 @@ func (p *packetizer) wireFrom(q *sender, number uint64) (wire units.Bytes) {
 		return p.wireOf(q, number)
 	}
 	for _, t := range q.transfers {
-		if first := max(number, t.first); first < t.end {
+		if first, end := max(number, t.first), min(t.end, q.window.End); first < end {
 			wire += p.wireOf(q, first)
-			if rest := units.Bytes(t.end - first - 1); rest > 0 {
-				wire += (rest-1)*p.wireOf(q, first+1) + p.wireOf(q, t.end-1)
+			if rest := units.Bytes(end - first - 1); rest > 0 {
+				wire += (rest-1)*p.wireOf(q, first+1) + p.wireOf(q, end-1)
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/feed"
 	"gselab/switchd/internal/nic"
 	"gselab/switchd/units"
 )
@@ -20,6 +21,8 @@ type poster struct {
 	scheduler  *scheduler
 	striper    *striper
 	clearances *clearances
+	admitter   *admitter
+	feeds      *feed.Feeds
 
 	// split has the messages that are spread over several queue pairs.
 	split map[int]split
@@ -46,6 +49,7 @@ func (p *poster) post(now units.Time, m *device.Message) {
 	if len(p.dealt) > 1 {
 		p.split[m.ID] = split{open: len(p.dealt)}
 	}
+	budget := p.feeds.BudgetOf(m)
 	for i, share := range p.dealt {
 		key := connectionKey{
 			peer: m.Dst, reads: m.Operation.Fetches(), atomics: m.Operation == device.FetchOp,
@@ -55,7 +59,7 @@ func (p *poster) post(now units.Time, m *device.Message) {
 			key.name, key.links, key.part, key.priority = m.Connection, share.links, share.index, m.Priority
 		}
 		q := p.queuePairs.connect(now, key, nic.PriorityOf(p.settings, m.Priority, m.Size), share.links)
-		t := transfer{id: m.ID, verb: verbs[m.Operation], immediate: m.Tag&device.MaxTag | uint32(len(p.dealt)-1)<<partsShift}
+		t := transfer{id: m.ID, budget: budget, verb: verbs[m.Operation], immediate: m.Tag&device.MaxTag | uint32(len(p.dealt)-1)<<partsShift}
 		if t.verb == send && i > 0 { // the first stripe takes the receive buffer, and the others write to it
 			t.verb = write
 		}
@@ -63,10 +67,27 @@ func (p *poster) post(now units.Time, m *device.Message) {
 			t.size = min(left, frame.MaxMessage)
 			t.final = t.size == left
 			t.notifies = t.final && m.Notify
-			q.add(t, payload)
+			p.add(now, q, t)
 		}
 		p.scheduler.schedule(now, q)
 	}
+}
+
+func (p *poster) add(now units.Time, q *sender, t transfer) {
+	if t.budget != nil && q.feed == nil {
+		q.feed = p.feeds.New(q.parameters.RoundTrip, func(now units.Time, _ units.Bytes) { p.takeFed(now, q) })
+	}
+	q.add(t, p.settings.Payload)
+	if q.feed != nil {
+		q.feed.Add(now, t.budget, t.size)
+	}
+}
+
+// takeFed lets a queue pair send one more packet.
+func (p *poster) takeFed(now units.Time, q *sender) {
+	q.window.End++
+	p.admitter.foresee(now, q, q.window.End-1)
+	p.scheduler.schedule(now, q)
 }
 
 // repost moves a flow off a reused queue pair that its peer, having
@@ -75,7 +96,7 @@ func (p *poster) repost(now units.Time, stale *sender) {
 	left := p.queuePairs.abandon(now, stale)
 	q := p.queuePairs.open(now, p.queuePairs.newRequester(stale.key), stale.priority, p.striper.linksOf(stale))
 	for _, t := range left {
-		q.add(t, p.settings.Payload)
+		p.add(now, q, t)
 	}
 	p.scheduler.schedule(now, q)
 }

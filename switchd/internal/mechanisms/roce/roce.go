@@ -2,7 +2,7 @@
 //
 // Each part of it is a type with its own state. A message passes, file by file:
 //
-//	post.go       it is dealt to one or more queue pairs (connection.go, reuse.go, stripe.go)
+//	post.go       it is dealt to one or more queue pairs (connection.go, reuse.go, stripe.go), by package feed if it has a rate
 //	schedule.go   each waits for its rate and its turn at the port, and for admission (admit.go)
 //	transmit.go   packets (packet.go) are made from its state (sender.go) as the wire is free
 //	respond.go    the far NIC finds their receiver, which checks their order (receiver.go)
@@ -27,6 +27,7 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
+	"gselab/switchd/internal/feed"
 	"gselab/switchd/internal/nic"
 	"gselab/switchd/mechanism"
 	"gselab/switchd/units"
@@ -93,7 +94,7 @@ func (t *transport) wireSending(h *nic.Host) {
 	}
 	t.poster = poster{
 		host: h, settings: settings, queuePairs: &t.queuePairs, scheduler: &t.scheduler, striper: &t.striper, clearances: &t.clearances,
-		split: map[int]split{},
+		admitter: &t.admitter, feeds: feed.NewFeeds(h.Chassis), split: map[int]split{},
 	}
 	t.transmitter = transmitter{
 		stats: stats, settings: settings, packets: &t.packets, admitter: &t.admitter,

@@ -4,6 +4,7 @@ import (
 	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/congestion"
 	"gselab/switchd/internal/entropy"
+	"gselab/switchd/internal/feed"
 	"gselab/switchd/internal/recovery"
 	"gselab/switchd/units"
 )
@@ -31,6 +32,8 @@ type sender struct {
 	staticRate units.Rate
 	// transfers are the RDMA messages that are not yet acknowledged.
 	transfers []transfer
+	// feed is nil unless one of them has had a rate. It then moves window.End, a packet at a time.
+	feed *feed.Feed
 
 	port         *chassis.Port
 	peer, peerQP uint32
@@ -110,9 +113,15 @@ func (q *sender) holdUntil(at units.Time) {
 	q.sendAt = max(q.sendAt, at)
 }
 
+// add appends a transfer, whose packets may go at once unless the sender has a feed.
 func (q *sender) add(t transfer, payload units.Bytes) {
 	t.first = q.window.End
+	if last := len(q.transfers) - 1; last >= 0 {
+		t.first = q.transfers[last].end
+	}
 	t.end = t.first + uint64((t.size+payload-1)/payload)
-	q.window.End = t.end
+	if q.feed == nil {
+		q.window.End = t.end
+	}
 	q.transfers = append(q.transfers, t)
 }

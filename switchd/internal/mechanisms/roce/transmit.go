@@ -68,6 +68,8 @@ func (t *transmitter) next(now units.Time, q *sender) *frame.Frame {
 	if again {
 		t.stats.RetransmittedPackets++
 		f.Flags |= t.resentFlags
+	} else if q.feed != nil {
+		q.feed.Sent(now)
 	}
 	w.Highest = max(w.Highest, number+1)
 	if q.key.reads { // the request stands for every packet of its answer

@@ -48,7 +48,7 @@ func (i *issuer) NewClaim(peer uint32, grant func(units.Time, units.Bytes)) cong
 	return &claim{issuer: i, grant: grant, most: i.sizes.MostWindow(rate, i.sizes.FlowRTT(peer))}
 }
 
-// rate returns what the NIC's links can bring now, which a fault may have lowered.
+// rate returns what the NIC's links can bring now, which a fault or nic.rate may have lowered.
 func (i *issuer) rate() (sum units.Rate) {
 	ports := i.chassis.Ports
 	for p := range ports {
@@ -56,7 +56,7 @@ func (i *issuer) rate() (sum units.Rate) {
 			sum += ports[p].Rate
 		}
 	}
-	return cmp.Or(sum, ports[0].Rate)
+	return wiring.Slower(cmp.Or(sum, ports[0].Rate), i.chassis.Settings.NIC.Rate)
 }
 
 // issue makes one grant, if anyone can use it.

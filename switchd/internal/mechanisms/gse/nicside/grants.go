@@ -51,7 +51,7 @@ func NewGrants(n *nic.NIC) nic.Admission {
 	if len(n.Ports) == 0 {
 		return g
 	}
-	g.rate = wiring.Rate(n.Config.Ports)
+	g.rate = wiring.Slower(wiring.Rate(n.Config.Ports), n.Settings.NIC.Rate)
 	g.terms, g.sweeper = grant.NewTerms(n.Chassis), n.NewTimer(g.sweep)
 	g.issuer = grant.NewIssuer(n.Chassis, grant.Link{
 		Port: &n.Ports[0], Rate: g.rate, SpanOf: func(f *frame.Frame) wiring.Span { return wiring.ToHost(n.Config, f.Src) },
