@@ -5,6 +5,7 @@ package expect
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -87,7 +88,7 @@ func (e Expectation) Evaluate(lookup func(scheme string) *results.Summary) resul
 		}
 		value, ok := t.read(lookup(t.scheme))
 		if !ok {
-			return verdict(results.Failed, "%s has no value, because the flows that decide it did not complete", t.name())
+			return verdict(results.Failed, "%s has no value, because %s", t.name(), t.whyMissing(lookup(t.scheme)))
 		}
 		values[i], shown[i] = t.factor*value, number(value)
 		if t.factor != 1 {
@@ -118,7 +119,22 @@ func (t term) read(summary *results.Summary) (float64, bool) {
 	if !ok {
 		return 0, false
 	}
+	if i := slices.Index(stepFields, t.field); i >= 0 && group.StepSummary != nil {
+		return asNumber(reflect.Indirect(reflect.ValueOf(group.Figures()[i].Value)))
+	}
 	return valueOf(&group, t.field)
+}
+
+func (t term) whyMissing(summary *results.Summary) string {
+	switch steps := summary.Groups[t.group].StepSummary; {
+	case !slices.Contains(stepFields, t.field):
+		return "the flows that decide it did not complete"
+	case steps == nil:
+		return "only training and traces have steps"
+	case steps.StepTimeNs == nil:
+		return "a step did not complete"
+	}
+	return "the tokens of a trace are not known"
 }
 
 func number(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }

@@ -2,6 +2,7 @@ package expect
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -112,4 +113,30 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("%q is accepted, but judges nothing", text)
 		}
 	})
+}
+
+func TestTheFiguresOfSteps(t *testing.T) {
+	summary := &results.Summary{Groups: map[string]results.GroupSummary{"burst": {}, "victim": {StepSummary: &results.StepSummary{
+		StepTimeNs: new(2e9), IdealStepTimeNs: 1.5e9, ExposedByKindNs: map[string]float64{"dp": 5e8}, BytesByKind: map[string]int64{"tp": 2048},
+	}}}}
+	for text, want := range map[string]string{
+		"gse.victim.step_time_ns < 1.5 * gse.victim.ideal_step_time_ns": "passed: 2000000000 < 1.5 * 1500000000",
+
+		"gse.victim.bytes_by_kind.TP == 2KiB":      "passed: 2048 == 2048",
+		"gse.victim.exposed_by_kind_ns.dp < 400ms": "failed: 500000000 is not < 400000000",
+		"gse.victim.tokens_per_s > 0":              "the tokens of a trace are not known",
+		"gse.burst.step_time_ns > 0":               "only training and traces have steps",
+		"gse.bytes_by_kind.tp > 0":                 "SCHEME.GROUP.bytes_by_kind.tp",
+		"gse.victim.bytes_by_kind.tq > 0":          "bytes_by_kind.tp",
+	} {
+		e, errs := Parse(text, names)
+		got := fmt.Sprint(errs)
+		if errs == nil {
+			v := e.Evaluate(func(string) *results.Summary { return summary })
+			got = v.Outcome + ": " + v.Detail
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%s gives %s; want %s", text, got, want)
+		}
+	}
 }

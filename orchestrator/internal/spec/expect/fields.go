@@ -11,7 +11,8 @@ import (
 // The fields are the numbers and truth values of summary.json.
 var (
 	schemeFields = fieldNames(reflect.TypeFor[results.Summary]())
-	groupFields  = fieldNames(reflect.TypeFor[results.GroupSummary]())
+	stepFields   = results.StepFigureNames()
+	groupFields  = append(fieldNames(reflect.TypeFor[results.GroupSummary]()), stepFields...)
 )
 
 // tables are the maps of summary.json, whose keys are fields too.

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/units"
 )
@@ -90,13 +91,13 @@ func (p *parser) constant(text, field string) float64 {
 		return value
 	}
 	switch {
-	case strings.HasSuffix(field, "_ns"):
+	case strings.HasSuffix(field, "_ns"), strings.HasPrefix(field, results.ExposedByKind):
 		time, err := units.ParseTime(text)
 		if err != nil {
 			p.failf("%w", err)
 		}
 		return time.Nanoseconds()
-	case strings.HasSuffix(field, "_bytes"):
+	case strings.HasSuffix(field, "_bytes"), strings.HasPrefix(field, results.BytesByKind):
 		size, err := units.ParseBytes(text)
 		if err != nil {
 			p.failf("%w", err)
@@ -126,7 +127,7 @@ func (p *parser) product(text string) term {
 }
 
 func (p *parser) field(text string, factor float64) term {
-	parts := strings.Split(text, ".")
+	parts := joinKind(strings.Split(text, "."))
 	table := p.tableOf(parts)
 	if len(parts) < 2 || len(parts) > 3 && table == "" || strings.ContainsAny(text, " +/*()") {
 		p.failf("%s is not a field; write SCHEME.FIELD, SCHEME.GROUP.FIELD or SCHEME.counters.KEY, %s", spelling.Quote(text), example)
@@ -149,6 +150,20 @@ func (p *parser) field(text string, factor float64) term {
 	}
 	t.field = p.choose("field", field, own)
 	return t
+}
+
+// joinKind makes one part of a field such as bytes_by_kind.tp.
+func joinKind(parts []string) []string {
+	if len(parts) < 3 {
+		return parts
+	}
+	last := len(parts) - 2
+	field := parts[last] + "." + parts[last+1]
+	_, isByKind := spelling.Match(parts[last], []string{results.ExposedByKind, results.BytesByKind})
+	if _, isField := spelling.Match(field, stepFields); isField || isByKind && len(parts) > 3 {
+		return append(parts[:last], field)
+	}
+	return parts
 }
 
 // tableOf returns the table that a path leads into, or "". A group of the same name keeps its fields.

@@ -79,8 +79,22 @@ func Figures(s *results.Summary) map[string]*float64 {
 	}
 	for name, group := range s.Groups {
 		add(name+".", &group)
+		if !group.Sketched {
+			delete(figures, name+".sketched")
+		}
+		if group.StepSummary != nil {
+			addSteps(figures, name+".", group.StepSummary)
+		}
 	}
 	return figures
+}
+
+func addSteps(figures map[string]*float64, prefix string, steps *results.StepSummary) {
+	for _, figure := range steps.Figures() {
+		if steps.IdealTokensPerSecond != nil || !strings.HasSuffix(figure.Name, "tokens_per_s") {
+			figures[prefix+figure.Name] = figure.Value
+		}
+	}
 }
 
 // texts returns the names and values of a summary's texts, such as its diagnosis.
@@ -110,6 +124,9 @@ func fieldNames(groups []string) (names []string) {
 	add("", &results.Summary{})
 	for _, group := range groups {
 		add(group+".", &results.GroupSummary{})
+		for _, name := range results.StepFigureNames() {
+			names = append(names, group+"."+name)
+		}
 	}
 	return names
 }

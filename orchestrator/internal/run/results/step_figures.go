@@ -1,0 +1,45 @@
+package results
+
+import "gselab/traffic"
+
+// The maps of a StepSummary, whose keys are the names of the kinds.
+const (
+	ExposedByKind = "exposed_by_kind_ns"
+	BytesByKind   = "bytes_by_kind"
+)
+
+// StepFigure is a number of a StepSummary, under the name that expectations and campaigns have for it.
+type StepFigure struct {
+	Name string
+	// Value is nil if it is not known.
+	Value *float64
+}
+
+// Figures lists the same names for any steps.
+func (s *StepSummary) Figures() []StepFigure {
+	figures := []StepFigure{
+		{"steps", new(float64(s.Steps))}, {"steps_completed", new(float64(s.StepsCompleted))},
+		{"step_time_ns", s.StepTimeNs}, {"ideal_step_time_ns", &s.IdealStepTimeNs},
+		{"compute_ns", s.ComputeNs}, {"exposed_communication_ns", s.ExposedCommunicationNs},
+		{"tokens_per_s", s.TokensPerSecond}, {"ideal_tokens_per_s", s.IdealTokensPerSecond},
+	}
+	for _, kind := range traffic.Kinds() {
+		exposed := StepFigure{Name: ExposedByKind + "." + kind}
+		if s.StepTimeNs != nil {
+			exposed.Value = new(s.ExposedByKindNs[kind])
+		}
+		figures = append(figures, exposed)
+	}
+	for _, kind := range traffic.Kinds() {
+		figures = append(figures, StepFigure{BytesByKind + "." + kind, new(float64(s.BytesByKind[kind]))})
+	}
+	return figures
+}
+
+// StepFigureNames lists those of StepSummary.Figures.
+func StepFigureNames() (names []string) {
+	for _, figure := range new(StepSummary).Figures() {
+		names = append(names, figure.Name)
+	}
+	return names
+}
