@@ -14,6 +14,8 @@ type flow struct {
 	up, down int
 	// left is how long it would still take alone, in picoseconds, and share is its part of a link.
 	left, share float64
+	// most is the share that its rate allows.
+	most float64
 	endsAt      units.Time
 }
 
@@ -39,6 +41,10 @@ func (l *links) add(f *flow) {
 		src, dst = dst, src
 	}
 	f.up, f.down, f.left = int(src)%hosts, hosts+int(dst)%hosts, float64(l.spec.Rate.TimeFor(m.Size))
+	f.most = 1
+	if m.Rate > 0 {
+		f.most = float64(m.Rate) / float64(l.spec.Rate)
+	}
 	l.flows = append(l.flows, f)
 }
 
@@ -62,7 +68,7 @@ func (l *links) advance(now units.Time, ended []*flow) []*flow {
 // tie is how much two shares may differ by rounding alone.
 const tie = 1 + 1e-9
 
-// share fills the links: the flows of the fullest get their equal parts of it, and the others share what is left.
+// share fills the links: the flows with the lowest limit get that, and the others share what is left.
 func (l *links) share() {
 	for link := range l.spare {
 		l.spare[link], l.users[link] = 1, 0
@@ -74,14 +80,12 @@ func (l *links) share() {
 	l.next = units.Never
 	for l.open = append(l.open[:0], l.flows...); len(l.open) > 0; {
 		least := math.Inf(1)
-		for link, users := range l.users {
-			if users > 0 {
-				least = min(least, l.equalPart(link))
-			}
+		for _, f := range l.open {
+			least = min(least, l.limitOf(f))
 		}
 		still := l.open[:0]
 		for _, f := range l.open {
-			if min(l.equalPart(f.up), l.equalPart(f.down)) > least*tie {
+			if l.limitOf(f) > least*tie {
 				still = append(still, f)
 			} else {
 				l.give(f, least)
@@ -91,7 +95,10 @@ func (l *links) share() {
 	}
 }
 
-func (l *links) equalPart(link int) float64 { return l.spare[link] / float64(l.users[link]) }
+// limitOf returns a flow's equal part of what is spare on the fuller of its links, or what its rate allows.
+func (l *links) limitOf(f *flow) float64 {
+	return min(f.most, l.spare[f.up]/float64(l.users[f.up]), l.spare[f.down]/float64(l.users[f.down]))
+}
 
 func (l *links) give(f *flow, share float64) {
 	for _, link := range [...]int{f.up, f.down} {
