@@ -30,7 +30,7 @@ type collectiveFlags struct {
 }
 
 var (
-	entryKeys     = []string{"ranks", "placement", "algorithm", "operation"}
+	entryKeys     = []string{"ranks", "placement", "algorithm", "library", "operation"}
 	topologyFlags = []string{"hosts", "leaves", "spines", "rate", "delay"}
 )
 
@@ -76,6 +76,7 @@ As in nccl-tests, K, M and G are powers of two. Its flags about data and GPUs, s
 	f.keys["ranks"] = flags.StringP("ranks", "g", "", "use these `HOSTS`, or this many (default: all)")
 	f.keys["placement"] = flags.String("placement", "", "place a number of ranks `HOW`: packed, random or rail")
 	f.keys["algorithm"] = flags.String("algorithm", "", "run allreduce as a `KIND`: ring or tree")
+	f.keys["library"] = flags.String("library", "", "cut the collective into messages as `NAME` does: plain or nccl")
 	f.keys["operation"] = flags.String("operation", "", "use the `VERB` write, send or read")
 	flags.IntVar(&f.hosts, "hosts", defaultHosts, "without a lab, have `N` hosts")
 	flags.IntVar(&f.leaves, "leaves", 1, "without a lab, spread the hosts over `N` leaves")

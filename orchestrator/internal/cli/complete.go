@@ -68,7 +68,8 @@ func addCompletions(root *cobra.Command, deployed deployedLabs) {
 		"collective": {
 			"": inTurn(fixed(collective.Names...), builtInOrFile(labs.List)), "scheme": schemeList(1), "set": assignments(1),
 			"engine": anyEngine, "placement": valuesAt("traffic.placement"),
-			"algorithm": valuesAt("traffic.algorithm"), "operation": valuesAt("traffic.operation"),
+			"algorithm": valuesAt("traffic.algorithm"), "library": valuesAt("traffic.library"),
+			"operation": valuesAt("traffic.operation"),
 		},
 		"schema":  {"": inTurn(fixed(schemaKinds...))},
 		"ns3":     {"scheme": schemesOfResults},

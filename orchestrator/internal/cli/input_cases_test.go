@@ -87,6 +87,9 @@ func TestTopologiesOfEveryBuiltInLabRunWithEveryScheme(t *testing.T) {
 			if strings.HasPrefix(builtIn.Name, "large-") {
 				args = append(args, "--set", "topology={pods: 4, leaves: 2, spines: 4, cores: 8, hosts_per_leaf: 4}")
 			}
+			if builtIn.Name == "llama-70b" {
+				args = append(args, "--set", "topology.leaves=8", "--set", "topology.spines=4", "--set", "topology.hosts_per_leaf=4", "--set", "traffic.llm.dp=1")
+			}
 			if builtIn.Name == "large-allreduce" {
 				args = append(args, "--set", "traffic.rings.jobs=1")
 			}

@@ -53,6 +53,9 @@ func Plan(ctx context.Context, e engine.Engine, plan *engine.Plan, o Options) (*
 	if err := os.MkdirAll(cmp.Or(o.Dir, "."), 0o777); err != nil {
 		return nil, err
 	}
+	if len(plan.Programs) > 0 {
+		heap.Steady()
+	}
 	heap.Expect(len(plan.Links) * heapPerLink)
 	d := newDriver(plan, o)
 	if o.OnStart != nil {

@@ -21,11 +21,14 @@ const (
 	firstCollection = 80 << 20
 	// leastGoal is the runtime's first goal, which also grows with the percentage.
 	leastGoal = 4 << 20
+	// steadyPercent is how much garbage a long run may add to what it holds.
+	steadyPercent = 20
 )
 
 var (
 	mutex    sync.Mutex
 	expected int
+	steady   bool
 )
 
 // Expect says that the heap may grow by this many bytes. They take no memory until
@@ -33,7 +36,7 @@ var (
 func Expect(bytes int) {
 	mutex.Lock()
 	defer mutex.Unlock()
-	if bytes < worthwhile || bytes <= expected || os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+	if bytes < worthwhile || bytes <= expected || steady || isSetByUser() {
 		return
 	}
 	if expected == 0 {
@@ -43,6 +46,19 @@ func Expect(bytes int) {
 	expected = bytes
 }
 
+// Steady says that runs will allocate for as long as they last, as ranks that make their messages do.
+// The heap is then collected early and often, so that a long run takes little more memory than a short one.
+func Steady() {
+	mutex.Lock()
+	defer mutex.Unlock()
+	if !isSetByUser() {
+		steady = true
+		debug.SetGCPercent(steadyPercent)
+	}
+}
+
+func isSetByUser() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" }
+
 // putOffCollection raises the collector's goal for one cycle, after which the usual one holds again.
 func putOffCollection() {
 	goal, live := read("/gc/heap/goal:bytes"), read("/gc/heap/live:bytes")
@@ -50,7 +66,15 @@ func putOffCollection() {
 		return
 	}
 	percent := debug.SetGCPercent(int(100 * (firstCollection - live) / max(goal-live, leastGoal)))
-	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, percent)
+	runtime.AddCleanup(new(*byte), restorePercent, percent)
+}
+
+func restorePercent(percent int) {
+	mutex.Lock()
+	defer mutex.Unlock()
+	if !steady {
+		debug.SetGCPercent(percent)
+	}
 }
 
 func read(metric string) uint64 {
