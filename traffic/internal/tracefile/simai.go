@@ -28,8 +28,8 @@ var (
 		"ALLREDUCE": program.AllReduce, "ALLGATHER": program.AllGather, "REDUCESCATTER": program.ReduceScatter,
 		"ALLTOALL": program.AllToAll, "BROADCAST": program.Broadcast,
 	}
-	// decimal allows what Python prints for a float.
-	decimal = regexp.MustCompile(`^\d+(\.\d+)?([eE][-+]?\d+)?$`)
+	// decimal allows what Python prints for a whole float, but not 2.000, which may be two thousand.
+	decimal = regexp.MustCompile(`^\d+(\.0|(\.\d+)?[eE]\+?\d+)?$`)
 )
 
 // The passes of a row.

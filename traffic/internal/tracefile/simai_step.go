@@ -23,7 +23,7 @@ func (w *workload) step(hosts int) (*program.Program, error) {
 		return nil, fmt.Errorf("the tensor, expert and pipeline degrees need %d ranks, and a trace has at most %d; lower them", least, maxRanks)
 	case w.gpus == 0:
 		w.gpus = max(least, min(hosts, maxRanks)/least*least)
-		warnf(p, "it has no all_gpus, so it runs on %d ranks: as many of the entry's hosts as make whole groups of %d", w.gpus, least)
+		warnf(p, "it has no all_gpus, so it runs on %d ranks, the most that its degrees allow on the entry's hosts", w.gpus)
 	case w.gpus%least != 0:
 		return nil, fmt.Errorf("all_gpus is %d; make it a multiple of %d, the product of the tensor, expert and pipeline degrees", w.gpus, least)
 	}
@@ -72,7 +72,7 @@ func (w *workload) pipeline(p *program.Program) []span {
 		warnf(p, "the rows are not %d equal micro-batches (ga) that each start with embedding_layer, %s", w.microbatches, leftOut)
 	case w.vpp > 1:
 		warnf(p, "the pipeline runs one forward, one backward, with a stage's layers together; "+
-			"SimAI's formula interleaves them %d times (vpp), for as many times the sends and a shorter bubble", w.vpp)
+			"SimAI's formula interleaves them %d times (vpp), which gives more sends and a shorter bubble", w.vpp)
 	}
 	return batches
 }

@@ -120,7 +120,7 @@ func TestSimAIIsRefusedWithItsCause(t *testing.T) {
 		`line 1: pp is "0"`:                 simai("4 pp: 0", denseRow),
 		"line 3: a row has 12 fields":       simai("4", denseRow+" 1"),
 		`no collective "ALLREDUCE_TP"`:      simai("4", strings.Replace(denseRow, "ALLREDUCE", "ALLREDUCE_TP", 1)),
-		`a size in bytes is "1.024"`:        simai("4", strings.Replace(denseRow, "800", "1.024", 1)),
+		`a size in bytes is "2.000"`:        simai("4", strings.Replace(denseRow, "800", "2.000", 1)),
 		"one of checkpoints at or above it": simai("4 checkpoint_initiates: 1 0", denseRow),
 	} {
 		wantRefusal(t, file, want)

@@ -9,7 +9,8 @@
 //	chakra_groups.go  its process groups
 //	chakra_order.go   its dependencies
 //	chakra.go         its nodes become operations
-//	match.go          the sends of GOAL and Chakra find their receives
+//	draft.go          the program of GOAL or Chakra is put together
+//	match.go          its sends find their receives
 //	simai.go          SimAI's header and rows
 //	simai_step.go     its rows become a step
 package tracefile

@@ -71,7 +71,7 @@ func TestWhatUnpacksToFarTooMuchIsRefused(t *testing.T) {
 	mebibyte := gzipped(bytes.Repeat([]byte("\n"), 1<<20))
 	wantRefusal(t, bytes.Repeat(mebibyte, 80), "over 200 times its size")
 	// Each of these would pass alone.
-	archive, _ := pack([]file{{"t.0.et.gz", bytes.Repeat(mebibyte, 1)}, {"t.1.et.gz", bytes.Repeat(mebibyte, 64)}})
+	archive, _ := pack([]file{{"t.0.et.gz", mebibyte}, {"t.1.et.gz", bytes.Repeat(mebibyte, 64)}})
 	wantRefusal(t, gzipped(archive), "over 200 times its size")
 }
 
@@ -107,7 +107,9 @@ func checkAccepted(t *testing.T, data []byte) {
 	if _, err := trace.Rehearse(); err != nil && !strings.Contains(err.Error(), "longest run") {
 		t.Fatal(err)
 	}
-	for rank := range int32(min(len(trace.Ranks), 64)) {
+	checked := min(len(trace.Ranks), 64)
+	unpaired := map[program.Meeting]bool{}
+	for rank := range int32(checked) {
 		for _, op := range trace.GraphOf(rank).Ops {
 			if op.Duration < 0 || op.Size < 0 || op.Size > maxSize {
 				t.Fatalf("rank %d has %+v", rank, op)
@@ -119,6 +121,14 @@ func checkAccepted(t *testing.T, data []byte) {
 			if place < 0 || op.Verb == program.Send && place != 0 || op.Verb == program.Receive && place != 1 {
 				t.Fatalf("rank %d has place %d in the group of %+v", rank, place, op)
 			}
+			if m := trace.MeetingOf(rank, &op); op.Eager {
+				unpaired[m] = !unpaired[m]
+			}
+		}
+	}
+	for m, alone := range unpaired {
+		if alone && checked == len(trace.Ranks) {
+			t.Fatalf("%+v has only one end", m)
 		}
 	}
 }

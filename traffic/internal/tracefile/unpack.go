@@ -14,7 +14,7 @@ import (
 const (
 	// maxBytes is the size of the largest trace, packed or not.
 	maxBytes = 1 << 30
-	// Past anyRatioBytes, a trace unpacks to at most maxRatio times its size. Real ones reach about 20, and gzip 1,000.
+	// Past anyRatioBytes, a trace unpacks to at most maxRatio times its size. That of PyTorch reaches about 20, and gzip 1,000.
 	anyRatioBytes, maxRatio = 64 << 20, 200
 	maxFiles                = 2 * maxRanks
 )
