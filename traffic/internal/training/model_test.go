@@ -1,7 +1,6 @@
 package training
 
 import (
-	"math"
 	"strings"
 	"testing"
 )
@@ -24,19 +23,16 @@ func builtIn(t testing.TB, name string) Model {
 	return m
 }
 
-func TestLlamasHaveTheirPublishedParameters(t *testing.T) {
-	for name, want := range map[string]int64{"llama3-8b": 8_030_261_248, "Llama-3-70B": 70_553_706_496, "llama3_405b": 405_853_388_800} {
-		if all, active := count(builtIn(t, name)); all != want || active != want {
-			t.Errorf("%s has %d parameters, %d active; want %d", name, all, active, want)
-		}
-	}
-}
-
-func TestMixturesHaveTheirPublishedParameters(t *testing.T) {
-	billions := func(n int64) float64 { return math.Round(float64(n)/1e8) / 10 }
-	for name, want := range map[string][2]float64{"mixtral": {46.7, 12.9}, "mixtral-8x7b": {46.7, 12.9}, "DeepSeek-V3": {671.0, 37.6}} {
-		if all, active := count(builtIn(t, name)); [2]float64{billions(all), billions(active)} != want {
-			t.Errorf("%s has %d parameters, %d active; want %v billion", name, all, active, want)
+func TestBuiltInModelsHaveTheirPublishedParameters(t *testing.T) {
+	for name, want := range map[string][2]int64{
+		"llama3-8b":    {8_030_261_248, 8_030_261_248},
+		"Llama-3-70B":  {70_553_706_496, 70_553_706_496},
+		"llama3_405b":  {405_853_388_800, 405_853_388_800},
+		"mixtral-8x7b": {46_702_792_704, 12_879_925_248},
+		"DeepSeek-V3":  {671_026_404_352, 37_552_282_624},
+	} {
+		if all, active := count(builtIn(t, name)); [2]int64{all, active} != want {
+			t.Errorf("%s has %d parameters, %d active; want %v", name, all, active, want)
 		}
 	}
 	deepSeek := builtIn(t, "deepseek-v3")

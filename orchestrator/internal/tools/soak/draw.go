@@ -215,6 +215,8 @@ func (d dice) entry(s sketch, packets int, heavy bool) entry {
 // operations are those that a pattern takes, beside write. The common ones stand twice.
 func operations(pattern string) []string {
 	switch pattern {
+	case "training":
+		return []string{""}
 	case "multicast":
 		return []string{"send", "put"}
 	case "flow", "pingpong", "incast", "permutation":

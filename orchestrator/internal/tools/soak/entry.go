@@ -54,6 +54,7 @@ var patterns = map[string]pattern{
 	"reducescatter":  {pairs, each, "iterations", addRanks, collectiveOptions},
 	"alltoall":       {pairs, each, "iterations", addRanks, collectiveOptions},
 	"moe":            {pairsTwice, each, "iterations", addRanks, moeOptions},
+	"training":       {pairsTwice, each, "steps", addTraining, trainingOptions},
 }
 
 func (e entry) readsFile() bool { return e.pattern == "file" }
@@ -127,6 +128,26 @@ func addPoissonIncast(m *mapping, e entry, s sketch) {
 func addRanks(m *mapping, e entry, s sketch) {
 	m.add("ranks", e.membersIn(s))
 	m.add("size", e.size)
+}
+
+// addTraining has about size bytes of gradients, in a model too narrow for its activations to count.
+// An even number of members is two stages.
+func addTraining(m *mapping, e entry, s sketch) {
+	const layers, hidden, gradientBytes = 2, 8, 2
+	n := e.membersIn(s)
+	stages := 2 - n%2
+	ffn := min(1<<20, 1+e.size/(layers*3*hidden*gradientBytes))
+	m.add("model", fmt.Sprintf("{layers: %d, hidden: %d, ffn: %d, heads: 1, vocabulary: 1}", layers, hidden, int(ffn)))
+	m.add("sequence", 16)
+	m.add("pp", stages)
+	m.add("dp", n/stages)
+}
+
+func trainingOptions(d dice) (m mapping) {
+	m.addIf(d.chance(0.5), "placement", pick(d, "random", "rail"))
+	m.addIf(d.chance(0.5), "zero", pick(d, 1, 3))
+	m.addIf(d.chance(0.3), "library", "plain")
+	return m
 }
 
 // poissonOptions leaves out the distributions in which a single flow may be more than a run's work.
