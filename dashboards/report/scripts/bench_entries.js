@@ -69,7 +69,7 @@ export function schemesForm(form, presets) {
 function variantFields(form, entry, chooser, usual) {
   const { lab } = form;
   const { variants = {} } = lab.field(`${entry}.${chooser}`) || {};
-  const isGiven = (/** @type {string} */ key) => lab.text(`${entry}.${key}`) !== '';
+  const isGiven = (/** @type {string} */ key) => Boolean(lab.value(`${entry}.${key}`));
   const keys = lab.keysIn(entry).filter((key) => key !== chooser);
   const variantOf = (/** @type {string} */ name) => ({ needs: [], takes: keys, examples: {}, ...variants[name.toLowerCase()] });
 
@@ -88,9 +88,10 @@ function variantFields(form, entry, chooser, usual) {
   const { needs, takes } = variantOf(lab.text(`${entry}.${chooser}`));
   const main = [...needs, ...usual.filter((key) => takes.includes(key) && !needs.includes(key))];
   const others = keys.filter((key) => !main.includes(key) && (takes.includes(key) || isGiven(key)));
+  const isTarget = (/** @type {string} */ key) => key === 'link' || key === 'node';
   return [
     form.message(entry), form.field(`${entry}.${chooser}`, { onChange: choose }),
-    ...main.map((key) => form.field(`${entry}.${key}`, { list: key === 'link' || key === 'node' ? 'targets' : '' })),
+    ...main.map((key) => isTarget(key) ? form.field(`${entry}.${key}`, { list: 'targets' }) : form.key(`${entry}.${key}`)),
     ...others.length ? [form.more(entry, others)] : [],
   ];
 }
@@ -99,7 +100,7 @@ function variantFields(form, entry, chooser, usual) {
 export function trafficForm(form) {
   const cards = form.cards('traffic', (entry) => ({
     title: form.lab.text(`${entry}.name`) || form.lab.text(`${entry}.pattern`),
-    content: variantFields(form, entry, 'pattern', ['ranks', 'at']),
+    content: variantFields(form, entry, 'pattern', ['ranks', 'tp', 'pp', 'dp', 'microbatches', 'at']),
   }));
   const add = () => form.add('traffic', { name: freeName('extra', form, 'traffic'), pattern: 'permutation', size: '1MB' });
   return [...cards, form.button('add traffic', 'Add traffic', add)];
