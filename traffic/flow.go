@@ -109,6 +109,7 @@ type Outcome struct {
 type Report struct {
 	// Ended is in order of end.
 	Ended []Outcome
+	Lost  []Loss
 	// Posted has the new flows that are still under way, with only their Start.
 	Posted []Outcome
 	// Idle says that the host will post nothing more unless a message reaches it,

@@ -31,6 +31,7 @@ type Player struct {
 	underWay         map[int]transfer
 	posted, reported int
 	ended            []Outcome
+	lost             []Loss
 }
 
 type computation struct {
@@ -42,6 +43,8 @@ type transfer struct {
 	token uint64
 	start units.Time
 	flow  int32
+	// dst and tag are those of a message on the fabric.
+	dst, tag uint32
 	// waits says that it starts only with its party.
 	waits bool
 	// relayed says that it is sent for the host origin, whose token it has.
@@ -98,6 +101,7 @@ func (p *Player) Completed(now units.Time, c device.Completion) {
 	}
 	delete(p.underWay, c.ID)
 	p.noteEnd(now, t, c.Failure)
+	p.noteLoss(now, t, c.Failure)
 	if t.relayed {
 		p.tellOrigin(now, t, c.Failure)
 		return
@@ -146,7 +150,7 @@ func (p *Player) pull(now units.Time) {
 }
 
 func (p *Player) post(now units.Time, m device.Message, t transfer) {
-	m.ID = p.posted
+	m.ID, t.dst, t.tag = p.posted, m.Dst, m.Tag
 	p.posted++
 	p.underWay[m.ID] = t
 	p.nic.Post(now, m)
@@ -191,7 +195,7 @@ func (p *Player) Crashed(now units.Time) {
 
 // Report hands over what has happened since the last call.
 func (p *Player) Report() Report {
-	r := Report{Ended: p.ended, Idle: len(p.underWay) == 0 && p.next() == units.Never}
+	r := Report{Ended: p.ended, Lost: p.lost, Idle: len(p.underWay) == 0 && p.next() == units.Never}
 	for ; p.reported < p.posted; p.reported++ {
 		t, underWay := p.underWay[p.reported]
 		if !underWay && p.link != nil {
@@ -205,6 +209,6 @@ func (p *Player) Report() Report {
 	if p.ranks != nil {
 		r.Marks = p.ranks.TakeMarks()
 	}
-	p.ended = nil
+	p.ended, p.lost = nil, nil
 	return r
 }

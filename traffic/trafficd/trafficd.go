@@ -42,7 +42,7 @@ func (p *player) Extend(encoded []byte) error {
 
 func (p *player) Report() ([]byte, error) {
 	news := p.Player.Report()
-	if len(news.Ended)+len(news.Posted)+len(news.Marks) == 0 && p.told && news.Idle == p.idle && news.Working == p.working {
+	if len(news.Ended)+len(news.Lost)+len(news.Posted)+len(news.Marks) == 0 && p.told && news.Idle == p.idle && news.Working == p.working {
 		return nil, nil
 	}
 	p.told, p.idle, p.working = true, news.Idle, news.Working

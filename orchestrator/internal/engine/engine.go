@@ -82,8 +82,13 @@ type State struct {
 	Idle []bool
 	// Marks are what the ranks did since the previous State.
 	Marks []traffic.Mark
+	// Lost are the messages that failed since then, and are no flows.
+	Lost []traffic.Loss
 	// Working says that a rank computes, or that a server's links are busy, which the fabric does not show.
 	Working bool
+	// Workers has the hosts that reported it, and Serving says that a server did.
+	Workers []int
+	Serving bool
 	// Lasts says that Nodes stay as they are if the next Advance fails.
 	Lasts bool
 }
@@ -92,11 +97,19 @@ type State struct {
 func (s *State) Add(host int, r traffic.Report) {
 	s.Outcomes, s.Posted, s.Idle[host] = append(s.Outcomes, r.Ended...), append(s.Posted, r.Posted...), r.Idle
 	s.Marks, s.Working = append(s.Marks, r.Marks...), s.Working || r.Working
+	if r.Working {
+		s.Workers = append(s.Workers, host)
+	}
+	for _, loss := range r.Lost {
+		loss.Src = uint32(host)
+		s.Lost = append(s.Lost, loss)
+	}
 }
 
 // Clear forgets what the hosts reported, but for Idle.
 func (s *State) Clear() {
 	s.Outcomes, s.Posted, s.Marks, s.Working = s.Outcomes[:0], s.Posted[:0], s.Marks[:0], false
+	s.Lost, s.Workers, s.Serving = s.Lost[:0], s.Workers[:0], false
 }
 
 // Fabric is a plan being run.

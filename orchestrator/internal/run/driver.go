@@ -128,9 +128,8 @@ func (d *driver) step(ctx context.Context, fabric engine.Fabric) error {
 		}
 	}
 	record.Jobs.Take(state.Marks, d.onExchange)
-	if state.Working || len(state.Marks) > 0 {
-		d.watch.NoteWork(to)
-	}
+	record.Lost = append(record.Lost, state.Lost...)
+	working := d.watch.NoteWork(to, state)
 	d.sampler.sample(to, state.Nodes)
 	d.watch.Observe(to, state.Nodes)
 	d.followFaults(to, state.Nodes)
@@ -144,7 +143,7 @@ func (d *driver) step(ctx context.Context, fabric engine.Fabric) error {
 		d.readCounters()
 	}
 	record.End = to
-	record.Stalled = d.noteGoodput(received) && !state.Working && d.allIdle(state.Idle) && d.watch.Drained(state.Nodes)
+	record.Stalled = d.noteGoodput(received) && !working && d.allIdle(state.Idle) && d.watch.Drained(state.Nodes)
 	if record.Stalled {
 		record.Diagnosis = results.NothingCanStart
 	} else if d.flowsLeft() && d.watch.Stuck(record) {

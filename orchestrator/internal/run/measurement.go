@@ -78,6 +78,9 @@ func (m *measurement) note(o traffic.Outcome, ended bool) bool {
 		return false
 	}
 	m.record.Note(o, ended)
+	if ended && m.meter != nil {
+		m.meter.NoteEnd(o)
+	}
 	if ending.Ended && !hadEnded {
 		m.ended++
 	}

@@ -41,9 +41,8 @@ func (d *driver) measureFaults(ctx context.Context) error {
 	if d.course == nil {
 		return nil
 	}
-	d.course.Endings = record.Endings
+	d.course.Ended = record.Ends()
 	struck := impact.Struck(plan.Faults, record.End)
-	record.TwinPrograms = record.ProgramEndings() // unless a fault struck
 	var (
 		courses []*impact.Course
 		faults  []engine.Fault
@@ -59,9 +58,9 @@ func (d *driver) measureFaults(ctx context.Context) error {
 			return fmt.Errorf("in the run without its faults: %w", err)
 		}
 		if place == 0 {
-			series, record.TwinPrograms = twin.sampler.goodput(), twin.record.ProgramEndings()
+			series = twin.sampler.goodput()
 		}
-		twin.course.Endings = twin.record.Endings
+		twin.course.Ended = twin.record.Ends()
 		courses, faults = append(courses, twin.course), append(faults, plan.Faults[next])
 	}
 	d.meter.Measure(record, append(courses, d.course))

@@ -3,6 +3,7 @@ package comparison
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -86,22 +87,35 @@ func (o *Outcome) shortfallsOf(s *results.Summary) (reasons []string) {
 		return []string{reason}
 	}
 	var failed, unfinished int64
-	for name, group := range s.Groups {
-		if !slices.ContainsFunc(o.expectations, func(e expect.Expectation) bool { return e.CountsFlowsOf(s.Scheme, name) }) {
-			failed += group.FlowsFailed
-			unfinished += group.FlowsUnfinished
+	var unended []string
+	why := filepath.Join(o.Dir, s.Scheme, results.FailuresFile) + " says why"
+	for _, name := range slices.Sorted(maps.Keys(s.Groups)) {
+		if slices.ContainsFunc(o.expectations, func(e expect.Expectation) bool { return e.CountsFlowsOf(s.Scheme, name) }) {
+			continue
+		}
+		group := s.Groups[name]
+		failed += group.FlowsFailed
+		unfinished += group.FlowsUnfinished
+		if group.Sketched && group.FlowsFailed > 0 {
+			why = "the waits in " + filepath.Join(o.Dir, s.Scheme, results.SummaryFile) + " say why"
+		}
+		if group.FlowsFailed+group.FlowsUnfinished == 0 && s.Unended(name) {
+			unended = append(unended, name)
 		}
 	}
 	if failed > 0 {
-		reasons = append(reasons, fmt.Sprintf("%s failed on %s (%s says why)",
-			spelling.Count(failed, "flow"), s.Scheme, filepath.Join(o.Dir, s.Scheme, results.FailuresFile)))
+		reasons = append(reasons, fmt.Sprintf("%s failed on %s (%s)", spelling.Count(failed, "flow"), s.Scheme, why))
+	}
+	fate := fmt.Sprintf("had not ended by the lab's stop, %v", o.stop)
+	if s.Stalled {
+		fate = "could never end"
+	}
+	for _, name := range unended {
+		reasons = append(reasons, fmt.Sprintf("the ranks of %s on %s %s", spelling.Printable(name), s.Scheme, fate))
 	}
 	if unfinished > 0 {
-		fate := fmt.Sprintf("had not ended by the lab's stop, %v", o.stop)
 		if s.Diagnosis == results.NothingCanStart {
 			fate = "could never start"
-		} else if s.Stalled {
-			fate = "could never end"
 		}
 		reasons = append(reasons, fmt.Sprintf("%s on %s %s", spelling.Count(unfinished, "flow"), s.Scheme, fate))
 	}

@@ -14,8 +14,8 @@ import (
 type Course struct {
 	// Ends has the end of each step.
 	Ends []units.Time
-	// Endings is indexed by flow, and is set once the run is over.
-	Endings []results.Ending
+	// Ended is set once the run is over.
+	Ended results.Ends
 	// received has each host's goodput so far, by step.
 	received [][]units.Bytes
 	drops    [device.DropReasons]int64

@@ -69,7 +69,7 @@ func (w *Watch) dependencies(r *results.Record, held []engine.End) map[engine.En
 		}
 	}
 	for id, e := range r.Endings {
-		if e.Waiting || e.Ended && !e.Failed {
+		if w.Flows[id].InServer || e.Waiting || e.Ended && !e.Failed {
 			continue
 		}
 		for _, first := range w.Nodes[w.Flows[id].Src].Ports {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/switchd/frame"
 	"gselab/switchd/units"
 )
 
@@ -35,14 +36,24 @@ func (p *period) strandsFrames() bool {
 	}
 	seen := map[exchange]bool{}
 	for id, e := range p.endings {
-		if x := p.exchangeOf(&p.Flows[id]); !completed(e) && !seen[x] {
+		if x := p.exchangeOf(&p.Flows[id]); !completed(e) && !seen[x] && !p.Flows[id].InServer {
 			seen[x] = true
-			if p.ownObstacle(x) != "" && p.isSevered(x) {
+			if p.strands(x) {
 				return true
 			}
 		}
 	}
-	return false
+	return slices.ContainsFunc(p.clearings(units.Never, true), p.strands) || slices.ContainsFunc(p.lostSignals(), p.strands)
+}
+
+func (p *period) strands(x exchange) bool { return p.ownObstacle(x) != "" && p.isSevered(x) }
+
+// lostSignals returns the exchanges of those that failed. Their priority is not known, and a partition takes no account of it.
+func (p *period) lostSignals() (exchanges []exchange) {
+	for _, lost := range p.record.Lost {
+		exchanges = append(exchanges, p.write(lost.Src, lost.Dst, frame.DataPriority))
+	}
+	return exchanges
 }
 
 // isSevered reports whether some path of an exchange lets nothing through.

@@ -30,14 +30,14 @@ type Audit struct {
 
 // NewAudit returns nil if the fabric need never be empty: while flows are under way, or if a lasting fault leaves bytes no way.
 func (w *Watch) NewAudit(r *results.Record) *Audit {
-	if !r.Stalled && slices.ContainsFunc(r.Endings, func(e results.Ending) bool { return !e.Ended }) {
+	if !r.Stalled && (jobsLeft(r) || slices.ContainsFunc(r.Endings, func(e results.Ending) bool { return !e.Ended })) {
 		return nil
 	}
 	a := &Audit{motion: motion{fabric: w.fabric}, lasting: &period{}, began: r.End, now: r.End, fewestEver: math.MaxInt64}
 	a.since = max(r.End, w.lastEdge())
 	a.lastMove = a.since + w.Stop
 	if len(w.Faults) > 0 {
-		a.lasting = w.newJudge(r.Endings).forGood()
+		a.lasting = w.newJudge(r).forGood()
 		if a.lasting.strandsFrames() {
 			return nil
 		}

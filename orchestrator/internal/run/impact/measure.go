@@ -26,16 +26,21 @@ func (m *Meter) Count(r *results.Record) {
 	r.Faults = make([]results.FaultImpact, len(m.plan.Faults))
 	for i := range r.Faults {
 		r.Faults[i] = results.FaultImpact{Fault: described.Faults[i], FramesLost: m.losses.total(i)}
-		r.Faults[i].FlowsHurt, _ = m.countHurt(i, r.Endings, func(int) bool { return true })
+		r.Faults[i].FlowsHurt, _ = m.countHurt(r, i, r.Endings, func(int) bool { return true })
 	}
 	r.Worst = results.WorstOf(r.Faults)
 }
 
 // countHurt counts those of the delayed flows that a fault hurt, and says whether one of them did not complete.
-func (m *Meter) countHurt(fault int, endings []results.Ending, delayed func(flow int) bool) (hurt int64, lost bool) {
+func (m *Meter) countHurt(r *results.Record, fault int, endings []results.Ending, delayed func(flow int) bool) (hurt int64, lost bool) {
 	f := &m.plan.Faults[fault]
 	for flow := range endings {
-		if e := &endings[flow]; m.met(e, f) && delayed(flow) && m.hurt(flow, e, f.At) {
+		switch e := &endings[flow]; {
+		case m.plan.Flows[flow].Repeats > 0:
+			if delayed(flow) {
+				hurt += m.hurtMessages(r, fault, flow)
+			}
+		case m.met(e, f) && delayed(flow) && m.hurt(flow, e, f):
 			hurt, lost = hurt+1, lost || !completed(*e)
 		}
 	}
@@ -48,7 +53,7 @@ func (m *Meter) Measure(r *results.Record, courses []*Course) {
 	twin, run := courses[0], courses[len(courses)-1]
 	struck := Struck(m.plan.Faults, r.End)
 	described, _ := results.Describe(m.plan)
-	r.Faults, r.Twin = make([]results.FaultImpact, len(m.plan.Faults)), twin.Endings
+	r.Faults, r.Twin = make([]results.FaultImpact, len(m.plan.Faults)), &results.Twin{Ends: twin.Ended, Spared: m.messages.spared[0]}
 	for i := range r.Faults {
 		r.Faults[i] = results.FaultImpact{Fault: described.Faults[i], ShareBefore: 1, RecoveryNs: new(0.0)}
 		if described.Faults[i].AtNs >= r.End.Nanoseconds() {
@@ -60,6 +65,7 @@ func (m *Meter) Measure(r *results.Record, courses []*Course) {
 		starts = append(starts, m.plan.Faults[i].At)
 	}
 	open := make([]span, len(r.Faults))
+	m.teams = findTeams(m.plan)
 	together := newShortfall(run, twin, starts, m.scale)
 	for _, i := range struck {
 		fault := &m.plan.Faults[i]
@@ -81,7 +87,7 @@ func (m *Meter) Measure(r *results.Record, courses []*Course) {
 				alone := newShortfall(with, without, starts[place:place+1], m.scale)
 				open[i] = m.measure(r, i, alone, span{starts[place], units.Never})
 			}
-			r.Faults[i].SetCost(with.Endings, without.Endings)
+			r.Faults[i].SetCost(m.plan.Flows, with.Ended, results.Twin{Ends: without.Ended, Spared: m.messages.spared[place]})
 		}
 	}
 	for i := range open {
@@ -96,8 +102,8 @@ func (m *Meter) measure(r *results.Record, fault int, s *shortfall, own span) (o
 	f, impact := &m.plan.Faults[fault], &r.Faults[fault]
 	impact.ResolutionNs, impact.AtTheEnd = 0, false
 	open = span{f.At, max(min(f.Until, r.End), s.measure(own, impact))}
-	with, without := s.run.Endings, s.twin.Endings
-	impact.FlowsHurt, _ = m.countHurt(fault, r.Endings, func(flow int) bool {
+	with, without := s.run.Ended.Endings, s.twin.Ended.Endings
+	impact.FlowsHurt, _ = m.countHurt(r, fault, r.Endings, func(flow int) bool {
 		if completed(without[flow]) {
 			return with[flow].DelayedFrom(without[flow])
 		}
@@ -105,7 +111,12 @@ func (m *Meter) measure(r *results.Record, fault int, s *shortfall, own span) (o
 		host := int(m.plan.Flows[flow].Dst)
 		return s.run.receivedBy(host, units.Never) < s.twin.receivedBy(host, units.Never)
 	})
-	if _, lost := m.countHurt(fault, with, func(flow int) bool { return !completed(with[flow]) && completed(without[flow]) }); lost {
+	_, lost := m.countHurt(r, fault, with, func(flow int) bool { return !completed(with[flow]) && completed(without[flow]) })
+	// A job can be lost while none of its flows is under way. No fault that comes after that sees it recover.
+	for i, program := range s.run.Ended.Programs {
+		lost = lost || own.to == units.Never && !program.Ended && s.twin.Ended.Programs[i].Ended
+	}
+	if lost {
 		impact.RecoveryNs, impact.ResolutionNs, impact.AtTheEnd, open.to = nil, 0, false, r.End
 	}
 	return open

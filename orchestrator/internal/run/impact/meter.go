@@ -1,6 +1,7 @@
 package impact
 
 import (
+	"slices"
 	"sort"
 
 	"gselab/orchestrator/internal/engine"
@@ -20,7 +21,8 @@ type Meter struct {
 	now       units.Time
 	losses    losses
 	// hosts is by node.
-	hosts []hostTrouble
+	hosts    []hostTrouble
+	messages messages
 }
 
 // hostTrouble has when a host sent packets again, when it received nothing, and its counts at the last step.
@@ -62,6 +64,7 @@ func (m *Meter) Observe(now units.Time, nodes []node.Status) {
 		}
 		host.goodput, host.retransmitted = is.GoodputBytes, is.RetransmittedPackets
 	}
+	m.countMessages()
 }
 
 // underWay returns from when to when a flow was under way, which is empty if it was never posted.
@@ -82,13 +85,17 @@ func (m *Meter) met(e *results.Ending, fault *engine.Fault) bool {
 	return killed || m.underWay(e).within(span{fault.At, min(fault.Until, m.now)}).length() > 0
 }
 
-// hurt reports whether a flow failed, resent or stood still from a time on.
-func (m *Meter) hurt(flow int, e *results.Ending, since units.Time) bool {
+// hurt reports whether a flow failed, resent or stood still from a fault's start on. Inside a server, only its poster's fault counts.
+func (m *Meter) hurt(flow int, e *results.Ending, fault *engine.Fault) bool {
+	f := &m.plan.Flows[flow]
+	if f.InServer {
+		return among(fault.Kind, node.NodeDown, node.NodeFreeze) && slices.Contains(fault.Nodes, int(f.Poster()))
+	}
 	if !completed(*e) {
 		return true
 	}
-	during, f := m.underWay(e), &m.plan.Flows[flow]
-	during.from = max(during.from, since)
+	during := m.underWay(e)
+	during.from = max(during.from, fault.At)
 	return overlaps(m.hosts[f.Src].resent, during, 1) || overlaps(m.hosts[f.Dst].starved, during, m.steady)
 }
 

@@ -19,21 +19,29 @@ type shortfall struct {
 	got, lacked, expected []units.Bytes
 }
 
-// scale has the times of a fabric by which goodput is judged.
+// scale has the times and teams of a lab by which goodput is judged.
 type scale struct {
 	// grain is so long that one packet more or less in it hardly counts.
 	grain units.Time
 	// steady is the longest gap within one spell of shortfall.
 	steady units.Time
+	// teams are hosts that pass their lag on to each other.
+	teams [][]uint32
 }
 
 // newShortfall compares two runs that are the same until the first of the faults' starts, which are in order.
 func newShortfall(run, twin *Course, starts []units.Time, by scale) *shortfall {
+	s := emptyShortfall(run, twin, by)
+	inherited := s.inheritedLags(starts)
+	for host := range run.received {
+		s.addHost(host, starts, inherited[uint32(host)])
+	}
+	return s
+}
+
+func emptyShortfall(run, twin *Course, by scale) *shortfall {
 	s, steps := &shortfall{scale: by, run: run, twin: twin}, len(run.Ends)
 	s.got, s.lacked, s.expected = make([]units.Bytes, steps), make([]units.Bytes, steps), make([]units.Bytes, steps)
-	for host := range run.received {
-		s.addHost(host, starts)
-	}
 	return s
 }
 
@@ -45,28 +53,38 @@ type spell struct {
 	growth, doubt units.Time
 }
 
-func (s *shortfall) addHost(host int, starts []units.Time) {
+// addHost returns the host's lag after each step. It lacks nothing for a lag that it inherits, which its team had before.
+func (s *shortfall) addHost(host int, starts, inherited []units.Time) (lags []units.Time) {
 	var (
 		lag  units.Time
 		open spell
+		// struck is the start of the step of the latest fault.
+		struck units.Time
 	)
+	lags = make([]units.Time, len(s.run.Ends))
 	total := s.twin.receivedBy(host, units.Never)
 	for i, has := range s.run.received[host] {
 		step, had := s.run.step(i), s.run.before(host, i)
 		s.got[i] += has - had
 		// What a host has caught up since one fault must not hide the next.
 		for ; len(starts) > 0 && starts[0] < step.to; starts = starts[1:] {
+			struck = step.from
 			if had > 0 {
 				reached, _ := s.twin.passes(host, had-1)
 				lag = max(0, min(lag, step.from-reached))
 			}
 		}
+		apart := len(open.steps) == 0 || step.from-s.run.Ends[open.steps[len(open.steps)-1]] >= s.steady
+		if earlier := s.run.stepAt(step.from-s.steady) - 1; inherited != nil && apart && earlier >= 0 && s.run.Ends[earlier] > struck {
+			lag = max(lag, inherited[earlier])
+		}
+		lags[i] = lag
 		due := s.twin.receivedBy(host, step.to-lag)
 		s.expected[i] += min(due-s.twin.receivedBy(host, step.from-lag), max(0, total-had))
 		if due <= has {
 			continue
 		}
-		if n := len(open.steps); n > 0 && step.from-s.run.Ends[open.steps[n-1]] >= s.steady {
+		if apart {
 			s.addSpell(open)
 			open = spell{}
 		}
@@ -74,8 +92,10 @@ func (s *shortfall) addHost(host int, starts []units.Time) {
 		open.steps, open.lacked = append(open.steps, i), append(open.lacked, due-has)
 		open.growth, open.doubt = open.growth+step.to-passed-lag, max(open.doubt, within)
 		lag = step.to - passed
+		lags[i] = lag
 	}
 	s.addSpell(open)
+	return lags
 }
 
 func (s *shortfall) addSpell(p spell) {

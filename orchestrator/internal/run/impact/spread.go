@@ -55,11 +55,11 @@ func (p *period) posted() (exchanges []exchange) {
 	seen := map[exchange]bool{}
 	for id := range p.endings {
 		e, x := &p.endings[id], p.exchangeOf(&p.Flows[id])
-		if !e.Waiting && e.Start < min(p.to, p.now) && !seen[x] {
+		if p.onFabric(id) && e.Start < min(p.to, p.now) && !seen[x] {
 			seen[x], exchanges = true, append(exchanges, x)
 		}
 	}
-	return exchanges
+	return append(exchanges, p.clearings(min(p.to, p.now), false)...)
 }
 
 // heldUp returns the cause of a held port on an exchange's paths.

@@ -1,6 +1,8 @@
 package impact
 
 import (
+	"slices"
+
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/device"
@@ -35,7 +37,7 @@ type Watch struct {
 	overflowed, trimmed, unconfigured [][]span
 	pausedIn                          map[engine.End][]span
 	mostInFlight                      int64
-	// gainedAt is the end of the last step with goodput.
+	// gainedAt is the end of the last step with goodput, or with work on the hosts.
 	gainedAt units.Time
 
 	motion motion
@@ -82,8 +84,24 @@ func NewWatch(plan *engine.Plan) *Watch {
 	return w
 }
 
-// NoteWork says that in the step that ended now, hosts did something that the fabric does not show.
-func (w *Watch) NoteWork(now units.Time) { w.plannedUntil = max(w.plannedUntil, now) }
+// NoteWork takes in what the hosts did in the step that ended now, and the fabric does not show. It reports whether that goes on.
+func (w *Watch) NoteWork(now units.Time, state *engine.State) (working bool) {
+	working = state.Working
+	if len(state.Workers) > 0 && !state.Serving {
+		working = slices.ContainsFunc(state.Workers, func(host int) bool { return !w.haltedFrom(host, now) })
+	}
+	if working || len(state.Marks) > 0 {
+		w.plannedUntil, w.gainedAt = max(w.plannedUntil, now), now
+	}
+	return working
+}
+
+// haltedFrom reports whether a host is frozen or down from a time until the lab stops, and so never ends what it has begun.
+func (w *Watch) haltedFrom(host int, now units.Time) bool {
+	return slices.ContainsFunc(w.Nodes[host].Faults, func(f node.Fault) bool {
+		return (f.Kind == node.NodeFreeze || f.Kind == node.NodeDown) && f.At < now && f.Until >= w.Stop
+	})
+}
 
 func (w *Watch) steady() units.Time { return steadyTrips * w.roundTrip }
 

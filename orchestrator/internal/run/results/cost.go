@@ -1,6 +1,11 @@
 package results
 
-import "gselab/switchd/units"
+import (
+	"slices"
+
+	"gselab/switchd/units"
+	"gselab/traffic"
+)
 
 // A flow is delayed if it ends later than in the twin by more than one part in this many of its time there.
 const delayParts = 100
@@ -8,6 +13,34 @@ const delayParts = 100
 // DelayedFrom reports whether a flow that completed in the twin did so later in the run, or not at all.
 func (e Ending) DelayedFrom(twin Ending) bool {
 	return twin.status() == Completed && (e.status() != Completed || e.End-twin.End > (twin.End-twin.Start)/delayParts)
+}
+
+// Ends is how a run's flows and programs ended, in the form in which it is compared with another.
+type Ends struct {
+	// Endings is by flow. That of a sketched flow is its last message's, which is taken to have had its ideal time.
+	Endings  []Ending
+	Programs []Ending
+}
+
+// Twin is a run that lacks some faults of another.
+type Twin struct {
+	Ends
+	// Spared counts, by sketched flow, the messages that completed before the first of those faults.
+	Spared map[int]int64
+}
+
+// Ends returns those of the record.
+func (r *Record) Ends() Ends {
+	ends := Ends{r.Endings, r.ProgramEndings()}
+	if r.Rows() < len(r.Endings) {
+		ends.Endings = slices.Clone(r.Endings)
+	}
+	for id := r.Rows(); id < len(r.Endings); id++ {
+		if e := &ends.Endings[id]; e.status() == Completed {
+			e.Start = e.End - r.Ideal[id]
+		}
+	}
+	return ends
 }
 
 // difference adds up how some flows fared in a run and in its twin.
@@ -35,21 +68,27 @@ func (l lastEnd) ns() *float64 {
 	return new(l.at.Nanoseconds())
 }
 
-func (d *difference) add(with, without Ending) {
+// add takes in a flow, of whose messages so many can have been delayed.
+func (d *difference) add(with, without Ending, messages int64) {
 	d.with.add(with)
 	d.without.add(without)
 	if !with.DelayedFrom(without) {
 		return
 	}
-	d.delayed++
+	d.delayed += messages
 	if with.status() == Completed {
 		d.longest = max(d.longest, with.End-without.End)
 	}
 }
 
-func differenceOf(with, without []Ending) (d difference) {
-	for id := range with {
-		d.add(with[id], without[id])
+func differenceOf(flows []traffic.Flow, with Ends, without Twin) (d difference) {
+	for id := range with.Endings {
+		d.add(with.Endings[id], without.Endings[id], flows[id].Messages()-without.Spared[id])
+	}
+	// The end of a program's ranks may come after that of its flows.
+	for i := range with.Programs {
+		d.with.add(with.Programs[i])
+		d.without.add(without.Programs[i])
 	}
 	return d
 }
@@ -61,16 +100,16 @@ func (d *difference) costNs() *float64 {
 	return new((d.with.at - d.without.at).Nanoseconds())
 }
 
-// SetCost takes the flows of two runs that differ only in this fault.
-func (f *FaultImpact) SetCost(with, without []Ending) {
-	d := differenceOf(with, without)
+// SetCost takes two runs that differ only in this fault.
+func (f *FaultImpact) SetCost(flows []traffic.Flow, with Ends, without Twin) {
+	d := differenceOf(flows, with, without)
 	f.CostNs, f.FlowsDelayed = d.costNs(), &d.delayed
 }
 
-// twin returns the flows of the run without faults, or nil if it was not made. A run that has no faults is its own twin.
-func (r *Record) twin() []Ending {
+// twin returns the run without faults, or nil if it was not made. A run that has no faults is its own twin.
+func (r *Record) twin() *Twin {
 	if len(r.Plan.Faults) == 0 {
-		return r.Endings
+		return &Twin{Ends: Ends{r.Endings, r.ProgramEndings()}}
 	}
 	return r.Twin
 }
@@ -80,25 +119,12 @@ func (r *Record) addCost(s *Summary) {
 	if twin == nil {
 		return
 	}
-	d := differenceOf(r.Endings, twin)
-	for program := range r.Plan.Programs {
-		r.addProgram(&d, program)
-	}
+	d := differenceOf(r.Plan.Flows, Ends{r.Endings, r.ProgramEndings()}, *twin)
 	s.JobTimeWithoutFaultsNs, s.FaultCostNs = d.without.ns(), d.costNs()
 	s.FlowsDelayed, s.FlowDelayMaxNs = &d.delayed, new(d.longest.Nanoseconds())
 	if s.FaultCostNs != nil {
 		s.FaultSlowdown = finite(float64(d.with.at) / float64(d.without.at))
 	}
-}
-
-// addProgram takes in the end of a program's ranks, which may come after that of its flows.
-func (r *Record) addProgram(d *difference, program int) {
-	with, without := r.ProgramEndings(), r.TwinPrograms
-	if len(r.Plan.Faults) == 0 {
-		without = with
-	}
-	d.with.add(with[program])
-	d.without.add(without[program])
 }
 
 func (r *Record) addGroupCost(g *GroupSummary, group int, flows []int) {
@@ -108,10 +134,11 @@ func (r *Record) addGroupCost(g *GroupSummary, group int, flows []int) {
 	}
 	var d difference
 	for _, id := range flows {
-		d.add(r.Endings[id], twin[id])
+		d.add(r.Endings[id], twin.Endings[id], r.Plan.Flows[id].Messages()-twin.Spared[id])
 	}
 	if program := r.programOf(group); program >= 0 {
-		r.addProgram(&d, program)
+		d.with.add(r.ProgramEndings()[program])
+		d.without.add(twin.Programs[program])
 	}
 	g.JobTimeWithoutFaultsNs, g.FaultCostNs, g.FlowsDelayed = d.without.ns(), d.costNs(), &d.delayed
 }

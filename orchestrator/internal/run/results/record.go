@@ -20,6 +20,8 @@ type Record struct {
 	Ideal   []units.Time
 	// Failures has the reason of each flow that failed.
 	Failures map[int]string
+	// Lost has the messages that failed and are no flows.
+	Lost []traffic.Loss
 	// IdealEnds has when each flow would end if all took their ideal time.
 	IdealEnds []units.Time
 	// Jobs follows the plan's programs, and IdealProgramEnds has when each would end at the earliest.
@@ -38,11 +40,9 @@ type Record struct {
 	FirstUnexcused   string
 	Faults           []FaultImpact
 	Violations       []Violation
-	// Worst is nil without faults. Twin is like Endings for the run without them, and is nil if that was not made.
+	// Worst is nil without faults. Twin is of the run without them, and is nil if that was not made.
 	Worst *Worst
-	Twin  []Ending
-	// TwinPrograms is the twin's ProgramEndings.
-	TwinPrograms []Ending
+	Twin  *Twin
 
 	// Invalid says why the run cannot be trusted, and is empty if it can.
 	Invalid string
@@ -115,7 +115,7 @@ func (r *Record) Summarize() *Summary {
 		s.addNode(&r.Plan.Nodes[id].Config, &r.Counters[id])
 	}
 
-	s.Waits = append(r.rankWaits(), r.waits()...)
+	s.Waits = r.waits()
 
 	members := make([][]int, len(r.Plan.Groups))
 	for id := range r.Plan.Flows {

@@ -114,23 +114,3 @@ func summarizeSteps(p *traffic.Program, job traffic.Progress) *StepSummary {
 	}
 	return s
 }
-
-// rankWaits says of each rank that has not ended what it waits for. Those on a host that went down come first.
-func (r *Record) rankWaits() (waits []Wait) {
-	var down []Wait
-	for _, p := range r.Plan.Programs {
-		for _, w := range r.Jobs.Waits(p) {
-			wait := Wait{Host: r.Plan.Nodes[w.Host].Name, Flow: NoFlow, Group: r.Plan.Groups[p.Group], Reason: w.Reason}
-			if r.wentDown(w.Host, p.At) {
-				wait.Reason = "it went down; " + w.Reason
-				down = append(down, wait)
-				continue
-			}
-			if w.For != w.Host {
-				wait.For = r.Plan.Nodes[w.For].Name
-			}
-			waits = append(waits, wait)
-		}
-	}
-	return append(down, waits...)
-}

@@ -128,14 +128,16 @@ func (p *Point) row(seed uint64, result *Result) RunRow {
 		}
 	}
 	var failed, unfinished int64
+	unended := false
 	for name, group := range s.Groups {
 		if !slices.ContainsFunc(p.expectations, func(e expect.Expectation) bool { return e.CountsFlowsOf(s.Scheme, name) }) {
 			failed, unfinished = failed+group.FlowsFailed, unfinished+group.FlowsUnfinished
+			unended = unended || s.Unended(name)
 		}
 	}
 	if !s.Valid {
 		row.Status, row.Detail = StatusInvalid, s.InvalidReason
-	} else if failed+unfinished > 0 {
+	} else if failed+unfinished > 0 || unended {
 		row.Status, row.Detail = StatusIncomplete, fmt.Sprintf("flows failed: %d, unfinished: %d", failed, unfinished)
 	}
 	return row

@@ -62,7 +62,7 @@ func Try(ctx context.Context, e engine.Engine, plan *engine.Plan, faults Schedul
 	}
 	if !summary.Partial {
 		finding.Excused = int(summary.FlowsFailed + summary.FlowsUnfinished - summary.FlowsUnexcused)
-		if summary.FlowsUnexcused > 0 {
+		if summary.FirstUnexcused != "" {
 			violate(Completion, summary.FirstUnexcused)
 		}
 	}
