@@ -14,7 +14,8 @@ import (
 
 func timeOfEntry(t *testing.T, rate, entry string) units.Time {
 	t.Helper()
-	text := fmt.Sprintf("topology: {leaves: 2, spines: 2, hosts_per_leaf: 2, link: {rate: %s}}\nschemes: [gse]\ntraffic: [{%s}]", rate, entry)
+	text := fmt.Sprintf("topology: {leaves: 2, spines: 2, hosts_per_leaf: 2, link: {rate: %s}}\nschemes: [gse]\ntraffic: [{%s}]",
+		rate, entry)
 	lab, err := orchestrator.Parse("trace", text, orchestrator.Overrides{})
 	if err != nil {
 		t.Fatal(err)
@@ -62,7 +63,8 @@ func TestARingWrittenOutTakesTheTimeOfTheAllReduce(t *testing.T) {
 }
 
 func TestOddMessagesOfATraceEnd(t *testing.T) {
-	const odd = "num_ranks 3\nrank 0 {\nsend 0b to 1\nsend 9b to 0\nrecv 9b from 0\nsend 125000b to 2\n}\nrank 1 {\nrecv 0b from -1\n}\nrank 2 {\n}\n"
+	const odd = "num_ranks 3\nrank 0 {\nsend 0b to 1\nsend 9b to 0\nrecv 9b from 0\nsend 125000b to 2\n}\n" +
+		"rank 1 {\nrecv 0b from -1\n}\nrank 2 {\n}\n"
 	if got := timeOfEntry(t, "100Gbps", traceOf(t, odd)); got < 10*units.Microsecond || got > 25*units.Microsecond {
 		t.Errorf("a message of 10 µs that nobody receives took %v", got)
 	}

@@ -40,7 +40,8 @@ func (r *rehearsal) stall() error {
 	if more := len(waits) - len(sentences); more > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d ranks wait in all", len(waits)))
 	}
-	return fmt.Errorf("it cannot finish: %s; each needs a matching operation, in an order that lets both start", strings.Join(sentences, "; "))
+	return fmt.Errorf("it cannot finish: %s; each needs a matching operation, in an order that lets both start",
+		strings.Join(sentences, "; "))
 }
 
 // waits returns one for each rank that has any: a hopeless one, or else its first.

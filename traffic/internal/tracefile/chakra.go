@@ -227,7 +227,8 @@ func (r *chakraReader) message(n *node, op *program.Op) (e envelope, err error) 
 		return e, fmt.Errorf("it has no %s, which Chakra's converter leaves out of PyTorch's sends and receives; add the other rank", key)
 	}
 	if peer.value < 0 || peer.value >= maxRanks || n.tag.value < 0 {
-		return e, fmt.Errorf("its %s is %d and its comm_tag %d; give a rank below %d, and a tag of 0 or more", key, peer.value, n.tag.value, maxRanks)
+		return e, fmt.Errorf("its %s is %d and its comm_tag %d; give a rank below %d, and a tag of 0 or more",
+			key, peer.value, n.tag.value, maxRanks)
 	}
 	r.shown = max(r.shown, int(peer.value)+1)
 	op.Size, err = n.bytes(1)

@@ -78,7 +78,8 @@ func TestChakraSizesBecomeThoseOfTheWholeBuffer(t *testing.T) {
 		size units.Bytes
 	}{
 		{program.AllReduce, 600}, {program.Reduce, 600}, {program.AllGather, 1800}, {program.Gather, 1800}, {program.Scatter, 600},
-		{program.Broadcast, 600}, {program.AllToAll, 600}, {program.ReduceScatter, 600}, {program.ReduceScatter, 600}, {program.AllReduce, 4},
+		{program.Broadcast, 600}, {program.AllToAll, 600}, {program.ReduceScatter, 600}, {program.ReduceScatter, 600},
+		{program.AllReduce, 4},
 	} {
 		rank := et(collectiveOf(1, uint64(kind), 600))
 		p, _ := load(t, "t", gzipped(archiveOf("", rank, gzipped(rank), rank)))
@@ -98,7 +99,8 @@ var chakraSteps = map[string]struct {
 	"a message":       {[2][]byte{et(computing(1, 5), sendTo(2, 1, after(1))), et(computing(2, 7, after(1)), receiveFrom(1, 0))}, 12, ""},
 	"control":         {[2][]byte{et(computing(1, 5), computing(2, 7, onCPU, controlledBy(1))), et()}, 12, ""},
 	"control by an absent node": {
-		[2][]byte{et(computing(1, 5, controlledBy(50)), computing(2, 7, onCPU, controlledBy(1))), et()}, 7, "control dependencies of rank 0",
+		[2][]byte{et(computing(1, 5, controlledBy(50)), computing(2, 7, onCPU, controlledBy(1))), et()}, 7,
+		"control dependencies of rank 0",
 	},
 	"control in a cycle": {[2][]byte{et(computing(1, 5, controlledBy(2)), computing(2, 7, after(1))), et()}, 12, "control dependencies"},
 	"a collective waits for a later one": {[2][]byte{
@@ -106,7 +108,8 @@ var chakraSteps = map[string]struct {
 		et(collectiveOf(1, 0, 200), collectiveOf(2, 0, 100), computing(3, 7, after(2))),
 	}, 12, ""},
 	"a collective waits for later computing": {[2][]byte{
-		et(collectiveOf(1, 0, 100, after(3)), collectiveOf(2, 0, 200), computing(3, 5)), et(collectiveOf(1, 0, 100), collectiveOf(2, 0, 200)),
+		et(collectiveOf(1, 0, 100, after(3)), collectiveOf(2, 0, 200), computing(3, 5)),
+		et(collectiveOf(1, 0, 100), collectiveOf(2, 0, 200)),
 	}, 5, ""},
 	"an uneven all-to-all": {[2][]byte{et(collectiveOf(1, 6, 100)), et(collectiveOf(1, 6, 300))}, 0, "each sends their mean"},
 	"only FLOPs":           {[2][]byte{et(computing(1, 0, int64Attr("num_ops", 1e12))), et()}, 0, "num_ops"},
@@ -141,7 +144,8 @@ func TestOperationsTakeTheirTimeAtTheGivenRate(t *testing.T) {
 
 func TestChakraGroupsComeFromAFileOrFromMetadata(t *testing.T) {
 	in := func(name string) []byte { return collectiveOf(1, 2, 100, inGroup(name)) }
-	even, odd := et(in("1"), describing(`[{"pg_name": "1", "ranks": [0, 2]}]`)), et(describing(`[{"pg_name": "1", "ranks": [1, 3]}]`), in("1"))
+	even := et(in("1"), describing(`[{"pg_name": "1", "ranks": [0, 2]}]`))
+	odd := et(describing(`[{"pg_name": "1", "ranks": [1, 3]}]`), in("1"))
 	for _, archive := range [][]byte{
 		archiveOf(`{"1": [0, 2], "2": [1, 3]}`, et(in("1")), et(in("2")), et(in("1")), et(in("2"))), archiveOf("", even, odd, even, odd),
 	} {

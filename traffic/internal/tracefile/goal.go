@@ -49,7 +49,8 @@ func readGOAL(text *lines) (*program.Program, error) {
 		return nil, r.err
 	}
 	if r.block != nil {
-		return nil, fmt.Errorf("line %d: the block of rank %d has no }; the file may be cut short, so copy it again", r.block.line, r.block.rank)
+		return nil, fmt.Errorf("line %d: the block of rank %d has no }; the file may be cut short, so copy it again",
+			r.block.line, r.block.rank)
 	}
 	p := r.draft.Program
 	if missing := absent(len(p.Ranks), func(rank int32) bool { return p.Graphs[rank] != nil }); missing != nil {

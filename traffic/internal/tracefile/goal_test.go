@@ -37,8 +37,10 @@ var goalSteps = map[string]struct {
 	"any source": {goal("a: recv 2b from -1 tag -1; c: calc 100; c requires a; b: recv 1b from -1 tag 4; b requires c",
 		"c: calc 50; s: send 1b to 0 tag 4; s requires c", "c: calc 20; s: send 2b to 0 tag 9; s requires c"), 120, "from any rank"},
 	"a message waits under every address once": {goal("send 1b to 1 tag 3; c: calc 9; s: send 1b to 1 tag 3; s requires c",
-		"w: calc 1; a: recv 1b from -1 tag 3; a requires w; b: recv 1b from 0 tag 3; b requires a; c: calc 5; c requires b"), 14, "from any rank"},
-	"to itself":       {goal("a: calc 10; s: send 8b to 0; s requires a; r: recv 8b from 0; s irequires r; c: calc 5 cpu 1; c requires r"), 15, ""},
+		"w: calc 1; a: recv 1b from -1 tag 3; a requires w; b: recv 1b from 0 tag 3; b requires a; c: calc 5; c requires b"), 14,
+		"from any rank"},
+	"to itself": {goal("a: calc 10; s: send 8b to 0; s requires a; r: recv 8b from 0; s irequires r; c: calc 5 cpu 1; " +
+		"c requires r"), 15, ""},
 	"no receive":      {goal("l1: send 8b to 1", ""), 0, `no receive takes is sent all the same: send "line 3, l1" of rank 0`},
 	"a larger buffer": {goal("send 8b to 1 tag 0 cpu 1 nic 0", "recv 64b from 0"), 0, "the send's is used"},
 	"a second NIC":    {goal("send 8b to 1 nic 1", "recv 8b from 0"), 0, "nic is ignored"},

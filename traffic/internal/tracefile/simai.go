@@ -100,7 +100,8 @@ func readSimAI(text *lines, hosts int) (*program.Program, error) {
 		return nil, err
 	}
 	if len(r.rows) < count {
-		return nil, fmt.Errorf("line %d announces %d rows, and there are %d; correct it, or copy the whole file", countLine, count, len(r.rows))
+		return nil, fmt.Errorf("line %d announces %d rows, and there are %d; correct it, or copy the whole file", countLine, count,
+			len(r.rows))
 	}
 	if err := r.checkRecomputing(); err != nil {
 		return nil, err
@@ -190,8 +191,8 @@ func (r *simaiReader) readHeader() error {
 func (r *simaiReader) readRow() {
 	words := r.words
 	if len(words) != rowFields {
-		r.failf("a row has %d fields between blanks, and this has %d; write a name, -1, three times a time, a collective and a size, and a time",
-			rowFields, len(words))
+		r.failf("a row has %d fields between blanks, and this has %d; "+
+			"write a name, -1, then a time, a collective and a size for each of three passes, and the update time", rowFields, len(words))
 		return
 	}
 	made := row{name: strings.ToValidUTF8(words[0][:min(len(words[0]), maxName)], ""), line: r.number, update: r.time(words[rowFields-1])}
@@ -228,7 +229,8 @@ func (w *workload) checkRecomputing() error {
 		return nil
 	}
 	if len(w.checkpoints) == 0 || w.checkpoints[0] > w.recomputes[0] || w.recomputes[len(w.recomputes)-1] >= len(w.rows) {
-		return errors.New("each of checkpoint_initiates must be a row, counted from 0, with one of checkpoints at or above it; correct them")
+		return errors.New("each of checkpoint_initiates must be a row, counted from 0, with one of checkpoints at or above it; " +
+			"correct them")
 	}
 	return nil
 }

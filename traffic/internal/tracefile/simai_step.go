@@ -20,12 +20,14 @@ func (w *workload) step(hosts int) (*program.Program, error) {
 	p := &program.Program{Alike: true}
 	switch least := w.tp * w.ep * w.pp; {
 	case least > maxRanks:
-		return nil, fmt.Errorf("the tensor, expert and pipeline degrees need %d ranks, and a trace has at most %d; lower them", least, maxRanks)
+		return nil, fmt.Errorf("the tensor, expert and pipeline degrees need %d ranks, and a trace has at most %d; lower them", least,
+			maxRanks)
 	case w.gpus == 0:
 		w.gpus = max(least, min(hosts, maxRanks)/least*least)
 		warnf(p, "it has no all_gpus, so it runs on %d ranks, the most that its degrees allow on the entry's hosts", w.gpus)
 	case w.gpus%least != 0:
-		return nil, fmt.Errorf("all_gpus is %d; make it a multiple of %d, the product of the tensor, expert and pipeline degrees", w.gpus, least)
+		return nil, fmt.Errorf("all_gpus is %d; make it a multiple of %d, the product of the tensor, expert and pipeline degrees",
+			w.gpus, least)
 	}
 	batches := w.pipeline(p)
 	w.group(p, batches != nil)

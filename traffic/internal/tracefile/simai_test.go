@@ -13,7 +13,8 @@ import (
 )
 
 func simai(keys string, rows ...string) []byte {
-	return fmt.Appendf(nil, "HYBRID_TRANSFORMER_FWD_IN_BCKWD\tmodel_parallel_NPU_group: %s\n%d\n%s", keys, len(rows), strings.Join(rows, "\n"))
+	return fmt.Appendf(nil, "HYBRID_TRANSFORMER_FWD_IN_BCKWD\tmodel_parallel_NPU_group: %s\n%d\n%s", keys, len(rows),
+		strings.Join(rows, "\n"))
 }
 
 const (

@@ -67,7 +67,8 @@ func Parse(name string, data []byte, options Options) (*Trace, error) {
 		return readChakra(files, options.FLOPS)
 	}
 	if len(files) != 1 {
-		return nil, fmt.Errorf("there are %d files, and none is Chakra's; give the files of Chakra's ranks, or one of GOAL or SimAI", len(files))
+		return nil, fmt.Errorf("there are %d files, and none is Chakra's; give the files of Chakra's ranks, or one of GOAL or SimAI",
+			len(files))
 	}
 	text, err := table.Text(files[0].data)
 	if err != nil {

@@ -30,7 +30,10 @@ func isGzip(data []byte) bool { return bytes.HasPrefix(data, []byte{0x1f, 0x8b, 
 
 func isTar(data []byte) bool {
 	const magicAt, block = 257, 512
-	return len(data) >= block && (bytes.HasPrefix(data[magicAt:], []byte("ustar\x00")) || bytes.HasPrefix(data[magicAt:], []byte("ustar  \x00")))
+	if len(data) < block {
+		return false
+	}
+	return bytes.HasPrefix(data[magicAt:], []byte("ustar\x00")) || bytes.HasPrefix(data[magicAt:], []byte("ustar  \x00"))
 }
 
 // unpack returns a file, or the files of an archive. It and they may be gzipped.

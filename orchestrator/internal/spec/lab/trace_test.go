@@ -56,7 +56,8 @@ func TestATraceStaysWithinItsFolder(t *testing.T) {
 	if err := os.Remove(last); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := LoadWithin(root, "x.yaml", []byte(replaying), Overrides{}); err == nil || !strings.Contains(err.Error(), "no file for rank 2") {
+	_, err = LoadWithin(root, "x.yaml", []byte(replaying), Overrides{})
+	if err == nil || !strings.Contains(err.Error(), "no file for rank 2") {
 		t.Errorf("without its last file: %v", err)
 	}
 	if err := os.Symlink(writeFile(t, filepath.Join(t.TempDir(), "outside"), chakraRank), last); err != nil {
