@@ -21,13 +21,14 @@ func checkBuffers(f mechanism.Fabric) mechanism.Problems {
 	p := checkMemory(f)
 	for _, size := range ownSizes(f.Configs) {
 		for _, found := range checkMemory(withSizeAsSetting(f, size)) {
-			isKnown := slices.ContainsFunc(p, func(known mechanism.Problem) bool { return known.Key == found.Key })
-			if isKnown && found.Key != bufferKey {
+			isAlike := func(known mechanism.Problem) bool { return known.Key == found.Key && known.Warning == found.Warning }
+			if found.Key != bufferKey && slices.ContainsFunc(p, isAlike) {
 				continue
 			}
 			key := OwnBufferKey + switchMeant(f.Configs, size, found.Message)
 			found.Key = strings.ReplaceAll(found.Key, bufferKey, key)
-			found.Message = strings.NewReplacer("a "+bufferKey+" of", key+" at", "any "+bufferKey, "any buffer", bufferKey, key).Replace(found.Message)
+			rewording := strings.NewReplacer("a "+bufferKey+" of", key+" at", "any "+bufferKey, "any buffer", bufferKey, key)
+			found.Message = rewording.Replace(found.Message)
 			p = append(p, found)
 		}
 	}

@@ -24,7 +24,11 @@ func TestTheManualsTopologiesLoadAndRepeat(t *testing.T) {
 		t.Fatal("there are no examples")
 	}
 	for _, example := range examples {
-		if l := checkRepeats(t, mustLoad(t, string(example[1])+anyTraffic, Overrides{})); l.Warnings != nil {
+		text := string(example[1])
+		if !strings.Contains(text, "traffic:") {
+			text += anyTraffic
+		}
+		if l := checkRepeats(t, mustLoad(t, text, Overrides{})); l.Warnings != nil {
 			t.Error(l.Warnings)
 		}
 	}
