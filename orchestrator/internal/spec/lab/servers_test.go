@@ -42,7 +42,8 @@ func TestSimAIsServersRepeatAndSoDoesALabStoredWithoutThem(t *testing.T) {
 		}
 		return checkRepeats(t, l)
 	}
-	const written, stored = "format: 1\ntopology: {file: input.pair}", "format: 1\nstop: 1s\ntopology: {file: input.pair, link: {}, uplink: {}}"
+	const written = "format: 1\ntopology: {file: input.pair}"
+	const stored = "format: 1\nstop: 1s\ntopology: {file: input.pair, link: {}, uplink: {}}"
 	want := traffic.Servers{Hosts: 2, Rate: 2400 * units.Gbps, Delay: 50 * units.Nanosecond, Rails: 2}
 	for _, l := range []*Lab{load(written), load(stored, "topology.servers={}")} {
 		if plan := mustPlan(t, l, "ecmp"); plan.Servers != want || plan.Rails != 2 || len(plan.Nodes) != 4 {

@@ -12,7 +12,9 @@ import (
 )
 
 // shapeKeys are those without which the graph would be another than the user means.
-var shapeKeys = []string{"fat_tree", "pods", "leaves", "spines", "cores", "hosts_per_leaf", "tiers", "rails", "leaves_per_host", "file", "sites"}
+var shapeKeys = []string{
+	"fat_tree", "pods", "leaves", "spines", "cores", "hosts_per_leaf", "tiers", "rails", "leaves_per_host", "file", "sites",
+}
 
 func (l *loader) resolveTopology() {
 	node := l.root.Child("topology")

@@ -36,7 +36,8 @@ func (im *importer) takeServers(head *ns3Header, links []*ns3Link, isSwitch []bo
 		switch isInside := head.nvSwitches[link.ends[0]] || head.nvSwitches[link.ends[1]]; {
 		case isInside && from == nil:
 			return nil, link.errorf("this links an NVSwitch to another switch, and a server's links lead only to its GPUs; "+
-				"remove the line, or check that the %s of line %d are listed first", spelling.Count(head.nvSwitchCount, "NVSwitch"), head.line)
+				"remove the line, or check that the %s of line %d are listed first",
+				spelling.Count(head.nvSwitchCount, "NVSwitch"), head.line)
 		case isInside:
 			from.rate += link.Rate * units.Rate(link.Parallel)
 			inside = append(inside, link)
@@ -102,7 +103,8 @@ func checkNVSwitches(head *ns3Header, inside []*ns3Link, gpus map[int]*gpu) erro
 	}
 	for _, link := range inside {
 		if joined := found[link.ends[1]].gpus; joined != head.gpus {
-			return link.errorf("the NVSwitch %d joins %d of its server's %d GPUs; link it to all, or correct the GPUs of a server in line %d",
+			return link.errorf("the NVSwitch %d joins %d of its server's %d GPUs; link it to all, "+
+				"or correct the GPUs of a server in line %d",
 				link.ends[1], joined, head.gpus, head.line)
 		}
 	}
@@ -121,7 +123,8 @@ func commonRate(head *ns3Header, gpus map[int]*gpu) (units.Rate, error) {
 			return 0, head.errorf("the GPU %d has %s to its NVSwitches, and the GPU %d has %s; servers are all alike, so give one rate",
 				number, own.rate, numbers[0], rate)
 		case !own.hasNIC:
-			return 0, head.errorf("the GPU %d is linked only to NVSwitches, and a host is a GPU with its NIC; link it to a switch too", number)
+			return 0, head.errorf("the GPU %d is linked only to NVSwitches, and a host is a GPU with its NIC; "+
+				"link it to a switch too", number)
 		}
 	}
 	return rate, nil

@@ -31,7 +31,8 @@ func (s *Spec) applyOverrides(g *Graph, p *problems) {
 		case named[name]:
 			p.refuse(key, "an earlier entry changes %s; merge the two", name)
 		case o.Buffer > 0 && (o.Node == "" || g.Nodes[ends[0].Node].Role != device.Switch):
-			p.refuse(key+".buffer", "only a switch has a buffer, and %s is none; name one, as in {node: %s, buffer: 8GB}", name, g.Nodes[g.Hosts].Name)
+			p.refuse(key+".buffer", "only a switch has a buffer, and %s is none; name one, as in {node: %s, buffer: 8GB}",
+				name, g.Nodes[g.Hosts].Name)
 		case !o.given() && o.Buffer == 0:
 			p.refuse(key+".rate", "the entry changes nothing; give a rate, a delay, another key of a cable, or a switch's buffer")
 		default:

@@ -106,7 +106,8 @@ func (g *Graph) describeServers() []string {
 	if s.Hosts == 0 {
 		return nil
 	}
-	line := fmt.Sprintf("%s of %d hosts, linked inside at %s with a delay of %s", spelling.Count(g.Hosts/s.Hosts, "server"), s.Hosts, s.Rate, s.Delay)
+	line := fmt.Sprintf("%s of %d hosts, linked inside at %s with a delay of %s",
+		spelling.Count(g.Hosts/s.Hosts, "server"), s.Hosts, s.Rate, s.Delay)
 	if s.Rails > 0 {
 		line += ", on " + spelling.Count(s.Rails, "rail")
 	}

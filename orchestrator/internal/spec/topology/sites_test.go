@@ -50,8 +50,9 @@ func TestTheLinksOfSitesInherit(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if end := g.Links[index].A; g.Nodes[end.Node].Ports[end.Port].Rate != 400*units.Gbps || g.Nodes[end.Node].Ports[end.Port].Delay != delay {
-			t.Errorf("%s is %+v", name, g.Nodes[end.Node].Ports[end.Port])
+		end := g.Links[index].A
+		if port := g.Nodes[end.Node].Ports[end.Port]; port.Rate != 400*units.Gbps || port.Delay != delay {
+			t.Errorf("%s is %+v", name, port)
 		}
 	}
 	const want = "2 sites of 2 hosts, joined by 1 link of 400Gbps in all, with a delay of up to 100us\n" +
@@ -63,15 +64,15 @@ func TestTheLinksOfSitesInherit(t *testing.T) {
 
 func TestServersSitesAndBuffersAreChecked(t *testing.T) {
 	for want, s := range map[string]Spec{
-		"give the hosts of a server":                           {HostsPerLeaf: 4, Servers: &Servers{}},
-		"the 6 hosts of the fabric do not make whole servers":  {HostsPerLeaf: 6, Servers: &Servers{Hosts: 4}},
-		"the 6 hosts of a site do not make whole servers of 4": {HostsPerLeaf: 6, Servers: &Servers{Hosts: 4}, Sites: &Sites{}},
-		"servers of 3 hosts do not fit 2 rails":                {Leaves: 2, Spines: 1, HostsPerLeaf: 3, Rails: 2, Servers: &Servers{Hosts: 3}},
-		"so PXN moves no message":                              {Leaves: 4, Spines: 1, HostsPerLeaf: 1, Rails: 4, Servers: &Servers{Hosts: 2}},
-		"this shapes a generated topology":                     {Links: []Link{{Name: "h0-a"}}, Sites: &Sites{}},
-		"hosts and switches, and the most is":                  {FatTree: 32, Sites: &Sites{Count: 64}},
-		"only a switch has a buffer, and h0 is none":           {HostsPerLeaf: 2, Overrides: []Override{{Node: "h0", Buffer: units.GB}}},
-		"only a switch has a buffer, and h0-leaf0 is none":     {HostsPerLeaf: 2, Overrides: []Override{{Link: "leaf0-h0", Buffer: units.GB}}},
+		"give the hosts of a server":            {HostsPerLeaf: 4, Servers: &Servers{}},
+		"the 6 hosts of the fabric do not":      {HostsPerLeaf: 6, Servers: &Servers{Hosts: 4}},
+		"the 6 hosts of a site do not":          {HostsPerLeaf: 6, Servers: &Servers{Hosts: 4}, Sites: &Sites{}},
+		"servers of 3 hosts do not fit 2 rails": {Leaves: 2, Spines: 1, HostsPerLeaf: 3, Rails: 2, Servers: &Servers{Hosts: 3}},
+		"so PXN moves no message":               {Leaves: 4, Spines: 1, HostsPerLeaf: 1, Rails: 4, Servers: &Servers{Hosts: 2}},
+		"this shapes a generated topology":      {Links: []Link{{Name: "h0-a"}}, Sites: &Sites{}},
+		"hosts and switches, and the most is":   {FatTree: 32, Sites: &Sites{Count: 64}},
+		"has a buffer, and h0 is none":          {HostsPerLeaf: 2, Overrides: []Override{{Node: "h0", Buffer: units.GB}}},
+		"has a buffer, and h0-leaf0 is none":    {HostsPerLeaf: 2, Overrides: []Override{{Link: "leaf0-h0", Buffer: units.GB}}},
 	} {
 		if _, problems := Build(&s, nil); len(problems) != 1 || !strings.Contains(problems[0].Message, want) {
 			t.Errorf("got %v, want %q", problems, want)

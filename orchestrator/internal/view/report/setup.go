@@ -47,7 +47,8 @@ func describeFabric(folder *results.Folder) []string {
 		lines[0] += ", in " + spelling.Count(fabric.Sites, "site")
 	}
 	if s := fabric.Servers; s != nil {
-		lines = append(lines, fmt.Sprintf("servers of %d hosts, linked inside at %s, delay %s", s.Hosts, rate(s.RateBps), duration(s.DelayNs)))
+		lines = append(lines, fmt.Sprintf("servers of %d hosts, linked inside at %s, delay %s",
+			s.Hosts, rate(s.RateBps), duration(s.DelayNs)))
 	}
 	if parts := slices.Concat(describeBuffers(folder), describeOwnBuffers(fabric.Nodes), describeOversubscription(fabric)); len(parts) > 0 {
 		lines = append(lines, strings.Join(parts, ", "))

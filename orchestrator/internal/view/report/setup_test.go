@@ -31,7 +31,9 @@ func TestTheHeaderHasBufferAndOversubscription(t *testing.T) {
 
 func TestTheHeaderHasSitesServersAndOwnBuffers(t *testing.T) {
 	folder := &results.Folder{Run: results.Run{Schemes: []string{"gse"}}, Fabric: results.Fabric{
-		Nodes: []results.Node{{}, {}, {Tier: 1}, {Tier: 1}, {Name: "border0", Tier: 2, BufferBytes: 8e9}, {Name: "border1", Tier: 2, BufferBytes: 8e9}},
+		Nodes: []results.Node{
+			{}, {}, {Tier: 1}, {Tier: 1}, {Name: "border0", Tier: 2, BufferBytes: 8e9}, {Name: "border1", Tier: 2, BufferBytes: 8e9},
+		},
 		Sites: 2, Servers: &results.Servers{Hosts: 8, RateBps: 3.6e12, DelayNs: 500}, BufferBytes: map[string]int64{"gse": 32 << 20},
 	}}
 	const want = "2 hosts, 2 leaves, 2 borders, in 2 sites; no links; servers of 8 hosts, linked inside at 3.6 Tb/s, delay 500 ns; " +
