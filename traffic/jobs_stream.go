@@ -29,7 +29,7 @@ func (s *jobsStream) Next() *stream.Op {
 		if op := s.scriptStream.Next(); op != nil {
 			return op
 		}
-		i := slices.IndexFunc(s.unbegun, func(r scriptRank) bool { return r.Start <= s.now && !s.closed(r.Gate) })
+		i := slices.IndexFunc(s.unbegun, s.mayBegin)
 		if i < 0 {
 			return nil
 		}
@@ -37,6 +37,14 @@ func (s *jobsStream) Next() *stream.Op {
 		s.unbegun = slices.Delete(s.unbegun, i, i+1)
 		s.ranks.Begin(s.now, r.Job, r.Rank, func() { s.advance(s.now, r.OnEnded) })
 	}
+}
+
+// mayBegin leaves a rank without a gate to the host's timer, so that the failures of a crash do not begin it.
+func (s *jobsStream) mayBegin(r scriptRank) bool {
+	if r.Gate == 0 {
+		return r.Start <= s.wokenAt
+	}
+	return !s.closed(r.Gate)
 }
 
 func (s *jobsStream) Due() units.Time {
@@ -73,6 +81,6 @@ func (s *jobsStream) Arrived(now units.Time, src, tag uint32) {
 }
 
 func (s *jobsStream) Crashed(now units.Time) {
-	s.ranks.Crashed()
+	s.ranks.Crashed(now)
 	s.scriptStream.Crashed(now)
 }

@@ -193,6 +193,19 @@ func (p *Player) Crashed(now units.Time) {
 	p.setTimer()
 }
 
+// Returned says that the host is up again.
+func (p *Player) Returned(now units.Time) {
+	if p.link != nil {
+		p.link.upSince = now
+	}
+}
+
+// Replayed says that the player has only been taken through what another played before the host went down. It drops its news.
+func (p *Player) Replayed() {
+	p.Report()
+	p.TakeTransfers()
+}
+
 // Report hands over what has happened since the last call.
 func (p *Player) Report() Report {
 	r := Report{Ended: p.ended, Lost: p.lost, Idle: len(p.underWay) == 0 && p.next() == units.Never}

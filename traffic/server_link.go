@@ -21,6 +21,8 @@ type serverLink struct {
 	inbox  []ServerNotice
 	// underWay is by message ID.
 	underWay map[int]transfer
+	// upSince is when the host last returned, and units.Never while it is down.
+	upSince units.Time
 }
 
 func newServerLink(script *Script) *serverLink {
@@ -52,9 +54,13 @@ func (p *Player) TakeTransfers() []ServerTransfer {
 	return transfers
 }
 
-// Hear takes a notice from the host's server, before the time that it names.
+// Hear takes a notice from the host's server, before the time that it names. A host hears of no transfer that was
+// posted before it last returned: a crash drops the notices that have come, so it does not matter how early they are given.
 func (p *Player) Hear(n *ServerNotice) {
 	l := p.link
+	if n.Transfer.At < l.upSince {
+		return
+	}
 	place := sort.Search(len(l.inbox), func(i int) bool { return l.inbox[i].At > n.At })
 	l.inbox = slices.Insert(l.inbox, place, *n)
 	if p.next() != p.timer {
@@ -99,10 +105,7 @@ func (p *Player) takeNotice(now units.Time) {
 
 func (p *Player) completeInServer(now units.Time, n *ServerNotice) {
 	id := n.Transfer.Message.ID
-	t, underWay := p.link.underWay[id]
-	if !underWay { // the host has gone down since
-		return
-	}
+	t := p.link.underWay[id]
 	delete(p.link.underWay, id)
 	t.start = n.Began
 	p.noteEnd(now, t, "")
@@ -127,5 +130,5 @@ func (p *Player) crashInServer(now units.Time) {
 		}
 	}
 	clear(p.link.underWay)
-	p.link.inbox = nil
+	p.link.inbox, p.link.upSince = nil, units.Never
 }

@@ -18,8 +18,14 @@ const stalledBeats = 4
 // Step is one node's state after a step.
 type Step struct {
 	Status node.Status
-	// Reports are from a host's application: several if the host has restarted.
+	// Reports are from a host's application: several if the host has restarted, or is coupled.
 	Reports [][]byte
+}
+
+func (s *Step) addReport(report []byte) {
+	if len(report) > 0 {
+		s.Reports = append(s.Reports, report)
+	}
 }
 
 // Advance has every node handle each event before to. Afterwards no packet is on any link.
@@ -28,13 +34,7 @@ func (f *Fleet) Advance(ctx context.Context, to units.Time) ([]Step, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if f.outages.changesAt(f.now) {
-			f.broken = f.enact(ctx)
-		}
-		if f.broken == nil {
-			end := min(to, f.outages.after(f.now))
-			f.broken = f.step(ctx, end, end == to)
-		}
+		f.broken = f.stepTowards(ctx, to)
 	}
 	if f.broken != nil {
 		return nil, f.broken
@@ -47,6 +47,23 @@ func (f *Fleet) Advance(ctx context.Context, to units.Time) ([]Step, error) {
 		}
 	}
 	return steps, nil
+}
+
+// stepTowards takes the longest step that outages and couplings allow.
+func (f *Fleet) stepTowards(ctx context.Context, to units.Time) error {
+	if f.outages.changesAt(f.now) {
+		if err := f.enact(ctx); err != nil {
+			return err
+		}
+	}
+	end, err := f.runAhead(ctx, min(to, f.outages.after(f.now)))
+	if err != nil {
+		return err
+	}
+	if err := f.step(ctx, end, end == to); err != nil || end < to || len(f.coupled.all) == 0 {
+		return err
+	}
+	return f.reportNotices(ctx)
 }
 
 // step samples every node if all is set, and otherwise those about to be killed.
@@ -66,13 +83,16 @@ func (f *Fleet) step(ctx context.Context, to units.Time, all bool) error {
 			continue
 		}
 		reply, step := &f.replies[id], &f.unreported[id]
-		f.quiet = min(f.quiet, reply.Next)
-		if sampled(id) {
-			step.Status = reply.Status
+		if f.coupled.hosts[id] == nil {
+			f.quiet = min(f.quiet, reply.Next)
 		}
-		if len(reply.Report) > 0 {
-			step.Reports = append(step.Reports, reply.Report)
+		if reply.Status != nil {
+			step.Status = *reply.Status
 		}
+		step.addReport(reply.Report)
+	}
+	for _, coupled := range f.coupled.all {
+		f.runCoupling(coupled.Coupling, to)
 	}
 	return nil
 }

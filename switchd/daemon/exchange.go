@@ -39,6 +39,7 @@ func (f *Fleet) converse(ctx context.Context, requestFor func(id int) *control.R
 		}
 		if request := requestFor(id); request != nil {
 			asked, m.interrupted = append(asked, id), interrupted
+			request.Notices = f.coupled.hosts[id].takeNotices()
 			if err := m.encoder.Encode(request); err != nil {
 				return f.blame(ctx, id, err)
 			}
@@ -54,6 +55,9 @@ func (f *Fleet) converse(ctx context.Context, requestFor func(id int) *control.R
 	for _, id := range asked {
 		if failure := f.replies[id].Failure; failure != "" {
 			return fmt.Errorf("node %s failed: %s", f.job.Nodes[id].Name, failure)
+		}
+		if err := f.coupled.hosts[id].takeReply(&f.replies[id]); err != nil {
+			return f.blame(ctx, id, err)
 		}
 	}
 	return nil

@@ -24,6 +24,8 @@ type Job struct {
 	Scripts [][]byte
 	// Machinery makes outages real. It may be nil only if no node goes down.
 	Machinery Machinery
+	// Coupled is no such list. It has the hosts that are also joined outside the fabric.
+	Coupled []Coupled
 }
 
 // Fleet drives the daemons of one lab. It serves one goroutine. No method
@@ -37,10 +39,12 @@ type Fleet struct {
 	// unreported is what has been read of each node since the last Advance.
 	unreported []Step
 	outages    timetable
+	coupled    couplings
 	// sequels has what each host has been given since its script.
 	sequels [][][]byte
 
 	// now is the end of the last step, and quiet the time of the earliest event anywhere.
+	// Until a step begins, that leaves out the events that coupled hosts have before them.
 	now, quiet units.Time
 	broken     error
 }
@@ -52,7 +56,7 @@ func start(ctx context.Context, job Job, patience time.Duration) (*Fleet, error)
 	nodes := len(job.Nodes)
 	job.Nodes = slices.Clone(job.Nodes)
 	f := &Fleet{
-		job: job, patience: patience, outages: newTimetable(job.Nodes), sequels: make([][][]byte, nodes),
+		job: job, patience: patience, outages: newTimetable(job.Nodes), coupled: newCouplings(&job), sequels: make([][][]byte, nodes),
 		members: make([]*member, nodes), replies: make([]control.Reply, nodes), unreported: make([]Step, nodes),
 	}
 	if err := f.enact(ctx); err != nil {
@@ -66,7 +70,7 @@ func (f *Fleet) load(id int) *control.Request {
 	job := &f.job
 	load := &control.Load{
 		Version: control.Version, Lab: job.Lab, Scheme: job.Scheme, Spec: job.Nodes[id],
-		At: f.now, Last: f.unreported[id].Status, Sequels: f.sequels[id],
+		At: f.now, Last: f.unreported[id].Status, Sequels: f.sequels[id], Coupled: f.coupled.hosts[id] != nil,
 	}
 	for _, key := range load.Groups.Keys() {
 		load.Groups.Make(key)

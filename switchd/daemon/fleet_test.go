@@ -35,6 +35,8 @@ type bench struct {
 	inboxes []chan packet
 	// meddle sees what node 4 sends on port 0, in that node's goroutine, and says whether it arrives.
 	meddle atomic.Pointer[func() (arrives bool, err error)]
+	// newApplication, if set, replaces the senders.
+	newApplication atomic.Pointer[func(host int) Application]
 	// gone holds the nodes and links that are down, as {id, port} with port -1 for a node.
 	gone  sync.Map
 	kills int
@@ -108,7 +110,12 @@ func newBench(t *testing.T) *bench {
 		}
 		if id < locksteptest.Hosts {
 			b.senders[id] = locksteptest.Sender{Host: id, Count: 2, Size: 100_000}
-			server.NewApplication = func([]byte) (Application, error) { return new(b.senders[id]), nil }
+			server.NewApplication = func([]byte) (Application, error) {
+				if other := b.newApplication.Load(); other != nil {
+					return (*other)(id), nil
+				}
+				return new(b.senders[id]), nil
+			}
 		}
 		b.job.Dirs = append(b.job.Dirs, listenFor(t, server))
 	}

@@ -82,6 +82,7 @@ func (f *Fleet) enact(ctx context.Context) error {
 		case nodeDown(id):
 			m.hangUp()
 			f.members[id] = nil
+			f.coupled.hosts[id].goDown()
 			f.replies[id] = control.Reply{Done: true, Tallies: make([]lockstep.Tally, len(f.job.Nodes[id].Ports))}
 		case m == nil:
 			var err error

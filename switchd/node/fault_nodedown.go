@@ -75,6 +75,7 @@ func (n *Node) restart(restarts int) {
 	var renumbered *renumbering
 	if n.host != nil {
 		n.host.readyAt = n.now + n.spec.Settings.Switch.DetectionDelay
+		n.host.tellOfReturn(n.now)
 		renumbered = newRenumbering(outside, restarts)
 		outside = renumbered
 	}

@@ -74,6 +74,13 @@ func (h *host) crash(now units.Time) int64 {
 	return h.failed
 }
 
+// tellOfReturn comes before the new NIC starts.
+func (h *host) tellOfReturn(at units.Time) {
+	if app, asks := h.app.(interface{ Returned(units.Time) }); asks {
+		app.Returned(at)
+	}
+}
+
 // tellOfCrash lets an application forget what it has heard from other hosts.
 func (h *host) tellOfCrash(at units.Time) {
 	if app, forgets := h.app.(interface{ Crashed(units.Time) }); forgets {
@@ -96,6 +103,9 @@ func (h *host) replay(awakeUntil, crashedAt units.Time) {
 	h.nic = nil
 	clear(h.underWay)
 	h.tellOfCrash(crashedAt)
+	if app, keepsNews := h.app.(interface{ Replayed() }); keepsNews {
+		app.Replayed()
+	}
 }
 
 type discard struct{}

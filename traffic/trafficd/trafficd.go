@@ -11,7 +11,11 @@ import (
 )
 
 // Main is the whole of the program. It does not return.
-func Main() { daemon.Main(newPlayer) }
+func Main() {
+	gob.Register([]traffic.ServerTransfer{})
+	gob.Register(traffic.ServerNotice{})
+	daemon.Main(newPlayer)
+}
 
 // player takes a traffic.Script and makes traffic.Reports, both gob-encoded.
 type player struct {
@@ -38,6 +42,22 @@ func (p *player) Extend(encoded []byte) error {
 		p.Player.Extend(sequel)
 	}
 	return err
+}
+
+func (p *player) TakePosted() any {
+	if transfers := p.TakeTransfers(); len(transfers) > 0 {
+		return transfers
+	}
+	return nil
+}
+
+func (p *player) TakeNotice(notice any) error {
+	n, known := notice.(traffic.ServerNotice)
+	if !known {
+		return fmt.Errorf("a %T is no notice from a server", notice)
+	}
+	p.Hear(&n)
+	return nil
 }
 
 func (p *player) Report() ([]byte, error) {

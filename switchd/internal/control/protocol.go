@@ -11,12 +11,16 @@ import (
 )
 
 // Version changes with any change to the messages or to the links' trailer.
-const Version = 6
+const Version = 7
 
-// Request has exactly one field set.
+// Request has exactly one field set, besides Notices.
 type Request struct {
+	// Notices are for a CoupledApplication, which takes them first.
+	Notices []any
+
 	Load    *Load
 	Advance *Advance
+	Alone   *Alone
 	Change  *Change
 	// Resume goes on with a step that was not done.
 	Resume bool
@@ -37,6 +41,8 @@ type Load struct {
 	Script []byte
 	// Sequels are those of the changes so far.
 	Sequels [][]byte
+	// Coupled says that the application is a CoupledApplication.
+	Coupled bool
 	// Groups has every added group of counters, so that a daemon that lacks one cannot decode the request.
 	Groups device.AddedCounters
 
@@ -66,9 +72,14 @@ type Reply struct {
 
 	// Next is the time of the node's next event.
 	Next   units.Time
-	Status node.Status
+	Status *node.Status
 	// Report is from the application.
 	Report []byte
 
 	InFlight int
+
+	// Posted is from a CoupledApplication. It comes, with Next, in any reply.
+	Posted any
+	// Sent answers Alone.
+	Sent bool
 }

@@ -11,6 +11,7 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/internal/lockstep"
 	"gselab/switchd/internal/metrics"
+	"gselab/switchd/node"
 	"gselab/switchd/units"
 )
 
@@ -50,6 +51,7 @@ type Server struct {
 	kernel  Kernel
 	stepper *lockstep.Stepper
 	app     Application
+	coupled CoupledApplication
 	advance Advance
 	// attached is indexed by port.
 	attached []bool
@@ -70,6 +72,8 @@ func (s *Server) Serve(conn io.ReadWriter) error {
 		var reply Reply
 		if err := s.answer(&request, &reply); err != nil {
 			reply, s.stepper = Reply{Failure: err.Error()}, nil
+		} else {
+			s.tellOfPosts(&reply)
 		}
 		if err := encoder.Encode(&reply); err != nil {
 			return err
@@ -78,11 +82,18 @@ func (s *Server) Serve(conn io.ReadWriter) error {
 }
 
 func (s *Server) answer(request *Request, reply *Reply) error {
-	switch {
-	case request.Load != nil:
+	if request.Load != nil {
 		return s.load(request.Load)
-	case s.stepper == nil:
+	}
+	if s.stepper == nil {
 		return errors.New("no node is loaded")
+	}
+	if err := s.giveNotices(request.Notices); err != nil {
+		return err
+	}
+	switch {
+	case request.Alone != nil:
+		return s.runAlone(request.Alone, reply)
 	case request.Advance != nil:
 		s.advance = *request.Advance
 		s.stepper.Begin(s.advance.To, s.advance.Quiet)
@@ -124,6 +135,9 @@ func (s *Server) load(load *Load) (err error) {
 		s.stepper, err = lockstep.Revive(&load.Spec, s.app, load.At, &load.Last)
 	}
 	if err != nil {
+		return err
+	}
+	if err := s.couple(load.Coupled); err != nil {
 		return err
 	}
 	if err := s.openKernel(load.Spec.Linux); err != nil {
@@ -209,7 +223,8 @@ func (s *Server) step(reply *Reply) (err error) {
 	if !s.advance.Sample {
 		return nil
 	}
-	s.stepper.Node().Status(s.advance.To, &reply.Status)
+	reply.Status = new(node.Status)
+	s.stepper.Node().Status(s.advance.To, reply.Status)
 	s.publish(s.advance.To, &reply.Status.Counters)
 	if s.app != nil {
 		reply.Report, err = s.app.Report()

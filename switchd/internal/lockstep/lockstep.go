@@ -18,6 +18,7 @@
 //	trailer.go            what a packet carries behind its frame
 //	window.go             how many packets can be waiting
 //	change.go, kernel.go  what reaches a node between steps
+//	coupled.go            a host that also hears from others outside the fabric
 package lockstep
 
 import (
@@ -68,6 +69,7 @@ type Stepper struct {
 	to units.Time
 	// finished says that every event before to has been handled.
 	finished bool
+	coupled  bool
 
 	outbox  []byte
 	packets []outgoing
@@ -147,6 +149,9 @@ func (s *Stepper) Run(out Outlet) (done bool, err error) {
 		}
 		s.finished = horizon >= s.to
 		earliest := min(horizon, s.node.Next())
+		if s.coupled {
+			earliest = min(earliest, s.to)
+		}
 		for i := range s.ports {
 			if !s.ports[i].cut {
 				s.promise(i, earliest)

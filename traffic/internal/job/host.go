@@ -77,8 +77,11 @@ func (h *Host) Arrived(now units.Time, src, tag uint32) {
 	h.mailbox.deliver(address{src, tag})
 }
 
-// Crashed loses the ranks that have begun.
-func (h *Host) Crashed() {
+// Crashed loses the ranks that have begun. A proxy may still return one of their tokens, so the next ones follow from the time:
+// a host that is made anew in another process cannot know how many there were.
+func (h *Host) Crashed(now units.Time) {
+	const tokenBitsPerPicosecond = 15
+	h.tokens = uint64(now+1) << tokenBitsPerPicosecond
 	h.mailbox, h.ready, h.given = newMailbox(), nil, 0
 	clear(h.pending)
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,6 +36,9 @@ type fabric struct {
 	// run is the context of the whole run. Once it ends, Close waits for nothing.
 	run   context.Context
 	state engine.State
+	// working has each host's latest traffic.Report.Working, as a host reports only what has changed.
+	working []bool
+	servers []daemon.Coupled
 
 	started time.Time
 	// reached is the lab time so far, and took the wall time for it.
@@ -45,6 +49,7 @@ type fabric struct {
 func (e *Engine) startFabric(ctx context.Context, plan *engine.Plan) (engine.Fabric, error) {
 	e.telemetry.begin(plan)
 	job := daemon.Job{Lab: plan.Lab, Scheme: plan.Scheme, Nodes: plan.Nodes, Machinery: machinery{e.deployed, e.docker}}
+	job.Coupled = serversOf(plan)
 	for id := range plan.Nodes {
 		job.Dirs = append(job.Dirs, e.deployed.nodeDir(id))
 	}
@@ -57,7 +62,10 @@ func (e *Engine) startFabric(ctx context.Context, plan *engine.Plan) (engine.Fab
 		return nil, e.explain(ctx, err)
 	}
 	state := engine.State{Idle: make([]bool, len(plan.Scripts))}
-	return &fabric{engine: e, scheme: plan.Scheme, fleet: fleet, run: ctx, state: state, started: time.Now()}, nil
+	return &fabric{
+		engine: e, scheme: plan.Scheme, fleet: fleet, run: ctx, started: time.Now(),
+		state: state, working: make([]bool, len(plan.Scripts)), servers: job.Coupled,
+	}, nil
 }
 
 func (f *fabric) Advance(ctx context.Context, to units.Time) (*engine.State, error) {
@@ -80,8 +88,11 @@ func (f *fabric) Advance(ctx context.Context, to units.Time) (*engine.State, err
 				return nil, fmt.Errorf("node %s is not understood: %w", f.engine.deployed.wiring.names[id], err)
 			}
 			f.state.Add(id, news)
+			f.working[id] = news.Working
 		}
 	}
+	isBusy := func(s daemon.Coupled) bool { return s.Coupling.Next() < units.Never }
+	f.state.Working = slices.Contains(f.working, true) || slices.ContainsFunc(f.servers, isBusy)
 	return &f.state, nil
 }
 

@@ -1,0 +1,45 @@
+//go:build linux
+
+package containers
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// h1 restarts in the middle of "cut", which then stalls, and before "late", whose compute outlasts many samples.
+const serverLab = `name: servers
+topology: {leaves: 2, spines: 1, hosts_per_leaf: 2, rails: 2, servers: {hosts: 2, rate: 800Gbps, delay: 25ns}}
+schemes: [gse, roce]
+nic: {ack_timeout: 40us, retry_limit: 2}
+traffic:
+  - {name: ring, pattern: allreduce, size: 100KB, library: nccl}
+  - {name: proxied, pattern: alltoall, size: 40KB, library: nccl, pxn: true, after: ring, flow_rows: 1}
+  - {name: listed, pattern: alltoall, size: 40KB, pxn: true, after: proxied, rate: 40Gbps}
+  - {name: cut, pattern: allreduce, ranks: h0-h1, size: 1MB, library: nccl, iterations: 4, at: 200us}
+  - {name: late, pattern: alltoall, size: 40KB, library: nccl, compute: 200us, at: 300us}
+faults:
+  - {at: 215us, kind: node-down, node: h1, for: 20us}
+`
+
+func TestServersAreTheSameInContainers(t *testing.T) {
+	docker := needContainers(t)
+	file := filepath.Join(t.TempDir(), "lab.yaml")
+	must(t, os.WriteFile(file, []byte(serverLab), 0o600))
+	p, virtual := launchUnwatched(t, "run", file), launch(t, "run", file)
+	p.wantExit(1)
+	virtual.wantExit(1)
+	wantSameResults(t, p, virtual)
+	p.wantNothingLeft(docker)
+
+	for _, row := range strings.Fields(string(p.result("gse/flows.csv")))[1:] {
+		if !strings.Contains(row, ",cut,") && !strings.Contains(row, ",completed,") {
+			t.Errorf("only the job whose host died may fall short: %s", row)
+		}
+	}
+	if rows := string(p.result("gse/collectives.csv")); !strings.Contains(rows, "\nlate,") {
+		t.Errorf("the job after the restart has no row:\n%s", rows)
+	}
+}
