@@ -4,7 +4,7 @@
 //	pattern*.go             its pattern says who sends to whom; collective.go has what jobs share
 //	program_source.go       or it gives a program (internal/program), whose ranks make their messages as they run
 //	generate.go             the entries become a lab's flows (flow.go) and programs (program.go); after.go orders them
-//	script.go, compiler.go  those become a script for each host; sequel.go adds to one
+//	script.go, compiler.go  those become a script for each host; sequel.go adds to one, as sequence.go numbers it
 //	script_stream.go        a script gives its flows as they fall due, as a stream of operations (internal/stream)
 //	jobs_stream.go          and runs its ranks (internal/job)
 //	player.go               a host plays a stream on its NIC, and on its server's links (server_link.go)

@@ -42,6 +42,11 @@ type Plan struct {
 	Audit bool
 }
 
+// Part returns the plan's traffic, to be added to that of others later by delay.
+func (p *Plan) Part(delay units.Time) traffic.Part {
+	return traffic.Part{Traffic: &traffic.Traffic{Flows: p.Flows, Programs: p.Programs}, Groups: len(p.Groups), Delay: delay}
+}
+
 // Link joins two ports.
 type Link struct {
 	Name string

@@ -60,7 +60,7 @@ type costsFound struct {
 }
 
 func newEpisode(l *lab.Lab, all *fabrics, engineName string) *episode {
-	e := &episode{settings: l, seed: all.seed, scripts: make([]traffic.Script, len(all.first().Scripts))}
+	e := &episode{settings: l, seed: all.seed, scripts: all.emptyScripts()}
 	e.ended, e.measured = make(chan struct{}), make(chan struct{})
 	for _, f := range all.copies {
 		e.recorders = append(e.recorders, run.NewRecorder(f.plan.Seeded(e.seed, nil), engineName))
@@ -82,17 +82,18 @@ func closed(c <-chan struct{}) bool {
 // plan has the episode's flows and groups so far.
 func (e *episode) plan() *engine.Plan { return e.recorders[0].Plan() }
 
-// post takes in traffic, and returns what each host is to be given for it.
-func (e *episode) post(postings ...posting) []traffic.Script {
-	known := len(e.plan().Flows)
+// post takes in traffic, and returns what each host is to be given for it, after all that the devices have played.
+func (e *episode) post(after *played, postings []posting) []traffic.Script {
+	var more traffic.Traffic
 	for _, p := range postings {
 		for _, r := range e.recorders {
 			r.Add(p.plan, p.Delay)
 		}
-		e.extent = e.extent.Plus(p.Lab.Extent())
+		after.Append(&more, p.plan.Part(p.Delay), e.from.at)
+		e.extent, after.extent = e.extent.Plus(p.Lab.Extent()), after.extent.Plus(p.Lab.Extent())
 	}
 	e.postings = append(e.postings, postings...)
-	e.scripts = traffic.Sequels(e.scripts, e.from.onDevices(e.plan().Flows[known:]))
+	e.scripts = more.Sequels(e.scripts)
 	return e.scripts
 }
 
@@ -245,7 +246,7 @@ func (e *episode) write(dir, version, unfinished string) error {
 			record.Invalid = cmp.Or(record.Invalid, unfinished)
 		}
 		folder := filepath.Join(dir, record.Plan.Scheme)
-		failures = append(failures, os.MkdirAll(folder, 0o777), record.Write(folder, record.Summarize()))
+		failures = append(failures, os.MkdirAll(folder, 0o777), record.Write(folder, record.Summarize()), r.WriteCollectives(folder))
 	}
 	return errors.Join(failures...)
 }

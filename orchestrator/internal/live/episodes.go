@@ -38,11 +38,7 @@ func (all *episodes) add(e *episode, origin units.Time) {
 
 // post is that of the latest episode.
 func (all *episodes) post(postings ...posting) []traffic.Script {
-	for _, p := range postings {
-		had := all.played
-		all.played = played{had.flows + len(p.plan.Flows), had.groups + len(p.plan.Groups), had.extent.Plus(p.Lab.Extent())}
-	}
-	return all.latest.post(postings...)
+	return all.latest.post(&all.played, postings)
 }
 
 // observe takes in the step that has just ended.

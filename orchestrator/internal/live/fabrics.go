@@ -45,6 +45,11 @@ type fabricCopy struct {
 // first returns the plan of the first scheme, which stands for all in everything but settings.
 func (all *fabrics) first() *engine.Plan { return all.copies[0].plan }
 
+// emptyScripts have no traffic, and yet tell each host of its server.
+func (all *fabrics) emptyScripts() []traffic.Script {
+	return (&traffic.Traffic{Servers: all.first().Servers}).Scripts(len(all.first().Scripts))
+}
+
 func (all *fabrics) labTime() units.Time { return all.origin + all.now }
 
 func (all *fabrics) schemes() (names []string) {

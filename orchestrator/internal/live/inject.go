@@ -86,7 +86,7 @@ func (c *clock) nextRound() posting {
 
 // add gives traffic, which may have no flows, and faults to every scheme. Their times count from as soon as they can.
 func (c *clock) add(ctx context.Context, p posting, faults []lab.Fault) (Receipt, error) {
-	if err := c.makeRoom(ctx, p.plan.Flows, faults); err != nil {
+	if err := c.makeRoom(ctx, p.plan.Part(0).Traffic, faults); err != nil {
 		return Receipt{}, err
 	}
 	c.entries++
@@ -102,28 +102,40 @@ func (c *clock) add(ctx context.Context, p posting, faults []lab.Fault) (Receipt
 	} else {
 		p.Delay, err = c.addToDevices(ctx, p, faults)
 	}
-	r.At, r.Flows, r.Episode, r.Paused = c.fabrics.origin+p.Delay, len(p.plan.Flows), c.episodes.latest.number, c.pacer.paused
+	r.At, r.Flows, r.Episode, r.Paused = c.fabrics.origin+p.Delay, messagesOf(p.plan), c.episodes.latest.number, c.pacer.paused
 	for _, f := range c.faults.given[len(c.faults.given)-len(faults):] {
 		r.Faults = append(r.Faults, f.inLabTime(c.fabrics.origin))
 	}
 	return r, c.fail(err)
 }
 
+// messagesOf counts a plan's flows as its results do, where one may stand for many.
+func messagesOf(plan *engine.Plan) (messages int) {
+	for i := range plan.Flows {
+		messages += int(plan.Flows[i].Messages())
+	}
+	return messages
+}
+
 // makeRoom restarts a lab that holds much, or else refuses what it cannot take.
-func (c *clock) makeRoom(ctx context.Context, flows []traffic.Flow, faults []lab.Fault) error {
+func (c *clock) makeRoom(ctx context.Context, more *traffic.Traffic, faults []lab.Fault) error {
 	if c.failure != nil {
 		return c.failure
 	}
 	carried, ready := c.carriedFaults()
-	isFull := c.entries-len(carried) >= restartEntries || c.keepsDevices() && c.episodes.played.flows >= restartFlows
+	isFull := c.entries-len(carried) >= restartEntries || c.keepsDevices() && c.episodes.played.Flows >= restartFlows
+	isFull = isFull || c.keepsDevices() && c.episodes.played.Check(more) != nil
 	if c.quiet() && (isFull || c.fabrics.labTime() >= restartTime) {
 		if err := c.restart(ctx, carried, ""); err != nil {
 			return err
 		}
 	}
-	held, start := 0, c.soon()
+	flows, held, start := more.Flows, 0, c.soon()
 	if c.episodes.latest.open() || c.keepsDevices() {
-		held = c.episodes.played.flows
+		held = c.episodes.played.Flows
+		if err := c.episodes.played.Check(more); err != nil {
+			return input.Errorf("with this entry %v; wait until the lab is quiet, or use `gselab fault --clear`", err)
+		}
 	} else if len(flows) > 0 {
 		start = max(start, c.fabrics.now+ready)
 	}

@@ -1,7 +1,6 @@
 package live
 
 import (
-	"slices"
 	"time"
 
 	"gselab/orchestrator/internal/engine"
@@ -30,10 +29,10 @@ func (c *clock) linuxStep() time.Duration {
 // keepsDevices says that an episode begins on the devices that run. New ones would lose the frames of Linux hosts.
 func (c *clock) keepsDevices() bool { return len(c.fabrics.first().Linux) > 0 }
 
-// played counts what the present devices have been given. Flows and groups that follow are numbered on from it.
+// played counts what the present devices have been given. What follows is numbered on from it.
 type played struct {
-	flows, groups int
-	extent        traffic.Extent
+	traffic.Sequence
+	extent traffic.Extent
 }
 
 // midway is where running devices were when an episode began on them. It converts between their figures and the episode's.
@@ -48,7 +47,7 @@ type midway struct {
 func (c *clock) beginMidway() {
 	e := newEpisode(c.Lab, &c.fabrics, c.engineName)
 	e.from = midway{at: c.fabrics.now, played: c.episodes.played}
-	if e.from.flows > 0 {
+	if e.from.Groups > 0 {
 		e.scripts = c.episodes.latest.scripts
 	}
 	for _, f := range c.fabrics.copies {
@@ -59,19 +58,6 @@ func (c *clock) beginMidway() {
 		e.from.nodes = append(e.from.nodes, nodes)
 	}
 	c.episodes.add(e, c.fabrics.labTime())
-}
-
-// onDevices returns an episode's flows as the devices are to have them.
-func (m *midway) onDevices(flows []traffic.Flow) []traffic.Flow {
-	if m.nodes == nil {
-		return flows
-	}
-	flows = slices.Clone(flows)
-	for i := range flows {
-		f := &flows[i]
-		f.ID, f.Group, f.Start = f.ID+m.flows, f.Group+m.groups, f.Start+m.at
-	}
-	return flows
 }
 
 // faults returns those of the devices' faults that the episode meets, in its times.
@@ -92,17 +78,29 @@ func (m *midway) state(scheme int, whole *engine.State) *engine.State {
 		return whole
 	}
 	since := &engine.State{Outcomes: m.outcomes(whole.Outcomes), Posted: m.outcomes(whole.Posted), Idle: whole.Idle}
+	since.Marks, since.Working = m.marks(whole.Marks), whole.Working
 	for id := range whole.Nodes {
 		since.Nodes = append(since.Nodes, node.Status{Counters: whole.Nodes[id].Since(&m.nodes[scheme][id])})
 	}
 	return since
 }
 
+// marks leaves out the jobs that earlier episodes left unfinished.
+func (m *midway) marks(all []traffic.Mark) (own []traffic.Mark) {
+	for _, mark := range all {
+		if int(mark.Job) >= m.Jobs {
+			mark.Job, mark.At = mark.Job-int32(m.Jobs), mark.At-m.at
+			own = append(own, mark)
+		}
+	}
+	return own
+}
+
 // outcomes leaves out the flows that earlier episodes left unfinished.
 func (m *midway) outcomes(all []traffic.Outcome) (own []traffic.Outcome) {
 	for _, o := range all {
-		if o.Flow >= m.flows {
-			o.Flow, o.Start, o.End = o.Flow-m.flows, o.Start-m.at, max(o.End-m.at, 0)
+		if o.Flow >= m.Flows {
+			o.Flow, o.Start, o.End = o.Flow-m.Flows, o.Start-m.at, max(o.End-m.at, 0)
 			own = append(own, o)
 		}
 	}

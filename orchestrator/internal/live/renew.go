@@ -66,7 +66,7 @@ func (c *clock) restart(ctx context.Context, faults []fault, reason string) erro
 		return c.failure
 	}
 	c.rewind(faults, reason)
-	return c.fail(c.startDevices(ctx, make([]traffic.Script, len(c.fabrics.first().Scripts))))
+	return c.fail(c.startDevices(ctx, c.fabrics.emptyScripts()))
 }
 
 // rewind has the next devices begin at lab time zero. The reason is told to those who wait for flows.
@@ -103,7 +103,7 @@ func (c *clock) set(ctx context.Context, assignments []string) (Receipt, error) 
 	if err := replaceLabFile(c.dir, with); err != nil {
 		return Receipt{}, err
 	}
-	r := Receipt{Flows: len(last.plan().Flows), Paused: c.pacer.paused, Warnings: slices.Concat(with.Warnings, c.warnOfUndoing(last))}
+	r := Receipt{Flows: messagesOf(last.plan()), Paused: c.pacer.paused, Warnings: slices.Concat(with.Warnings, c.warnOfUndoing(last))}
 	c.Lab, c.timing = with, timing
 	for i, plan := range plans {
 		c.fabrics.copies[i].plan = plan

@@ -27,12 +27,14 @@ var (
 		"schemes=[uet-both, hpcc]", "schemes=[uet, roce-weighted]",
 		"topology.link.delay=7us", "switch.keepalive=5us", "traffic=[{pattern: poisson, sizes: websearch, load: 40%, for: 200us}]",
 		"faults=[{kind: loss, link: random-uplink, rate: 2%, at: 1us-9us}, {kind: link-down, link: leaf0-spine1, for: 40us}]",
+		withServers, withServers + "; " + inOrder, inOrder,
 	}
 	anyTraffic = []string{
 		"pattern=flow from=h0 to=h3 size=300KB", "pattern=permutation size=100KB", "pattern=incast from=h1-h3 to=h0 size=60KB repeat=2",
 		"pattern=poisson sizes=sizes.txt load=30% for=30us", "pattern=allreduce size=200KB iterations=2 compute=5us",
 		"name=own pattern=alltoall size=80KB", "pattern=pingpong from=h1 to=h2 size=4KB repeat=3 operation=read",
-		"pattern=file file=flows.csv",
+		"pattern=file file=flows.csv", trainingWords, "pattern=allreduce size=200KB library=nccl compute=5us rate=60Gbps",
+		"pattern=alltoall size=80KB library=nccl flow_rows=1",
 	}
 	anyFault = []string{
 		"link-down link=random", "link-down link=leaf0-spine0 from=random", "flap link=leaf0-spine0 period=25us", "node-down node=random",
@@ -52,7 +54,7 @@ func TestAnyEpisodeIsTheRunOfItsLabFile(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(dir, "sizes.txt"), []byte("0 0\n20000 50\n60000 100\n"), 0o666))
 	must(t, os.WriteFile(filepath.Join(dir, "flows.csv"), []byte("src,dst,size_bytes,start_ns\nh0,h2,50000,0\nh3,h1,70000,2500\n"), 0o666))
 	rapid.Check(t, func(r *rapid.T) {
-		c := smallClock(t, "stop=600us", "nic.retry_limit=2", rapid.SampledFrom(anyLab).Draw(r, "lab"))
+		c := smallClock(t, strings.Split("stop=600us; nic.retry_limit=2; "+rapid.SampledFrom(anyLab).Draw(r, "lab"), "; ")...)
 		c.Loop = rapid.Bool().Draw(r, "loop")
 		for range rapid.IntRange(1, 16).Draw(r, "actions") {
 			if err := c.actAtRandom(t, r, dir); err != nil {
@@ -129,6 +131,9 @@ func differenceFromRun(t *testing.T, e *episode) string {
 		files := []string{results.FlowsFile, results.FailuresFile, results.FaultsFile}
 		if len(plan.Faults) == 0 { // with faults a run takes other steps, and may end a little sooner
 			files[2] = results.SummaryFile
+		}
+		if len(plan.Programs) > 0 {
+			files = append(files, results.CollectivesFile)
 		}
 		for _, name := range files {
 			was, _ := os.ReadFile(filepath.Join(dir, shown.Scheme, name))

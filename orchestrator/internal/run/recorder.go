@@ -19,7 +19,12 @@ import (
 // Recorder measures a run that another drives, and whose flows and faults become known as it goes.
 type Recorder struct {
 	measurement
-	hosts int
+	hosts    int
+	sequence traffic.Sequence
+	// ids has each flow's ID in the plan by its number in the sequence, which is the hosts'. Those past its end are the same.
+	ids []int
+	// exchanges are the collectives and sends that have ended.
+	exchanges []*traffic.Exchange
 	// now is the end of the last step. The record ends before it if it is closed.
 	now    units.Time
 	closed bool
@@ -41,27 +46,51 @@ func NewRecorder(plan *engine.Plan, engineName string) *Recorder {
 	return r
 }
 
-// Add takes in the flows of a plan whose times count from at.
+// Add takes in the traffic of a plan whose times count from at. Hosts report it under the numbers of a traffic.Sequence.
 func (r *Recorder) Add(more *engine.Plan, at units.Time) {
 	record, plan := &r.record, r.record.Plan
-	flows, triggers := len(plan.Flows), traffic.Trigger(traffic.Triggers(plan.Flows)-1)
-	times, ends := ideal.Times(plan.Nodes, more.Flows)
-	for i, f := range more.Flows {
-		f.ID, f.Group, f.Start = f.ID+flows, f.Group+len(plan.Groups), f.Start+at
-		for _, t := range []*traffic.Trigger{&f.After.Trigger, &f.Also.Trigger, &f.OnCompleted, &f.OnDelivered} {
-			if *t != 0 {
-				*t += triggers
-			}
-		}
-		plan.Flows = append(plan.Flows, f)
-		record.Endings = append(record.Endings, unposted(&f))
-		record.Ideal, record.IdealEnds = append(record.Ideal, times[i]), append(record.IdealEnds, ends[i]+at)
+	all := traffic.Traffic{Flows: plan.Flows, Programs: plan.Programs}
+	r.sequence.Append(&all, more.Part(at), 0)
+	for id := len(plan.Flows); id < len(all.Flows); id++ {
+		record.Endings = append(record.Endings, unposted(&all.Flows[id]))
 	}
+	record.Jobs.Add(all.Programs[len(plan.Programs):])
+	r.addIdeals(*more, at)
+	moved := all.Sort()
+	plan.Flows, plan.Programs = all.Flows, all.Programs
 	plan.Groups, plan.Collectives = append(plan.Groups, more.Groups...), append(plan.Collectives, more.Collectives...)
+	record.Reorder(moved)
+	if moved != nil {
+		for number, id := range r.ids {
+			r.ids[number] = moved[id]
+		}
+		r.ids = append(r.ids, moved[len(r.ids):]...)
+	}
 	record.Stalled, r.watch = false, nil
 	if r.closed {
 		r.reopen()
 	}
+}
+
+func (r *Recorder) addIdeals(more engine.Plan, at units.Time) {
+	record := &r.record
+	more.Nodes = record.Plan.Nodes
+	times, ends, programEnds := ideal.OfPlan(&more)
+	record.Ideal = append(record.Ideal, times...)
+	for _, end := range ends {
+		record.IdealEnds = append(record.IdealEnds, end+at)
+	}
+	for _, end := range programEnds {
+		record.IdealProgramEnds = append(record.IdealProgramEnds, end+at)
+	}
+}
+
+// inPlan gives an outcome its flow's ID.
+func (r *Recorder) inPlan(o traffic.Outcome) traffic.Outcome {
+	if o.Flow < len(r.ids) {
+		o.Flow = r.ids[o.Flow]
+	}
+	return o
 }
 
 // reopen brings a closed record up to now, with samples in which nothing happened.
@@ -105,11 +134,12 @@ func (r *Recorder) Observe(ctx context.Context, now units.Time, fabric engine.Fa
 		return nil
 	}
 	for _, posted := range state.Posted {
-		r.note(posted, false)
+		r.note(r.inPlan(posted), false)
 	}
 	for _, outcome := range state.Outcomes {
-		r.note(outcome, true)
+		r.note(r.inPlan(outcome), true)
 	}
+	record.Jobs.Take(state.Marks, func(x *traffic.Exchange) { r.exchanges = append(r.exchanges, x) })
 	var received units.Bytes
 	for id := range state.Nodes {
 		device.CopyCounters(&record.Counters[id], &state.Nodes[id].Counters)
@@ -123,7 +153,7 @@ func (r *Recorder) Observe(ctx context.Context, now units.Time, fabric engine.Fa
 		return nil
 	}
 	quiet, drained := r.noteGoodput(received), r.isDrained(state)
-	record.Stalled = quiet && drained
+	record.Stalled = quiet && drained && !state.Working
 	r.closed = !r.flowsLeft() || record.Stalled || now >= record.Plan.Stop
 	if r.closed {
 		record.InFlight, err = fabric.InFlight(ctx)
@@ -151,7 +181,8 @@ func (r *Recorder) Closed() bool { return r.closed }
 func (r *Recorder) Finish() {
 	record := &r.record
 	record.Partial = false
-	record.Plan.Scripts = traffic.Scripts(record.Plan.Flows, r.hosts)
+	all := traffic.Traffic{Flows: record.Plan.Flows, Programs: record.Plan.Programs, Servers: record.Plan.Servers}
+	record.Plan.Scripts = all.Scripts(r.hosts)
 	// The check allows for hosts that restarted, which it finds among the nodes' faults.
 	record.Plan.Nodes = record.Plan.Twin(record.Plan.Faults).Nodes
 	if len(record.Plan.Linux) == 0 {
@@ -186,7 +217,23 @@ func (r *Recorder) TakeCosts(c Costs) {
 	if record := &r.record; slices.Equal(record.Endings, c.of.Endings) {
 		record.Faults, record.Worst, record.Twin, r.withoutFaults = c.of.Faults, c.of.Worst, c.of.Twin, c.of.Series.WithoutFaults
 		record.Unexcused, record.Excuse, record.FirstUnexcused = c.of.Unexcused, c.of.Excuse, c.of.FirstUnexcused
+		record.TwinPrograms = c.of.TwinPrograms
 	}
+}
+
+// WriteCollectives writes the rows of the programs so far into a scheme's folder, if there are programs.
+func (r *Recorder) WriteCollectives(dir string) error {
+	if len(r.record.Plan.Programs) == 0 {
+		return nil
+	}
+	rows, err := results.NewCollectiveWriter(dir, r.record.Plan)
+	if err != nil {
+		return err
+	}
+	for _, x := range r.exchanges {
+		rows.Write(x)
+	}
+	return rows.Close(r.record.Jobs.Open())
 }
 
 // Abandon ends the run as an invalid one.

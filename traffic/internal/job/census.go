@@ -131,7 +131,7 @@ func (c *counter) number(connection Connection) error {
 	if _, found := c.Numbers[connection]; found {
 		return nil
 	}
-	hosts := [2]uint32{c.sender(connection.From, connection.To), c.Hosts[connection.To]}
+	hosts := c.hostsOf(connection)
 	if c.numbering[hosts] == maxConnections {
 		return fmt.Errorf("h%d needs more than %d connections to h%d; use fewer channels or groups", hosts[0], maxConnections, hosts[1])
 	}

@@ -3,6 +3,7 @@
 //
 //	job.go       a program is placed on hosts
 //	census.go    its messages are counted beforehand, and its connections are numbered
+//	sequel.go    and numbered on, if it is added to hosts that already run others
 //	host.go      a host runs its ranks, as a stream for its player
 //	rank.go      a rank runs its operations, step after step
 //	exchange.go  an operation sends and receives its messages

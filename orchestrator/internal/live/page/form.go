@@ -121,7 +121,7 @@ func fieldsOf(list string) (fields []schema.Field) {
 	return fields
 }
 
-// trafficFields leaves out what would name a file.
+// trafficFields leaves out what would name a file, and the key after, which a lab that runs refuses.
 func trafficFields() []schema.Field {
 	fields := fieldsOf(lab.TrafficList)
 	for i := range fields {
@@ -136,7 +136,8 @@ func trafficFields() []schema.Field {
 			}
 		}
 	}
-	return slices.DeleteFunc(fields, func(field schema.Field) bool { return field.Path == "file" || field.Path == "size_unit" })
+	leftOut := []string{"file", "size_unit", "after"}
+	return slices.DeleteFunc(fields, func(field schema.Field) bool { return slices.Contains(leftOut, field.Path) })
 }
 
 // settingFields returns what a scheme's entry can set: its mechanisms, and the keys of its sections.

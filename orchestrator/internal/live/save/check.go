@@ -21,10 +21,14 @@ func whyIncomplete(folder *results.Folder) string {
 	return ""
 }
 
-// differenceOfFlows names the first line in which the flows of two result folders differ, or is empty.
+// differenceOfFlows names the first line in which the flows or collectives of two result folders differ, or is empty.
 func differenceOfFlows(measured, repeated string, schemes []string) string {
 	for _, scheme := range schemes {
-		for _, name := range []string{results.FlowsFile, results.FailuresFile} {
+		names := []string{results.FlowsFile, results.FailuresFile}
+		if _, err := os.Stat(filepath.Join(measured, scheme, results.CollectivesFile)); err == nil {
+			names = append(names, results.CollectivesFile)
+		}
+		for _, name := range names {
 			name = filepath.Join(scheme, name)
 			a, noA := os.ReadFile(filepath.Join(measured, name))
 			b, noB := os.ReadFile(filepath.Join(repeated, name))

@@ -50,7 +50,9 @@ func (l *Lab) Compose(traffic []Traffic, faults []Fault, stop units.Time, seed u
 	}
 	for _, t := range traffic {
 		for _, w := range t.Lab.file.Traffic {
-			w.At += t.Delay
+			if w.After == "" { // otherwise it counts from the end of an entry that is delayed already
+				w.At += t.Delay
+			}
 			for _, name := range w.Files() {
 				c.source.adopt(name, t.Lab)
 			}

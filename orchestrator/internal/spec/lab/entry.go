@@ -47,15 +47,19 @@ func (l *Lab) WithEntry(list string, words []string, dir string, seed uint64, he
 	}
 	with := *l
 	with.Seed, with.Warnings, with.flows, with.scripts, with.collectives, with.faults = seed, nil, nil, nil, nil, nil
-	with.file.Traffic, with.file.Faults = nil, nil
+	with.programs, with.file.Traffic, with.file.Faults = nil, nil, nil
 	root.Overlay(&with.file)
 	entry := loader{Lab: &with, root: root, source: &source{name: filepath.Join(dir, "entry")}, wired: true, held: held}
-	if list == TrafficList {
+	switch {
+	case list != TrafficList:
+		entry.resolveFaults()
+	case len(with.file.Traffic) > 0 && with.file.Traffic[0].After != "":
+		root.Child(list).Items()[0].At("after").Problemf("an entry cannot wait for one that a lab is playing already; " +
+			"put both in the lab file, or give this one after `gselab traffic --wait` has returned")
+	default:
 		entry.resolveTraffic()
 		entry.checkPairs()
 		entry.checkOperations()
-	} else {
-		entry.resolveFaults()
 	}
 	if err := root.Err(); err != nil {
 		return nil, errors.New(entryPlace.ReplaceAllString(err.Error(), ""))
