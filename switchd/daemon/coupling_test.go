@@ -140,7 +140,7 @@ func (l *serverLab) advance(t *testing.T, to units.Time) (ended []traffic.Outcom
 				t.Fatal(err)
 			}
 			got.Ended, got.Posted, got.Marks = append(got.Ended, r.Ended...), append(got.Posted, r.Posted...), append(got.Marks, r.Marks...)
-			got.Idle, got.Working = r.Idle, r.Working
+			got.Lost, got.Idle, got.Working = append(got.Lost, r.Lost...), r.Idle, r.Working
 		}
 		if want := player.Report(); !reflect.DeepEqual(got, want) {
 			t.Fatalf("host %d at %v:\n got %+v\nwant %+v", host, to, got, want)

@@ -33,6 +33,9 @@ sleep until gselab gives them lab time.`,
 			if len(plan.Linux) > 0 {
 				c.warn("Linux hosts are exported as plain hosts, without their images and addresses")
 			}
+			if plan.Servers.Hosts > 1 {
+				c.warn("the links inside servers are left out, as they carry no packets; gselab plays them itself")
+			}
 			files, err := clabfile.Files(plan)
 			if err != nil {
 				return err

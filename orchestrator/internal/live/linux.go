@@ -79,6 +79,12 @@ func (m *midway) state(scheme int, whole *engine.State) *engine.State {
 	}
 	since := &engine.State{Outcomes: m.outcomes(whole.Outcomes), Posted: m.outcomes(whole.Posted), Idle: whole.Idle}
 	since.Marks, since.Working = m.marks(whole.Marks), whole.Working
+	for _, loss := range whole.Lost {
+		if loss.Start >= m.at {
+			loss.Start, loss.End = loss.Start-m.at, loss.End-m.at
+			since.Lost = append(since.Lost, loss)
+		}
+	}
 	for id := range whole.Nodes {
 		since.Nodes = append(since.Nodes, node.Status{Counters: whole.Nodes[id].Since(&m.nodes[scheme][id])})
 	}

@@ -61,6 +61,7 @@ func (r *Recorder) Add(more *engine.Plan, at units.Time) {
 	plan.Groups, plan.Collectives = append(plan.Groups, more.Groups...), append(plan.Collectives, more.Collectives...)
 	record.Reorder(moved)
 	if moved != nil {
+		r.meter.Reorder(moved)
 		for number, id := range r.ids {
 			r.ids[number] = moved[id]
 		}
@@ -139,6 +140,7 @@ func (r *Recorder) Observe(ctx context.Context, now units.Time, fabric engine.Fa
 	for _, outcome := range state.Outcomes {
 		r.note(r.inPlan(outcome), true)
 	}
+	record.Lost = append(record.Lost, state.Lost...)
 	record.Jobs.Take(state.Marks, func(x *traffic.Exchange) { r.exchanges = append(r.exchanges, x) })
 	var received units.Bytes
 	for id := range state.Nodes {
@@ -217,7 +219,6 @@ func (r *Recorder) TakeCosts(c Costs) {
 	if record := &r.record; slices.Equal(record.Endings, c.of.Endings) {
 		record.Faults, record.Worst, record.Twin, r.withoutFaults = c.of.Faults, c.of.Worst, c.of.Twin, c.of.Series.WithoutFaults
 		record.Unexcused, record.Excuse, record.FirstUnexcused = c.of.Unexcused, c.of.Excuse, c.of.FirstUnexcused
-		record.TwinPrograms = c.of.TwinPrograms
 	}
 }
 

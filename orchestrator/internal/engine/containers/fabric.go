@@ -36,7 +36,7 @@ type fabric struct {
 	// run is the context of the whole run. Once it ends, Close waits for nothing.
 	run   context.Context
 	state engine.State
-	// working has each host's latest traffic.Report.Working, as a host reports only what has changed.
+	// working has each host's latest traffic.Report.Working.
 	working []bool
 	servers []daemon.Coupled
 
@@ -91,9 +91,21 @@ func (f *fabric) Advance(ctx context.Context, to units.Time) (*engine.State, err
 			f.working[id] = news.Working
 		}
 	}
-	isBusy := func(s daemon.Coupled) bool { return s.Coupling.Next() < units.Never }
-	f.state.Working = slices.Contains(f.working, true) || slices.ContainsFunc(f.servers, isBusy)
+	f.noteWork()
 	return &f.state, nil
+}
+
+// noteWork goes by each host's latest report, as a step may have none of a host, or several.
+func (f *fabric) noteWork() {
+	s := &f.state
+	s.Workers = s.Workers[:0]
+	for host, working := range f.working {
+		if working {
+			s.Workers = append(s.Workers, host)
+		}
+	}
+	s.Serving = slices.ContainsFunc(f.servers, func(server daemon.Coupled) bool { return server.Coupling.Next() < units.Never })
+	s.Working = s.Serving || len(s.Workers) > 0
 }
 
 // pace waits until lab time may reach to.

@@ -25,6 +25,18 @@ func (m *Meter) NoteEnd(o traffic.Outcome) {
 	}
 }
 
+// Reorder takes in, between steps, that a live lab's flows have new IDs, which moved has by their old. It can no longer Measure.
+func (m *Meter) Reorder(moved []int) {
+	old := m.messages
+	if old.hurt == nil {
+		return
+	}
+	m.messages = messages{hurt: map[faultAndFlow]int64{}}
+	for key, count := range old.hurt {
+		m.messages.hurt[faultAndFlow{key.fault, moved[key.flow]}] = count
+	}
+}
+
 func (m *Meter) countMessages() {
 	counts := &m.messages
 	if len(counts.ended) > 0 && counts.hurt == nil {
