@@ -119,6 +119,22 @@ func TestALostPacketIsSentAgainWithoutWaitingForTheRate(t *testing.T) {
 	}
 }
 
+func TestAMulticastWithARateIsStillSentOnce(t *testing.T) {
+	for rate, size := range map[units.Rate]units.Bytes{units.Mbps: 10_000, 20 * units.Gbps: 500_000} {
+		s := fabrictest.Scheme("fibre-channel")
+		s.FibreChannel.Classes[3] = 6
+		f := twoLeaves(t, s)
+		for _, flow := range []*fabrictest.Flow{f.Flow(0, 3, size), f.Flow(0, 4, size)} {
+			flow.Copies, flow.Rate = 2, rate
+		}
+		requireTime(t, "a multicast at "+rate.String(), f.Finish(units.Second), rate.TimeFor(size), setUp)
+		requireNoRecovery(t, f)
+		if sent := f.PortCounters("h0", "leaf0").TxDataPackets; sent != int64(size+4095)/4096 {
+			t.Errorf("%d packets were sent for %v", sent, size)
+		}
+	}
+}
+
 func TestAReadWithARateFails(t *testing.T) {
 	f := twoLeaves(t, fabrictest.Scheme("roce"))
 	flow := f.Flow(0, 3, 10_000)
@@ -147,6 +163,19 @@ func TestNICLatencyIsAddedOnceAtEachEnd(t *testing.T) {
 			t.Errorf("delivered at %v and complete at %v; without latency, at %v and %v", late.DeliveredAt, late.End, plain.DeliveredAt, plain.End)
 		}
 	})
+}
+
+func TestNICRateIsSharedEvenlyByAHostsLinks(t *testing.T) {
+	const size = 200 * 4096
+	topology := fabrictest.Star(2)
+	topology.Link("h0", "leaf0", fabrictest.Rate)
+	topology.Link("h1", "leaf0", fabrictest.Rate)
+	s := fabrictest.Scheme("roce")
+	s.NIC.Striping, s.NIC.Rate = true, fabrictest.Rate*5/4
+	f := fabrictest.New(t, topology, s, 1)
+	f.Flow(0, 1, size)
+	// A link that took all that it could would leave the other to finish alone, at less than nic.rate.
+	requireTime(t, "the flow", f.Finish(units.Second), fabrictest.LineTime(size)*4/5, 6*units.Microsecond)
 }
 
 func TestNICRateLimitsWhatAHostSendsAndTakesIn(t *testing.T) {

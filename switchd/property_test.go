@@ -27,6 +27,10 @@ func drawClos(t *rapid.T) (topology *fabrictest.Topology, hosts int) {
 	return topology, pods * leaves * perLeaf
 }
 
+func drawLimit(t *rapid.T) units.Rate {
+	return rapid.SampledFrom([]units.Rate{0, 0, 0, 10, 60}).Draw(t, "limit") * units.Gbps
+}
+
 func drawFlows(t *rapid.T, f *fabrictest.Fabric, hosts int, priorities ...uint8) {
 	operations := []device.Operation{device.Write, device.Send, device.Read}
 	if mechanism.Resolve(f.Specs[0].Settings).Has(mechanism.WritesOnly) {
@@ -40,6 +44,9 @@ func drawFlows(t *rapid.T, f *fabrictest.Fabric, hosts int, priorities ...uint8)
 		flow.Operation = rapid.SampledFrom(operations).Draw(t, "operation")
 		flow.Priority = rapid.SampledFrom(priorities).Draw(t, "priority")
 		flow.Connection, flow.Notify = rapid.IntRange(0, 1).Draw(t, "connection"), flow.Operation != device.Read && rapid.Bool().Draw(t, "notify")
+		if flow.Operation != device.Read {
+			flow.Rate = drawLimit(t)
+		}
 	}
 }
 
@@ -73,6 +80,7 @@ func TestEverySchemeDeliversEachByteOnceDespiteLossAndOutages(t *testing.T) {
 		s.PFC.DetectionTime, s.PFC.RestorationTime = 5*units.Microsecond, 20*units.Microsecond
 		s.NIC.AcksWithData = rapid.Bool().Draw(t, "ACKs with data")
 		s.NIC.Classify = rapid.SampledFrom([]string{s.NIC.Classify, "pcp"}).Draw(t, "classify")
+		s.NIC.Rate, s.NIC.Latency = drawLimit(t), rapid.SampledFrom([]units.Time{0, 2 * units.Microsecond}).Draw(t, "host latency")
 		topology, hosts := drawClos(t)
 		for range rapid.IntRange(0, 2).Draw(t, "outages") {
 			at := units.Time(rapid.IntRange(0, 300).Draw(t, "at")) * units.Microsecond

@@ -1,7 +1,6 @@
 package traffic
 
 import (
-	"fmt"
 	"iter"
 	"math/rand/v2"
 	"slices"
@@ -29,11 +28,7 @@ var poissonIncastPattern = pattern{
 		}
 		burstsPerSecond := float64(e.Load) * capacity / (8 * float64(p.senders) * float64(p.size))
 		p.meanGap = float64(units.Second) / burstsPerSecond
-		bursts := burstsPerSecond * e.For.Seconds()
-		if bursts > 0 && bursts < 1 && e.env.Warn != nil {
-			e.env.Warn("for", fmt.Sprintf("%.2g bursts are expected in this time, so there may be none; raise for or load", bursts))
-		}
-		return source{count: bursts * float64(p.senders), flows: p.flows}
+		return source{count: burstsPerSecond * e.For.Seconds() * float64(p.senders), flows: p.flows}
 	},
 }
 

@@ -11,6 +11,7 @@ import "gselab/switchd/internal/nic"
 //
 // With the method Departing(now units.Time, out *Port, f *frame.Frame), it is told of each frame as it starts to leave.
 // It adds the message bytes that it receives, each once, to Counters.NIC.GoodputBytes.
+// If it obeys Message.Rate, it says so with the trait Paces.
 type Transport = nic.Transport
 
 // ExplainedTransport is a Transport that helps `gselab explain`:

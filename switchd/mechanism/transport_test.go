@@ -8,6 +8,7 @@ import (
 	"gselab/switchd"
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/fabrictest"
 	"gselab/switchd/mechanism"
 	"gselab/switchd/mechanism/mechanismtest"
 	"gselab/switchd/units"
@@ -147,6 +148,16 @@ func TestWhatATransportCannotServeIsRefused(t *testing.T) {
 		if len(p) != 1 || p[0].Warning || !strings.Contains(p[0].Message, want) {
 			t.Errorf("%s: got %v", base, p)
 		}
+	}
+}
+
+func TestATransportThatDoesNotPaceFailsAMessageWithARate(t *testing.T) {
+	f := fabrictest.New(t, fabrictest.Star(2), mechanismtest.Scheme(t, "roce-pfc", mechanism.HostTransport, "toy"), 1)
+	flow := f.Flow(0, 1, units.MB)
+	flow.Rate = units.Gbps
+	f.RunUntil(units.Millisecond)
+	if !strings.Contains(flow.Failure, "cannot hold a message to a rate") {
+		t.Errorf("the failure is %q", flow.Failure)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/feed"
 	"gselab/switchd/internal/nic"
 	"gselab/switchd/units"
 )
@@ -30,6 +31,9 @@ type group struct {
 	// Every member has the packets before base, and laggards of them have no more.
 	base, next, highest, end uint64
 	laggards, unjoined       int
+	// feed is nil unless the message has a rate. It still has so many withheld packets.
+	feed     *feed.Feed
+	withheld uint64
 
 	joinAt, deadline units.Time
 	timeouts         int
@@ -71,6 +75,16 @@ func (g *group) start(now units.Time) {
 	g.host.timer.NoLaterThan(now)
 }
 
+// pace holds a group that has started to a rate.
+func (g *group) pace(now units.Time, budget *feed.Budget) {
+	g.withheld = g.end
+	g.feed = g.host.feeds.New(g.trip, func(now units.Time, _ units.Bytes) {
+		g.withheld--
+		g.proceed(now)
+	})
+	g.feed.Add(now, budget, g.size)
+}
+
 // join builds the tree, or renews it and mends it where routes have changed.
 func (g *group) join(now units.Time) {
 	for _, to := range g.members {
@@ -105,7 +119,9 @@ func (g *group) signal(opcode uint8, to *member) *frame.Frame {
 
 func (g *group) due() units.Time { return min(g.joinAt, g.deadline) }
 
-func (g *group) ready() bool { return g.unjoined == 0 && g.next < min(g.end, g.base+g.credit) }
+func (g *group) ready() bool {
+	return g.unjoined == 0 && g.next < min(g.end-g.withheld, g.base+g.credit)
+}
 
 func (g *group) nextPacket(now units.Time) *frame.Frame {
 	m, number := g.host, g.next
@@ -132,6 +148,9 @@ func (g *group) nextPacket(now units.Time) *frame.Frame {
 		return f
 	}
 	g.highest++
+	if g.feed != nil {
+		g.feed.Sent(now)
+	}
 	if number == g.base {
 		g.deadline = now + g.timeout
 		m.timer.NoLaterThan(g.deadline)
@@ -235,6 +254,9 @@ func (g *group) dismiss(now units.Time, failure string, leaves func(*member) boo
 		g.proceed(now)
 	} else {
 		m.sending = slices.DeleteFunc(m.sending, func(other *group) bool { return other == g })
+		if g.feed != nil {
+			g.feed.Stop()
+		}
 	}
 	for _, id := range ended {
 		if failure == "" {

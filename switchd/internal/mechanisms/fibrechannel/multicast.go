@@ -6,6 +6,7 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/chassis"
+	"gselab/switchd/internal/feed"
 	"gselab/switchd/units"
 )
 
@@ -27,6 +28,7 @@ type multicast struct {
 	// yields has the priorities at which it is the NIC's turn.
 	yields uint8
 	timer  *chassis.Timer
+	feeds  *feed.Feeds
 
 	memberships map[groupKey]*membership
 }
@@ -37,7 +39,7 @@ func newMulticast(c *chassis.Chassis, app device.Application) device.Application
 	if priorities == 0 || len(c.Ports) == 0 {
 		return app
 	}
-	m := &multicast{Chassis: c, Application: app, priorities: priorities, memberships: map[groupKey]*membership{}}
+	m := &multicast{Chassis: c, Application: app, priorities: priorities, feeds: feed.NewFeeds(c), memberships: map[groupKey]*membership{}}
 	m.timer = c.NewTimer(m.wake)
 	return m
 }
@@ -83,10 +85,10 @@ func (m *multicast) intercept() {
 	}
 }
 
-// Post implements device.NIC. What needs a queue pair's order, a receive buffer or a rate stays a unicast.
+// Post implements device.NIC. What needs a queue pair's order or a receive buffer stays a unicast.
 func (m *multicast) Post(now units.Time, message device.Message) {
 	writes := message.Operation == device.Write || message.Operation == device.Put
-	if message.Copies < 2 || !has(m.priorities, message.Priority) || !writes || message.Connection != 0 || message.Rate > 0 {
+	if message.Copies < 2 || !has(m.priorities, message.Priority) || !writes || message.Connection != 0 {
 		m.NIC.Post(now, message)
 		return
 	}
@@ -106,6 +108,9 @@ func (m *multicast) Post(now units.Time, message device.Message) {
 	}
 	m.sending = append(m.sending, g)
 	g.start(now)
+	if budget := m.feeds.BudgetOf(&message); budget != nil {
+		g.pace(now, budget)
+	}
 }
 
 // Produce implements chassis.Owner: the groups take turns with one another, and with the NIC.
