@@ -66,8 +66,8 @@ func (e *entry) checkTraining() {
 	}
 	hosts := min(len(e.env.HostRates), device.MaxNodes)
 	if ranks := float64(e.TP) * float64(e.CP) * float64(e.DP) * float64(e.PP); len(e.problems) == 0 && ranks > float64(hosts) {
-		e.failf("hosts", "tp %d × cp %d × dp %d × pp %d is %.0f ranks, which need a host each, and there are %d; use lower degrees or more hosts",
-			e.TP, e.CP, e.DP, e.PP, ranks, hosts)
+		e.failf("hosts", "tp %d × cp %d × dp %d × pp %d is %.0f ranks, which need a host each, and there are %d; "+
+			"use lower degrees or more hosts", e.TP, e.CP, e.DP, e.PP, ranks, hosts)
 	}
 }
 

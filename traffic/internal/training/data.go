@@ -86,7 +86,8 @@ func (d *dataParallel) gradients(count int64) units.Bytes {
 
 func (d *dataParallel) reduceBucket(set *parameterSet) {
 	set.buckets++
-	op := program.Op{Name: fmt.Sprintf("%sgradients, bucket %d", set.prefix, set.buckets), Verb: program.AllReduce, Size: d.gradients(set.ready)}
+	name := fmt.Sprintf("%sgradients, bucket %d", set.prefix, set.buckets)
+	op := program.Op{Name: name, Verb: program.AllReduce, Size: d.gradients(set.ready)}
 	if d.Zero > 0 {
 		op.Verb = program.ReduceScatter
 	}
