@@ -108,7 +108,7 @@ func TestALostPacketIsSentAgainWithoutWaitingForTheRate(t *testing.T) {
 	const rate, size = units.Mbps, 3 * 4096
 	for _, scheme := range []string{"roce", "gse-e2e", "iwarp", "uet", "uet-rccc", "mrc"} {
 		f := twoLeaves(t, fabrictest.Scheme(scheme))
-		f.Lose = fabrictest.LoseNth(1, func(h fabrictest.Hop) bool { return h.Frame.IsData() })
+		f.Lose = fabrictest.LoseNth(1, func(h fabrictest.Hop) bool { return h.IsData() })
 		flow := f.Flow(0, 3, size)
 		flow.Rate = rate
 		f.Finish(units.Second)
@@ -160,7 +160,8 @@ func TestNICLatencyIsAddedOnceAtEachEnd(t *testing.T) {
 		// Both reach the NIC at the same time.
 		plain, late := play(0, latency), play(latency, 0)
 		if late.End != plain.End+latency || late.DeliveredAt != plain.DeliveredAt+latency {
-			t.Errorf("delivered at %v and complete at %v; without latency, at %v and %v", late.DeliveredAt, late.End, plain.DeliveredAt, plain.End)
+			t.Errorf("delivered at %v and complete at %v; without latency, at %v and %v",
+				late.DeliveredAt, late.End, plain.DeliveredAt, plain.End)
 		}
 	})
 }

@@ -32,7 +32,7 @@ func (p *applicationPort) Post(now units.Time, m device.Message) {
 	case m.Operation == device.FetchOp && m.Size != AtomicSize:
 		p.host.Complete(now, device.Completion{ID: m.ID, Failure: "a fetch-op works on 8 bytes; give it that size"})
 	case m.Rate > 0 && m.Operation.Fetches():
-		p.host.Complete(now, device.Completion{ID: m.ID, Failure: "a request cannot tell its peer a rate to answer at; use write, or no rate"})
+		p.host.Complete(now, device.Completion{ID: m.ID, Failure: "a request cannot carry a rate; use write, or no rate"})
 	case m.Rate > 0 && !p.paces:
 		p.host.Complete(now, device.Completion{ID: m.ID, Failure: "the transport cannot hold a message to a rate; use no rate"})
 	default:

@@ -60,7 +60,9 @@ func newTransport(h *nic.Host, format header.Format) nic.Transport {
 	t.scheduler = scheduler{nicState: n, alarms: &t.alarms, turns: make([][frame.Priorities]chassis.Turns[*exit], len(h.Ports))}
 	t.transmitter = transmitter{nicState: n, scheduler: &t.scheduler, alarms: &t.alarms}
 	t.connections = newConnections(n, &t.scheduler, &t.alarms)
-	t.poster = poster{nicState: n, connections: &t.connections, scheduler: &t.scheduler, fetches: &t.fetches, feeds: feed.NewFeeds(h.Chassis)}
+	t.poster = poster{
+		nicState: n, connections: &t.connections, scheduler: &t.scheduler, fetches: &t.fetches, feeds: feed.NewFeeds(h.Chassis),
+	}
 	t.fetches = fetches{poster: &t.poster, awaited: map[fetchKey]fetch{}}
 	t.feedback = feedback{nicState: n, connections: &t.connections, scheduler: &t.scheduler, poster: &t.poster, timeouts: &t.timeouts}
 	t.timeouts = timeouts{

@@ -50,7 +50,8 @@ traffic: [{pattern: multicast, from: h0, to: h2-h3, size: 1MB}]`, scheme)
 }
 
 func TestTheMedleyIsExplainedWithItsHostsLimited(t *testing.T) {
-	text := strings.Replace(medley, "permutation, size: 400KB", "permutation, size: 400KB, rate: 10Gbps", 1) + "\nnic: {latency: 3us, rate: 60Gbps}"
+	text := strings.Replace(medley, "permutation, size: 400KB", "permutation, size: 400KB, rate: 10Gbps", 1)
+	text += "\nnic: {latency: 3us, rate: 60Gbps}"
 	for _, scheme := range hostSchemes {
 		t.Run(scheme, func(t *testing.T) {
 			x := explainText(t, text, scheme)

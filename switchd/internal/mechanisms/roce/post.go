@@ -59,7 +59,8 @@ func (p *poster) post(now units.Time, m *device.Message) {
 			key.name, key.links, key.part, key.priority = m.Connection, share.links, share.index, m.Priority
 		}
 		q := p.queuePairs.connect(now, key, nic.PriorityOf(p.settings, m.Priority, m.Size), share.links)
-		t := transfer{id: m.ID, budget: budget, verb: verbs[m.Operation], immediate: m.Tag&device.MaxTag | uint32(len(p.dealt)-1)<<partsShift}
+		t := transfer{id: m.ID, verb: verbs[m.Operation], immediate: m.Tag&device.MaxTag | uint32(len(p.dealt)-1)<<partsShift}
+		t.budget = budget
 		if t.verb == send && i > 0 { // the first stripe takes the receive buffer, and the others write to it
 			t.verb = write
 		}
