@@ -133,8 +133,9 @@ profile:
 answer: build
 	go run ./orchestrator/internal/tools/answer -gselab bin/gselab
 
+# TABLES has the starts of the names of the tables to rewrite, such as TABLES=hardware. By default all are.
 validation:
-	go run ./orchestrator/internal/tools/validation docs/reference/validation.md
+	go run ./orchestrator/internal/tools/validation docs/reference/validation.md $(TABLES)
 
 # SOAK has flags for the program, such as SOAK='-seed 5000 -chaos 0'.
 soak:

@@ -16,17 +16,22 @@ import (
 type measurements map[string]func() (table, error)
 
 var tables = measurements{
-	"ns-3 incast":             func() (table, error) { return ns3IncastTable(ns3Incasts) },
-	"ns-3 victim":             ns3VictimTable,
-	"ns-3 controllers incast": func() (table, error) { return controllerIncastTable(controllerIncasts) },
-	"ns-3 controllers victim": controllerVictimTable,
-	"ns-3 web search":         webSearchTable,
-	"paper unfairness":        unfairnessTable,
-	"paper victim":            paperVictimTable,
-	"paper incast":            paperIncastTable,
-	"uet incasts":             func() (table, error) { return uetTable(uetIncasts) },
-	"uet permutations":        func() (table, error) { return uetTable(uetPermutations) },
-	"uet slowed links":        func() (table, error) { return uetTable(uetSlowed) },
+	"hardware all-reduce":      func() (table, error) { return ringTable(ringCases) },
+	"hardware DeepEP":          func() (table, error) { return deepEPTable(deepEPCases) },
+	"hardware Meta incast":     func() (table, error) { return metaTable(metaCases) },
+	"hardware MRC permutation": func() (table, error) { return mrcPermutationTable(mrcPermutations) },
+	"hardware MRC victim":      func() (table, error) { return mrcVictimTable(mrcVictims) },
+	"ns-3 incast":              func() (table, error) { return ns3IncastTable(ns3Incasts) },
+	"ns-3 victim":              ns3VictimTable,
+	"ns-3 controllers incast":  func() (table, error) { return controllerIncastTable(controllerIncasts) },
+	"ns-3 controllers victim":  controllerVictimTable,
+	"ns-3 web search":          webSearchTable,
+	"paper unfairness":         unfairnessTable,
+	"paper victim":             paperVictimTable,
+	"paper incast":             paperIncastTable,
+	"uet incasts":              func() (table, error) { return uetTable(uetIncasts) },
+	"uet permutations":         func() (table, error) { return uetTable(uetPermutations) },
+	"uet slowed links":         func() (table, error) { return uetTable(uetSlowed) },
 }
 
 func main() {

@@ -41,15 +41,24 @@ func run(lab string, seeds int, changes ...string) (runs, error) {
 	return found, nil
 }
 
-func runOnce(lab string, seed int, changes []string) ([]*results.Scheme, error) {
+func runOnce(lab string, seed int, changes []string) (schemes []*results.Scheme, err error) {
+	err = runAndRead(lab, seed, changes, func(_ string, folder *results.Folder) error {
+		schemes = folder.Schemes
+		return nil
+	})
+	return schemes, err
+}
+
+// runAndRead calls read while the folder of results exists.
+func runAndRead(lab string, seed int, changes []string, read func(dir string, folder *results.Folder) error) error {
 	dir, err := os.MkdirTemp("", "gselab-validation-")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	file, out := filepath.Join(dir, "lab.yaml"), filepath.Join(dir, "out")
 	if err := os.WriteFile(file, []byte(lab), 0o666); err != nil {
-		return nil, err
+		return err
 	}
 	// A lab's own expectations are about its own seed.
 	args := []string{"run", file, "-o", out, "--seed", strconv.Itoa(seed), "--set", "expect=[]", "--explain", "never"}
@@ -58,18 +67,18 @@ func runOnce(lab string, seed int, changes []string) ([]*results.Scheme, error) 
 	}
 	var messages strings.Builder
 	if app := (cli.App{Stdout: io.Discard, Stderr: &messages}); app.Execute(context.Background(), args) != 0 {
-		return nil, fmt.Errorf("gselab %s failed:\n%s", strings.Join(args, " "), &messages)
+		return fmt.Errorf("gselab %s failed:\n%s", strings.Join(args, " "), &messages)
 	}
 	folder, err := results.Read(out)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, scheme := range folder.Schemes {
 		if s := scheme.Summary; s.Drops > 0 {
-			return nil, fmt.Errorf("gselab %s: %s dropped %d frames, and should be lossless", strings.Join(args, " "), s.Scheme, s.Drops)
+			return fmt.Errorf("gselab %s: %s dropped %d frames, and should be lossless", strings.Join(args, " "), s.Scheme, s.Drops)
 		}
 	}
-	return folder.Schemes, nil
+	return read(out, folder)
 }
 
 // each takes a figure from each seed's run of a scheme.

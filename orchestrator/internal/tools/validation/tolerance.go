@@ -37,3 +37,11 @@ func (m *misses) require(ok bool, format string, args ...any) {
 func difference(ours, peers float64) string {
 	return strings.Replace(fmt.Sprintf("%+.1f%%", 100*(ours/peers-1)), "-0.0", "+0.0", 1)
 }
+
+// bounds are the figures for which a sentence of the page holds.
+type bounds struct{ least, most float64 }
+
+// keep notes a miss unless ours is within the bounds.
+func (m *misses) keep(what string, ours float64, b bounds) {
+	m.require(b.least <= ours && ours <= b.most, "%s is %.4g, and the page's text needs %.4g to %.4g", what, ours, b.least, b.most)
+}
