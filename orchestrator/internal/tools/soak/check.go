@@ -58,9 +58,9 @@ func checkHealthy(plan *engine.Plan, warnings []string, s *results.Summary, brok
 	note(!lost && s.FlowsFailed > 0, failedFlow, "nothing was lost, yet %d flows failed", s.FlowsFailed)
 	note(lost && s.FlowsFailed > 0, failedAfterDrops, "%d flows failed after %d drops", s.FlowsFailed, s.Drops)
 	// The flows that wait for a failed one never start, which is no finding of its own.
-	note(s.FlowsFailed == 0 && s.Stalled, stall, "%s", s.Diagnosis)
-	note(s.FlowsFailed == 0 && !s.Stalled && s.FlowsUnfinished > 0, unfinishedFlow,
-		"%d flows were unfinished at %v", s.FlowsUnfinished, plan.Stop)
+	note(s.FlowsFailed == 0 && s.Stalled, stall, "%s: %s", s.Diagnosis, s.FirstUnexcused)
+	note(s.FlowsFailed == 0 && !s.Stalled && s.FirstUnexcused != "", unfinishedFlow,
+		"%d flows were unfinished at %v: %s", s.FlowsUnfinished, plan.Stop, s.FirstUnexcused)
 	needless := s.RetransmittedPackets - s.Trims
 	resent := !lost && needless > 0
 	note(resent && s.AckTimeouts > 0, needlessTimeout,

@@ -80,6 +80,7 @@ func draw(seed uint64, shares mix) sketch {
 			s.traffic = append(s.traffic, e)
 		}
 	}
+	drawCluster(&s)
 	s.stop = s.ampleTime()
 	return s
 }
@@ -215,7 +216,7 @@ func (d dice) entry(s sketch, packets int, heavy bool) entry {
 // operations are those that a pattern takes, beside write. The common ones stand twice.
 func operations(pattern string) []string {
 	switch pattern {
-	case "training":
+	case "training", "trace":
 		return []string{""}
 	case "multicast":
 		return []string{"send", "put"}

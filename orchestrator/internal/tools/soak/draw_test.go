@@ -54,6 +54,7 @@ func TestDrawnLabsSpanTheirRanges(t *testing.T) {
 	wanted := []string{
 		"<1 tiers>", "<4 tiers>", "<2 hosts>", "<128 hosts>", "<48:1>", "rate: 1Gbps", "rate: 800Gbps", "delay: 10ns", "delay: 400us",
 		"parallel", "rails", "leaves_per_host", "gsos", "overrides", "payload", "buffer", "algorithm: tree", "trimming: false", "hpcc: {",
+		"servers: {", "nccl: {", "clear_to_send: false", "flow_rows", "after: t", "tp: 2",
 	}
 	for _, pattern := range traffic.Patterns() {
 		wanted = append(wanted, "pattern: "+pattern+",")

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"gselab/switchd/frame"
@@ -12,6 +13,8 @@ import (
 // An entry is a traffic entry that names no host, so that it fits the fabric as that shrinks.
 type entry struct {
 	name, pattern, operation string
+	// after names another entry, which shrinking may remove.
+	after string
 	// members is the most hosts that take part. first and second choose the hosts that have a role of their own.
 	members, first, second int
 	// size is the pattern's key of that name. For poisson and file it is the mean bytes of a member.
@@ -36,6 +39,7 @@ type pattern struct {
 func one(int) int          { return 1 }
 func two(int) int          { return 2 }
 func each(n int) int       { return n }
+func twice(n int) int      { return 2 * n }
 func others(n int) int     { return n - 1 }
 func pairs(n int) int      { return n * (n - 1) }
 func pairsTwice(n int) int { return 2 * pairs(n) }
@@ -55,9 +59,18 @@ var patterns = map[string]pattern{
 	"alltoall":       {pairs, each, "iterations", addRanks, collectiveOptions},
 	"moe":            {pairsTwice, each, "iterations", addRanks, moeOptions},
 	"training":       {pairsTwice, each, "steps", addTraining, trainingOptions},
+	"trace":          {twice, one, "", func(*mapping, entry, sketch) {}, nil},
 }
 
-func (e entry) readsFile() bool { return e.pattern == "file" }
+func (e entry) readsFile() bool { return e.pattern == "file" || e.pattern == "trace" }
+
+// file returns the name and the text of the one that it reads, in a lab of some name.
+func (e entry) file(s sketch, lab string) (name, text string) {
+	if e.pattern == "trace" {
+		return lab + ".goal", e.goal(s)
+	}
+	return lab + ".csv", e.rows(s)
+}
 
 func (e entry) membersIn(s sketch) int { return min(e.members, s.hosts()) }
 
@@ -67,17 +80,21 @@ func (e entry) packets(s sketch) int {
 	return e.repeat * p.messages(n) * int(1+e.size/units.Bytes(p.pieces(n))/s.packetSize())
 }
 
-func (e entry) keys(s sketch, flowFile string) mapping {
+func (e entry) keys(s sketch, lab string) mapping {
 	var m mapping
 	p := patterns[e.pattern]
 	m.add("name", e.name)
 	m.add("pattern", e.pattern)
-	m.addIf(e.readsFile(), "file", flowFile)
+	if e.readsFile() {
+		name, _ := e.file(s, lab)
+		m.add("file", name)
+	}
 	p.addKeys(&m, e, s)
 	m.addIf(e.repeat > 1, p.repeatKey, e.repeat)
 	m.addIf(e.operation != "", "operation", e.operation)
 	m.addIf(e.priority != frame.DataPriority, "priority", e.priority)
 	m.addIf(e.at > 0, "at", e.at)
+	m.addIf(slices.ContainsFunc(s.traffic, func(other entry) bool { return other.name == e.after }) && e.after != "", "after", e.after)
 	return append(m, e.options...)
 }
 
@@ -131,22 +148,28 @@ func addRanks(m *mapping, e entry, s sketch) {
 }
 
 // addTraining has about size bytes of gradients, in a model too narrow for its activations to count.
-// An even number of members is two stages.
+// An even number of members is two stages, and some of those have tensor parallelism too.
 func addTraining(m *mapping, e entry, s sketch) {
 	const layers, hidden, gradientBytes = 2, 8, 2
 	n := e.membersIn(s)
-	stages := 2 - n%2
-	ffn := min(1<<20, 1+e.size/(layers*3*hidden*gradientBytes))
-	m.add("model", fmt.Sprintf("{layers: %d, hidden: %d, ffn: %d, heads: 1, vocabulary: 1}", layers, hidden, int(ffn)))
+	stages, tensor := 2-n%2, 1
+	if n%4 == 0 && e.first%2 == 0 {
+		tensor = 2
+	}
+	ffn := 2 * min(1<<19, 1+e.size/(2*layers*3*hidden*gradientBytes))
+	m.add("model", fmt.Sprintf("{layers: %d, hidden: %d, ffn: %d, heads: 2, vocabulary: 2}", layers, hidden, int(ffn)))
 	m.add("sequence", 16)
 	m.add("pp", stages)
-	m.add("dp", n/stages)
+	m.add("tp", tensor)
+	m.add("dp", n/stages/tensor)
 }
 
 func trainingOptions(d dice) (m mapping) {
 	m.addIf(d.chance(0.5), "placement", pick(d, "random", "rail"))
 	m.addIf(d.chance(0.5), "zero", pick(d, 1, 3))
 	m.addIf(d.chance(0.3), "library", "plain")
+	m.addIf(d.chance(0.5), "microbatches", pick(d, 1, 4))
+	m.addIf(d.chance(0.5), "tflops", pick(d, 0.001, 0.1))
 	return m
 }
 

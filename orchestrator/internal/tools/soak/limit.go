@@ -42,7 +42,7 @@ func (l *limited) verdict() string {
 func (l *limited) Start(ctx context.Context, plan *engine.Plan) (engine.Fabric, error) {
 	*l = limited{Engine: l.Engine, most: spareFrames}
 	for _, f := range plan.Flows {
-		l.most += framesPerPacket * int64(1+f.Size/plan.Nodes[0].Settings.NIC.Payload)
+		l.most += framesPerPacket * f.Messages() * int64(1+f.Size/plan.Nodes[0].Settings.NIC.Payload)
 	}
 	fabric, err := l.Engine.Start(ctx, plan)
 	if err != nil {

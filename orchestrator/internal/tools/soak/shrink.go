@@ -107,6 +107,7 @@ func trafficSteps(s sketch) (steps []step) {
 			func(e *entry) { e.operation = "" },
 			func(e *entry) { e.priority = frame.DataPriority },
 			func(e *entry) { e.at = 0 },
+			func(e *entry) { e.after = "" },
 			func(e *entry) { e.options = nil },
 		} {
 			steps = append(steps, func(s *sketch) { change(&s.traffic[i]) })
@@ -123,6 +124,7 @@ func halfSize(size units.Bytes) units.Bytes {
 func fabricSteps(s sketch) []step {
 	steps := []step{
 		func(s *sketch) { s.gsos = false },
+		func(s *sketch) { s.servers = servers{} },
 		func(s *sketch) { s.rails = 0 },
 		func(s *sketch) { s.leavesPerHost = 0 },
 		func(s *sketch) { s.odd = cable{} },

@@ -18,6 +18,7 @@ type sketch struct {
 	tiers                []tier
 	rails, leavesPerHost int
 	gsos                 bool
+	servers              servers
 	// odd, unless its rate is zero, is the cable of the last host.
 	odd             cable
 	buffer, payload units.Bytes
@@ -96,8 +97,8 @@ func (c cable) addTo(m *mapping) {
 	m.add("delay", c.delay)
 }
 
-// text is the lab file. A pattern that reads a file finds it under flowFile.
-func (s sketch) text(flowFile string, schemes ...string) string {
+// text is the lab file. A pattern that reads a file finds it under the lab's name.
+func (s sketch) text(name string, schemes ...string) string {
 	var b strings.Builder
 	line := func(given bool, format string, args ...any) {
 		if given {
@@ -115,6 +116,7 @@ func (s sketch) text(flowFile string, schemes ...string) string {
 	}
 	line(s.rails > 1, "  rails: %d", s.rails)
 	line(s.leavesPerHost > 1, "  leaves_per_host: %d", s.leavesPerHost)
+	line(s.servers.hosts > 0, "  servers: {hosts: %d, rate: %v, delay: %v}", s.servers.hosts, s.servers.rate, s.servers.delay)
 	line(s.gsos, "  gsos: true")
 	line(s.odd.rate > 0, "  overrides: [{node: h%d, rate: %v, delay: %v}]", s.hosts()-1, s.odd.rate, s.odd.delay)
 	line(s.buffer > 0, "switch: {buffer: %v}", s.buffer)
@@ -124,7 +126,7 @@ func (s sketch) text(flowFile string, schemes ...string) string {
 	}
 	line(true, "schemes: [%s]\ntraffic:", strings.Join(schemes, ", "))
 	for _, e := range s.traffic {
-		line(true, "  - %v", e.keys(s, flowFile))
+		line(true, "  - %v", e.keys(s, name))
 	}
 	line(len(s.faults) > 0, "faults:")
 	for _, f := range s.faults {
@@ -134,14 +136,15 @@ func (s sketch) text(flowFile string, schemes ...string) string {
 	return b.String()
 }
 
-// write makes NAME.yaml in a folder, with NAME.csv if the traffic reads a file, and returns the lab's path.
+// write makes NAME.yaml in a folder, with the file that the traffic reads, if any, and returns the lab's path.
 func (s sketch) write(dir, name, comment string, schemes ...string) (string, error) {
 	if i := slices.IndexFunc(s.traffic, entry.readsFile); i >= 0 {
-		if err := os.WriteFile(filepath.Join(dir, name+".csv"), []byte(s.traffic[i].rows(s)), 0o666); err != nil {
+		file, text := s.traffic[i].file(s, name)
+		if err := os.WriteFile(filepath.Join(dir, file), []byte(text), 0o666); err != nil {
 			return "", err
 		}
 	}
 	path := filepath.Join(dir, name+".yaml")
-	text := fmt.Sprintf("# %s\n%s", strings.Join(strings.Fields(comment), " "), s.text(name+".csv", schemes...))
+	text := fmt.Sprintf("# %s\n%s", strings.Join(strings.Fields(comment), " "), s.text(name, schemes...))
 	return path, os.WriteFile(path, []byte(text), 0o666)
 }
