@@ -35,6 +35,13 @@ func describeCost(s *results.Summary) string {
 		faults, them = "the faults", "them"
 	}
 	delayed := describeDelayed(*s.FlowsDelayed, s.FlowsCompleted+s.FlowsFailed+s.FlowsUnfinished)
+	for _, g := range s.Groups {
+		// It is not known which of a sketched group's messages were delayed.
+		if g.Sketched && g.FlowsDelayed != nil && *g.FlowsDelayed > 0 {
+			delayed = "about " + delayed
+			break
+		}
+	}
 	if *s.FlowDelayMaxNs > 0 && s.JobTimeNs != nil {
 		delayed += fmt.Sprintf(", by up to %s µs", figure(s.FlowDelayMaxNs, 1e-3))
 	}
