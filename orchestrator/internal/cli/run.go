@@ -88,6 +88,7 @@ func (f *runFlags) check(command *cobra.Command) error {
 }
 
 func (f *runFlags) run(ctx context.Context, c console, e engines, l *lab.Lab, first *engine.Plan) error {
+	announceLongRun(c, l, first)
 	outcome, err := comparison.Run(ctx, l, first, comparison.Options{
 		Engine: e.choose(f.engine), Slowdown: f.slowdown, Dir: f.dir, Parent: defaultParent, Force: f.force, Explain: f.explain,
 		Version: programVersion(), Progress: terminal.NewProgress(c.stderr, len(l.Schemes)),
@@ -101,6 +102,20 @@ func (f *runFlags) run(ctx context.Context, c console, e engines, l *lab.Lab, fi
 		fmt.Fprintln(c.stdout, "\nReport:", outcome.Report)
 	}
 	return errors.Join(err, outcome.Shortfall())
+}
+
+// announceLongRun gives the estimate of a run that is too long to sit and wait for.
+func announceLongRun(c console, l *lab.Lab, first *engine.Plan) {
+	const longSeconds = 600
+	schemes, seconds := estimateTimes(l, first)
+	var total float64
+	for _, each := range seconds {
+		total += each
+	}
+	if total >= longSeconds {
+		fmt.Fprintf(c.stderr, "This is a long run. On one core, in virtual time, it takes %s.\nCtrl-C ends it, and keeps the results so far.\n",
+			terminal.DescribeTimes(schemes, seconds))
+	}
 }
 
 func profiled(path string, work func() error) error {

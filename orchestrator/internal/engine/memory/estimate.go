@@ -18,6 +18,10 @@ type Size struct {
 	// Entries are those of the traffic.
 	Entries, Faults, Schemes int
 	traffic.Extent
+	// Operations are those of all ranks in a step, and Stored those of their graphs.
+	Operations, Stored int64
+	// QueuePairs are those of the ranks' connections.
+	QueuePairs int64
 }
 
 // What each takes of the process's peak, with the garbage that awaits collection.
@@ -33,6 +37,11 @@ const (
 	perEntry, perFault       = 12 * units.KiB, 8 * units.KiB
 	// Reading and writing them leaves garbage, which package heap lets grow before the first collection.
 	garbagePerEntry, mostGarbage = 48 * units.KiB, 56 * units.MiB
+
+	// An operation is stored once for the ranks that share it, and each counts what it waits for.
+	perOperationShared, perOperation = 150, 8
+	// A rank may have messages under way on all its connections at once.
+	perQueuePair = 2800
 
 	// The results of each further scheme are kept for the report.
 	perEntryKept, perFaultKept, perFlowKept = 4 * units.KiB, 1 * units.KiB, 16
@@ -55,11 +64,13 @@ func (s Size) Need() Need {
 	links, routes, flows := units.Bytes(s.Links), units.Bytes(s.Routes), units.Bytes(s.Flows)
 	entries, faults := units.Bytes(s.Entries), units.Bytes(s.Faults)
 	shared := links*perLinkShared + routes*perRouteShared + flows*perFlowShared + units.Bytes(s.Waiting)*perWaitingFlowShared +
-		entries*perEntry + faults*perFault + min((entries+faults)*garbagePerEntry, mostGarbage)
+		entries*perEntry + faults*perFault + min((entries+faults)*garbagePerEntry, mostGarbage) +
+		units.Bytes(s.Stored)*perOperationShared
 	kept := entries*perEntryKept + faults*perFaultKept + flows*perFlowKept + min(links*perLinkKept, mostForLinksKept)
 	return Need{
 		Shared: shared + units.Bytes(max(s.Schemes-1, 0))*kept,
-		PerRun: links*perLink + routes*perRoute + flows*perFlow + units.Bytes(s.Pairs)*perPair,
+		PerRun: links*perLink + routes*perRoute + flows*perFlow + units.Bytes(s.Pairs)*perPair +
+			units.Bytes(s.Operations)*perOperation + units.Bytes(s.QueuePairs)*perQueuePair,
 	}
 }
 

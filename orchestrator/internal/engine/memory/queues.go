@@ -33,19 +33,15 @@ func frameMemory(settings *device.Settings) units.Bytes {
 type Load struct {
 	Nodes []*device.Config
 	Flows []traffic.Flow
-	Stop  units.Time
+	// Programs has those that some of the flows belong to.
+	Programs []*traffic.Program
+	Stop     units.Time
 }
 
 // Queued returns the memory for the frames of a run with these settings, at the worst congestion. That is the
 // least of what the switches and links can hold, what the hosts can send until the stop, and what the flows offer.
 func (l Load) Queued(settings *device.Settings) units.Bytes {
-	var packets, bytes float64
-	payload := settings.NIC.Payload
-	for i := range l.Flows {
-		size := l.Flows[i].Size
-		packets += float64(max(1, (size+payload-1)/payload))
-		bytes += float64(size)
-	}
+	packets, bytes := l.offered(settings.NIC.Payload)
 	if packets == 0 {
 		return 0
 	}
@@ -64,6 +60,31 @@ func (l Load) Queued(settings *device.Settings) units.Bytes {
 	}
 	meanFrame := bytes/packets + frame.MinSize
 	return units.Bytes(min(room/meanFrame, sendable/meanFrame, packets, mostFrames)) * frameMemory(settings)
+}
+
+// offered returns what can be on the fabric at once. Of a program that is one step, or as much as its receivers clear.
+func (l Load) offered(payload units.Bytes) (packets, bytes float64) {
+	type amount struct{ packets, bytes float64 }
+	ofPrograms := map[int]amount{}
+	for i := range l.Flows {
+		f := &l.Flows[i]
+		own := amount{float64(f.Messages()) * float64(max(1, (f.Size+payload-1)/payload)), float64(f.Messages()) * float64(f.Size)}
+		switch {
+		case f.InServer:
+		case f.OfProgram:
+			ofPrograms[f.Group] = amount{ofPrograms[f.Group].packets + own.packets, ofPrograms[f.Group].bytes + own.bytes}
+		default:
+			packets, bytes = packets+own.packets, bytes+own.bytes
+		}
+	}
+	for _, p := range l.Programs {
+		all, share := ofPrograms[p.Group], 1/float64(p.Steps)
+		if window := p.Demand().Window; window > 0 {
+			share = min(share, float64(window)/all.bytes)
+		}
+		packets, bytes = packets+share*all.packets, bytes+share*all.bytes
+	}
+	return packets, bytes
 }
 
 // mostFrames is beyond any machine, and keeps the product from overflowing.

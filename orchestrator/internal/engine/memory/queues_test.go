@@ -40,3 +40,24 @@ func TestAFullQueueTakesNoMoreThanItsEstimate(t *testing.T) {
 		testkit.Must(t, fabric.Close())
 	}
 }
+
+func TestAProgramQueuesOnlyWhatItsReceiversClear(t *testing.T) {
+	queued := func(keys string) units.Bytes {
+		l, err := lab.Load("incast", lab.Overrides{Set: []string{
+			"topology={leaves: 1, spines: 0, hosts_per_leaf: 4}", "switch.buffer=8GB", "schemes=[roce]", "expect=[]", "stop=100s",
+			"traffic=[{pattern: allreduce, " + keys + "}]",
+		}})
+		testkit.Must(t, err)
+		return l.Need().Queued
+	}
+	// Four connections of 4 MiB hold 4,096 packets, which take 80 bytes each.
+	for _, keys := range []string{"size: 64MiB", "size: 64MiB, iterations: 10", "size: 1GiB, iterations: 10, flow_rows: 1"} {
+		if got := queued("nccl: {channels: 1}, " + keys); got < 4095*80 || got > 4096*80 {
+			t.Errorf("%s: %d bytes", keys, got)
+		}
+	}
+	// Without clear-to-send an iteration can wait as a whole: 6 × 64 MiB.
+	if got := queued("nccl: {clear_to_send: false}, size: 64MiB, iterations: 8"); got != 6*16384*80 {
+		t.Errorf("without clear-to-send: %d bytes", got)
+	}
+}

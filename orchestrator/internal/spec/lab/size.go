@@ -12,11 +12,29 @@ import (
 
 // Need returns the estimate of the lab's memory in virtual time.
 func (l *Lab) Need() memory.Need {
-	need, load := l.size.Need(), memory.Load{Nodes: l.routed, Flows: l.flows, Stop: l.file.Stop}
+	need, load := l.madeSize().Need(), memory.Load{Nodes: l.routed, Flows: l.flows, Programs: l.programs, Stop: l.file.Stop}
 	for i := range l.Schemes {
 		need.Queued = max(need.Queued, load.Queued(&l.Schemes[i].Settings))
 	}
 	return need
+}
+
+// madeSize replaces what weigh could only guess of programs by their counts.
+func (l *Lab) madeSize() memory.Size {
+	size := l.size
+	if len(l.programs) == 0 {
+		return size
+	}
+	listed := slices.IndexFunc(l.flows, func(f traffic.Flow) bool { return f.OfProgram })
+	if listed < 0 {
+		listed = len(l.flows)
+	}
+	size.Flows, size.Pairs = float64(len(l.flows)), min(size.Pairs, float64(listed))
+	for _, p := range l.programs {
+		d := p.Demand()
+		size.QueuePairs, size.Operations, size.Stored = size.QueuePairs+d.QueuePairs, size.Operations+d.Operations, size.Stored+d.Stored
+	}
+	return size
 }
 
 // NodeCount returns how many hosts and switches the lab has, even if it is TooLarge.

@@ -39,7 +39,11 @@ func Extent(plan *engine.Plan) string {
 	if n := nodes[device.Controller]; n > 0 {
 		parts = append(parts, spelling.Count(n, "controller"))
 	}
-	parts = append(parts, spelling.Count(len(plan.Flows), "flow"))
+	var flows int64
+	for i := range plan.Flows {
+		flows += plan.Flows[i].Messages()
+	}
+	parts = append(parts, spelling.Count(flows, "flow"))
 	if len(plan.Faults) > 0 {
 		parts = append(parts, spelling.Count(len(plan.Faults), "fault"))
 	}

@@ -80,7 +80,7 @@ func (t *task) check() *Check {
 	check.Warnings = locate(l.Warnings)
 	_, described := results.Describe(plan)
 	check.Lab = &Checked{
-		Digest: t.digest(l), Resolved: tree(l.ResolvedYAML()), Estimate: estimate(l, plan, &described), Fabric: fabric(plan, &described),
+		Digest: t.digest(l), Resolved: tree(l.ResolvedYAML()), Estimate: estimate(l, plan), Fabric: fabric(plan, &described),
 	}
 	for i := range l.Schemes {
 		check.Lab.Schemes = append(check.Lab.Schemes, describeScheme(l, &l.Schemes[i]))

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"gselab/orchestrator/internal/spec/lab"
+	"gselab/orchestrator/internal/tools/testkit"
+)
+
+const ringLab = `
+topology: {leaves: 2, spines: 1, hosts_per_leaf: 2}
+schemes: [roce, ecmp]
+traffic: [{name: ring, pattern: allreduce, size: 100KB, library: nccl, compute: 1ms, iterations: 2}]
+`
+
+func TestValidateEstimatesARun(t *testing.T) {
+	u := newUser(t)
+	u.saves("lab.yaml", ringLab)
+	u.types("validate lab.yaml", statusDone)
+	// Each of 4 ranks sends 2 × 3/4 of the size.
+	u.sees(&u.stderr, "time on one core: under 1 s for each scheme", "ring: 4 ranks, 2 iterations", "each with a row", "iteration: 600 KB")
+
+	u.saves("lab.yaml", strings.NewReplacer("100KB", "10GB", "iterations: 2", "iterations: 150").Replace(ringLab))
+	u.types("validate lab.yaml", statusDone)
+	u.sees(&u.stderr, " min for each scheme", "sketched")
+}
+
+func TestOnlyALongRunIsAnnounced(t *testing.T) {
+	newUser(t).saves("lab.yaml", ringLab)
+	for size, long := range map[string]bool{"1MB": false, "10GB": true} {
+		l, err := lab.Load("lab.yaml", lab.Overrides{Set: []string{
+			"traffic=[{pattern: allreduce, library: nccl, iterations: 150, size: " + size + "}]",
+		}})
+		testkit.Must(t, err)
+		plan, err := l.Plan("roce")
+		testkit.Must(t, err)
+		var said strings.Builder
+		announceLongRun(console{stderr: &said}, l, plan)
+		if strings.Contains(said.String(), "long run") != long {
+			t.Errorf("with %s it says %q", size, &said)
+		}
+	}
+}
+
+func TestRanksThatOnlyComputeAtTheStopFailTheRun(t *testing.T) {
+	u := newUser(t)
+	u.saves("job.goal", "num_ranks 2\nrank 0 {\na: send 8b to 1\n}\nrank 1 {\na: recv 8b from 0\nb: calc 2000000\nb requires a\n}\n")
+	u.saves("lab.yaml", "topology: {leaves: 1, spines: 0, hosts_per_leaf: 2}\nschemes: [roce]\nstop: 1ms\n"+
+		"traffic: [{name: job, pattern: trace, file: job.goal}]\n")
+	u.types("run lab.yaml -o out", statusFailed)
+	u.sees(&u.stdout, "h1 did not end job: rank 1 is in compute")
+	u.sees(&u.stderr, "the ranks of job on roce had not ended by the lab's stop, 1ms")
+}
