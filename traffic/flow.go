@@ -8,7 +8,7 @@
 //	script_stream.go        a script gives its flows as they fall due, as a stream of operations (internal/stream)
 //	jobs_stream.go          and runs its ranks (internal/job)
 //	player.go               a host plays a stream on its NIC, and on its server's links (server_link.go)
-//	follower.go             what the ranks report becomes steps and critical paths
+//	follower.go             what the ranks report becomes steps and critical paths (path.go)
 package traffic
 
 import (

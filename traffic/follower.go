@@ -45,18 +45,6 @@ type Progress struct {
 	Communication map[string]units.Time
 }
 
-// Stretch is an operation on a step's critical path. Communication counts from when its last rank, on the host Cause, came to it.
-type Stretch struct {
-	// Kind is empty for compute.
-	Name, Verb, Kind string
-	Host, Cause      uint32
-	Step             int
-	Size             units.Bytes
-	From, Until      units.Time
-	// Hosts take part in the communication.
-	Hosts []uint32
-}
-
 // RankWait says why a rank on a host has not ended. It waits For another host, unless that is its own.
 type RankWait struct {
 	Host, For uint32
@@ -120,28 +108,6 @@ func (f *Follower) Progress(p *Program) (all []Progress) {
 		all = append(all, progress)
 	}
 	return all
-}
-
-// Path returns the critical path of the slowest step of one of a program's jobs.
-func (f *Follower) Path(p *Program, number int) (path []Stretch) {
-	j, hostsOf := f.jobs[p.jobs[number].Index], map[int32][]uint32{}
-	for _, s := range j.Path() {
-		each := Stretch{
-			Name: s.Op.Name, Verb: s.Op.Verb.String(), Host: j.Hosts[s.Rank], Cause: j.Hosts[s.Cause],
-			Step: int(s.Step), Size: s.Op.Size, From: s.From, Until: s.Until,
-		}
-		if s.Op.Verb != program.Compute {
-			group := j.GroupOf(s.Rank, s.Op)
-			if hostsOf[group] == nil {
-				for _, rank := range j.Groups[group] {
-					hostsOf[group] = append(hostsOf[group], j.Hosts[rank])
-				}
-			}
-			each.Kind, each.Hosts = s.Op.Kind.String(), hostsOf[group]
-		}
-		path = append(path, each)
-	}
-	return path
 }
 
 // Waits has an entry for each rank of a program that has not ended, the causes of each job first.

@@ -4,6 +4,7 @@
 //	job.go       a program is placed on hosts
 //	census.go    its messages are counted beforehand, and its connections are numbered
 //	sequel.go    and numbered on, if it is added to hosts that already run others
+//	load.go      an operation's bytes are summed by pair of hosts, to explain it
 //	host.go      a host runs its ranks, as a stream for its player
 //	rank.go      a rank runs its operations, step after step
 //	exchange.go  an operation sends and receives its messages

@@ -46,6 +46,9 @@ func (x *Explanation) causeOf(flow int) results.Cause {
 	}
 	from, until := x.lifeOf(flow)
 	lost := float64(x.lostBy(flow)) / float64(max(1, until-from))
+	if x.record.Plan.Flows[flow].InServer {
+		return x.causeOfServerFlow(flow, lost)
+	}
 	if x.completed(flow) && lost < trace.Negligible {
 		return x.noCause(flow)
 	}
@@ -63,6 +66,9 @@ func (x *Explanation) causeOf(flow int) results.Cause {
 // noCause is for a flow that lost next to nothing. It has a text only if its ideal is that of a slow link.
 func (x *Explanation) noCause(flow int) results.Cause {
 	b := &x.trace.Outcomes[flow].Bottleneck
+	if x.record.Plan.Flows[flow].InServer {
+		return x.causeOfServerFlow(flow, 0)
+	}
 	if b.Port == trace.NoPort {
 		return results.Cause{}
 	}
@@ -110,5 +116,7 @@ func (x *Explanation) describe(o *trace.Outcome, flow int, life span, lost float
 
 func (l *links) causeAt(p trace.Port, culprits []int) results.Cause {
 	from, to := l.ends(p)
-	return results.Cause{Link: l.name(p), From: from.Name, To: to.Name, Flows: slices.Clone(culprits[:min(len(culprits), mostCulprits)])}
+	// One that stands for many messages has no row to look up.
+	culprits = slices.DeleteFunc(slices.Clone(culprits), func(id int) bool { return l.plan.Flows[id].Repeats > 0 })
+	return results.Cause{Link: l.name(p), From: from.Name, To: to.Name, Flows: culprits[:min(len(culprits), mostCulprits)]}
 }

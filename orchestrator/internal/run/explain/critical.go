@@ -109,9 +109,22 @@ func (x *Explanation) criticalPathOf(flows []int, took units.Time) *criticalPath
 		}
 	}
 	slices.Reverse(p.steps)
+	p.signalling += min(x.lateWord(p.steps[0].flow, flows), max(0, took-p.waits.Sum()-p.signalling))
 	// What is left is the delays between them, and the set time before the first.
 	p.compute = took - p.waits.Sum() - p.signalling
 	return p
+}
+
+// lateWord returns how much later than the first of its job a flow heard that the entry which it waits for had ended.
+func (x *Explanation) lateWord(flow int, job []int) (late units.Time) {
+	flows := x.record.Plan.Flows
+	heard := func(id int) units.Time { return x.record.Endings[id].Start - flows[id].After.Delay }
+	for _, other := range job {
+		if flows[flow].AfterEntry && flows[other].AfterEntry {
+			late = max(late, heard(flow)-heard(other))
+		}
+	}
+	return late
 }
 
 // addSignals takes what they waited out of the signalling, for those that brought word to a host during a span.

@@ -5,6 +5,8 @@
 //	cause.go     a bottleneck is put into words (words.go), by its link's trouble (trouble.go, spraying.go) and users (links.go, usage.go)
 //	critical.go  a job's time is that of a chain of its flows
 //	jobs.go      the slowest jobs get timelines
+//	steps.go     a program's step is a chain of operations, whose time beyond line rate has causes (exposure.go)
+//	servers.go   flows inside servers are explained without the tracer
 //	groups.go    each group is explained by the job or flow that ranks it
 //	fabric.go    the fabric is, by the sources of its pauses and by any standstill
 //	folder.go    a stored run is repeated, checked and explained
@@ -22,9 +24,10 @@ import (
 	"gselab/orchestrator/internal/run/trace"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/switchd/units"
+	"gselab/traffic"
 )
 
-// A run is small, and is explained unasked, up to so many flows and packets.
+// A run is small, and is explained unasked, up to so many messages and packets.
 const (
 	smallFlows   = 20_000
 	smallPackets = 300_000
@@ -47,13 +50,14 @@ func Fits(l *lab.Lab) bool {
 
 // IsSmall reports whether explaining a plan takes a moment.
 func IsSmall(plan *engine.Plan) bool {
-	if len(plan.Flows) > smallFlows {
-		return false
-	}
-	var packets units.Bytes
+	var messages, packets int64
 	for i := range plan.Flows {
 		f := &plan.Flows[i]
-		if packets += f.Size/plan.Nodes[f.Src].Settings.NIC.Payload + 1; packets > smallPackets {
+		messages += f.Messages()
+		if !f.InServer {
+			packets += f.Messages() * int64(f.Size/plan.Nodes[f.Src].Settings.NIC.Payload+1)
+		}
+		if messages > smallFlows || packets > smallPackets {
 			return false
 		}
 	}
@@ -70,6 +74,7 @@ type Explanation struct {
 	links  links
 	// firings is nil until a job needs it.
 	firings []firing
+	demands map[*traffic.Messages]*demand
 }
 
 // heapPerLink is about what a traced run allocates, with room to spare.
@@ -79,10 +84,10 @@ const heapPerLink = 128 << 10
 // It has the details of the flows in keep, and of the slowest.
 func Run(ctx context.Context, e virtual.Engine, plan *engine.Plan, o run.Options, keep []int) (*results.Summary, *Explanation, error) {
 	heap.Expect(len(plan.Links) * heapPerLink)
-	tracer, x := trace.New(plan, keep), new(Explanation)
+	tracer, x := trace.New(plan, keep), &Explanation{demands: map[*traffic.Messages]*demand{}}
 	e.Tracer = tracer
 	o.OnStart = func(record *results.Record) {
-		x.record = record
+		x.record, record.Jobs = record, traffic.NewFollower(plan.Programs, true)
 		tracer.Start(record)
 	}
 	summary, err := run.Plan(ctx, e, plan, o)
@@ -91,8 +96,11 @@ func Run(ctx context.Context, e virtual.Engine, plan *engine.Plan, o run.Options
 	}
 	x.Summary, x.trace = summary, tracer.Finish(x.record.End)
 	x.links = newLinks(plan, x.trace.Ports)
-	x.Why = &results.Why{Format: results.Format, Flows: x.flows(), Pauses: x.pauses(), Standstill: x.standstill()}
+	x.addServerFlows()
+	x.Why = &results.Why{Format: results.Format, Pauses: x.pauses(), Standstill: x.standstill()}
 	x.addGroups()
+	x.addServerDetails(keep)
+	x.Why.Flows = x.flows()
 	return summary, x, err
 }
 

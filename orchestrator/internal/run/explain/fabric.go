@@ -52,6 +52,9 @@ func (x *Explanation) standstill() *results.Standstill {
 	}
 	s, worst := results.Standstill{AtNs: longest.from.Nanoseconds(), ForNs: length.Nanoseconds()}, -1
 	for id := range x.trace.Outcomes {
+		if x.record.Plan.Flows[id].InServer {
+			continue
+		}
 		// The last sample may end after the flow does.
 		if from, until := x.lifeOf(id); x.trace.Outcomes[id].Traced && 2*min(x.lostBy(id), longest.overlap(from, until)) > length {
 			if s.Flows++; worst < 0 || x.lostBy(id) > x.lostBy(worst) {

@@ -21,6 +21,9 @@ func statesOf(waits trace.Waits) results.States {
 }
 
 func (x *Explanation) completed(flow int) bool {
+	if r := x.trace.Repeated[flow]; r != nil {
+		return !r.Stuck
+	}
 	e := &x.record.Endings[flow]
 	return e.Ended && !e.Failed
 }
@@ -31,8 +34,11 @@ func (x *Explanation) lostBy(flow int) units.Time {
 	return max(0, until-from-x.record.Ideal[flow])
 }
 
-// lifeOf returns from when to when a flow that was posted was under way.
+// lifeOf returns from when to when a flow that was posted was under way, or else the message that stands for its many.
 func (x *Explanation) lifeOf(flow int) (from, until units.Time) {
+	if r := x.trace.Repeated[flow]; r != nil {
+		return r.From, r.Until
+	}
 	e := &x.record.Endings[flow]
 	if e.Ended {
 		return e.Start, e.End
@@ -42,13 +48,15 @@ func (x *Explanation) lifeOf(flow int) (from, until units.Time) {
 
 // Rows yields those of why.csv.
 func (x *Explanation) Rows(yield func(results.WhyRow) bool) {
-	for id := range x.trace.Outcomes {
+	for id := range x.record.Rows() {
 		o, row := &x.trace.Outcomes[id], results.WhyRow{Flow: id}
 		if x.completed(id) {
 			row.States = new(statesOf(o.Waits))
 		}
 		if o.Traced && o.Bottleneck.Port != trace.NoPort {
 			row.Bottleneck = x.links.name(o.Bottleneck.Port)
+		} else if f := &x.record.Plan.Flows[id]; o.Traced && f.InServer {
+			row.Bottleneck = x.serverOf(f.Src)
 		}
 		if !yield(row) {
 			return

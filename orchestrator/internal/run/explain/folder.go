@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -108,7 +109,7 @@ func (r *Request) explain(ctx context.Context, l *lab.Lab, index int, s *results
 	if err != nil {
 		return err
 	}
-	if difference := x.differenceFrom(s.Flows); difference != "" {
+	if difference := cmp.Or(x.differenceFrom(s.Flows), x.differenceInJobs(&s.Summary)); difference != "" {
 		return input.Bad(fmt.Errorf(
 			"%s does not repeat the stored run of %s: %s. It was changed, or another version of gselab made the run; "+
 				"make a new one with `%s`, and explain that",
@@ -140,7 +141,7 @@ func Again(ctx context.Context, plan *engine.Plan, o run.Options, keep []int) (*
 
 // differenceFrom names the first flow that ended otherwise in a stored run, or is empty.
 func (x *Explanation) differenceFrom(stored []results.Flow) string {
-	if count := len(x.record.Plan.Flows); count != len(stored) {
+	if count := x.record.Rows(); count != len(stored) {
 		return fmt.Sprintf("it has %s, and not %d", spelling.Count(count, "flow"), len(stored))
 	}
 	fate := func(f results.Flow) string {
@@ -156,6 +157,23 @@ func (x *Explanation) differenceFrom(stored []results.Flow) string {
 		is := x.record.Flow(was.ID)
 		if is.Status != was.Status || is.Status == results.Completed && (is.FCTNs != was.FCTNs || is.StartNs != was.StartNs) {
 			return fmt.Sprintf("flow %d is now %s, and was %s", was.ID, fate(is), fate(was))
+		}
+	}
+	return ""
+}
+
+// differenceInJobs names the first program that ended otherwise in a stored run, which its rows need not show.
+func (x *Explanation) differenceInJobs(stored *results.Summary) string {
+	fate := func(g results.GroupSummary) string {
+		if g.JCTNs == nil {
+			return "incomplete after " + spelling.Count(g.FlowsCompleted, "flow")
+		}
+		return fmt.Sprintf("%v ns", *g.JCTNs)
+	}
+	for _, p := range x.record.Plan.Programs {
+		name := x.record.Plan.Groups[p.Group]
+		if is, was := fate(x.Summary.Groups[name]), fate(stored.Groups[name]); is != was {
+			return fmt.Sprintf("%s is now %s, and was %s", spelling.Quote(name), is, was)
 		}
 	}
 	return ""

@@ -8,6 +8,7 @@ import (
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/run/trace"
 	"gselab/switchd/units"
+	"gselab/traffic"
 )
 
 func (x *Explanation) addGroups() {
@@ -26,9 +27,12 @@ func (x *Explanation) addGroups() {
 	}
 	for i, name := range plan.Groups {
 		group := x.overview(name, members[i])
-		if len(x.Summary.Groups[name].Jobs) > 0 {
+		switch program := slices.IndexFunc(plan.Programs, func(p *traffic.Program) bool { return p.Group == i }); {
+		case program >= 0:
+			x.addProgram(&group, plan.Programs[program], members[i])
+		case len(x.Summary.Groups[name].Jobs) > 0:
 			x.addJobs(&group, members[i], jobsEach, mostSpans/2/withJobs, mostSpans/2/kept)
-		} else {
+		default:
 			x.rankByFlow(&group, members[i])
 		}
 		x.Why.Groups = append(x.Why.Groups, group)
@@ -39,16 +43,23 @@ func (x *Explanation) addGroups() {
 func (x *Explanation) overview(name string, flows []int) results.GroupWhy {
 	group := results.GroupWhy{Name: name, Flow: -1}
 	var sum [results.StateCount]float64
+	var messages int64
 	for _, id := range flows {
 		o := &x.trace.Outcomes[id]
 		group.CrossedSpine = group.CrossedSpine || o.CrossedSpine
-		for state, time := range o.Waits {
+		waits := &o.Waits
+		if r := x.trace.Repeated[id]; r != nil {
+			waits, messages = &r.Sum, messages+r.Completed
+		} else if o.Traced && x.completed(id) {
+			messages++
+		}
+		for state, time := range waits {
 			sum[state] += float64(time)
 		}
 	}
 	var mean trace.Waits
 	for state := range mean {
-		mean[state] = units.Time(sum[state] / float64(max(1, x.Summary.Groups[name].FlowsCompleted)))
+		mean[state] = units.Time(sum[state] / float64(max(1, messages)))
 	}
 	group.Mean = statesOf(mean)
 	return group

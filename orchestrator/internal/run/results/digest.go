@@ -48,3 +48,6 @@ func (r *Record) Scheme(summary *Summary) *Scheme {
 	}
 	return s
 }
+
+// IsEmpty says that a group had nothing to do. Ranks that only compute have no flows, and yet take time.
+func (g GroupSummary) IsEmpty() bool { return g.Flows == 0 && g.StepSummary == nil }

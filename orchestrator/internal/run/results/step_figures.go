@@ -1,6 +1,10 @@
 package results
 
-import "gselab/traffic"
+import (
+	"slices"
+
+	"gselab/traffic"
+)
 
 // The maps of a StepSummary, whose keys are the names of the kinds.
 const (
@@ -42,4 +46,9 @@ func StepFigureNames() (names []string) {
 		names = append(names, figure.Name)
 	}
 	return names
+}
+
+// KindsSent lists the kinds that a step has bytes of.
+func (s *StepSummary) KindsSent() []string {
+	return slices.DeleteFunc(traffic.Kinds(), func(kind string) bool { return s.BytesByKind[kind] == 0 })
 }

@@ -123,6 +123,9 @@ type GroupWhy struct {
 	CrossedSpine bool `json:"crossed_spine"`
 	// TimeoutNs is the longest that the job or flow sat silent before it sent a packet again.
 	TimeoutNs float64 `json:"timeout_ns"`
+	// Step is set for a program that ended. TimeNs is then that step's, the ideal is its communication at line rate,
+	// and SignallingNs is the latency of that communication.
+	Step *StepWhy `json:"step,omitempty"`
 }
 
 // Split is the states along a job's critical path, with the time between its flows. A flow has none of that.

@@ -68,7 +68,9 @@ func (a *application) Post(now units.Time, m device.Message) {
 	if id, isFlow := a.FlowOf(m.ID); isFlow {
 		a.host.flows[m.ID] = a.tracer.begin(a.host, &a.tracer.plan.Flows[id], a.tracer.ideal[id], now)
 	} else {
-		signal := &traffic.Flow{ID: NoFlow, Src: a.id, Dst: m.Dst, Size: m.Size, Priority: m.Priority}
+		signal := &traffic.Flow{
+			ID: NoFlow, Group: NoFlow, Src: a.id, Dst: m.Dst, Size: m.Size, Priority: m.Priority, OfProgram: traffic.IsOfProgram(&m),
+		}
 		a.host.flows[m.ID] = a.tracer.begin(a.host, signal, 0, now)
 	}
 	a.nic.Post(now, m)

@@ -37,6 +37,9 @@ type Result struct {
 	// Signals has those that arrived, by where and when.
 	Signals map[Arrival]Signal
 	Pauses  map[Source]*PauseTotal
+	// Repeated is by flow. Bursts has those of each stream in order of Until.
+	Repeated map[int]*Repeated
+	Bursts   map[Stream][]Burst
 	// Ports is indexed by Port.
 	Ports []PortResult
 }
@@ -59,13 +62,17 @@ func (t *Tracer) Finish(end units.Time) *Result {
 		left = append(left, p.flows...)
 	}
 	left = slices.DeleteFunc(left, func(f *flow) bool { return f.ended })
-	slices.SortFunc(left, func(a, b *flow) int { return a.ID - b.ID })
+	slices.SortFunc(left, func(a, b *flow) int { return cmp.Or(a.ID-b.ID, a.place-b.place) })
 	for _, f := range left {
 		if f.ID != NoFlow {
 			t.abandon(f, end)
 		}
 	}
 	r := &Result{Outcomes: t.outcomes, Details: t.details.all(), Signals: t.signals, Pauses: t.sources}
+	r.Repeated, r.Bursts = t.repeated, map[Stream][]Burst{}
+	for stream, h := range t.histories {
+		r.Bursts[stream] = h.bursts
+	}
 	for _, p := range t.ports {
 		if p.blocked != 0 {
 			t.blocked(p, end, 0)
@@ -82,7 +89,7 @@ func (t *Tracer) complete(f *flow, now units.Time, reply *packet) {
 	deliveredAt := min(whole.at, atNIC) + t.nic.Latency
 	whole.follow(&tail)
 
-	o := &t.outcomes[f.ID]
+	o := new(Outcome)
 	o.Waits = fit(whole.waits, now-f.start, f.ideal)
 	o.Fitted = now - f.start - f.ideal - whole.waits.Sum()
 	o.UntilDelivered = without(o.Waits, &tail.waits, now-deliveredAt)
@@ -93,14 +100,15 @@ func (t *Tracer) complete(f *flow, now units.Time, reply *packet) {
 		o.Bottleneck = t.bottleneckOf(f, o.Waits.Worst(), &whole, now)
 		o.Fault = t.faultOn(f, lost, now)
 	}
-	t.end(f, now-f.start-o.Waits[results.Ideal])
+	if f.OfProgram {
+		t.addToHistory(f, o, &whole, now)
+	}
+	t.end(f, o, now-f.start-o.Waits[results.Ideal], now)
 }
 
 // abandon ends a flow that has failed, or was under way when the run ended.
 func (t *Tracer) abandon(f *flow, now units.Time) {
-	o := &t.outcomes[f.ID]
-	o.Bottleneck, o.Fault = t.obstacleOf(f, now), t.faultOn(f, now-f.start, now)
-	t.end(f, units.Never)
+	t.end(f, &Outcome{Bottleneck: t.obstacleOf(f, now), Fault: t.faultOn(f, now-f.start, now)}, units.Never, now)
 }
 
 // usedShare is the part of a flow's packets that must take a port, for the flow to count among its users.
@@ -115,8 +123,7 @@ func (t *Tracer) uses(f *flow, h *hop) bool {
 	return h.packets > 0 && int64(h.packets+h.trimmed)*usedShare*int64(ways) >= f.packets
 }
 
-func (t *Tracer) end(f *flow, lost units.Time) {
-	o := &t.outcomes[f.ID]
+func (t *Tracer) end(f *flow, o *Outcome, lost, now units.Time) {
 	o.Traced = true
 	for h := range f.hops.all {
 		o.CrossedSpine = o.CrossedSpine || !h.port.fromHost && !h.port.toHost
@@ -127,9 +134,17 @@ func (t *Tracer) end(f *flow, lost units.Time) {
 		}
 		if t.uses(f, h) {
 			h.port.uses = append(h.port.uses, Use{Flow: f.ID, Hosts: Hosts{f.Src, f.Dst}, From: f.start, Until: h.until, Busy: h.busy})
+			if f.Repeats > 0 {
+				t.joinUses(h.port, now)
+			}
 		}
 	}
-	t.details.offer(f, lost)
+	if f.Repeats > 0 {
+		t.repeat(f, o, lost, now)
+	} else {
+		t.outcomes[f.ID] = *o
+		t.details.offer(f, lost)
+	}
 	t.forget(f)
 }
 

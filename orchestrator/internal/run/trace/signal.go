@@ -32,6 +32,10 @@ func (t *Tracer) signalled(f *flow, now units.Time) {
 		o.Bottleneck, o.Fault = t.bottleneckOf(f, o.Waits.Worst(), &whole, now), t.faultOn(f, lost, now)
 		signal.Outcome = o
 	}
-	t.signals[Arrival{f.Dst, now}] = signal
+	if !f.OfProgram {
+		t.signals[Arrival{f.Dst, now}] = signal
+	} else if signal.Outcome != nil {
+		t.addToHistory(f, signal.Outcome, &whole, now)
+	}
 	t.forget(f)
 }

@@ -11,6 +11,7 @@
 //	receiver.go     its flow keeps the trail of the latest that counted, by their order (order.go), and adds the reply's
 //	outcome.go      the waits are fitted to the flow's time, and each is put down to a link (bottleneck.go, hops.go, fault.go)
 //	signal.go       a message that only tells another host of a trigger is followed in the same way
+//	program.go      the messages of programs, which may be countless, are summed
 //
 // It knows no mechanism: only the events of a device's core, and what a transport says of its packets (batch.go).
 // In a large fabric it follows only some of them through the switches (sample.go).
@@ -50,6 +51,11 @@ type Tracer struct {
 	outcomes []Outcome
 	details  details
 	signals  map[Arrival]Signal
+	// repeated is by flow.
+	repeated  map[int]*Repeated
+	histories map[Stream]*history
+	// joinedUses is by Port: how many of its uses were left when they were last joined.
+	joinedUses []int
 	// faults has those of each link, and of the nodes at its ends.
 	faults  map[int][]*engine.Fault
 	sources map[Source]*PauseTotal
@@ -73,7 +79,8 @@ func New(plan *engine.Plan, keep []int) *Tracer {
 		packets:  packets{pages: map[uintptr]page{}, replies: map[*frame.Frame]*packet{}},
 		underWay: map[Hosts]*pair{}, connections: map[connectionKey]*connection{},
 		outcomes: make([]Outcome, len(plan.Flows)), details: newDetails(len(plan.Groups), keep), sources: map[Source]*PauseTotal{},
-		signals: map[Arrival]Signal{},
+		signals: map[Arrival]Signal{}, repeated: map[int]*Repeated{}, histories: map[Stream]*history{},
+		joinedUses: make([]int, 2*len(plan.Links)),
 	}
 	t.addNodes()
 	t.addPorts()
