@@ -42,6 +42,7 @@ type charts struct {
 	Fabrics   []Fabric     `json:"fabrics,omitempty"`
 	Replays   []Replay     `json:"replays,omitempty"`
 	PortLists []PortList   `json:"portLists,omitempty"`
+	Steps     *Steps       `json:"steps,omitempty"`
 	Why       *Why         `json:"why,omitempty"`
 	Live      bool         `json:"live,omitempty"`
 	Sweep     *Sweep       `json:"sweep,omitempty"`
@@ -71,7 +72,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 func (r *Report) charts() charts {
 	return charts{
 		Schemes: looks(r.Runs), Faults: r.Faults, Timelines: r.Timelines, Groups: groupCharts(r.Groups),
-		Fabrics: r.Fabrics, Replays: r.Replays, PortLists: r.PortLists, Why: r.Why,
+		Fabrics: r.Fabrics, Replays: r.Replays, PortLists: r.PortLists, Steps: r.Steps, Why: r.Why,
 	}
 }
 
@@ -101,12 +102,19 @@ func newFrame(title string, link pageScript, data charts) (frame, error) {
 	}, nil
 }
 
+// looked is what a template is given that shows a Value and names schemes.
+type looked struct {
+	Looks []look
+	Value any
+}
+
 func writePage(w io.Writer, name string, page any) error {
 	templates, err := template.New(name).Funcs(template.FuncMap{
-		"count":   func(n int) string { return humanize.Comma(int64(n)) },
-		"percent": func(share float64) string { return fmt.Sprintf("%.1f", 100*share) },
-		"bars":    newBarScale,
-		"formats": func() []string { return []string{"SVG", "PNG", "PDF", "CSV"} },
+		"count":     func(n int) string { return humanize.Comma(int64(n)) },
+		"percent":   func(share float64) string { return fmt.Sprintf("%.1f", 100*share) },
+		"withLooks": func(looks []look, value any) looked { return looked{looks, value} },
+		"bars":      newBarScale,
+		"formats":   func() []string { return []string{"SVG", "PNG", "PDF", "CSV"} },
 	}).ParseFS(reportFiles, "report/*.html")
 	if err != nil {
 		return err

@@ -26,6 +26,8 @@ type Report struct {
 	// Replays is by run, or empty.
 	Replays   []Replay
 	PortLists []PortList
+	// Steps is nil unless a group is training or a trace.
+	Steps *Steps
 	// Why is nil if no run has been explained. Unexplained names the runs that have not.
 	Why         *Why
 	Unexplained []string

@@ -36,6 +36,8 @@ type WhyGroup struct {
 	// Title says whose time Splits divides.
 	Title  string  `json:"title"`
 	Splits []Split `json:"splits"`
+	// Paths is nil unless the group is a program of several operations.
+	Paths *StepPaths `json:"paths,omitempty"`
 	// Folded says that it is shown only when asked for.
 	Folded bool `json:"-"`
 }
@@ -49,6 +51,8 @@ type Split struct {
 	IsJob bool `json:"isJob,omitempty"`
 	// Times is empty if it never ended.
 	Times []float64 `json:"times,omitempty"`
+	// Ideal, unless zero, is the time of a step on an ideal network.
+	Ideal float64 `json:"ideal,omitempty"`
 	// Cause follows "were spent", and is empty if next to no time was lost.
 	Cause string `json:"cause,omitempty"`
 }

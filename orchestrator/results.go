@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"math"
 
 	"gselab/orchestrator/internal/run/comparison"
@@ -34,11 +35,36 @@ type Scheme struct {
 	InvalidReason string
 	// JobTime is the lab time at which the last flow completed, or units.Never if one did not.
 	JobTime units.Time
-	// Flows has every offered flow, at the index that is its ID in flows.csv.
+	// Flows has the rows of flows.csv, each at the index that is its ID. A group with more messages than its flow_rows has none.
 	Flows []Flow
+	// Steps has the groups that are training or traces, by name.
+	Steps map[string]Steps
 	// Counters has the counters of summary.json, under keys like "nic.np_cnp_sent":
 	// summed over the fabric, or the greatest for a peak. Keys that end in _ns are nanoseconds.
 	Counters map[string]float64
+}
+
+// Steps describes those of a training or trace group. Its times are means over the steps of its slowest job.
+type Steps struct {
+	Count, Completed int
+	// Time is units.Never unless every step completed. Compute, Exposed and TokensPerSecond are then zero.
+	Time units.Time
+	// IdealTime is that on a network that takes no time.
+	IdealTime units.Time
+	// Compute and Exposed, the communication that the step waits for, split Time along its critical path.
+	Compute, Exposed units.Time
+	ExposedByKind    ByKind[units.Time]
+	// BytesByKind has the message bytes that all ranks send in a step, on any kind of link.
+	BytesByKind ByKind[units.Bytes]
+	// Both are zero for a trace, whose tokens are not known.
+	TokensPerSecond, IdealTokensPerSecond float64
+}
+
+// ByKind has a figure for tensor, pipeline, data, expert and context parallelism, and for what a trace gives no kind.
+type ByKind[T units.Time | units.Bytes] struct{ TP, PP, DP, EP, CP, Other T }
+
+func byKind[T units.Time | units.Bytes](of func(kind string) T) ByKind[T] {
+	return ByKind[T]{TP: of("tp"), PP: of("pp"), DP: of("dp"), EP: of("ep"), CP: of("cp"), Other: of("other")}
 }
 
 // Flow is one message from a host to another.
@@ -101,7 +127,12 @@ func resultsOf(outcome *comparison.Outcome) *Results {
 func schemeOf(summary *results.Summary, flows []results.Flow) Scheme {
 	s := Scheme{
 		Name: summary.Scheme, Valid: summary.Valid, InvalidReason: summary.InvalidReason,
-		JobTime: units.Never, Flows: make([]Flow, len(flows)), Counters: summary.Counters,
+		JobTime: units.Never, Flows: make([]Flow, len(flows)), Counters: summary.Counters, Steps: map[string]Steps{},
+	}
+	for name, group := range summary.Groups {
+		if group.StepSummary != nil {
+			s.Steps[name] = stepsOf(group.StepSummary)
+		}
 	}
 	if summary.JobTimeNs != nil {
 		s.JobTime = timeOf(*summary.JobTimeNs)
@@ -115,6 +146,19 @@ func schemeOf(summary *results.Summary, flows []results.Flow) Scheme {
 		if f.Status == results.Completed {
 			s.Flows[id].Duration = timeOf(f.FCTNs)
 		}
+	}
+	return s
+}
+
+func stepsOf(from *results.StepSummary) Steps {
+	s := Steps{
+		Count: int(from.Steps), Completed: int(from.StepsCompleted), Time: units.Never, IdealTime: timeOf(from.IdealStepTimeNs),
+		ExposedByKind:   byKind(func(kind string) units.Time { return timeOf(from.ExposedByKindNs[kind]) }),
+		BytesByKind:     byKind(func(kind string) units.Bytes { return units.Bytes(from.BytesByKind[kind]) }),
+		TokensPerSecond: *cmp.Or(from.TokensPerSecond, new(0.0)), IdealTokensPerSecond: *cmp.Or(from.IdealTokensPerSecond, new(0.0)),
+	}
+	if from.StepTimeNs != nil {
+		s.Time, s.Compute, s.Exposed = timeOf(*from.StepTimeNs), timeOf(*from.ComputeNs), timeOf(*from.ExposedCommunicationNs)
 	}
 	return s
 }

@@ -189,3 +189,21 @@ func TestWarningsReachTheCaller(t *testing.T) {
 		t.Error("a timeout below the round trip gives no warning")
 	}
 }
+
+func TestTheStepsOfTrainingReachTheCaller(t *testing.T) {
+	r, err := parse(t, `
+topology: {leaves: 2, spines: 1, hosts_per_leaf: 1}
+schemes: [roce]
+traffic:
+  - {name: llm, pattern: training, model: {layers: 2, hidden: 256, ffn: 512, heads: 8, vocabulary: 500}, pp: 2, sequence: 256, microbatches: 3}
+`, orchestrator.Overrides{}).Run(t.Context(), orchestrator.RunOptions{})
+	testkit.Must(t, err)
+	s := r.Schemes[0].Steps["llm"]
+	// Each micro-batch goes forward and back.
+	if want := (orchestrator.ByKind[units.Bytes]{PP: 2 * 3 * 256 * 256 * 2}); s.BytesByKind != want {
+		t.Errorf("the bytes are %+v; want %+v", s.BytesByKind, want)
+	}
+	if s.Time != r.Schemes[0].JobTime || s.Compute+s.ExposedByKind.PP != s.Time || s.IdealTokensPerSecond <= s.TokensPerSecond {
+		t.Errorf("a job of %v has the steps %+v", r.Schemes[0].JobTime, s)
+	}
+}

@@ -13,12 +13,16 @@ export interface PlacedFault extends Fault { links?: number[]; nodes?: number[] 
 export interface ReplayData { fabric: number; ends?: number[]; load?: string; paused?: string; queue?: number[]; faults?: PlacedFault[] }
 export interface Charts {
   schemes: Scheme[]; faults?: Fault[]; timelines?: Timeline[]; groups?: GroupChart[]; sweep?: Sweep;
-  fabrics?: Fabric[]; replays?: ReplayData[]; portLists?: PortList[]; why?: Why; live?: boolean;
+  fabrics?: Fabric[]; replays?: ReplayData[]; portLists?: PortList[]; steps?: Steps; why?: Why; live?: boolean;
 }
 
 export interface State { key: string; label: string }
-export interface Split { run: number; id: number; isJob?: boolean; times?: number[]; cause?: string }
-export interface WhyGroup { name: string; title: string; splits: Split[] }
+export interface Split { run: number; id: number; isJob?: boolean; times?: number[]; ideal?: number; cause?: string }
+export interface WhyGroup { name: string; title: string; splits: Split[]; paths?: StepPaths }
+export interface Steps { parts: State[]; groups: { title: string; bars: Split[] }[] }
+export interface Leg { stages: number[]; place: string; names?: string; start: number; parts?: { part: number; label: string; time: number }[] }
+export interface Chain { run: number; start: number; legs: Leg[] }
+export interface StepPaths { title: string; parts: State[]; chains: Chain[] }
 export type PackedHop = [step: number, from: string, to: string, share: number, wait: number, lost: number, others: number, worst: boolean];
 export interface Flow extends Split {
   group: string; src: string; dst: string; bytes: number; status: string; start: number;

@@ -3,7 +3,7 @@
 import { themeColour } from './dom.js';
 import { drawLegend, fitted, setLettering, widest } from './lettering.js';
 import { fullLength } from './outliers.js';
-import { drawBreak } from './pen.js';
+import { drawBreak, strokeLine } from './pen.js';
 import { channels } from './sketch.js';
 import { formatNumber, formatQuantity } from './units.js';
 
@@ -55,16 +55,22 @@ export function splitBars(title, splits, { schemes, states }, actionFor = () => 
   const names = splits.map(({ run }) => schemes[run].name);
   const totals = splits.map((split) => split.times ? formatQuantity(totalTime(split), 'ns') : 'incomplete');
   const full = fullTime(splits);
+  const subject = splits.some(({ isJob }) => isJob) ? 'job' : 'flow';
+  const hasIdeal = splits.some(({ ideal }) => ideal);
   const isCut = (/** @type {Split} */ split) => totalTime(split) > full;
   const describe = (/** @type {Split} */ split, /** @type {number} */ state, /** @type {number} */ time) =>
     `${schemes[split.run].name}, ${split.isJob ? 'job' : 'flow'} ${split.id}: ${states[state].label} ${formatQuantity(time, 'ns')}, ` +
     `${formatNumber(100 * time / totalTime(split), 3)}% of its time`;
   return {
     title,
-    resting: splits.some(isCut) ? 'A broken bar is longer than shown, and its parts keep their shares.' : '',
+    resting: [
+      hasIdeal ? 'The upright line is the step on an ideal network.' : '',
+      splits.some(isCut) ? 'A broken bar is longer than shown, and its parts keep their shares.' : '',
+    ].join(' ').trim(),
     rows: () => [
-      ['scheme', splits.some(({ isJob }) => isJob) ? 'job' : 'flow', ...states.map(({ key }) => `${key}_ns`), 'cause'],
-      ...splits.map(({ id, times, cause = '' }, i) => [names[i], id < 0 ? null : id, ...times || states.map(() => null), cause]),
+      ['scheme', subject, ...states.map(({ key }) => `${key}_ns`), hasIdeal ? 'ideal_ns' : 'cause'],
+      ...splits.map(({ id, times, ideal, cause = '' }, i) =>
+        [names[i], id < 0 ? null : id, ...times || states.map(() => null), ideal || cause]),
     ],
     draw(pen, width) {
       setLettering(pen, 'ink');
@@ -94,6 +100,10 @@ export function splitBars(title, splits, { schemes, states }, actionFor = () => 
           drawPart(pen, box, states[state]);
           return [{ ...box, text: () => describe(split, state, time), choose: actionFor(split) }];
         });
+        if (split.ideal && split.times) {
+          const mark = left + split.ideal * scale;
+          strokeLine(pen, [{ x: mark, y: middle - pitch / 2 }, { x: mark, y: middle + pitch / 2 }], themeColour('ink'), 1.5);
+        }
         if (isCut(split)) {
           drawBreak(pen, { x, y: middle });
         }
@@ -120,7 +130,7 @@ function fullTime(splits) {
  * @param {Box} box
  * @param {State} state
  */
-function drawPart(pen, { x, y, width, height }, { key, label }) {
+export function drawPart(pen, { x, y, width, height }, { key, label }) {
   const colour = themeColour(`state-${key}`);
   pen.fillStyle = colour;
   pen.fillRect(x, y, width, height);

@@ -4,6 +4,7 @@ import { startFlows } from './flows.js';
 import { startJobs } from './jobs.js';
 import { startMatrix } from './matrix.js';
 import { startPortLists } from './ports.js';
+import { startSteps } from './steps.js';
 import { startSweep } from './sweep.js';
 import { startTheme } from './theme.js';
 import { startTimelines } from './timelines.js';
@@ -26,7 +27,7 @@ export function startViews(data) {
   let views = [];
   const refresh = () => views.forEach((redraw) => redraw());
   const draw = (/** @type {Charts} */ latest) => {
-    const ofRun = [startTimelines, startFabric, startCompletion, startPortLists, startWhy, startFlows, startJobs, startTrace];
+    const ofRun = [startTimelines, startFabric, startCompletion, startPortLists, startSteps, startWhy, startFlows, startJobs, startTrace];
     views = (latest.sweep ? [startSweep] : ofRun).map((start) => start(latest, shown));
   };
   startTheme(refresh);

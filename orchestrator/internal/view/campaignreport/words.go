@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/study/campaign"
 )
@@ -49,6 +50,9 @@ var figureWords = map[string]string{
 	"iteration_p50":        "median iteration time",
 	"iteration_max":        "longest iteration time",
 	"algbw":                "algorithm bandwidth",
+	"tokens_per_s":         "tokens a second",
+	"ideal_tokens_per_s":   "ideal tokens a second",
+	"compute":              "compute in a step",
 	"busbw":                "bus bandwidth",
 }
 
@@ -83,6 +87,10 @@ func measureWords(figure string) string {
 		return "frames dropped for " + spelledOut(field)
 	case table == "counters":
 		return spelledOut(field)
+	case strings.Contains(figure, results.ExposedByKind+"."):
+		return "exposed " + strings.TrimPrefix(field, "exposed_") + " communication of " + table
+	case strings.Contains(figure, results.BytesByKind+"."):
+		return strings.TrimSuffix(field, "_bytes") + " data in a step of " + table
 	case groupWords[field] != "":
 		return fmt.Sprintf(groupWords[field], table)
 	default:

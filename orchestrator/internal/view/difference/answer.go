@@ -111,8 +111,8 @@ func describeCause(o outcome) string {
 	for _, s := range named {
 		parts = append(parts, l.amount(l.steps[s])+moreOrLess(l.steps[s])+states[s].doing)
 	}
-	subject := "Its " + strings.TrimPrefix(report.RankedPart(&o.now.GroupSummary), "the ")
-	if o.now.Flows == 1 || len(o.now.Jobs) == 1 {
+	subject := "Its " + strings.TrimPrefix(report.RankedPart(&o.now.GroupSummary, o.now.why), "the ")
+	if o.now.Flows == 1 || len(o.now.Jobs) == 1 && o.now.why.Step == nil {
 		subject = "It"
 	}
 	text := subject + " spent " + spelling.And(parts)
@@ -189,7 +189,7 @@ func describeStillness(judged []outcome, other string) string {
 func describeLesserShift(judged []outcome) (text string) {
 	var widest float64
 	for _, o := range judged {
-		for _, m := range measures {
+		for _, m := range measuresOf([]outcome{o}) {
 			was, now := m.of(o.was), m.of(o.now)
 			if was == nil || now == nil || isTie(*was, *now) {
 				continue

@@ -121,7 +121,7 @@ func causesOf(outcomes []outcome) (group GroupCauses) {
 		if !o.isExplained() || o.group[first] == "" || o.group[second] == "" {
 			continue
 		}
-		group.Name, group.Subject = o.group.String(), report.RankedPart(&o.latest().GroupSummary)
+		group.Name, group.Subject = o.group.String(), report.RankedPart(&o.latest().GroupSummary, o.latest().why)
 		if o.shift() != 0 || !o.isPaired() {
 			group.Schemes, group.bars = append(group.Schemes, causeOf(o)), append(group.bars, o)
 		} else if hasOneSided {

@@ -9,6 +9,7 @@ import (
 
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/report"
+	"gselab/traffic"
 )
 
 // Group is the results of one traffic entry.
@@ -16,7 +17,9 @@ type Group struct {
 	Name string
 	// Traffic says what was offered, and whether that changed.
 	Traffic string
-	Rows    []Row
+	// Measures names the Figures of a Row.
+	Measures []string
+	Rows     []Row
 }
 
 // Scheme names a scheme, and the one that it Replaced, if any. Place counts from zero among all that are compared.
@@ -44,22 +47,53 @@ type Row struct {
 	Flows *Figure
 }
 
-var measures = []struct {
+type measure struct {
 	title, unit string
 	of          func(*result) *float64
-}{
+}
+
+var flowMeasures = []measure{
 	{"Job time", "ns", func(r *result) *float64 { return r.JCTNs }},
 	{"Median", "ns", func(r *result) *float64 { return r.FCTP50Ns }},
 	{"p99", "ns", func(r *result) *float64 { return r.FCTP99Ns }},
 	{"p99 slowdown", "×", func(r *result) *float64 { return r.SlowdownP99 }},
 }
 
-// Measures names the Figures of a Row.
-func (*Comparison) Measures() (titles []string) {
-	for _, m := range measures {
-		titles = append(titles, m.title)
+const tokensTitle = "Tokens/s"
+
+// measuresOf has those of steps for a group that is training or a trace on both sides.
+func measuresOf(outcomes []outcome) []measure {
+	var kinds []string
+	hasTokens := true
+	for _, o := range outcomes {
+		for _, r := range o.results() {
+			if r == nil {
+				continue
+			}
+			if r.StepSummary == nil {
+				return flowMeasures
+			}
+			kinds, hasTokens = append(kinds, r.KindsSent()...), hasTokens && r.IdealTokensPerSecond != nil
+		}
 	}
-	return titles
+	measures := []measure{{"Step time", "ns", func(r *result) *float64 { return r.StepTimeNs }}}
+	if hasTokens {
+		measures = append(measures, measure{tokensTitle, "", func(r *result) *float64 { return r.TokensPerSecond }})
+	}
+	measures = append(measures, measure{"Ideal step", "ns", func(r *result) *float64 { return &r.IdealStepTimeNs }})
+	for _, kind := range traffic.Kinds() {
+		if slices.Contains(kinds, kind) {
+			measures = append(measures, measure{"Exposed " + kind, "ns", func(r *result) *float64 { return r.exposed(kind) }})
+		}
+	}
+	return measures
+}
+
+func (r *result) exposed(kind string) *float64 {
+	if r.StepTimeNs == nil {
+		return nil
+	}
+	return new(r.ExposedByKindNs[kind])
 }
 
 // ResultParts returns Groups and Quiet, which the page draws alike.
@@ -86,8 +120,12 @@ func (c *Comparison) addGroups() {
 			continue
 		}
 		group := Group{Name: c.runs.groups[g].String(), Traffic: describeTraffic(outcomes)}
+		measures := measuresOf(outcomes)
+		for _, m := range measures {
+			group.Measures = append(group.Measures, m.title)
+		}
 		for _, o := range outcomes {
-			group.Rows = append(group.Rows, rowOf(o))
+			group.Rows = append(group.Rows, rowOf(o, measures))
 		}
 		if slices.ContainsFunc(outcomes, func(o outcome) bool { return !o.isSame() }) {
 			c.Groups = append(c.Groups, group)
@@ -121,7 +159,7 @@ func describeTraffic(outcomes []outcome) string {
 	return offers[first]
 }
 
-func rowOf(o outcome) Row {
+func rowOf(o outcome, measures []measure) Row {
 	row := Row{Scheme: schemeAt(o.place, o.scheme)}
 	for side, name := range o.scheme {
 		if name == "" {
@@ -131,7 +169,11 @@ func rowOf(o outcome) Row {
 	judge := o.isFinal() && o.hasSameWork()
 	for _, m := range measures {
 		// Those that complete may be quicker only because others no longer do.
-		row.Figures = append(row.Figures, figureOf(o, m.of, m.unit, judge && o.was.lost() == o.now.lost()))
+		figure := figureOf(o, m.of, m.unit, judge && o.was.lost() == o.now.lost())
+		if m.title == tokensTitle && figure.Verdict != "" { // more is better, so it goes as the step time does
+			figure.Verdict = row.Figures[0].Verdict
+		}
+		row.Figures = append(row.Figures, figure)
 	}
 	if slices.ContainsFunc([]*result{o.was, o.now}, func(r *result) bool { return r != nil && r.FlowsCompleted < r.Flows }) {
 		row.Flows = &Figure{Before: describeFlows(o.was), After: describeFlows(o.now)}

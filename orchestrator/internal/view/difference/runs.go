@@ -139,7 +139,7 @@ func isUnderWay(run *results.Scheme) bool { return run.Summary.Partial && run.Su
 type result struct {
 	results.GroupSummary
 	run *results.Scheme
-	// times are those of the flows that completed, in order of ID.
+	// times are those of the flows that completed, in order of ID, or else their percentiles.
 	times []float64
 	// why is nil unless the run has been explained.
 	why *results.GroupWhy
@@ -147,6 +147,9 @@ type result struct {
 
 // time is what the report ranks a group by.
 func (r *result) time() *float64 {
+	if r.StepSummary != nil { // the two sides may differ in their steps
+		return r.StepTimeNs
+	}
 	if len(r.Jobs) > 0 {
 		return r.JCTNs
 	}
@@ -188,10 +191,13 @@ func (r *runs) outcomesOf(group names) (all []outcome) {
 }
 
 func resultOf(run *results.Scheme, group string) *result {
-	if run == nil || run.Summary.Groups[group].Flows == 0 {
+	if run == nil || run.Summary.Groups[group].IsEmpty() {
 		return nil
 	}
 	r := &result{GroupSummary: run.Summary.Groups[group], run: run, times: run.Digests.Of(group).FCTNs}
+	if r.Sketched {
+		r.times = r.FCTPercentilesNs
+	}
 	if run.Why != nil {
 		if i := slices.IndexFunc(run.Why.Groups, func(g results.GroupWhy) bool { return g.Name == group }); i >= 0 {
 			r.why = &run.Why.Groups[i]
@@ -228,7 +234,7 @@ func (o outcome) shift() float64 {
 	if !o.isFinal() {
 		return 0
 	}
-	share := func(r *result) float64 { return float64(r.lost()) / float64(r.Flows) }
+	share := func(r *result) float64 { return float64(r.lost()) / float64(max(1, r.Flows)) }
 	if more := share(o.now) - share(o.was); more != 0 {
 		return math.Copysign(lossWeight, more) + more
 	}

@@ -57,6 +57,12 @@ func FCTFile(dir, schemeName string, offset units.Time, warn func(string)) (stri
 	if !scheme.Summary.Valid {
 		warn("the run is invalid: " + spelling.Printable(scheme.Summary.InvalidReason))
 	}
+	for _, name := range folder.Run.Groups {
+		if group := scheme.Summary.Groups[name]; group.Sketched {
+			warn(fmt.Sprintf("the %s of %s have no rows in %s, and so no lines; raise its flow_rows, and run the lab again",
+				spelling.Count(group.Flows, "flow"), spelling.Quote(name), results.FlowsFile))
+		}
+	}
 	completed := slices.DeleteFunc(slices.Clone(scheme.Flows), func(f results.Flow) bool { return f.Status != results.Completed })
 	if missing := len(scheme.Flows) - len(completed); missing > 0 {
 		warn(fmt.Sprintf("%d of %d flows did not complete, and the format has no line for them; "+

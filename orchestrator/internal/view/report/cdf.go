@@ -19,6 +19,23 @@ func pointsPerCDF(curves int) int {
 	return min(max(cdfBudget/max(curves, 1), minCDFPoints), maxCDFPoints)
 }
 
+// cdfOf has the percentiles of a group whose flows have no rows.
+func cdfOf(run *results.Scheme, name string, points int) (curve dashboards.Curve) {
+	group := run.Summary.Groups[name]
+	if !group.Sketched {
+		return cdf(run.Digests.Of(name), points)
+	}
+	for percent, time := range group.FCTPercentilesNs[:min(len(group.FCTPercentilesNs), 101)] {
+		share := max(float64(percent)/100, 1/float64(max(1, group.Flows)))
+		if n := len(curve.X); n > 0 && time <= curve.X[n-1] {
+			curve.Y[n-1] = share
+		} else {
+			curve.X, curve.Y = append(curve.X, time), append(curve.Y, share)
+		}
+	}
+	return curve
+}
+
 // cdf is the distribution of completion times in at most the given number of
 // points, each of which is a real flow at its real rank. Shares are of all
 // offered flows. It sorts the group's times.

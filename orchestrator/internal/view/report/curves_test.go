@@ -87,3 +87,12 @@ func TestCurvesKeepTotalsAndPeaks(t *testing.T) {
 		}
 	}
 }
+
+func TestASketchedGroupsCDFIsItsPercentiles(t *testing.T) {
+	run := &results.Scheme{Summary: results.Summary{Groups: map[string]results.GroupSummary{
+		"llm": {Flows: 1000, Sketched: true, FCTPercentilesNs: []float64{5, 7, 7, 9}},
+	}}}
+	if got := cdfOf(run, "llm", 30); !slices.Equal(got.X, []float64{5, 7, 9}) || !slices.Equal(got.Y, []float64{0.001, 0.02, 0.03}) {
+		t.Errorf("the curve is %+v", got)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"gselab/dashboards"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/orchestrator/internal/view/why"
 )
 
 const maxFailureReasons = 3
@@ -34,12 +35,19 @@ func groups(folder *results.Folder) []dashboards.Group {
 			IsJob: len(entrants[0].Jobs) > 0, Details: details(entrants),
 			Detail: strings.Join(append(verdict.details, describeFailures(failures)...), " "),
 		}
+		if first := &entrants[0].GroupSummary; first.Sketched {
+			group.Traffic = spelling.Count(first.Flows, "flow") + ", " + size(first.OfferedBytes) + " in all"
+			group.Detail = strings.TrimSpace(group.Detail + " " + why.SketchNote(first))
+		}
 		for i, e := range entrants {
 			result := dashboards.GroupResult{
 				Flows:  flowCounts(e.FlowsCompleted, e.FlowsFailed, e.FlowsUnfinished),
 				Median: optional(e.FCTP50Ns, duration), P99: optional(e.time(), duration), Slowdown: optional(e.SlowdownP99, factor),
 				Best: slices.Contains(verdict.best, e.scheme),
-				CDF:  cdf(folder.Schemes[i].Digests.Of(name), points),
+				CDF:  cdfOf(folder.Schemes[i], name, points),
+			}
+			if e.Flows == 0 && e.StepSummary != nil {
+				result.Median, result.Slowdown = "–", "–"
 			}
 			result.BySize = sizeClasses(e.SlowdownBySize)
 			if e.time() != nil && longest > 0 {

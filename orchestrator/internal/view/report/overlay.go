@@ -19,8 +19,10 @@ func Setup(folder *results.Folder) []dashboards.Fact { return setup(folder) }
 // SplitTimes gives the parts of a time in the order of an Overlay's States.
 func SplitTimes(split results.Split) []float64 { return times(split) }
 
-// RankedPart names the job or flow by whose time a group is ranked, as in "the slowest flow".
-func RankedPart(group *results.GroupSummary) string { return rankedPart(group) }
+// RankedPart names the job, flow or step whose time is explained, as in "the slowest flow". The explanation may be nil.
+func RankedPart(group *results.GroupSummary, why *results.GroupWhy) string {
+	return explainedPart(group, why)
+}
 
 // Overlay returns the charts of runs from any folders. It leaves out those over time in which nothing happens.
 // groupIn gives the name that a group has in a run, which may lack it.
@@ -41,7 +43,7 @@ func Overlay(runs []*results.Scheme, faults []results.Fault, groups []string, gr
 			summary := run.Summary.Groups[groupIn(g, r)]
 			result := dashboards.GroupResult{
 				Flows: flowCounts(summary.FlowsCompleted, summary.FlowsFailed, summary.FlowsUnfinished),
-				CDF:   cdf(run.Digests.Of(groupIn(g, r)), points),
+				CDF:   cdfOf(run, groupIn(g, r), points),
 			}
 			if run.Summary.Partial {
 				result.Flows.Unfinished = 0 // they are under way

@@ -75,6 +75,7 @@ func describe(folder *results.Folder) *dashboards.Report {
 		Setup:      setup(folder),
 		Method:     method,
 		Groups:     groups(folder),
+		Steps:      steps(folder),
 		Counters:   counters(folder.Schemes),
 		Automatic:  automatic(folder.Schemes),
 		FaultCosts: faultCosts(folder),

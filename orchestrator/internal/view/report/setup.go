@@ -22,8 +22,8 @@ const (
 
 func setup(folder *results.Folder) []dashboards.Fact {
 	run := &folder.Run
-	flows, offered := 0, int64(0)
-	for _, group := range folder.Schemes[0].Digests {
+	var flows, offered int64
+	for _, group := range folder.Schemes[0].Summary.Groups {
 		flows, offered = flows+group.Flows, offered+group.OfferedBytes
 	}
 	return []dashboards.Fact{

@@ -56,8 +56,10 @@ func judge(entrants []entrant) verdict {
 		valid++
 		if missing := e.FlowsFailed + e.FlowsUnfinished; missing > 0 {
 			shortfalls, flows = append(shortfalls, humanize.Comma(missing)+" on "+e.scheme), e.Flows
-		} else if e.time() != nil && e.FCTP50Ns != nil {
+		} else if e.time() != nil && (e.FCTP50Ns != nil || e.StepSummary != nil) {
 			finishers = append(finishers, e)
+		} else if e.StepSummary != nil {
+			remarks = append(remarks, fmt.Sprintf("%s ended %d of %s.", e.scheme, e.StepsCompleted, spelling.Count(e.Steps, "step")))
 		}
 	}
 	if len(shortfalls) > 0 {
@@ -68,6 +70,8 @@ func judge(entrants []entrant) verdict {
 	switch {
 	case valid == 0:
 		v.headline = "No valid run"
+	case len(finishers) == 0 && entrants[0].StepSummary != nil:
+		v.headline = "No scheme ended every step"
 	case len(finishers) == 0 && len(shortfalls) == 0:
 		v.headline = "No flows to compare"
 	case len(finishers) == 0:

@@ -47,8 +47,9 @@ func states() (all []dashboards.State) {
 		all = append(all, dashboards.State(name))
 	}
 	return append(all,
-		dashboards.State{Key: "compute", Label: "compute", Help: "A job's waits between flows, which the lab sets."},
-		dashboards.State{Key: "signalling", Label: "signalling", Help: "Word of a flow's end on its way to the host that waits for it."})
+		dashboards.State{Key: "compute", Label: "compute", Help: "What a job's ranks compute, or its waits between flows, which the lab sets."},
+		dashboards.State{Key: "signalling", Label: "signalling", Help: "Word of a flow's end on its way to the host that waits for it. " +
+			"In a step, where the ideal is line rate, it is the latency of messages that wait for one another."})
 }
 
 func times(split results.Split) []float64 {
@@ -115,7 +116,7 @@ func whyGroup(name string, schemes []*results.Scheme) dashboards.WhyGroup {
 		}
 		summary := scheme.Summary.Groups[name]
 		at := slices.IndexFunc(scheme.Why.Groups, func(g results.GroupWhy) bool { return g.Name == name })
-		if at < 0 || summary.Flows == 0 {
+		if at < 0 || summary.IsEmpty() {
 			continue
 		}
 		g := &scheme.Why.Groups[at]
@@ -126,9 +127,24 @@ func whyGroup(name string, schemes []*results.Scheme) dashboards.WhyGroup {
 		if g.TimeNs != nil {
 			split.Times = times(g.Split)
 		}
-		group.Title, group.Splits = "Where the time went: "+rankedPart(&summary)+" of "+name, append(group.Splits, split)
+		if g.Step != nil {
+			split.ID = g.Step.Job
+		}
+		if group.Title == "" || g.TimeNs != nil {
+			group.Title = "Where the time went: " + explainedPart(&summary, g) + " of " + name
+		}
+		group.Splits = append(group.Splits, split)
 	}
+	group.Paths = stepPaths(name, schemes)
 	return group
+}
+
+// explainedPart names what an explanation, which may be nil, splits the time of.
+func explainedPart(group *results.GroupSummary, why *results.GroupWhy) string {
+	if why != nil && why.Step != nil {
+		return prose.StepName(group)
+	}
+	return rankedPart(group)
 }
 
 // rankedPart names the job or flow by whose time a group is ranked.

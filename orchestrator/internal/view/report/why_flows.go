@@ -23,6 +23,11 @@ func addFlows(why *dashboards.Why, schemes []*results.Scheme, perRun int) {
 			continue
 		}
 		all += scheme.Summary.FlowsCompleted + scheme.Summary.FlowsFailed + scheme.Summary.FlowsUnfinished
+		for _, group := range scheme.Summary.Groups {
+			if group.Sketched {
+				all -= group.Flows
+			}
+		}
 		flows := slowestFirst(scheme.Why)
 		inTurns(flows, func(f results.FlowWhy) string { return f.Group })
 		for i := range flows[:min(len(flows), perRun)] {

@@ -25,8 +25,11 @@ func addJobs(why *dashboards.Why, schemes []*results.Scheme, spansPerRun int) {
 		if scheme.Why == nil {
 			continue
 		}
-		for _, group := range scheme.Summary.Groups {
-			all += len(group.Jobs)
+		for name, group := range scheme.Summary.Groups {
+			// A program has a path of operations in the place of a timeline.
+			if slices.ContainsFunc(scheme.Why.Jobs, func(j results.JobWhy) bool { return j.Group == name }) {
+				all += len(group.Jobs)
+			}
 		}
 		jobs, spans := slices.Clone(scheme.Why.Jobs), 0
 		inTurns(jobs, func(j results.JobWhy) string { return j.Group })

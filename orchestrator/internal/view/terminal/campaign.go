@@ -110,6 +110,9 @@ func chooseUnit(figure string, values []float64) (title string, scale float64) {
 	case "":
 		return name, 1
 	case "ns":
+		if len(values) > 0 && slices.Min(values) >= longTimeNs {
+			return name + " (ms)", 1e-6
+		}
 		return name + " (µs)", 1e-3
 	case "B":
 		scale = 1

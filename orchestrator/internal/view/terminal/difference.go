@@ -71,7 +71,7 @@ func printChangedResults(w io.Writer, c *difference.Comparison) {
 			}
 			for i, f := range row.Figures {
 				if slices.Index(row.Figures, f) == i {
-					add(measuresWith(f, row.Figures, c.Measures()), f)
+					add(measuresWith(f, row.Figures, group.Measures), f)
 				}
 			}
 			if scheme != "" {

@@ -25,7 +25,7 @@ func printFabric(w io.Writer, summaries []*results.Summary) {
 			describeCounts(s),
 		}
 		if s.ReadyNs != nil {
-			lines = append(lines, fmt.Sprintf("GSOS had the fabric ready at %s µs; earlier flows waited", figure(s.ReadyNs, 1e-3)))
+			lines = append(lines, fmt.Sprintf("GSOS had the fabric ready at %s; earlier flows waited", timeFigure(s.ReadyNs)))
 		}
 		lines = slices.Concat(lines, describeFaults(s), describeStall(s), DescribeWaits(s))
 		if !s.Valid {
@@ -59,7 +59,7 @@ func describeCounts(s *results.Summary) string {
 // DescribeEnding says when the flows were done, or what became of them.
 func DescribeEnding(s *results.Summary) string {
 	if s.JobTimeNs != nil {
-		return fmt.Sprintf("done at %s µs", figure(s.JobTimeNs, 1e-3))
+		return fmt.Sprintf("done at %s", timeFigure(s.JobTimeNs))
 	}
 	return fmt.Sprintf("%s completed, %s failed, %s unfinished",
 		spelling.Count(s.FlowsCompleted, "flow"), humanize.Comma(s.FlowsFailed), humanize.Comma(s.FlowsUnfinished))

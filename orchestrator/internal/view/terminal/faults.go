@@ -21,7 +21,7 @@ func describeFaults(s *results.Summary) (lines []string) {
 	}
 	for i := range s.Faults[:min(len(s.Faults), mostShown)] {
 		f := &s.Faults[i]
-		lines = append(lines, fmt.Sprintf("%s %s at %s µs: %s", f.Kind, f.Target, figure(&f.AtNs, 1e-3), describeImpact(s, f)))
+		lines = append(lines, fmt.Sprintf("%s %s at %s: %s", f.Kind, f.Target, timeFigure(&f.AtNs), describeImpact(s, f)))
 	}
 	if more := len(s.Faults) - mostShown; more > 0 {
 		lines = append(lines, fmt.Sprintf("and %s, listed in %s", spelling.Count(more, "more fault"), results.FaultsFile))
@@ -43,20 +43,20 @@ func describeCost(s *results.Summary) string {
 		}
 	}
 	if *s.FlowDelayMaxNs > 0 && s.JobTimeNs != nil {
-		delayed += fmt.Sprintf(", by up to %s µs", figure(s.FlowDelayMaxNs, 1e-3))
+		delayed += fmt.Sprintf(", by up to %s", timeFigure(s.FlowDelayMaxNs))
 	}
-	without := figure(s.JobTimeWithoutFaultsNs, 1e-3)
+	without := timeFigure(s.JobTimeWithoutFaultsNs)
 	switch {
 	case s.JobTimeWithoutFaultsNs == nil && *s.FlowsDelayed == 0:
 		return fmt.Sprintf("no cost in time can be given, as the job does not complete without %s", faults)
 	case s.JobTimeWithoutFaultsNs == nil:
 		return fmt.Sprintf("the job does not complete without %s; %s or lost", faults, delayed)
 	case s.JobTimeNs == nil:
-		return fmt.Sprintf("%s kept the job from completing, which takes %s µs without %s; %s or lost", faults, without, them, delayed)
+		return fmt.Sprintf("%s kept the job from completing, which takes %s without %s; %s or lost", faults, without, them, delayed)
 	case *s.FaultCostNs == 0:
 		return fmt.Sprintf("%s cost the job no time; %s", faults, delayed)
 	}
-	return fmt.Sprintf("%s %s: %.2f× the %s µs without %s; %s", faults, costText(*s.FaultCostNs), *s.FaultSlowdown, without, them, delayed)
+	return fmt.Sprintf("%s %s: %.2f× the %s without %s; %s", faults, costText(*s.FaultCostNs), *s.FaultSlowdown, without, them, delayed)
 }
 
 func describeDelayed(delayed, flows int64) string {
@@ -71,7 +71,7 @@ func costText(ns float64) string {
 	if ns < 0 {
 		verb = "saved"
 	}
-	return fmt.Sprintf("%s %s µs", verb, figure(new(math.Abs(ns)), 1e-3))
+	return fmt.Sprintf("%s %s", verb, timeFigure(new(math.Abs(ns))))
 }
 
 // describeGroupCosts names the groups that ended at another time, since the job time shows only the last to end.
@@ -83,9 +83,9 @@ func describeGroupCosts(s *results.Summary) []string {
 		case g.JobTimeNs == nil && g.JobTimeWithoutFaultsNs != nil:
 			parts = append(parts, spelling.Printable(name)+" incomplete")
 		case g.FaultCostNs != nil && *g.FaultCostNs > 0:
-			parts = append(parts, fmt.Sprintf("%s %s µs later", spelling.Printable(name), figure(g.FaultCostNs, 1e-3)))
+			parts = append(parts, fmt.Sprintf("%s %s later", spelling.Printable(name), timeFigure(g.FaultCostNs)))
 		case g.FaultCostNs != nil && *g.FaultCostNs < 0:
-			parts = append(parts, fmt.Sprintf("%s %s µs earlier", spelling.Printable(name), figure(g.FaultCostNs, -1e-3)))
+			parts = append(parts, fmt.Sprintf("%s %s earlier", spelling.Printable(name), timeFigure(new(-*g.FaultCostNs))))
 		}
 	}
 	if len(s.Groups) < 2 || len(parts) == 0 {
@@ -108,7 +108,7 @@ func describeImpact(s *results.Summary, f *results.FaultImpact) string {
 	if !s.HasTwin() {
 		return strings.Join(parts, ", ")
 	}
-	dip, recovery := fmt.Sprintf("dip %.0f%%", math.Max(1, 100*f.Dip)), figure(f.RecoveryNs, 1e-3)
+	dip, recovery := fmt.Sprintf("dip %.0f%%", math.Max(1, 100*f.Dip)), timeFigure(f.RecoveryNs)
 	if f.Dip == 0 {
 		dip = "no dip"
 	}
@@ -117,9 +117,9 @@ func describeImpact(s *results.Summary, f *results.FaultImpact) string {
 	case f.RecoveryNs == nil:
 		parts = append(parts, "never recovered")
 	case f.AtTheEnd:
-		parts = append(parts, fmt.Sprintf("short for %s µs, until the traffic ended", recovery))
+		parts = append(parts, fmt.Sprintf("short for %s, until the traffic ended", recovery))
 	case *f.RecoveryNs > 0:
-		parts = append(parts, fmt.Sprintf("recovered in %s µs", recovery))
+		parts = append(parts, fmt.Sprintf("recovered in %s", recovery))
 	}
 	if f.Overlaps && f.FlowsDelayed == nil {
 		return strings.Join(parts, ", ") + " (with another fault)"
@@ -134,9 +134,9 @@ func describeStall(s *results.Summary) []string {
 		return nil
 	}
 	if s.Diagnosis == results.NothingCanStart {
-		return []string{fmt.Sprintf("STALLED at %s µs: no more flows can start", figure(&s.LabTimeNs, 1e-3))}
+		return []string{fmt.Sprintf("STALLED at %s: no more flows can start", timeFigure(&s.LabTimeNs))}
 	}
-	lines, pauses := []string{fmt.Sprintf("ENDED at %s µs by a %s", figure(&s.LabTimeNs, 1e-3), s.Diagnosis)}, s.Pauses
+	lines, pauses := []string{fmt.Sprintf("ENDED at %s by a %s", timeFigure(&s.LabTimeNs), s.Diagnosis)}, s.Pauses
 	if s.Deadlock != nil {
 		pauses = s.Deadlock
 	}

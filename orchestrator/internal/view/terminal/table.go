@@ -3,6 +3,7 @@ package terminal
 import (
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -26,9 +27,44 @@ type measure struct {
 	scale float64
 }
 
-// printComparison prints the tables of a run: one for the groups whose flows
-// are steps of a job, which only its end can judge, and one for the others.
+// suiting gives a time in milliseconds if even the shortest in the table is long.
+func (m measure) suiting(groups []string, summaries []*results.Summary) measure {
+	shortest := math.Inf(1)
+	for _, s := range summaries {
+		for _, group := range groups {
+			if value := m.of(s.Groups[group]); value != nil {
+				shortest = min(shortest, *value)
+			}
+		}
+	}
+	if name, isTime := strings.CutSuffix(m.title, "(µs)"); isTime && shortest >= longTimeNs && !math.IsInf(shortest, 0) {
+		m.title, m.scale = name+"(ms)", 1e-6
+	}
+	return m
+}
+
+// printComparison prints the tables of a run: first one for each training or trace group.
 func printComparison(w io.Writer, run *results.Run, summaries []*results.Summary) {
+	var others []string
+	gap := ""
+	for _, group := range run.Groups {
+		if summaries[0].Groups[group].StepSummary == nil {
+			others = append(others, group)
+			continue
+		}
+		fmt.Fprint(w, gap)
+		printSteps(w, group, summaries)
+		gap = "\n"
+	}
+	if len(others) > 0 {
+		fmt.Fprint(w, gap)
+		printJobsAndFlows(w, others, summaries)
+	}
+	printSketchNotes(w, run.Groups, summaries[0])
+}
+
+// printJobsAndFlows prints a table for the groups whose flows are steps of a job, which only its end can judge, and one for the others.
+func printJobsAndFlows(w io.Writer, groups []string, summaries []*results.Summary) {
 	ofFlows := []measure{
 		{"median time (µs)", func(g results.GroupSummary) *float64 { return g.FCTP50Ns }, 1e-3},
 		{"p99 time (µs)", func(g results.GroupSummary) *float64 { return g.FCTP99Ns }, 1e-3},
@@ -41,7 +77,7 @@ func printComparison(w io.Writer, run *results.Run, summaries []*results.Summary
 	}
 	var flows, jobs []string
 	iterates, hasBandwidth := false, false
-	for _, group := range run.Groups {
+	for _, group := range groups {
 		if all := summaries[0].Groups[group].Jobs; len(all) == 0 {
 			flows = append(flows, group)
 		} else {
@@ -83,6 +119,7 @@ func printTable(w io.Writer, groups []string, measures []measure, summaries []*r
 	labels := [][]string{block("", [][]string{names}, fillRight), block("", [][]string{counts}, fillLeft)}
 	var blocks [][]string
 	for _, m := range measures {
+		m = m.suiting(groups, summaries)
 		var columns [][]string
 		for _, s := range summaries {
 			column := []string{s.Scheme}

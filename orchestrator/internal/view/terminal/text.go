@@ -12,6 +12,17 @@ import (
 // missingFigure stands where a flow that did not complete decides the figure.
 const missingFigure = "–"
 
+// From longTimeNs on, microseconds have too many digits.
+const longTimeNs = 1e8
+
+// timeFigure gives a time with its unit.
+func timeFigure(ns *float64) string {
+	if ns != nil && *ns >= longTimeNs {
+		return figure(ns, 1e-6) + " ms"
+	}
+	return figure(ns, 1e-3) + " µs"
+}
+
 // figure gives a scaled value with at least three significant digits.
 func figure(value *float64, scale float64) string {
 	if value == nil {

@@ -74,7 +74,9 @@ func printGroup(w io.Writer, a *why.Answer, group string) {
 	}
 	var rows []splitRow
 	var notes []string
-	subject := "the p99 flow"
+	var steps []explainedStep
+	const ofFlows = "the p99 flow"
+	subject := ofFlows
 	for _, name := range a.Order {
 		s := a.Schemes[name]
 		i := slices.IndexFunc(s.Groups, func(g results.GroupWhy) bool { return g.Name == group })
@@ -86,10 +88,18 @@ func printGroup(w io.Writer, a *why.Answer, group string) {
 		if j := slices.IndexFunc(s.Jobs, func(j results.JobWhy) bool { return j.Group == group }); j >= 0 {
 			subject, notes = "the slowest job's critical path", append(notes, describePath(name, &s.Jobs[j])...)
 		}
-		notes = append(notes, describeSlowest(name, group, s.Flows)...)
+		if g.Flow < 0 && subject == ofFlows {
+			subject = "the critical path"
+		}
+		if g.Step != nil && g.TimeNs != nil {
+			steps = append(steps, explainedStep{name, g})
+		} else {
+			notes = append(notes, describeSlowest(name, group, s.Flows)...)
+		}
 	}
 	fmt.Fprintln(w)
 	printSplits(w, subject, rows)
+	printStepPaths(w, steps)
 	if len(notes) > 0 {
 		fmt.Fprintf(w, "\n  %s\n", strings.Join(notes, "\n  "))
 	}

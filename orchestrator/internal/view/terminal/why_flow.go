@@ -22,8 +22,12 @@ type splitRow struct {
 // printSplits prints a row for each scheme, and a column for each state that any has time in.
 func printSplits(w io.Writer, subject string, rows []splitRow) {
 	names, times, links := []string{"scheme"}, []string{"time"}, []string{"bottleneck"}
+	unit, scale := " (µs)", 1e-3
+	if slices.ContainsFunc(rows, func(r splitRow) bool { return r.timeNs != nil && *r.timeNs >= longTimeNs }) {
+		unit, scale = " (ms)", 1e-6
+	}
 	for _, r := range rows {
-		names, times, links = append(names, r.scheme), append(times, figure(r.timeNs, 1e-3)), append(links, spelling.Printable(r.bottleneck))
+		names, times, links = append(names, r.scheme), append(times, figure(r.timeNs, scale)), append(links, spelling.Printable(r.bottleneck))
 	}
 	columns := [][]string{times}
 	add := func(label string, of func(results.Split) float64) {
@@ -31,8 +35,8 @@ func printSplits(w io.Writer, subject string, rows []splitRow) {
 		for _, r := range rows {
 			cell := ""
 			// Less than this would be printed as 0.00.
-			if ns := of(r.split); ns >= 5 {
-				cell = figure(&ns, 1e-3)
+			if ns := of(r.split); ns*scale >= 0.005 {
+				cell = figure(&ns, scale)
 			}
 			column = append(column, cell)
 		}
@@ -45,7 +49,7 @@ func printSplits(w io.Writer, subject string, rows []splitRow) {
 	}
 	add("compute", func(s results.Split) float64 { return s.ComputeNs })
 	add("signalling", func(s results.Split) float64 { return s.SignallingNs })
-	left, middle, right := block("", [][]string{names}, fillRight), block(subject+" (µs)", columns, fillLeft), block("", [][]string{links}, fillRight)
+	left, middle, right := block("", [][]string{names}, fillRight), block(subject+unit, columns, fillLeft), block("", [][]string{links}, fillRight)
 	for i := range left {
 		fmt.Fprintln(w, strings.TrimRight("  "+left[i]+"   "+middle[i]+"   "+right[i], " "))
 	}

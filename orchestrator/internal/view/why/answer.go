@@ -29,6 +29,10 @@ func (s Selection) Check(folder *results.Folder) error {
 	flows := folder.Schemes[0].Flows
 	for _, id := range s.Flows {
 		i := slices.IndexFunc(flows, func(f results.Flow) bool { return f.ID == id })
+		if sketched := sketchedGroups(folder); i < 0 && sketched != nil {
+			return fmt.Errorf("--flow is %d, and %s has %s, numbered from 0. It has none for %s; see %s, or raise flow_rows and run the lab again",
+				id, results.FlowsFile, spelling.Count(len(flows), "row"), spelling.And(sketched), results.CollectivesFile)
+		}
 		if i < 0 {
 			return fmt.Errorf("--flow is %d, and the run has %s, numbered from 0; see %s",
 				id, spelling.Count(len(flows), "flow"), results.FlowsFile)
@@ -39,6 +43,15 @@ func (s Selection) Check(folder *results.Folder) error {
 		}
 	}
 	return nil
+}
+
+func sketchedGroups(folder *results.Folder) (quoted []string) {
+	for _, name := range folder.Run.Groups {
+		if folder.Schemes[0].Summary.Groups[name].Sketched {
+			quoted = append(quoted, spelling.Quote(name))
+		}
+	}
+	return quoted
 }
 
 // Answer is what `gselab explain` prints.

@@ -50,7 +50,7 @@ func Paragraphs(folder *results.Folder) (all []Paragraph) {
 
 func entrantsOf(folder *results.Folder, group string) (entrants []entrant) {
 	for _, s := range folder.Schemes {
-		if s.Why == nil || !s.Summary.Valid || s.Summary.Groups[group].Flows == 0 {
+		if s.Why == nil || !s.Summary.Valid || s.Summary.Groups[group].IsEmpty() {
 			continue
 		}
 		if i := slices.IndexFunc(s.Why.Groups, func(g results.GroupWhy) bool { return g.Name == group }); i >= 0 {
@@ -71,7 +71,7 @@ func describe(entrants []entrant) (sentences []string) {
 	}
 	slices.SortStableFunc(ranked, func(a, b entrant) int { return cmp.Compare(a.time(), b.time()) })
 	if len(ranked) > 0 {
-		sentences = slices.Concat(losses(ranked), difference(ranked), localTie(ranked), disagreement(ranked), timeouts(ranked))
+		sentences = slices.Concat(exposed(ranked), losses(ranked), difference(ranked), localTie(ranked), disagreement(ranked), timeouts(ranked))
 	}
 	for len(stuck) > 0 {
 		cause := stuck[0].Cause.Text
@@ -134,6 +134,6 @@ func (p Paragraph) Lines() []string {
 	for i := range lines {
 		lines[i] = "  " + lines[i]
 	}
-	lines[0] = p.Group + ": " + strings.NewReplacer("Of the ", "of the ", "It did ", "it did ").Replace(p.Sentences[0])
+	lines[0] = p.Group + ": " + strings.NewReplacer("Of the ", "of the ", "It did ", "it did ", "Under ", "under ").Replace(p.Sentences[0])
 	return lines
 }
