@@ -107,7 +107,8 @@ func startServerLab(t *testing.T, b *bench, spec traffic.Servers, entries []traf
 	var inMesh []node.Coupled
 	b.job.Coupled = nil
 	for first := 0; first < locksteptest.Hosts; first += spec.Hosts {
-		own, reference := &fleetServer{Server: traffic.NewServer(spec)}, meshServer{traffic.NewServer(spec), l.players, first, first + spec.Hosts}
+		own := &fleetServer{Server: traffic.NewServer(spec)}
+		reference := meshServer{traffic.NewServer(spec), l.players, first, first + spec.Hosts}
 		reference.collect()
 		inMesh = append(inMesh, node.Coupled{First: first, Count: spec.Hosts, Delay: spec.Delay, Coupling: reference})
 		l.servers, b.job.Coupled = append(l.servers, own), append(b.job.Coupled, Coupled{first, spec.Hosts, spec.Delay, own})
@@ -209,7 +210,8 @@ func TestHostsInServersMatchVirtualTime(t *testing.T) {
 func TestLongComputeInServersTakesFewSteps(t *testing.T) {
 	b := newBench(t)
 	spec := traffic.Servers{Hosts: 2, Rate: 800 * units.Gbps, Delay: 25 * units.Nanosecond}
-	entry := traffic.Workload{Pattern: "allreduce", Ranks: "h0-h1", Size: 100 * units.MB, Library: "nccl", Iterations: 3, Compute: units.Second}
+	entry := traffic.Workload{Pattern: "allreduce", Ranks: "h0-h1", Size: 100 * units.MB, Library: "nccl"}
+	entry.Iterations, entry.Compute = 3, units.Second
 	l := startServerLab(t, b, spec, []traffic.Workload{entry})
 	// A run for each delay would be 160 million.
 	if ended := l.advance(t, 4*units.Second); len(ended) == 0 || !l.reported[0].Idle || l.servers[0].runs > 100 {
