@@ -113,8 +113,8 @@ func announceLongRun(c console, l *lab.Lab, first *engine.Plan) {
 		total += each
 	}
 	if total >= longSeconds {
-		fmt.Fprintf(c.stderr, "This is a long run. On one core, in virtual time, it takes %s.\nCtrl-C ends it, and keeps the results so far.\n",
-			terminal.DescribeTimes(schemes, seconds))
+		fmt.Fprintf(c.stderr, "This is a long run. On one core, in virtual time, it takes %s.\n", terminal.DescribeTimes(schemes, seconds))
+		fmt.Fprintln(c.stderr, "Ctrl-C ends it, and keeps the results so far.")
 	}
 }
 

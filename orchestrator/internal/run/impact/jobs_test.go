@@ -118,7 +118,8 @@ func TestAJobRecoversWhenItsLinkDoes(t *testing.T) {
 	}
 	whole, rough := runs[0], runs[1]
 	if whole.FlowsHurt == 0 || rough.FlowsHurt != whole.FlowsHurt || *rough.FaultCostNs != *whole.FaultCostNs {
-		t.Errorf("%d flows hurt for %v ns, but sketched %d for %v ns", whole.FlowsHurt, *whole.FaultCostNs, rough.FlowsHurt, *rough.FaultCostNs)
+		t.Errorf("%d flows hurt for %v ns, but sketched %d for %v ns",
+			whole.FlowsHurt, *whole.FaultCostNs, rough.FlowsHurt, *rough.FaultCostNs)
 	}
 	between(t, "sketched flows delayed", float64(*rough.FlowsDelayed), float64(*whole.FlowsDelayed), 1.1*float64(*whole.FlowsDelayed))
 }

@@ -42,11 +42,11 @@ func sampleRecord() *Record {
 		{},
 		{Start: 9000},
 	}
-	r.Note(traffic.Outcome{Flow: 2, End: 5, Failure: "-no route"}, true)
 	for id := range r.Endings {
 		plan.Flows = append(plan.Flows, traffic.Flow{ID: id, Dst: 1, Size: 10})
 		r.Ideal, r.IdealEnds = append(r.Ideal, 1000), append(r.IdealEnds, r.Endings[id].Start+1000)
 	}
+	r.Note(traffic.Outcome{Flow: 2, End: 5, Failure: "-no route"}, true)
 	plan.Flows[2].Job, plan.Flows[2].Iteration = 1, 2
 	return r
 }
