@@ -152,6 +152,10 @@ func (d *dependencies) uncounted(t traffic.Trigger) string {
 			began = d.tasks[d.firers[t][0]].Start
 			cause = cmp.Or(cause, d.forgot(d.homes[t], began))
 		}
+		// Nothing acknowledges a transfer inside a server, so it completes even if its receiver is down.
+		if f.InServer && f.OnDelivered == t {
+			cause = cmp.Or(cause, d.wentDown(f.Dst, span{d.ends[id].End, d.ends[id].End}))
+		}
 		for _, host := range hosts {
 			cause = cmp.Or(cause, d.forgot(host, began), d.lostSignal(host, d.homes[t], f, d.ends[id].Start))
 		}
@@ -162,8 +166,11 @@ func (d *dependencies) uncounted(t traffic.Trigger) string {
 
 // lostSignal says what can have taken the retries of a signal about a task, which was sent no earlier than since.
 func (d *dependencies) lostSignal(from, to uint32, f *traffic.Flow, since units.Time) string {
-	if d.Servers.Join(from, to) {
+	switch {
+	case from == to:
 		return ""
+	case d.Servers.Join(from, to):
+		return d.wentDown(to, span{since, d.now})
 	}
 	middle := since + d.retriesBetween(from, to).halfway()
 	return d.during(span{min(middle, d.now), d.now}, false).obstacle(d.write(from, to, f.Priority))

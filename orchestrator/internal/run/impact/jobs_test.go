@@ -93,6 +93,14 @@ func TestAFabricFaultDoesNotTouchAServer(t *testing.T) {
 	}
 }
 
+func TestWhatADownHostMissedInItsServerIsExcused(t *testing.T) {
+	s := play(t, jobLab("roce", "{pattern: pingpong, from: h0, to: h1, size: 1KB, at: 100us}",
+		"{at: 50us, kind: node-down, node: h1, for: 1ms}"))
+	if s.FlowsUnfinished != 1 || s.FlowsUnexcused != 0 || s.Excuse != "h1 went down" {
+		t.Errorf("%d flows are unfinished; excuse %q, complaint %q", s.FlowsUnfinished, s.Excuse, s.FirstUnexcused)
+	}
+}
+
 func TestLongSilencesAreNoStall(t *testing.T) {
 	for _, traffic := range []string{
 		"{pattern: allreduce, size: 8KiB, library: nccl, iterations: 2, compute: 10s}",
