@@ -83,9 +83,10 @@ type blame struct {
 	state results.State
 	port  trace.Port
 	host  hostLink
-	// most is what the operation of the message lost of the total.
+	// most is what the operation of the message lost of the total, during its span.
 	total, most units.Time
 	message     *trace.Message
+	during      span
 }
 
 func (e *exposure) time() units.Time { return e.waits.Sum() + e.latency }
@@ -110,7 +111,7 @@ func (e *exposure) blame(b blame) {
 	own := &e.blames[i]
 	own.total += b.total
 	if b.most > own.most {
-		own.most, own.message = b.most, b.message
+		own.most, own.message, own.during = b.most, b.message, b.during
 	}
 }
 
@@ -122,16 +123,19 @@ func (x *Explanation) exposureOf(group int, s *traffic.Stretch, from units.Time)
 	lineRate := min(took, units.Time(float64(d.lineRate)*float64(took)/float64(s.Until-s.From)))
 	e := &exposure{operations: 1, longest: lineRate, busiest: d.busiest}
 	e.waits[results.Ideal] = lineRate
-	x.addNetwork(e, group, d.fabric, during)
-	left := took - e.waits.Sum()
-	shared, link := left-units.Time(d.rounds)*x.record.Plan.Servers.Delay, hostLink{host: s.Host, inServer: true}
+	busy, link := took-units.Time(d.rounds)*x.record.Plan.Servers.Delay, hostLink{host: s.Host, inServer: true}
 	if len(d.fabric) > 0 {
-		shared, link = x.busiestSender(d.senders, during)
-		shared -= lineRate
+		busy, link = x.busiestSender(d.senders, during)
 	}
-	if shared = min(shared, left); shared > 0 {
-		e.waits[results.Sharing] = shared
-		e.blame(blame{state: results.Sharing, port: trace.NoPort, host: link, total: shared})
+	shared := max(0, min(busy, took)-lineRate)
+	// Headers take their time whatever the network does. Other traffic may only have used a link that was left idle.
+	if float64(shared) <= headers*float64(lineRate) {
+		e.waits[results.Sharing], shared = shared, 0
+	}
+	x.addNetwork(e, group, d.fabric, during)
+	e.waits[results.Sharing] += min(shared, took-e.waits.Sum())
+	if total := e.waits[results.Sharing]; total > 0 {
+		e.blame(blame{state: results.Sharing, port: trace.NoPort, host: link, total: total})
 	}
 	e.latency = took - e.waits.Sum()
 	return e
@@ -166,12 +170,12 @@ func (x *Explanation) addNetwork(e *exposure, group int, pairs []trace.Hosts, du
 	if worst == nil {
 		return
 	}
-	lost := during.until - during.from - e.waits[results.Ideal]
-	longest = scaled(&longest, min(1, float64(lost)/float64(longest.Sum())))
+	lost := during.until - during.from - e.waits.Sum()
+	longest = longest.Scaled(min(1, float64(lost)/float64(longest.Sum())))
 	e.waits.Add(&longest)
 	e.silence = min(worst.Silence, longest[results.Recovery])
 	b := &worst.Bottleneck
-	e.blame(blame{state: b.State, port: b.Port, total: longest[b.State], most: longest[b.State], message: worst})
+	e.blame(blame{state: b.State, port: b.Port, total: longest[b.State], most: longest[b.State], message: worst, during: during})
 }
 
 // heldUp returns how much of a span the network cost a stream, and the message that stands for the most of that.
@@ -186,7 +190,7 @@ func heldUp(bursts []trace.Burst, during span) (waits trace.Waits, worst *trace.
 			continue
 		}
 		// A burst may have gaps, and then its messages are taken to be those of the span.
-		part := scaled(&b.Sum, min(1, float64(overlap)/float64(max(1, min(b.Until-b.From, b.Sum.Sum())))))
+		part := b.Sum.Scaled(min(1, float64(overlap)/float64(max(1, min(b.Until-b.From, b.Sum.Sum())))))
 		waits.Add(&part)
 		if m := b.Worst; m != nil && part[m.Bottleneck.State] > most[m.Bottleneck.State] {
 			most[m.Bottleneck.State], messages[m.Bottleneck.State] = part[m.Bottleneck.State], m
@@ -197,35 +201,25 @@ func heldUp(bursts []trace.Burst, during span) (waits trace.Waits, worst *trace.
 		return trace.Waits{}, nil
 	}
 	// Messages that overlap lose the same time together.
-	return scaled(waits.InNetwork(), min(1, float64(during.until-during.from)/float64(waits.Sum()))), worst
+	return waits.InNetwork().Scaled(min(1, float64(during.until-during.from)/float64(waits.Sum()))), worst
 }
 
-func scaled(waits *trace.Waits, factor float64) (part trace.Waits) {
-	for state, time := range waits {
-		part[state] = units.Time(factor * float64(time))
-	}
-	return part
-}
-
-// explainExposure is for communication by itself, in which latency can be the cause.
 func (x *Explanation) explainExposure(e *exposure) results.Exposure {
-	if e.operations == 0 {
-		late := results.Cause{Kind: latency, Text: "waiting for word that the entry before had ended"}
-		return results.Exposure{TimeNs: e.time().Nanoseconds(), Cause: late}
-	}
-	cause, lost := x.causeOfExposure(e), e.waits.Sum()-e.waits[results.Ideal]
-	if e.latency > lost && float64(e.latency) >= trace.Negligible*float64(e.time()) {
-		cause = results.Cause{Kind: latency, Link: x.nameOf(e.busiest), Text: "on the delays of links, and of messages that wait for one another"}
-	}
-	return results.Exposure{TimeNs: e.time().Nanoseconds(), LineRateNs: e.waits[results.Ideal].Nanoseconds(), Cause: cause}
+	return results.Exposure{TimeNs: e.time().Nanoseconds(), LineRateNs: e.waits[results.Ideal].Nanoseconds(), Cause: x.causeOfExposure(e)}
 }
 
 // causeOfExposure is that of the link with the most time lost. Those of the worst state come first, as in causeAlong.
 func (x *Explanation) causeOfExposure(e *exposure) results.Cause {
-	if e.operations == 0 {
+	lost, least := e.waits.Sum()-e.waits[results.Ideal], units.Time(trace.Negligible*float64(e.time()))
+	switch {
+	case e.time() == 0:
 		return results.Cause{}
-	}
-	if lost := e.waits.Sum() - e.waits[results.Ideal]; len(e.blames) == 0 || float64(lost) < trace.Negligible*float64(e.time()) {
+	case e.operations == 0:
+		return results.Cause{Kind: latency, State: results.Signalling, Text: "waiting for word that the entry before had ended"}
+	case e.latency > max(lost, least):
+		const text = "on the delays of links, and of messages that wait for one another"
+		return results.Cause{Kind: latency, State: results.Signalling, Link: x.nameOf(e.busiest), Text: text}
+	case len(e.blames) == 0 || lost < least:
 		return results.Cause{Link: x.nameOf(e.busiest)}
 	}
 	candidates := slices.DeleteFunc(slices.Clone(e.blames), func(b blame) bool { return b.state != e.waits.Worst() })
@@ -243,7 +237,7 @@ func (x *Explanation) causeOfExposure(e *exposure) results.Cause {
 func (x *Explanation) causeOfBlame(b *blame) results.Cause {
 	if m := b.message; m != nil {
 		lost := float64(m.Waits.InNetwork().Sum()) / float64(max(1, m.Until-m.From))
-		return x.describe(&m.Outcome, m.Flow, span{m.From, m.Until}, lost)
+		return x.describe(&m.Outcome, m.Flow, b.during, lost)
 	}
 	if b.host.inServer {
 		return x.causeInServer(b.host.host)

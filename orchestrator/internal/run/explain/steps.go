@@ -63,7 +63,7 @@ func (x *Explanation) addExposures(step *results.StepWhy, group int, path []traf
 		}
 	}
 	if len(path) > 0 { // word that it could start reached the path's first rank after some other
-		byKind[traffic.Kinds()[0]].latency += max(0, path[0].From-during.from)
+		byKind[results.OtherKind].latency += max(0, path[0].From-during.from)
 	}
 	all = new(exposure)
 	for _, kind := range traffic.Kinds() {

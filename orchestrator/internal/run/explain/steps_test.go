@@ -165,3 +165,16 @@ traffic:
 		}
 	}
 }
+
+func TestMessagesBehindOneAnotherFindTheNarrowUplink(t *testing.T) {
+	for _, scheme := range []string{"gse", "uet"} {
+		x := explainText(t, `
+topology: {leaves: 2, spines: 1, hosts_per_leaf: 4, servers: {hosts: 4, rate: 3600Gbps, delay: 100ns}}
+traffic:
+  - {name: llm, pattern: training, model: {layers: 2, hidden: 1024, ffn: 512, heads: 8, vocabulary: 500}, tp: 4, pp: 2, sequence: 4096,
+     microbatches: 1, flow_rows: 1}`, scheme)
+		if pp := kindOf(t, x, "pp"); pp.Cause.Kind != oversubscription || pp.TimeNs < 4*pp.LineRateNs {
+			t.Errorf("under %s, four sends through one uplink are %+v", scheme, pp)
+		}
+	}
+}

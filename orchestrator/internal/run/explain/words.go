@@ -118,9 +118,10 @@ func trimmer(at *trouble) string {
 	return at.link + ", because of " + at.text
 }
 
+// headers cost no more than this part of a flow's time.
+const headers = 0.1
+
 func queued(o *trace.Outcome, at *trouble, lost float64) (kind, text string) {
-	// Headers cost no more than this part of a flow's time.
-	const headers = 0.1
 	unseen := 2*o.Fitted > o.Waits[results.Queueing]
 	// A sprayed flow meets some queue on one of its paths, which explains nothing if it was not seen to wait.
 	stray := at.sprayed && unseen && at.kind != slowLink

@@ -52,3 +52,11 @@ func StepFigureNames() (names []string) {
 func (s *StepSummary) KindsSent() []string {
 	return slices.DeleteFunc(traffic.Kinds(), func(kind string) bool { return s.BytesByKind[kind] == 0 })
 }
+
+// OtherKind is that of communication of which a trace does not say what it serves.
+const OtherKind = "other"
+
+// HasKinds says that some of a step's bytes are of a kind that says what they serve.
+func (s *StepSummary) HasKinds() bool {
+	return slices.ContainsFunc(s.KindsSent(), func(kind string) bool { return kind != OtherKind })
+}

@@ -2,6 +2,9 @@ package results
 
 import "slices"
 
+// Signalling is the Cause.State of a step that lost more to latency than to all the states of flows.
+const Signalling = "signalling"
+
 // StepWhy is the critical path of a program's slowest step, or of a collective's slowest iteration.
 type StepWhy struct {
 	// Job is the slowest of its group. Both count from zero.

@@ -83,13 +83,38 @@ func (t *Tracer) addToHistory(f *flow, o *Outcome, whole *trail, now units.Time)
 		h.shorten(t.spansEach() - 1)
 		h.bursts = append(h.bursts, Burst{From: f.start})
 	}
-	b, network := &h.bursts[len(h.bursts)-1], o.Waits.InNetwork()
+	b := &h.bursts[len(h.bursts)-1]
 	b.From, b.Until = min(b.From, f.start), now
 	b.Sum.Add(&o.Waits)
-	if network.Sum() > b.Worst.heldUp() {
-		b.Worst = &Message{Outcome: *o, Flow: f.ID, From: f.start, Until: now}
-		b.Worst.Bottleneck = t.bottleneckOf(f, network.Worst(), whole, now)
+	m := f.sinceFirstPacket(o, now)
+	if m.heldUp() > b.Worst.heldUp() {
+		own := *whole
+		own.waits = m.Waits
+		m.Bottleneck = t.bottleneckOf(f, m.Waits.InNetwork().Worst(), &own, now)
+		b.Worst = new(m)
 	}
+}
+
+// sinceFirstPacket leaves out a message's time behind earlier ones. Its links were not watched then, so they could not account for it.
+func (f *flow) sinceFirstPacket(o *Outcome, now units.Time) Message {
+	m := Message{Outcome: *o, Flow: f.ID, From: f.start, Until: now}
+	if up := f.uplink(); up != nil {
+		m.From = up.from
+	}
+	lost := o.Waits.Sum() - o.Waits[results.Ideal]
+	if own := max(1, now-m.From-o.Waits[results.Ideal]); own < lost {
+		m.Waits = o.Waits.Scaled(float64(own) / float64(lost))
+		m.Waits[results.Ideal] = o.Waits[results.Ideal]
+	}
+	return m
+}
+
+// Scaled returns a part of each wait.
+func (w *Waits) Scaled(factor float64) (part Waits) {
+	for state, time := range w {
+		part[state] = units.Time(factor * float64(time))
+	}
+	return part
 }
 
 // shorten doubles the span until there are at most so many bursts.

@@ -30,8 +30,26 @@ func (s *Store) Merge() *Tables {
 	if len(c.File.Measures) == 0 && slices.ContainsFunc(t.Points, func(p PointTable) bool { return p.HasFaults() }) {
 		t.Measures = appendNew(slices.Clone(t.Measures), "fault_cost_ns")
 	}
+	if len(c.File.Measures) == 0 {
+		t.Measures = appendNew(slices.Clone(t.Measures), stepMeasures(c.groups(), used)...)
+	}
 	t.Figures = slices.DeleteFunc(names, func(name string) bool { return !used[name] })
 	return t
+}
+
+// stepMeasures has what is shown unasked of the first group that is training or a trace.
+func stepMeasures(groups []string, used map[string]bool) (measures []string) {
+	for _, group := range groups {
+		for _, name := range []string{"step_time_ns", "exposed_communication_ns", "tokens_per_s"} {
+			if used[group+"."+name] {
+				measures = append(measures, group+"."+name)
+			}
+		}
+		if measures != nil {
+			break
+		}
+	}
+	return measures
 }
 
 func (s *Store) mergePoint(p *Point, names []string) PointTable {

@@ -17,7 +17,10 @@ import (
 // printSteps prints a row for each scheme of a training or trace group, and one for an ideal network.
 func printSteps(w io.Writer, group string, summaries []*results.Summary) {
 	first := summaries[0].Groups[group]
-	kinds := first.KindsSent()
+	var kinds []string
+	if first.HasKinds() {
+		kinds = first.KindsSent()
+	}
 	rows := [][]string{slices.Concat([]string{"scheme", "step time", "over ideal", "tokens/s", "compute", "exposed"}, kinds)}
 	var incomplete []string
 	for _, summary := range summaries {
@@ -68,6 +71,9 @@ func tokens(perSecond *float64) string {
 func describeSent(s *results.StepSummary) string {
 	var parts []string
 	for _, kind := range s.KindsSent() {
+		if !s.HasKinds() {
+			return "; a step sends " + size(s.BytesByKind[kind])
+		}
 		parts = append(parts, kind+" "+size(s.BytesByKind[kind]))
 	}
 	if parts == nil {

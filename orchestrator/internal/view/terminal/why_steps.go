@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/dustin/go-humanize"
+
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/why"
@@ -37,8 +39,8 @@ func printKinds(w io.Writer, steps []explainedStep) {
 		scheme := s.scheme
 		for _, k := range s.Step.Kinds {
 			rows = append(rows, []string{
-				scheme, k.Kind, fmt.Sprint(k.Operations), spelling.Duration(k.TimeNs), spelling.Duration(k.LineRateNs), k.Cause.Link,
-				why.Beyond(&k.Exposure),
+				scheme, k.Kind, humanize.Comma(int64(k.Operations)), spelling.Duration(k.TimeNs), spelling.Duration(k.LineRateNs),
+				k.Cause.Link, why.Beyond(&k.Exposure),
 			})
 			scheme = ""
 		}

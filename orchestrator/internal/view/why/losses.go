@@ -66,12 +66,14 @@ func loss(e entrant) string {
 	slices.SortStableFunc(ranked, func(a, b results.State) int { return cmp.Compare(times[b], times[a]) })
 	// The cause's state is named first. Where there is no cause, the worst state stands alone.
 	place := slices.IndexFunc(ranked, func(s results.State) bool { return results.StateNames[s].Key == e.Cause.State })
-	text := e.Cause.Text
-	if place < 0 || e.Cause.Kind == "" {
-		place, text = 0, ranked[0].Doing()
+	text, first, second := e.Cause.Text, e.SignallingNs, ranked[0]
+	if e.Cause.State != results.Signalling {
+		if place < 0 || e.Cause.Kind == "" {
+			place, text = 0, ranked[0].Doing()
+		}
+		first = times[ranked[place]]
+		second = slices.Delete(ranked, place, place+1)[0]
 	}
-	first := times[ranked[place]]
-	second := slices.Delete(ranked, place, place+1)[0]
 	part := spelling.Duration(first) + " were"
 	if spelling.Duration(first) == spelling.Duration(lost) {
 		part = "all was"

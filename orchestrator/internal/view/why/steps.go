@@ -29,16 +29,20 @@ func exposed(ranked []entrant) []string {
 			kinds = append(kinds, k.Kind+" "+spelling.Duration(k.TimeNs))
 		}
 	}
-	sentence := fmt.Sprintf("Under %s, %s took %s, with %s of exposed communication (%s) that needs %s at line rate.",
+	byKind := " (" + strings.Join(kinds, ", ") + ")"
+	if !quickest.summary.HasKinds() {
+		byKind = ""
+	}
+	sentence := fmt.Sprintf("Under %s, %s took %s, with %s of exposed communication%s that needs %s at line rate.",
 		quickest.scheme, StepName(&quickest.summary), spelling.Duration(quickest.time()), spelling.Duration(quickest.time()-quickest.ComputeNs),
-		strings.Join(kinds, ", "), spelling.Duration(quickest.IdealNs))
+		byKind, spelling.Duration(quickest.IdealNs))
 	var more []string
 	for _, k := range slowest.Step.Kinds {
 		if k.TimeNs-theirs[k.Kind] >= notable*slowest.time() {
 			more = append(more, spelling.Duration(k.TimeNs-theirs[k.Kind])+" more of "+k.Kind)
 		}
 	}
-	if len(more) == 0 {
+	if len(more) == 0 || byKind == "" {
 		return []string{sentence}
 	}
 	return []string{sentence, "Against that, " + slowest.scheme + " exposed " + spelling.And(more) + "."}
@@ -76,7 +80,7 @@ func PartName(p results.LegPart) string {
 
 // OperationName leaves out a kind that says nothing.
 func OperationName(kind, verb string) string {
-	if kind == "" || kind == "other" {
+	if kind == "" || kind == results.OtherKind {
 		return verb
 	}
 	return kind + " " + verb
@@ -134,12 +138,16 @@ func SketchNote(group *results.GroupSummary) string {
 		"%s has a row for each collective and send.", spelling.Count(group.Flows, "flow"), results.FlowsFile, results.CollectivesFile)
 }
 
-// OverIdeal is such as "+5.7%". It is empty for steps that did not all end, or that have no compute.
+// OverIdeal is such as "+5.7%" or "2.4×". It is empty for steps that did not all end, or that have no compute.
 func OverIdeal(s *results.StepSummary) string {
 	if s.StepTimeNs == nil || s.IdealStepTimeNs <= 0 {
 		return ""
 	}
-	return fmt.Sprintf("%+.1f%%", 100*(*s.StepTimeNs/s.IdealStepTimeNs-1))
+	ratio := *s.StepTimeNs / s.IdealStepTimeNs
+	if ratio >= 2 {
+		return spelling.Rounded(ratio, 3) + "×"
+	}
+	return fmt.Sprintf("%+.1f%%", 100*(ratio-1))
 }
 
 // IsChain says that a path has enough to show. The split by states says all of one collective with its compute.

@@ -33,7 +33,13 @@ type entrant struct {
 
 func (e entrant) time() float64 { return *e.TimeNs }
 
-func (e entrant) lost() float64 { return e.time() - e.IdealNs - e.ComputeNs - e.SignallingNs }
+// lost is for a step all its communication beyond line rate, as latency is not in that ideal.
+func (e entrant) lost() float64 {
+	if e.Step != nil {
+		return e.time() - e.IdealNs - e.ComputeNs
+	}
+	return e.time() - e.IdealNs - e.ComputeNs - e.SignallingNs
+}
 
 // Paragraphs has one for each group, in order, and one more if a fabric stood still. It is empty if no scheme is explained.
 func Paragraphs(folder *results.Folder) (all []Paragraph) {
