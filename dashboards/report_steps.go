@@ -29,9 +29,10 @@ type StepPaths struct {
 
 // Chain is one run's path through a step that began at Start.
 type Chain struct {
-	Run   int     `json:"run"`
-	Start float64 `json:"start"`
-	Legs  []Leg   `json:"legs"`
+	Run    int     `json:"run"`
+	Start  float64 `json:"start"`
+	Legs   []Leg   `json:"legs"`
+	Faults []Fault `json:"faults,omitempty"`
 }
 
 // Leg is operations that follow one another on a path.

@@ -21,7 +21,7 @@ export interface Split { run: number; id: number; isJob?: boolean; times?: numbe
 export interface WhyGroup { name: string; title: string; splits: Split[]; paths?: StepPaths }
 export interface Steps { parts: State[]; groups: { title: string; bars: Split[] }[] }
 export interface Leg { stages: number[]; place: string; names?: string; start: number; parts?: { part: number; label: string; time: number }[] }
-export interface Chain { run: number; start: number; legs: Leg[] }
+export interface Chain { run: number; start: number; legs: Leg[]; faults?: Fault[] }
 export interface StepPaths { title: string; parts: State[]; chains: Chain[] }
 export type PackedHop = [step: number, from: string, to: string, share: number, wait: number, lost: number, others: number, worst: boolean];
 export interface Flow extends Split {

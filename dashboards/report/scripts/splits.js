@@ -64,7 +64,7 @@ export function splitBars(title, splits, { schemes, states }, actionFor = () => 
   return {
     title,
     resting: [
-      hasIdeal ? 'The upright line is the step on an ideal network.' : '',
+      hasIdeal && splits.some(({ times }) => times) ? 'The upright line is the step on an ideal network.' : '',
       splits.some(isCut) ? 'A broken bar is longer than shown, and its parts keep their shares.' : '',
     ].join(' ').trim(),
     rows: () => [

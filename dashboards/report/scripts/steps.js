@@ -10,7 +10,6 @@ import { formatQuantity } from './units.js';
 /**
  * @typedef {import('./data.js').Chain} Chain
  * @typedef {import('./data.js').Charts} Charts
- * @typedef {import('./data.js').Fault} Fault
  * @typedef {import('./data.js').Leg} Leg
  * @typedef {import('./data.js').Scheme} Scheme
  * @typedef {import('./data.js').State} State
@@ -24,7 +23,7 @@ import { formatQuantity } from './units.js';
  * @param {boolean[]} shown
  * @returns {() => void} draws them again
  */
-export function startSteps({ schemes, steps, why, faults = [] }, shown) {
+export function startSteps({ schemes, steps, why }, shown) {
   const paths = ((why && why.groups) || []).flatMap((group) => group.paths ? [group.paths] : []);
   const figures = (/** @type {string} */ within) => /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(`${within} figure`));
   const draw = () => {
@@ -33,7 +32,7 @@ export function startSteps({ schemes, steps, why, faults = [] }, shown) {
         splitBars(steps.groups[i].title, steps.groups[i].bars.filter(({ run }) => shown[run]), { schemes, states: steps.parts })));
     }
     figures('.step-paths').forEach((figure, i) =>
-      drawingOf(figure).show(pathDrawing({ ...paths[i], chains: paths[i].chains.filter(({ run }) => shown[run]) }, schemes, faults)));
+      drawingOf(figure).show(pathDrawing({ ...paths[i], chains: paths[i].chains.filter(({ run }) => shown[run]) }, schemes)));
   };
   draw();
   return draw;
@@ -50,13 +49,22 @@ function chainTime({ start, legs }) {
 }
 
 /**
+ * Gives when each fault was in force during a step, from its start.
+ * @param {Chain} chain
+ */
+function faultsIn(chain) {
+  const [start, end] = [chain.start, chain.start + chainTime(chain)];
+  return (chain.faults || []).filter(({ at, until }) => at < end && (until === null || until > start))
+    .map(({ at, until }) => ({ from: Math.max(at, start) - start, to: Math.min(until === null ? end : until, end) - start }));
+}
+
+/**
  * Each scheme has a row for each stage, and all share the scale of time.
  * @param {StepPaths} paths
  * @param {Scheme[]} schemes
- * @param {Fault[]} faults
  * @returns {DrawingSpec}
  */
-function pathDrawing({ title, parts: states, chains }, schemes, faults) {
+function pathDrawing({ title, parts: states, chains }, schemes) {
   const [swatch, gap] = [8, 10];
   const stages = [...new Set(chains.flatMap(({ legs }) => legs.flatMap((leg) => leg.stages)))].sort((a, b) => a - b);
   const rowHeight = stages.length > 8 ? 12 : 16;
@@ -67,7 +75,7 @@ function pathDrawing({ title, parts: states, chains }, schemes, faults) {
   return {
     title,
     resting: 'Time runs to the right. Where operations alternate quickly, those of one sort are drawn together.' +
-      (faults.length ? ' A shaded band is a fault.' : ''),
+      (chains.some((chain) => faultsIn(chain).length) ? ' A red band is a fault.' : ''),
     rows: () => [
       ['scheme', 'start_ns', 'place', 'names', 'operations', 'time_ns'],
       ...chains.flatMap(({ legs }, i) => legs.flatMap(({ start, place, names: named = '', parts = [] }) =>
@@ -86,13 +94,8 @@ function pathDrawing({ title, parts: states, chains }, schemes, faults) {
         setLettering(pen, 'ink');
         pen.fillText(fitted(pen, names[i], nameWidth), swatch + 5, top + rowHeight / 2);
         pen.fillText(totals[i], right + 6, top + rowHeight / 2);
-        pen.fillStyle = themeColour('fault-fill');
-        for (const { at, until } of faults) {
-          const [from, to] = [at, until === null ? Infinity : until].map((time) => left + (time - chain.start) * scale);
-          if (from < right && to > left) {
-            pen.fillRect(Math.max(from, left), top - 3, Math.max(Math.min(to, right) - Math.max(from, left), 2), height + 6);
-          }
-        }
+        pen.fillStyle = themeColour('bad-fill');
+        faultsIn(chain).forEach(({ from, to }) => pen.fillRect(left + from * scale, top - 4, Math.max((to - from) * scale, 2), height + 8));
         stageNames.forEach((name, row) => {
           const y = top + (row + 0.5) * rowHeight;
           setLettering(pen, 'muted', 'right', 11);

@@ -57,6 +57,7 @@ func (l *links) usageOf(p trace.Port, during span) usage {
 	var heaviest []float64
 	pairs := map[trace.Hosts]bool{}
 	var last, beforeLast trace.Hosts
+	var previous *trace.Use
 	uses := l.usesIn(p, during)
 	for i := range uses {
 		use := &uses[i]
@@ -66,9 +67,13 @@ func (l *links) usageOf(p trace.Port, during span) usage {
 		}
 		u.load += busy
 		if use.Hosts != last && use.Hosts != beforeLast {
-			u.severalSenders = u.severalSenders || len(pairs) > 0 && use.Src != last.Src
 			pairs[use.Hosts], last, beforeLast = true, use.Hosts, last
 		}
+		if previous != nil && use.Src != previous.Src {
+			// A rank hears from several in turn, which is no incast.
+			u.severalSenders = u.severalSenders || !l.plan.Flows[use.Flow].OfProgram || use.From < previous.Until
+		}
+		previous = use
 		// One more than is named, as a flow does not name itself.
 		if len(heaviest) <= mostCulprits || busy > heaviest[mostCulprits] {
 			place := sort.Search(len(heaviest), func(i int) bool { return heaviest[i] < busy })

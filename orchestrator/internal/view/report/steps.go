@@ -111,7 +111,7 @@ func stepPaths(name string, schemes []*results.Scheme) *dashboards.StepPaths {
 		step := scheme.Why.Groups[at].Step
 		isChain = isChain || prose.IsChain(step)
 		paths.Title = "The critical path of " + prose.StepName(new(scheme.Summary.Groups[name])) + " of " + name
-		paths.Chains = append(paths.Chains, chain(run, step, paths.Parts))
+		paths.Chains = append(paths.Chains, chain(run, step, scheme.Summary.Faults))
 		for _, k := range step.Kinds {
 			what := k.Kind + ", " + spelling.Count(k.Operations, "operation")
 			paths.Kinds = append(paths.Kinds, exposure(run, what, &k.Exposure))
@@ -137,8 +137,11 @@ func exposure(run int, what string, e *results.Exposure) dashboards.Exposure {
 	}
 }
 
-func chain(run int, step *results.StepWhy, parts []dashboards.State) dashboards.Chain {
-	c := dashboards.Chain{Run: run, Start: tenths(step.StartNs), Legs: []dashboards.Leg{}}
+func chain(run int, step *results.StepWhy, faults []results.FaultImpact) dashboards.Chain {
+	c, parts := dashboards.Chain{Run: run, Start: tenths(step.StartNs), Legs: []dashboards.Leg{}}, stepParts()
+	for i := range faults[:min(len(faults), maxFaultMarkers)] {
+		c.Faults = append(c.Faults, faultMarker(faults[i].Fault))
+	}
 	for i := range step.Chain {
 		from := &step.Chain[i]
 		leg := dashboards.Leg{Place: prose.LegPlace(from), Names: prose.LegNames(from), Start: tenths(from.StartNs)}

@@ -51,7 +51,7 @@ func printKinds(w io.Writer, steps []explainedStep) {
 
 func printChain(w io.Writer, s explainedStep) {
 	fmt.Fprintf(w, "\n  %s\n", spelling.Printable(fmt.Sprintf("The critical path under %s, in step %d of job %d: %s, through %s",
-		s.scheme, s.Step.Step, s.Step.Job, spelling.Count(s.Step.Operations, "operation"), why.Route(s.Step))))
+		s.scheme, s.Step.Step+1, s.Step.Job, spelling.Count(s.Step.Operations, "operation"), why.Route(s.Step))))
 	var kinds []string
 	for _, k := range s.Step.Kinds {
 		if k.Operations > 0 {
