@@ -25,7 +25,7 @@ export function pathDrawing(title, { hops: packed = [], bottleneck }) {
   return {
     title,
     resting: hops.length ? `${elsewhere}A line is as thick as its share of the packets. Waits are means for a packet.` :
-      'None of its packets was sent.',
+      'None of its bytes was sent on the fabric.',
     rows: () => [
       ['step', 'from', 'to', 'share', 'wait_ns', 'lost_packets', 'bottleneck'],
       ...hops.map(({ step, from, to, share, wait, lost, worst }) => [step, from, to, share, wait, lost, Number(worst)]),
