@@ -195,7 +195,8 @@ func TestTheStepsOfTrainingReachTheCaller(t *testing.T) {
 topology: {leaves: 2, spines: 1, hosts_per_leaf: 1}
 schemes: [roce]
 traffic:
-  - {name: llm, pattern: training, model: {layers: 2, hidden: 256, ffn: 512, heads: 8, vocabulary: 500}, pp: 2, sequence: 256, microbatches: 3}
+  - {name: llm, pattern: training, model: {layers: 2, hidden: 256, ffn: 512, heads: 8, vocabulary: 500},
+     pp: 2, sequence: 256, microbatches: 3}
 `, orchestrator.Overrides{}).Run(t.Context(), orchestrator.RunOptions{})
 	testkit.Must(t, err)
 	s := r.Schemes[0].Steps["llm"]

@@ -50,7 +50,8 @@ func (x *Explanation) addProgram(group *results.GroupWhy, p *traffic.Program, fl
 }
 
 // addExposures fills in a step's kinds and its costliest stretches.
-func (x *Explanation) addExposures(step *results.StepWhy, group int, path []traffic.Stretch, during span) (all *exposure, compute units.Time) {
+func (x *Explanation) addExposures(step *results.StepWhy, group int, path []traffic.Stretch, during span) (*exposure, units.Time) {
+	var compute units.Time
 	byKind := map[string]*exposure{}
 	for _, kind := range traffic.Kinds() {
 		byKind[kind] = new(exposure)
@@ -65,7 +66,7 @@ func (x *Explanation) addExposures(step *results.StepWhy, group int, path []traf
 	if len(path) > 0 { // word that it could start reached the path's first rank after some other
 		byKind[results.OtherKind].latency += max(0, path[0].From-during.from)
 	}
-	all = new(exposure)
+	all := new(exposure)
 	for _, kind := range traffic.Kinds() {
 		if e := byKind[kind]; e.time() > 0 {
 			all.add(e)

@@ -113,7 +113,8 @@ traffic:
 			sum += time
 		}
 		wantNear(t, fmt.Sprint("the states of flow ", row.Flow), sum, flow.FCTNs, 0.001)
-		if inServer := x.record.Plan.Flows[row.Flow].InServer; row.Bottleneck == "" || inServer != strings.HasPrefix(row.Bottleneck, "server") {
+		inServer := x.record.Plan.Flows[row.Flow].InServer
+		if row.Bottleneck == "" || inServer != strings.HasPrefix(row.Bottleneck, "server") {
 			t.Errorf("flow %d from %s to %s has the bottleneck %q", row.Flow, flow.Src, flow.Dst, row.Bottleneck)
 		}
 		rows++

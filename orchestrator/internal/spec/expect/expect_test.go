@@ -117,7 +117,8 @@ func FuzzParse(f *testing.F) {
 
 func TestTheFiguresOfSteps(t *testing.T) {
 	summary := &results.Summary{Groups: map[string]results.GroupSummary{"burst": {}, "victim": {StepSummary: &results.StepSummary{
-		StepTimeNs: new(2e9), IdealStepTimeNs: 1.5e9, ExposedByKindNs: map[string]float64{"dp": 5e8}, BytesByKind: map[string]int64{"tp": 2048},
+		StepTimeNs: new(2e9), IdealStepTimeNs: 1.5e9,
+		ExposedByKindNs: map[string]float64{"dp": 5e8}, BytesByKind: map[string]int64{"tp": 2048},
 	}}}}
 	for text, want := range map[string]string{
 		"gse.victim.step_time_ns < 1.5 * gse.victim.ideal_step_time_ns": "passed: 2000000000 < 1.5 * 1500000000",

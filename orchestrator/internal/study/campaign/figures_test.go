@@ -12,7 +12,8 @@ func TestOnlyAGroupWithStepsHasTheirFigures(t *testing.T) {
 		"plain": {}, "old": {StepSummary: &results.StepSummary{BytesByKind: map[string]int64{"tp": 7}}},
 	}})
 	for name, want := range map[string]bool{
-		"old.step_time_ns": true, "old.bytes_by_kind.tp": true, "old.tokens_per_s": false, "plain.step_time_ns": false, "plain.sketched": false,
+		"old.step_time_ns": true, "old.bytes_by_kind.tp": true, "old.tokens_per_s": false,
+		"plain.step_time_ns": false, "plain.sketched": false,
 	} {
 		if _, has := figures[name]; has != want || !slices.Contains(measureNames([]string{"plain", "old"}), name) {
 			t.Errorf("%s applies: %v; want %v, and that it can be named", name, has, want)

@@ -27,7 +27,8 @@ func printSteps(w io.Writer, group string, summaries []*results.Summary) {
 		s := summary.Groups[group].StepSummary
 		if s.StepTimeNs == nil {
 			rows = append(rows, append([]string{summary.Scheme}, slices.Repeat([]string{missingFigure}, len(rows[0])-1)...))
-			incomplete = append(incomplete, fmt.Sprintf("%s ended %d of %s", summary.Scheme, s.StepsCompleted, spelling.Count(s.Steps, "step")))
+			steps := spelling.Count(s.Steps, "step")
+			incomplete = append(incomplete, fmt.Sprintf("%s ended %d of %s", summary.Scheme, s.StepsCompleted, steps))
 			continue
 		}
 		row := []string{

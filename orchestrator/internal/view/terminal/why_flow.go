@@ -27,7 +27,8 @@ func printSplits(w io.Writer, subject string, rows []splitRow) {
 		unit, scale = " (ms)", 1e-6
 	}
 	for _, r := range rows {
-		names, times, links = append(names, r.scheme), append(times, figure(r.timeNs, scale)), append(links, spelling.Printable(r.bottleneck))
+		names, times = append(names, r.scheme), append(times, figure(r.timeNs, scale))
+		links = append(links, spelling.Printable(r.bottleneck))
 	}
 	columns := [][]string{times}
 	add := func(label string, of func(results.Split) float64) {

@@ -30,7 +30,8 @@ func (s Selection) Check(folder *results.Folder) error {
 	for _, id := range s.Flows {
 		i := slices.IndexFunc(flows, func(f results.Flow) bool { return f.ID == id })
 		if sketched := sketchedGroups(folder); i < 0 && sketched != nil {
-			return fmt.Errorf("--flow is %d, and %s has %s, numbered from 0. It has none for %s; see %s, or raise flow_rows and run the lab again",
+			return fmt.Errorf("--flow is %d, and %s has %s, numbered from 0. It has none for %s; "+
+				"see %s, or raise flow_rows and run the lab again",
 				id, results.FlowsFile, spelling.Count(len(flows), "row"), spelling.And(sketched), results.CollectivesFile)
 		}
 		if i < 0 {

@@ -34,8 +34,8 @@ func exposed(ranked []entrant) []string {
 		byKind = ""
 	}
 	sentence := fmt.Sprintf("Under %s, %s took %s, with %s of exposed communication%s that needs %s at line rate.",
-		quickest.scheme, StepName(&quickest.summary), spelling.Duration(quickest.time()), spelling.Duration(quickest.time()-quickest.ComputeNs),
-		byKind, spelling.Duration(quickest.IdealNs))
+		quickest.scheme, StepName(&quickest.summary), spelling.Duration(quickest.time()),
+		spelling.Duration(quickest.time()-quickest.ComputeNs), byKind, spelling.Duration(quickest.IdealNs))
 	var more []string
 	for _, k := range slowest.Step.Kinds {
 		if k.TimeNs-theirs[k.Kind] >= notable*slowest.time() {

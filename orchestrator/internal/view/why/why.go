@@ -77,7 +77,8 @@ func describe(entrants []entrant) (sentences []string) {
 	}
 	slices.SortStableFunc(ranked, func(a, b entrant) int { return cmp.Compare(a.time(), b.time()) })
 	if len(ranked) > 0 {
-		sentences = slices.Concat(exposed(ranked), losses(ranked), difference(ranked), localTie(ranked), disagreement(ranked), timeouts(ranked))
+		sentences = slices.Concat(
+			exposed(ranked), losses(ranked), difference(ranked), localTie(ranked), disagreement(ranked), timeouts(ranked))
 	}
 	for len(stuck) > 0 {
 		cause := stuck[0].Cause.Text
