@@ -15,8 +15,8 @@ type flow struct {
 	// left is how long it would still take alone, in picoseconds, and share is its part of a link.
 	left, share float64
 	// most is the share that its rate allows.
-	most float64
-	endsAt      units.Time
+	most   float64
+	endsAt units.Time
 }
 
 // links shares a server's links among the flows under way.

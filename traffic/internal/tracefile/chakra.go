@@ -162,7 +162,12 @@ func (r *chakraReader) readRank(rank int32, data []byte) error {
 	}
 	for place, befores := range deps {
 		for _, before := range befores {
-			g.AfterEnd(opOf[place], opOf[before])
+			if op, other := opOf[place], opOf[before]; g.Ops[op].Verb == program.Receive && g.Ops[other].Verb == program.Send {
+				// A GPU goes on to its receive once it has handed the send over. It does not wait for the ACK.
+				g.AfterStart(op, other)
+			} else {
+				g.AfterEnd(op, other)
+			}
 		}
 	}
 	g.Seal()

@@ -131,6 +131,22 @@ func TestChakraTakesTheTimeThatArithmeticSays(t *testing.T) {
 	}
 }
 
+func TestAReceiveIsPostedWhileTheSendBeforeItIsUnderWay(t *testing.T) {
+	exchange := func(peer uint64) []byte {
+		return et(sendTo(1, peer), receiveFrom(2, peer, after(1)), computing(3, 5, after(1)))
+	}
+	p, _ := load(t, "t", archiveOf("", exchange(1), exchange(0)))
+	var started []program.Verb
+	runner := program.NewRunner(p.Graphs[0])
+	runner.Begin()
+	for op := runner.Next(); op != program.None; op = runner.Next() {
+		started = append(started, p.Graphs[0].Ops[op].Verb)
+	}
+	if !slices.Equal(started, []program.Verb{program.Send, program.Receive}) {
+		t.Errorf("before the send has ended, these start: %v", started)
+	}
+}
+
 func TestOperationsTakeTheirTimeAtTheGivenRate(t *testing.T) {
 	counted := int64Attr("num_ops", 6e9)
 	trace, err := Parse("t", et(computing(1, 0, counted), computing(2, 5, counted)), Options{FLOPS: 2e14})
