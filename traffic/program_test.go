@@ -196,14 +196,15 @@ func checkSteps(t *rapid.T, made *Traffic, marks []Mark) {
 	}
 }
 
-func TestClearToSendKeepsEightChunksUnderWay(t *testing.T) {
-	// A sender has 16 MiB for each of two channels, in chunks of 128 KiB.
-	for clears, want := range map[bool]int{true: 8, false: 128} {
-		made, err := Make([]Workload{{Pattern: "incast", From: "h1-h2", To: "h0", Size: 32 * units.MiB, NCCL: NCCL{ClearToSend: &clears}}}, clusterOf(3, 1), 1)
+func TestClearToSendKeepsFewChunksUnderWay(t *testing.T) {
+	// A sender has 8 MiB for each of four channels, in chunks of 128 KiB. Four senders share a channel's sixteen slots.
+	for clears, want := range map[bool]int{true: 4, false: 64} {
+		gather := Workload{Pattern: "incast", From: "h1-h4", To: "h0", Size: 32 * units.MiB, NCCL: NCCL{ClearToSend: &clears}}
+		made, err := Make([]Workload{gather}, clusterOf(5, 1), 1)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if d, _ := playInDisorder(t, made, 3); d.deepest != want {
+		if d, _ := playInDisorder(t, made, 5); d.deepest != want {
 			t.Errorf("with clear_to_send %v, %d were under way, not %d", clears, d.deepest, want)
 		}
 	}

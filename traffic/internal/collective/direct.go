@@ -53,7 +53,7 @@ func (p *Part) connectDirectly(peer, channel int, m chunks) In {
 	if p.Op.Eager {
 		return In{Peer: peer, Count: 1}
 	}
-	return p.connect(peer, channel, m.count(), sendSlots)
+	return p.connect(peer, channel, m.count(), int64(min(sendSlots, sharedSlots/min(sharingPeers, p.ranks()-1))))
 }
 
 // sendChunks yields the messages of each channel. Inside a server, where nothing waits for a part, there is one.
@@ -63,7 +63,7 @@ func (p *Part) sendChunks(size units.Bytes, peer int) iter.Seq2[int, chunks] {
 			yield(0, whole(size))
 			return
 		}
-		channels := min(channelsPerNIC, p.channelsFor(size, channelsPerNIC))
+		channels := min(sendChannels, p.channelsFor(size, sendChannels))
 		for channel := range channels {
 			if !yield(channel, cut(Piece(size, channel, channels), p.Buffer/sendChunksInBuffer)) {
 				return

@@ -24,6 +24,8 @@ const (
 	slicesInBuffer, slicesInChunk = 4, 2
 	// Sends use eight slots, each of 128 KiB in the default buffer.
 	sendSlots, sendChunksInBuffer = 8, 32
+	// A peer has four channels, as at 400 Gb/s. Up to eight peers of one operation share a channel's sixteen slots.
+	sendChannels, sharedSlots, sharingPeers = 4, 16, 8
 	// channelsPerNIC is the usual result of NCCL's search.
 	channelsPerNIC = 2
 	// A channel or a slice is not used for less than this.
