@@ -51,7 +51,7 @@ type Steps struct {
 	Time units.Time
 	// IdealTime is that on a network that takes no time.
 	IdealTime units.Time
-	// Compute and Exposed, the communication that the step waits for, split Time along its critical path.
+	// Compute and Exposed, the communication that compute does not hide, add up to Time.
 	Compute, Exposed units.Time
 	ExposedByKind    ByKind[units.Time]
 	// BytesByKind has the message bytes that all ranks send in a step, on any kind of link.

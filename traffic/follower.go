@@ -40,7 +40,7 @@ type Progress struct {
 	// Began is units.Never until it has. StepEnds has when the last rank ended each step.
 	Began    units.Time
 	StepEnds []units.Time
-	// Compute and Communication split the time of those steps along their critical path. The second is by the names in Kinds.
+	// Compute and Communication split the time of those steps. The second is what compute does not hide, by the names in Kinds.
 	Compute       units.Time
 	Communication map[string]units.Time
 }
@@ -101,8 +101,9 @@ func (f *Follower) Done() bool {
 func (f *Follower) Progress(p *Program) (all []Progress) {
 	for _, j := range p.jobs {
 		own := f.jobs[j.Index]
-		progress := Progress{Began: own.Began, StepEnds: own.StepEnds, Compute: own.Spent.Compute, Communication: map[string]units.Time{}}
-		for kind, time := range own.Spent.Communication {
+		spent := own.Spent.Exposed(p.IdealStep * units.Time(len(own.StepEnds)))
+		progress := Progress{Began: own.Began, StepEnds: own.StepEnds, Compute: spent.Compute, Communication: map[string]units.Time{}}
+		for kind, time := range spent.Communication {
 			progress.Communication[program.Kind(kind).String()] = time
 		}
 		all = append(all, progress)

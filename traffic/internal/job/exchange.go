@@ -128,14 +128,14 @@ func (x *exchange) send(out *outgoing) {
 		}
 	}
 	if out.sent > before {
-		for _, from := range out.Out.From {
+		for _, from := range out.From {
 			x.clear(&x.ins[from])
 		}
 	}
 }
 
 func (x *exchange) hasData(out *outgoing) bool {
-	for _, from := range out.Out.From {
+	for _, from := range out.From {
 		if x.ins[from].got < out.Needs(out.sent) {
 			return false
 		}

@@ -29,16 +29,12 @@ type Follower struct {
 	// latest is by rank: the end of its last operation. ended counts its steps, and is -1 until it begins.
 	latest []point
 	ended  []int32
+	// computesUntil is by rank: the end of the compute that it has started.
+	computesUntil []units.Time
 	// finished counts the ranks that have ended each step which some have not.
 	finished map[int32]int
 	started  map[started]point
 	meetings map[meetingKey]*meeting
-}
-
-// Spent is time on a critical path.
-type Spent struct {
-	Compute       units.Time
-	Communication [program.Kinds]units.Time
 }
 
 // point is a moment at a rank, with the critical path that leads to it.
@@ -88,7 +84,8 @@ type Operation struct {
 func NewFollower(j *Job) *Follower {
 	return &Follower{
 		Job: j, Began: units.Never, latest: make([]point, len(j.Ranks)), ended: slices.Repeat([]int32{-1}, len(j.Ranks)),
-		finished: map[int32]int{}, started: map[started]point{}, meetings: map[meetingKey]*meeting{},
+		computesUntil: make([]units.Time, len(j.Ranks)),
+		finished:      map[int32]int{}, started: map[started]point{}, meetings: map[meetingKey]*meeting{},
 	}
 }
 
@@ -116,6 +113,7 @@ func (f *Follower) Take(m *Mark) *Operation {
 func (f *Follower) start(m *Mark, op *program.Op) {
 	f.started[started{m.Rank, m.Op}] = f.latest[m.Rank]
 	if op.Verb == program.Compute {
+		f.computesUntil[m.Rank] = max(f.computesUntil[m.Rank], m.At+op.Duration)
 		return
 	}
 	key := meetingKey{f.MeetingOf(m.Rank, op), m.Step}
@@ -148,6 +146,7 @@ func (f *Follower) end(m *Mark, op *program.Op) (over *Operation) {
 			p, cause = all.last, all.present[len(all.present)-1]
 		}
 		p.spent.Communication[op.Kind] += m.At - p.at
+		p.spent.overlapped[op.Kind] += max(0, min(m.At, f.computesUntil[m.Rank])-p.at)
 		all.ended++
 		if all.ended == len(all.Members) {
 			all.End, over = m.At, &all.Operation

@@ -47,10 +47,11 @@ func TestAStepsPartsAddUpAndAgreeWithTheSummary(t *testing.T) {
 		}
 		for _, k := range g.Step.Kinds {
 			kinds += k.TimeNs
-			if steps == 1 {
-				wantNear(t, k.Kind, k.TimeNs, summary.ExposedByKindNs[k.Kind], 0.01)
+			if steps == 1 { // the summary leaves out what compute hides
+				wantNear(t, k.Kind, k.TimeNs, summary.ExposedByKindNs[k.Kind], summary.IdealStepTimeNs-g.ComputeNs+0.01)
 			}
 		}
+		wantNear(t, "the exposed time", *summary.ExposedCommunicationNs, *summary.StepTimeNs-summary.IdealStepTimeNs, 0.01)
 		for _, leg := range results.Shortened(g.Step.Chain, 3) {
 			wantNear(t, "a leg's start", leg.StartNs, g.Step.StartNs+legs, 0.01)
 			for _, part := range leg.Parts {

@@ -15,7 +15,7 @@ type StepSummary struct {
 	StepTimeNs     *float64 `json:"step_time_ns" stored:"optional"`
 	// IdealStepTimeNs is the step on a network that takes no time: compute, with the pipeline's bubble.
 	IdealStepTimeNs float64 `json:"ideal_step_time_ns" stored:"optional"`
-	// ComputeNs and ExposedCommunicationNs split the step along its critical path, and ExposedByKindNs splits the second.
+	// ComputeNs and ExposedCommunicationNs add up to the step, and ExposedByKindNs splits the second by its critical path.
 	ComputeNs              *float64           `json:"compute_ns" stored:"optional"`
 	ExposedCommunicationNs *float64           `json:"exposed_communication_ns" stored:"optional"`
 	ExposedByKindNs        map[string]float64 `json:"exposed_by_kind_ns,omitempty"`

@@ -34,7 +34,7 @@ func printStepPaths(w io.Writer, steps []explainedStep) {
 }
 
 func printKinds(w io.Writer, steps []explainedStep) {
-	rows := [][]string{{"scheme", "kind", "operations", "exposed", "at line rate", "bottleneck", "spent beyond line rate"}}
+	rows := [][]string{{"scheme", "kind", "operations", "on the path", "at line rate", "bottleneck", "spent beyond line rate"}}
 	for _, s := range steps {
 		scheme := s.scheme
 		for _, k := range s.Step.Kinds {

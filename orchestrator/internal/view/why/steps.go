@@ -33,7 +33,7 @@ func exposed(ranked []entrant) []string {
 	if !quickest.summary.HasKinds() {
 		byKind = ""
 	}
-	sentence := fmt.Sprintf("Under %s, %s took %s, with %s of exposed communication%s that needs %s at line rate.",
+	sentence := fmt.Sprintf("Under %s, %s took %s, with %s of communication on its critical path%s that needs %s at line rate.",
 		quickest.scheme, StepName(&quickest.summary), spelling.Duration(quickest.time()),
 		spelling.Duration(quickest.time()-quickest.ComputeNs), byKind, spelling.Duration(quickest.IdealNs))
 	var more []string
@@ -45,7 +45,7 @@ func exposed(ranked []entrant) []string {
 	if len(more) == 0 || byKind == "" {
 		return []string{sentence}
 	}
-	return []string{sentence, "Against that, " + slowest.scheme + " exposed " + spelling.And(more) + "."}
+	return []string{sentence, "Against that, " + slowest.scheme + " had " + spelling.And(more) + "."}
 }
 
 // StepName is such as "the step" or "the slowest iteration", for the part of a group that is explained.
