@@ -196,7 +196,7 @@ func (p *Player) Crashed(now units.Time) {
 // Returned says that the host is up again.
 func (p *Player) Returned(now units.Time) {
 	if p.link != nil {
-		p.link.upSince = now
+		p.link.setUpSince(now, now)
 	}
 }
 

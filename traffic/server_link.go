@@ -12,6 +12,9 @@ import (
 	"gselab/traffic/internal/stream"
 )
 
+// peerDown is the failure of a transfer inside a server whose poster is still up to hear of it.
+const peerDown = "the other host in its server was down"
+
 // serverLink is a player's end of the links inside its server.
 type serverLink struct {
 	servers Servers
@@ -35,6 +38,12 @@ func newServerLink(script *Script) *serverLink {
 // carries reports whether a send goes by the server's links, all the way or to a proxy.
 func (l *serverLink) carries(op *stream.Op) bool {
 	return l != nil && (op.ByProxy || l.servers.Join(l.host, op.Message.Dst))
+}
+
+// setUpSince also tells the server, which fails the transfers of a host that is down.
+func (l *serverLink) setUpSince(now, since units.Time) {
+	l.upSince = since
+	l.outbox = append(l.outbox, ServerTransfer{At: now, Poster: l.host, UpSince: since})
 }
 
 func (l *serverLink) next() units.Time {
@@ -108,9 +117,14 @@ func (p *Player) completeInServer(now units.Time, n *ServerNotice) {
 	t := p.link.underWay[id]
 	delete(p.link.underWay, id)
 	t.start = n.Began
-	p.noteEnd(now, t, "")
-	if n.Transfer.Relay == nil {
-		p.stream.Ended(now, stream.End{Kind: stream.Send, Token: t.token, Flow: t.flow})
+	failure := ""
+	if n.Failed {
+		failure = peerDown
+	}
+	p.noteEnd(now, t, failure)
+	// A proxy tells how a relayed message ended, unless it never got it.
+	if relay := n.Transfer.Relay; relay == nil || n.Failed && !relay.Done {
+		p.stream.Ended(now, stream.End{Kind: stream.Send, Token: t.token, Flow: t.flow, Failure: failure})
 	}
 }
 
@@ -130,5 +144,6 @@ func (p *Player) crashInServer(now units.Time) {
 		}
 	}
 	clear(p.link.underWay)
-	p.link.inbox, p.link.upSince = nil, units.Never
+	p.link.inbox = nil
+	p.link.setUpSince(now, units.Never)
 }

@@ -45,6 +45,8 @@ type Transfer struct {
 	Party   Party
 	// Relay is set if the message is a part of one that crosses the fabric.
 	Relay *Relay
+	// UpSince, unless zero, makes it no message, but word of its poster: the time at which it returned, or units.Never as it goes down.
+	UpSince units.Time
 }
 
 // Party is transfers that start together, once Size of them have been posted. Each takes Rounds delays in place of one.
@@ -62,12 +64,14 @@ type Relay struct {
 	Failure string
 }
 
-// Notice tells a host that a transfer is over. The poster and its peer each get one. It survives encoding/gob.
+// Notice tells a host that a transfer is over. The poster gets one, and its peer too unless it Failed. It survives encoding/gob.
 type Notice struct {
 	Host uint32
 	// Began is when the transfer started, which a party may do later than it was posted.
 	Began, At units.Time
 	Transfer  Transfer
+	// Failed says that one of its hosts was down at some time between its posting and its last bit.
+	Failed bool
 }
 
 // Server is the links of one server. What it does depends only on the transfers, and not on how often it is run.
@@ -77,7 +81,9 @@ type Server struct {
 	posted  []Transfer
 	parties map[uint64][]Transfer
 	// queues has an entry for each lasting connection that is busy, with the transfers that wait for it.
-	queues  map[connection][]*flow
+	queues map[connection][]*flow
+	// upSince has the last word of each host that has gone down.
+	upSince map[uint32]units.Time
 	links   links
 	ended   []*flow
 	notices []Notice
@@ -90,7 +96,10 @@ type connection struct {
 
 // New returns an idle server.
 func New(spec Spec) *Server {
-	return &Server{spec: spec, parties: map[uint64][]Transfer{}, queues: map[connection][]*flow{}, links: newLinks(spec)}
+	return &Server{
+		spec: spec, links: newLinks(spec),
+		parties: map[uint64][]Transfer{}, queues: map[connection][]*flow{}, upSince: map[uint32]units.Time{},
+	}
 }
 
 // Post takes transfers, in the order in which each host posted them. None may lie before a limit that the server has run to.
@@ -120,16 +129,21 @@ func (s *Server) RunBefore(limit units.Time) []Notice {
 		}
 		s.ended = s.links.advance(now, s.ended[:0])
 		for _, f := range s.ended {
-			s.end(now, f)
+			s.deliver(now, f)
 		}
 		for ; len(waiting) > 0 && waiting[0].At == now; waiting = waiting[1:] {
 			s.admit(now, &waiting[0])
 		}
+		s.failLost(now)
 		s.links.share()
 	}
 }
 
 func (s *Server) admit(now units.Time, t *Transfer) {
+	if t.UpSince > 0 {
+		s.upSince[t.Poster] = t.UpSince
+		return
+	}
 	if t.Party.Size == 0 {
 		s.start(now, t)
 		return
@@ -161,15 +175,39 @@ func connectionOf(t *Transfer) connection {
 	return connection{t.Poster, t.Message.Dst, t.Message.Connection}
 }
 
-func (s *Server) end(now units.Time, f *flow) {
+func (s *Server) deliver(now units.Time, f *flow) {
 	t := &f.transfer
 	delays := max(1, t.Party.Rounds)
 	if t.Message.Operation.Fetches() { // its request took one too
 		delays++
 	}
 	at := now + units.Time(delays)*s.spec.Delay
-	s.notices = append(s.notices, Notice{t.Poster, f.began, at, *t}, Notice{t.Message.Dst, f.began, at, *t})
-	key := connectionOf(t)
+	for _, host := range [...]uint32{t.Poster, t.Message.Dst} {
+		s.notices = append(s.notices, Notice{Host: host, Began: f.began, At: at, Transfer: *t})
+	}
+	s.startNext(connectionOf(t))
+}
+
+// failLost takes off the links each transfer that was posted before one of its hosts last returned.
+func (s *Server) failLost(now units.Time) {
+	if len(s.upSince) == 0 {
+		return
+	}
+	for i := 0; i < len(s.links.flows); {
+		f := s.links.flows[i]
+		t := &f.transfer
+		if t.At >= max(s.upSince[t.Poster], s.upSince[t.Message.Dst]) {
+			i++
+			continue
+		}
+		s.links.flows = slices.Delete(s.links.flows, i, i+1)
+		s.notices = append(s.notices, Notice{Host: t.Poster, Began: f.began, At: now + s.spec.Delay, Transfer: *t, Failed: true})
+		s.startNext(connectionOf(t))
+	}
+}
+
+// startNext follows the end of a connection's transfer.
+func (s *Server) startNext(key connection) {
 	if queue := s.queues[key]; len(queue) > 0 {
 		s.queues[key] = queue[1:]
 		s.links.add(queue[0])

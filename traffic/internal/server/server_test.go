@@ -64,6 +64,38 @@ func TestTransfersEndWhenArithmeticSays(t *testing.T) {
 	}
 }
 
+func TestTransfersOfADownHostFailAndFreeTheLinks(t *testing.T) {
+	const ns = units.Nanosecond
+	at := func(when units.Time, t Transfer) Transfer {
+		t.At, t.Message.Connection = when, 1
+		return t
+	}
+	s := New(spec)
+	s.Post([]Transfer{
+		at(0, send(0, 0, 1, 1000)), at(0, send(1, 0, 1, 1000)), at(0, send(2, 1, 3, 1000)), at(0, send(3, 0, 2, 1000)),
+		{At: 400 * ns, Poster: 1, UpSince: units.Never}, at(500*ns, send(4, 3, 1, 1000)),
+		{At: 600 * ns, Poster: 1, UpSince: 600 * ns}, at(700*ns, send(5, 3, 1, 1000)),
+	})
+	type end struct {
+		id     int
+		host   uint32
+		at     units.Time
+		failed bool
+	}
+	var got []end
+	for _, n := range s.RunBefore(units.Second) {
+		got = append(got, end{n.Transfer.Message.ID, n.Host, n.At / ns, n.Failed})
+	}
+	// The fourth has half a link for 400 ns, and then all of it.
+	want := []end{
+		{0, 0, 410, true}, {2, 1, 410, true}, {1, 0, 410, true}, {4, 3, 510, true},
+		{3, 0, 1210, false}, {3, 2, 1210, false}, {5, 3, 1710, false}, {5, 1, 1710, false},
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestNoLinkIsOverfullAndWindowsChangeNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var transfers []Transfer

@@ -152,9 +152,9 @@ func (d *dependencies) uncounted(t traffic.Trigger) string {
 			began = d.tasks[d.firers[t][0]].Start
 			cause = cmp.Or(cause, d.forgot(d.homes[t], began))
 		}
-		// Nothing acknowledges a transfer inside a server, so it completes even if its receiver is down.
+		// A transfer inside a server completes once its last bit has left, even if its receiver goes down before that arrives.
 		if f.InServer && f.OnDelivered == t {
-			cause = cmp.Or(cause, d.wentDown(f.Dst, span{d.ends[id].End, d.ends[id].End}))
+			cause = cmp.Or(cause, d.wentDown(f.Dst, span{d.ends[id].Start, d.ends[id].End}))
 		}
 		for _, host := range hosts {
 			cause = cmp.Or(cause, d.forgot(host, began), d.lostSignal(host, d.homes[t], f, d.ends[id].Start))

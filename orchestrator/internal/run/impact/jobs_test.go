@@ -93,11 +93,20 @@ func TestAFabricFaultDoesNotTouchAServer(t *testing.T) {
 	}
 }
 
-func TestWhatADownHostMissedInItsServerIsExcused(t *testing.T) {
-	s := play(t, jobLab("roce", "{pattern: pingpong, from: h0, to: h1, size: 1KB, at: 100us}",
-		"{at: 50us, kind: node-down, node: h1, for: 1ms}"))
-	if s.FlowsUnfinished != 1 || s.FlowsUnexcused != 0 || s.Excuse != "h1 went down" {
-		t.Errorf("%d flows are unfinished; excuse %q, complaint %q", s.FlowsUnfinished, s.Excuse, s.FirstUnexcused)
+func TestATransferToADownHostFailsAndIsExcused(t *testing.T) {
+	// The ping takes the links from 100 to 110 us, and arrives 100 ns later.
+	for fault, want := range map[string]struct{ failed, unfinished int64 }{
+		"at: 50us, for: 1ms":     {1, 1},
+		"at: 105us, for: 1ns":    {1, 1},
+		"at: 110050ns, for: 1ns": {0, 1},
+		"at: 50us, for: 10us":    {0, 0},
+	} {
+		s := play(t, jobLab("roce", "{pattern: pingpong, from: h0, to: h1, size: 1MB, at: 100us}", "{kind: node-down, node: h1, "+fault+"}"))
+		if s.FlowsFailed != want.failed || s.FlowsUnfinished != want.unfinished || s.FlowsUnexcused != 0 ||
+			want.unfinished > 0 && s.Excuse != "h1 went down" {
+			t.Errorf("%s: %d flows failed and %d are unfinished; excuse %q, complaint %q",
+				fault, s.FlowsFailed, s.FlowsUnfinished, s.Excuse, s.FirstUnexcused)
+		}
 	}
 }
 

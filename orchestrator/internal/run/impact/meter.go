@@ -85,11 +85,15 @@ func (m *Meter) met(e *results.Ending, fault *engine.Fault) bool {
 	return killed || m.underWay(e).within(span{fault.At, min(fault.Until, m.now)}).length() > 0
 }
 
-// hurt reports whether a flow failed, resent or stood still from a fault's start on. Inside a server, only its poster's fault counts.
+// hurt reports whether a flow failed, resent or stood still from a fault's start on. Inside a server, only its hosts' faults count.
 func (m *Meter) hurt(flow int, e *results.Ending, fault *engine.Fault) bool {
 	f := &m.plan.Flows[flow]
 	if f.InServer {
-		return among(fault.Kind, node.NodeDown, node.NodeFreeze) && slices.Contains(fault.Nodes, int(f.Poster()))
+		strikes := func(host uint32) bool { return slices.Contains(fault.Nodes, int(host)) }
+		if among(fault.Kind, node.NodeDown) {
+			return strikes(f.Src) || strikes(f.Dst)
+		}
+		return among(fault.Kind, node.NodeFreeze) && strikes(f.Poster())
 	}
 	if !completed(*e) {
 		return true
