@@ -3,6 +3,7 @@ package traffic
 import (
 	"math/rand/v2"
 
+	"gselab/switchd/device"
 	"gselab/switchd/units"
 	"gselab/traffic/internal/program"
 )
@@ -13,8 +14,19 @@ var libraryKeys = []string{"library", "nccl", "flow_rows"}
 // isProgram says that an entry which could be flows is played as a program: if it asks for NCCL, or has too many for a lab to hold.
 func (e *entry) isProgram(flows float64) bool {
 	e.library(plainLibrary)
-	if e.usesNCCL(plainLibrary) || flows > MaxFlows {
+	if e.usesNCCL(plainLibrary) {
 		return true
+	}
+	writes := e.operation() == device.Write
+	if writes && e.env.Servers.Rails > 1 && (e.PXN == nil || *e.PXN) {
+		flows *= 2 // each may go by a proxy
+	}
+	if flows > MaxFlows && writes {
+		return true
+	}
+	if flows > MaxFlows {
+		e.failf("operation", "this makes about %.0f flows, and past %d only RDMA writes can be played; "+
+			"remove this, or use fewer ranks or iterations", flows, MaxFlows)
 	}
 	if e.FlowRows != 0 {
 		e.failf("flow_rows", "each flow of library plain has a row; remove this, or write library: nccl")

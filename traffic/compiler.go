@@ -152,7 +152,8 @@ func (c *compiler) awaiting(f *Flow, w Wait) (counter, uint32) {
 	h := c.homeOf(w.Trigger)
 	news := relay{w.Trigger, w.Count, f.Poster()}
 	if j := c.joins[w.Trigger]; j != nil {
-		news.count = uint32(len(j.hosts))
+		// Its own start counts from the other entry's end, so it must not hold the signal back.
+		news.count, f = uint32(len(j.hosts)), &Flow{Start: j.example.Start, Priority: f.Priority}
 	}
 	if h.host == news.host {
 		return h.counter, news.count

@@ -139,7 +139,7 @@ func TestEveryMessageThatWasCountedIsSentWhateverTheOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		env := clusterOf(hosts, rapid.SampledFrom([]int{1, 2, 3, 6}).Draw(t, "servers"))
 		first, second, beside := drawEntry(t, hosts), drawEntry(t, hosts), drawEntry(t, hosts)
-		first.Name, second.After, second.At = "first", "first", units.Microsecond
+		first.Name, second.After, second.At = "first", "first", units.Millisecond
 		made, err := Make([]Workload{second, first, beside}, env, 1)
 		if err != nil {
 			t.Fatal(err)
@@ -160,7 +160,8 @@ func TestEveryMessageThatWasCountedIsSentWhateverTheOrder(t *testing.T) {
 				t.Fatalf("%+v ended %d times", f, counts[id])
 			}
 		}
-		if secondStart < firstEnd+second.At {
+		// The word takes two signals, and then may come compute, a clear-to-send and its way to a proxy.
+		if late := secondStart - firstEnd - second.At; late < 0 || late > 30*units.Microsecond {
 			t.Fatalf("the first entry ended at %v, and the one after it began at %v", firstEnd, secondStart)
 		}
 		for _, c := range d.crossings {
@@ -218,6 +219,38 @@ func TestACollectivePastTheCapIsCountedAndNotListed(t *testing.T) {
 	}
 	if len(made.Flows) != ranks || made.Flows[0].Messages() != 2*(ranks-1)*iterations || made.Flows[0].Size != units.GiB/ranks {
 		t.Errorf("%d flows, such as %+v", len(made.Flows), made.Flows[0])
+	}
+}
+
+func TestTheWaysToProxiesCountTowardsTheCap(t *testing.T) {
+	made, err := Make([]Workload{{Pattern: "alltoall", Size: units.MiB, Iterations: 1000}}, clusterOf(64, 8), 1)
+	if err != nil || len(made.Programs) != 1 {
+		t.Errorf("4,032,000 messages, most of them in two flows, are no program: %v", err)
+	}
+}
+
+func TestReadsPastTheCapAreRefusedWithTheirNumber(t *testing.T) {
+	_, err := Make([]Workload{{Pattern: "alltoall", Size: units.MiB, Iterations: 2000, Operation: "read"}}, clusterOf(64, 1), 1)
+	if err == nil || !strings.Contains(err.Error(), "operation: this makes about 8064000 flows") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAtCountsOnceFromTheEndOfTheEntryBefore(t *testing.T) {
+	for _, library := range []string{plainLibrary, ncclLibrary} {
+		made, err := Make([]Workload{
+			{Name: "first", Pattern: "flow", From: "h0", To: "h1", Size: 100},
+			{Pattern: "incast", From: "h1-h3", To: "h0", Size: 100, Library: library, After: "first", At: units.Second},
+		}, clusterOf(4, 1), 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, report := playInDisorder(t, made, 4)
+		for _, o := range report.Ended {
+			if o.Flow > 0 && (o.Start < units.Second || o.Start > units.Second+units.Millisecond) || len(report.Ended) != 4 {
+				t.Errorf("with library %s, flow %d of %d starts at %v", library, o.Flow, len(report.Ended), o.Start)
+			}
+		}
 	}
 }
 
