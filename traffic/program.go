@@ -32,7 +32,7 @@ type Program struct {
 	Tokens int64
 	// IdealStep is how long a step takes on a network that takes no time.
 	IdealStep units.Time
-	// LeastTime is a bound on all steps together: their compute, or the time that the busiest link of a host needs.
+	// LeastTime is a bound on all steps together: their compute, or the time that the busiest link of a host, or the entry's rate, needs.
 	LeastTime units.Time
 	// BytesByKind has the message bytes that all ranks of one job send in a step, by the names in Kinds.
 	BytesByKind map[string]units.Bytes
@@ -108,6 +108,7 @@ func (m *programMaker) leastTime(p placed) units.Time {
 	var busiest units.Time
 	busy := map[link]units.Time{}
 	for i, j := range p.jobs {
+		busiest = max(busiest, j.PacedTime(p.censuses[i]))
 		for _, c := range p.censuses[i].Classes {
 			dst := j.Hosts[c.To]
 			inServer := m.Servers.Join(c.Sender, dst)
@@ -116,7 +117,7 @@ func (m *programMaker) leastTime(p placed) units.Time {
 				if inServer {
 					rate = m.Servers.Rate
 				}
-				busy[l] = min(units.MaxTime, busy[l]+rate.TimeFor(c.Size*units.Bytes(c.Count)))
+				busy[l] = min(units.MaxTime, busy[l]+min(units.MaxTime, rate.TimeFor(c.Size*units.Bytes(c.Count))))
 				busiest = max(busiest, busy[l])
 			}
 		}

@@ -52,6 +52,25 @@ func (j *Job) Count(numbering Numbering, mostClasses int) (*Census, error) {
 	return c.census, nil
 }
 
+// PacedTime is the least time in which the job's rate lets the busiest pair of ranks send a step's bytes. Each queue pair has that rate.
+func (j *Job) PacedTime(census *Census) (longest units.Time) {
+	if j.Rate == 0 {
+		return 0
+	}
+	bytes, queuePairs := map[[2]int32]units.Bytes{}, map[[2]int32]int{}
+	for c := range j.Numbers {
+		if !c.Clears {
+			queuePairs[[2]int32{c.From, c.To}] += max(1, j.Library.QueuePairs)
+		}
+	}
+	for _, c := range census.Classes {
+		pair := [2]int32{c.From, c.To}
+		bytes[pair] += c.Size * units.Bytes(c.Count)
+		longest = max(longest, j.Rate.TimeFor(bytes[pair]/units.Bytes(queuePairs[pair])))
+	}
+	return min(longest, units.MaxTime)
+}
+
 func (j *Job) layOut() {
 	j.Layouts = make([]*collective.Layout, len(j.Groups))
 	var servers []uint32

@@ -52,7 +52,7 @@ func (l *loader) resolveTraffic() {
 		l.warn(list, "failure lines take these links out of the topology: "+spelling.List(slices.Sorted(maps.Keys(removed))))
 	}
 	l.setTraffic(made)
-	l.leaveTimeForPrograms()
+	l.raiseDefaultStop()
 	for i := range l.file.Traffic {
 		l.collectives = append(l.collectives, traffic.Describe(&l.file.Traffic[i], env))
 	}
@@ -72,18 +72,6 @@ func (l *loader) checkOrder(entries []*document.Node) (sound bool) {
 		}
 	}
 	return len(problems) == 0
-}
-
-// leaveTimeForPrograms raises the default stop, as one step of a real model takes seconds.
-func (l *loader) leaveTimeForPrograms() {
-	const margin = 20
-	var least units.Time
-	for _, p := range l.programs {
-		least = min(units.MaxTime, least+p.At+p.LeastTime)
-	}
-	if l.root.Child("stop") == nil && !l.wired {
-		l.file.Stop = min(units.MaxTime, max(l.file.Stop, (margin*least/units.Second+1)*units.Second))
-	}
 }
 
 // describeGraph tells env what files of flows need of the topology. The links
