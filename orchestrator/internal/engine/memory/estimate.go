@@ -18,8 +18,8 @@ type Size struct {
 	// Entries are those of the traffic.
 	Entries, Faults, Schemes int
 	traffic.Extent
-	// Operations are those of all ranks in a step, and Stored those of their graphs.
-	Operations, Stored int64
+	// Operations are those of all ranks in a step, and Stored those of their graphs. Of those, Read come from files.
+	Operations, Stored, Read int64
 	// QueuePairs are those of the ranks' connections.
 	QueuePairs int64
 }
@@ -40,6 +40,8 @@ const (
 
 	// An operation is stored once for the ranks that share it, and each counts what it waits for.
 	perOperationShared, perOperation = 150, 8
+	// A trace's file is kept, and its operations are first read into a draft, with their labels.
+	perOperationRead = 220
 	// A rank may have messages under way on all its connections at once.
 	perQueuePair = 2800
 
@@ -65,7 +67,7 @@ func (s Size) Need() Need {
 	entries, faults := units.Bytes(s.Entries), units.Bytes(s.Faults)
 	shared := links*perLinkShared + routes*perRouteShared + flows*perFlowShared + units.Bytes(s.Waiting)*perWaitingFlowShared +
 		entries*perEntry + faults*perFault + min((entries+faults)*garbagePerEntry, mostGarbage) +
-		units.Bytes(s.Stored)*perOperationShared
+		units.Bytes(s.Stored)*perOperationShared + units.Bytes(s.Read)*perOperationRead
 	kept := entries*perEntryKept + faults*perFaultKept + flows*perFlowKept + min(links*perLinkKept, mostForLinksKept)
 	return Need{
 		Shared: shared + units.Bytes(max(s.Schemes-1, 0))*kept,

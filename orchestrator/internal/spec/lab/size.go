@@ -33,6 +33,9 @@ func (l *Lab) madeSize() memory.Size {
 	for _, p := range l.programs {
 		d := p.Demand()
 		size.QueuePairs, size.Operations, size.Stored = size.QueuePairs+d.QueuePairs, size.Operations+d.Operations, size.Stored+d.Stored
+		if l.file.Traffic[p.Group].File != "" {
+			size.Read += d.Stored
+		}
 	}
 	return size
 }

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -65,5 +66,26 @@ func TestATraceStaysWithinItsFolder(t *testing.T) {
 	}
 	if _, err := LoadWithin(root, "x.yaml", []byte(replaying), Overrides{}); err == nil || !strings.Contains(err.Error(), "t.2.et") {
 		t.Errorf("with a link that leaves the folder: %v", err)
+	}
+}
+
+func TestTheMemoryOfALongTraceIsEstimated(t *testing.T) {
+	// A file of 576,000 operations had a peak of 245 MiB, which is 330 bytes for each beside the process's own.
+	const operations, measured = 20_000, 330
+	need := func(operations int) int {
+		dir, text := t.TempDir(), "num_ranks 1\nrank 0 {\n"
+		var lines strings.Builder
+		for i := range operations {
+			fmt.Fprintf(&lines, "l%d: calc 1\n", i)
+		}
+		writeFile(t, filepath.Join(dir, "t.goal"), text+lines.String()+"}\n")
+		l, err := Load(writeFile(t, filepath.Join(dir, "x.yaml"), strings.Replace(replaying, "run/t.1.et", "t.goal", 1)), Overrides{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return int(l.Need().Of(1))
+	}
+	if each := (need(1+operations) - need(1)) / operations; each < measured || each > measured*3/2 {
+		t.Errorf("an operation is estimated at %d bytes", each)
 	}
 }
