@@ -2,125 +2,192 @@ package daemon
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/gob"
+	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"gselab/switchd/device"
 	"gselab/switchd/internal/lockstep/locksteptest"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
-	"gselab/traffic"
 )
 
-// These tests run the real players and servers, as only here can both engines' parts meet without containers.
+// token goes from a host to its partner by their coupling. It is passed on so many more times.
+type token struct {
+	Posted, Arrives units.Time
+	From, Passes    int
+}
 
-// coupledPlayer is what trafficd makes of a player.
-type coupledPlayer struct{ *traffic.Player }
+// passer is a coupled application. It passes tokens on, every third time over the fabric, and logs what it sees.
+// Like a host in a server, it also posts as it goes down and as it returns.
+type passer struct {
+	host, passes   int
+	start, upSince units.Time
+	nic            device.NIC
+	messages       int
+	inbox, outbox  []token
+	log            []byte
+}
 
-func (p coupledPlayer) TakePosted() any {
-	if transfers := p.TakeTransfers(); len(transfers) > 0 {
-		return transfers
+func (p *passer) Start(nic device.NIC) {
+	p.nic = nic
+	p.setTimer()
+}
+
+func (p *passer) setTimer() {
+	if len(p.inbox) > 0 {
+		p.nic.WakeAt(min(p.start, p.inbox[0].Arrives))
+	} else {
+		p.nic.WakeAt(p.start)
+	}
+}
+
+func (p *passer) post(now units.Time, passes int) {
+	p.outbox = append(p.outbox, token{Posted: now, From: p.host, Passes: passes})
+}
+
+func (p *passer) Wake(now units.Time) {
+	if now >= p.start {
+		p.start = units.Never
+		p.post(now, p.passes)
+	}
+	for ; len(p.inbox) > 0 && p.inbox[0].Arrives <= now; p.inbox = p.inbox[1:] {
+		passes := p.inbox[0].Passes
+		p.log = fmt.Appendf(p.log, "%d token %d\n", int64(now), passes)
+		if passes%3 > 0 {
+			p.post(now, passes-1)
+		} else if passes > 0 {
+			p.messages++
+			far := uint32(p.host+2) % locksteptest.Hosts
+			p.nic.Post(now, device.Message{ID: p.messages, Dst: far, Size: 9000, Priority: 3, Notify: true, Tag: uint32(passes - 1)})
+		}
+	}
+	p.setTimer()
+}
+
+func (p *passer) Delivered(now units.Time, _, tag uint32) { p.post(now, int(tag)) }
+
+func (p *passer) Completed(now units.Time, c device.Completion) {
+	p.log = fmt.Appendf(p.log, "%d message %q\n", int64(now), c.Failure)
+}
+
+func (p *passer) Crashed(now units.Time) {
+	p.inbox, p.upSince = nil, units.Never
+	p.post(now, 0)
+	p.setTimer()
+}
+
+func (p *passer) Returned(now units.Time) {
+	p.upSince = now
+	p.post(now, 5)
+}
+
+func (p *passer) Replayed() { p.outbox, p.log = nil, nil }
+
+func (p *passer) TakePosted() any {
+	posted := p.outbox
+	if p.outbox = nil; posted == nil {
+		return nil
+	}
+	return posted
+}
+
+func (p *passer) TakeNotice(notice any) error {
+	if t := notice.(token); t.Posted >= p.upSince {
+		p.inbox = append(p.inbox, t)
+		p.setTimer()
 	}
 	return nil
 }
 
-func (p coupledPlayer) TakeNotice(notice any) error {
-	p.Hear(new(notice.(traffic.ServerNotice)))
+func (p *passer) Report() (log []byte, err error) {
+	log, p.log = p.log, nil
+	return log, nil
+}
+
+// pair couples two hosts. It holds each token for a time, and gives it to the other host a delay later.
+type pair struct {
+	holds, delay units.Time
+	held         []token
+	runs         int
+}
+
+func (p *pair) Post(posted any) error {
+	tokens, _ := posted.([]token)
+	p.held = append(p.held, tokens...)
+	slices.SortStableFunc(p.held, func(a, b token) int { return cmp.Or(cmp.Compare(a.Posted, b.Posted), a.From-b.From) })
 	return nil
 }
 
-func (p coupledPlayer) Report() ([]byte, error) {
-	var report bytes.Buffer
-	err := gob.NewEncoder(&report).Encode(p.Player.Report())
-	return report.Bytes(), err
+func (p *pair) Next() units.Time {
+	if len(p.held) == 0 {
+		return units.Never
+	}
+	return p.held[0].Posted + p.holds
 }
 
-// fleetServer counts how often it is run.
-type fleetServer struct {
-	*traffic.Server
-	runs int
-}
-
-func (s *fleetServer) Post(posted any) error {
-	s.Server.Post(posted.([]traffic.ServerTransfer))
-	return nil
-}
-
-func (s *fleetServer) RunBefore(limit units.Time) (notices []Notice) {
-	s.runs++
-	for _, n := range s.Server.RunBefore(limit) {
-		notices = append(notices, Notice{int(n.Host), n.At, n})
+func (p *pair) RunBefore(limit units.Time) (notices []Notice) {
+	for p.runs++; p.Next() < limit; p.held = p.held[1:] {
+		t := p.held[0]
+		t.Arrives = p.Next() + p.delay
+		notices = append(notices, Notice{t.From ^ 1, t.Arrives, t})
 	}
 	return notices
 }
 
-// meshServer has the players of all hosts, of which its own are those from first up to end.
-type meshServer struct {
-	*traffic.Server
-	players    []*traffic.Player
-	first, end int
+// meshPair is a pair in virtual time.
+type meshPair struct {
+	*pair
+	hosts [2]*passer
 }
 
-func (s meshServer) collect() {
-	for _, p := range s.players[s.first:s.end] {
-		s.Post(p.TakeTransfers())
+func (p meshPair) RunBefore(limit units.Time) {
+	for _, host := range p.hosts {
+		_ = p.Post(host.TakePosted()) // it never fails
+	}
+	for _, n := range p.pair.RunBefore(limit) {
+		_ = p.hosts[n.Host%2].TakeNotice(n.Body) // nor does this
 	}
 }
 
-func (s meshServer) RunBefore(limit units.Time) {
-	s.collect()
-	for _, n := range s.Server.RunBefore(limit) {
-		s.players[n.Host].Hear(&n)
-	}
+// coupledLab is the same hosts on a bench and in a mesh.
+type coupledLab struct {
+	fleet *Fleet
+	pairs []*pair
+	mesh  *node.Mesh
+	hosts []passer
 }
 
-// serverLab is the same traffic on a bench and in a mesh.
-type serverLab struct {
-	fleet   *Fleet
-	servers []*fleetServer
-	mesh    *node.Mesh
-	players []*traffic.Player
-	// reported has each host's latest report from the bench.
-	reported [locksteptest.Hosts]traffic.Report
-}
-
-func startServerLab(t *testing.T, b *bench, spec traffic.Servers, entries []traffic.Workload) *serverLab {
-	gob.Register([]traffic.ServerTransfer{})
-	gob.Register(traffic.ServerNotice{})
-	env := traffic.Environment{HostRates: slices.Repeat([]units.Rate{100 * units.Gbps}, locksteptest.Hosts), Servers: spec}
-	made, err := traffic.Make(entries, env, 1)
-	if err != nil {
-		t.Fatal(err)
-	}
-	l, scripts := new(serverLab), made.Scripts(locksteptest.Hosts)
+func startCoupledLab(t *testing.T, b *bench, like pair, hosts []passer) *coupledLab {
+	gob.Register([]token{})
+	gob.Register(token{})
+	l := &coupledLab{hosts: slices.Clone(hosts)}
 	var apps []device.Application
-	for _, script := range scripts {
-		l.players = append(l.players, traffic.NewPlayer(script))
-		apps = append(apps, l.players[len(apps)])
+	var inMesh []node.Coupled
+	b.job.Coupled = nil
+	for first := 0; first < len(hosts); first += 2 {
+		own, reference := new(like), meshPair{new(like), [2]*passer{&l.hosts[first], &l.hosts[first+1]}}
+		apps = append(apps, reference.hosts[0], reference.hosts[1])
+		inMesh = append(inMesh, node.Coupled{First: first, Count: 2, Delay: like.delay, Coupling: reference})
+		l.pairs, b.job.Coupled = append(l.pairs, own), append(b.job.Coupled, Coupled{first, 2, like.delay, own})
 	}
+	var err error
 	if l.mesh, err = node.NewMesh(b.job.Nodes, apps, false); err != nil {
 		t.Fatal(err)
 	}
-	var inMesh []node.Coupled
-	b.job.Coupled = nil
-	for first := 0; first < locksteptest.Hosts; first += spec.Hosts {
-		own := &fleetServer{Server: traffic.NewServer(spec)}
-		reference := meshServer{traffic.NewServer(spec), l.players, first, first + spec.Hosts}
-		reference.collect()
-		inMesh = append(inMesh, node.Coupled{First: first, Count: spec.Hosts, Delay: spec.Delay, Coupling: reference})
-		l.servers, b.job.Coupled = append(l.servers, own), append(b.job.Coupled, Coupled{first, spec.Hosts, spec.Delay, own})
-	}
 	l.mesh.Couple(inMesh)
-	b.newApplication.Store(new(func(host int) Application { return coupledPlayer{traffic.NewPlayer(scripts[host])} }))
+	b.newApplication.Store(new(func(host int) Application { return new(hosts[host]) }))
 	l.fleet = b.start(t, patience)
 	return l
 }
 
-// advance compares the two after a step, and returns the flows that ended in it.
-func (l *serverLab) advance(t *testing.T, to units.Time) (ended []traffic.Outcome) {
+// advance compares the two after a step, and returns what the hosts logged in it.
+func (l *coupledLab) advance(t *testing.T, to units.Time) (logs string) {
 	t.Helper()
 	l.mesh.RunBefore(to)
 	steps, err := l.fleet.Advance(t.Context(), to)
@@ -133,51 +200,22 @@ func (l *serverLab) advance(t *testing.T, to units.Time) (ended []traffic.Outcom
 			t.Fatalf("node %d at %v:\n got %+v\nwant %+v", id, to, step.Status.Counters, want.Counters)
 		}
 	}
-	for host, player := range l.players {
-		got := traffic.Report{Idle: l.reported[host].Idle, Working: l.reported[host].Working}
-		for _, encoded := range steps[host].Reports {
-			var r traffic.Report
-			if err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&r); err != nil {
-				t.Fatal(err)
-			}
-			got.Ended, got.Posted, got.Marks = append(got.Ended, r.Ended...), append(got.Posted, r.Posted...), append(got.Marks, r.Marks...)
-			got.Lost, got.Idle, got.Working = append(got.Lost, r.Lost...), r.Idle, r.Working
+	for host := range l.hosts {
+		got := bytes.Join(steps[host].Reports, nil)
+		if want, _ := l.hosts[host].Report(); !bytes.Equal(got, want) {
+			t.Fatalf("host %d at %v:\n got %q\nwant %q", host, to, got, want)
 		}
-		if want := player.Report(); !reflect.DeepEqual(got, want) {
-			t.Fatalf("host %d at %v:\n got %+v\nwant %+v", host, to, got, want)
-		}
-		l.reported[host], ended = got, append(ended, got.Ended...)
+		logs += string(got)
 	}
-	return ended
+	return logs
 }
 
-func serverTraffic(random *rand.Rand) []traffic.Workload {
-	all := []traffic.Workload{
-		{Name: "ring", Pattern: "allreduce", Size: 40_000, Library: "nccl", Iterations: 2, Compute: 3 * units.Microsecond},
-		{Name: "inside", Pattern: "allreduce", Size: 400_000, Library: "nccl", Ranks: "h0-h1", Iterations: 3},
-		{Name: "proxied", Pattern: "alltoall", Size: 60_000, Library: "nccl", PXN: new(true), FlowRows: 1 + 100*random.IntN(2)},
-		{Name: "again", Pattern: "alltoall", Size: 20_000, Library: "nccl", PXN: new(true), Iterations: 2},
-		{Name: "listed", Pattern: "alltoall", Size: 30_000, PXN: new(true)},
-		{Name: "ping", Pattern: "pingpong", From: "h2", To: "h3", Size: 64, Repeat: 10, Operation: "read"},
-	}
-	random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-	all = all[:4]
-	for i := range all {
-		if i > 0 && random.IntN(3) == 0 {
-			all[i].After = all[i-1].Name
-		} else {
-			all[i].At = units.Time(random.IntN(12)) * 5 * units.Microsecond
-		}
-	}
-	return all
-}
-
-func TestHostsInServersMatchVirtualTime(t *testing.T) {
-	rounds := 300
+func TestCoupledHostsMatchVirtualTime(t *testing.T) {
+	rounds := 200
 	if testing.Short() {
 		rounds = 12
 	}
-	b, completed, failed := newBench(t), 0, 0
+	b, logs := newBench(t), new(strings.Builder)
 	for round := range rounds {
 		random := rand.New(rand.NewPCG(uint64(round), 2))
 		for id := range b.job.Nodes {
@@ -188,33 +226,33 @@ func TestHostsInServersMatchVirtualTime(t *testing.T) {
 			length := []units.Time{1, 20 * units.Nanosecond, 4 * units.Microsecond}[random.IntN(3)]
 			node.Inject(b.job.Nodes, random.IntN(locksteptest.Hosts), node.Fault{Kind: node.NodeDown, At: at, Until: at + length})
 		}
-		delay := []units.Time{25, 500, 1000, 3000}[round%4] * units.Nanosecond
-		l := startServerLab(t, b, traffic.Servers{Hosts: 2, Rails: 2, Rate: 800 * units.Gbps, Delay: delay}, serverTraffic(random))
+		hosts := make([]passer, locksteptest.Hosts)
+		for host := range hosts {
+			hosts[host] = passer{host: host, passes: 10 + random.IntN(30), start: units.Time(random.IntN(12)) * 5 * units.Microsecond}
+		}
+		like := pair{holds: units.Time(random.IntN(3)) * 400 * units.Nanosecond}
+		like.delay = []units.Time{25, 500, 1000, 3000}[round%4] * units.Nanosecond
+		l := startCoupledLab(t, b, like, hosts)
 		step := []units.Time{5 * units.Microsecond, 3*units.Microsecond + 1, 60 * units.Microsecond}[random.IntN(3)]
 		for to := step; to < 130*units.Microsecond; to += step {
-			for _, o := range l.advance(t, to) {
-				if o.Failure == "" {
-					completed++
-				} else {
-					failed++
-				}
-			}
+			logs.WriteString(l.advance(t, to))
 		}
 		l.fleet.Close()
 	}
-	if completed < 20*rounds || failed == 0 || b.kills < rounds/4 {
-		t.Errorf("only %d flows completed and %d failed, and %d nodes were killed", completed, failed, b.kills)
+	tokens, messages := strings.Count(logs.String(), "token"), strings.Count(logs.String(), "message")
+	if tokens < 20*rounds || messages < 5*rounds || b.kills < rounds/4 {
+		t.Errorf("only %d tokens came and %d messages ended, and %d nodes were killed", tokens, messages, b.kills)
 	}
 }
 
-func TestLongComputeInServersTakesFewSteps(t *testing.T) {
-	b := newBench(t)
-	spec := traffic.Servers{Hosts: 2, Rate: 800 * units.Gbps, Delay: 25 * units.Nanosecond}
-	entry := traffic.Workload{Pattern: "allreduce", Ranks: "h0-h1", Size: 100 * units.MB, Library: "nccl"}
-	entry.Iterations, entry.Compute = 3, units.Second
-	l := startServerLab(t, b, spec, []traffic.Workload{entry})
-	// A run for each delay would be 160 million.
-	if ended := l.advance(t, 4*units.Second); len(ended) == 0 || !l.reported[0].Idle || l.servers[0].runs > 100 {
-		t.Errorf("%d flows ended in %d runs of the server, and h0 reports %+v", len(ended), l.servers[0].runs, l.reported[0])
+func TestALongWaitOfCoupledHostsTakesFewSteps(t *testing.T) {
+	hosts := make([]passer, locksteptest.Hosts)
+	for host := range hosts {
+		hosts[host] = passer{host: host, passes: 2, start: units.Second}
+	}
+	l := startCoupledLab(t, newBench(t), pair{holds: units.Second, delay: 25 * units.Nanosecond}, hosts)
+	// A run for each delay would be 200 million.
+	if tokens := strings.Count(l.advance(t, 5*units.Second), "token"); tokens != 3*len(hosts) || l.pairs[0].runs > 100 {
+		t.Errorf("%d tokens came in %d runs of the coupling", tokens, l.pairs[0].runs)
 	}
 }
