@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"errors"
 	"io/fs"
 
 	"gselab/traffic/internal/program"
@@ -36,8 +37,15 @@ func (e *entry) readTrace() (p *program.Program, library string) {
 	if err == nil {
 		trace, err = tracefile.Parse(e.File, data, tracefile.Options{Hosts: len(hosts) / max(e.Jobs, 1), FLOPS: e.TFLOPS * 1e12})
 	}
-	if err != nil {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		e.failf("file", "%s: %v; give its path from the lab file, and for Chakra that of one rank, as in PREFIX.0.et", e.File, err)
+		return nil, ""
+	case err != nil:
 		e.failf("file", "%s: %v", e.File, err)
+		return nil, ""
+	case len(hosts) > 0 && len(trace.Ranks) > len(hosts):
+		e.failf("hosts", "%s has %d ranks, which need a host each, and there are %d; use more hosts", e.File, len(trace.Ranks), len(hosts))
 		return nil, ""
 	}
 	if e.TFLOPS != 0 && !trace.UsesFLOPS {

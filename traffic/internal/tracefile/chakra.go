@@ -50,6 +50,8 @@ type chakraReader struct {
 	everyone          processGroup
 	// needsOthers says that a collective is among all ranks, and that nothing says those are only one.
 	needsOthers bool
+	// statesRanks says that something beside the files' names shows the last rank.
+	statesRanks bool
 	// indexes has the groups of the program by their name and ranks.
 	indexes map[string]int32
 
@@ -79,7 +81,7 @@ func readChakra(files []file, flops float64) (*Trace, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.shown = max(r.shown, shown)
+		r.show(shown)
 	}
 	name := path.Base(prefix) + ".RANK.et"
 	if missing := absent(r.shown, func(rank int32) bool { return byRank[rank] != nil }); missing != nil {
@@ -89,6 +91,11 @@ func readChakra(files []file, flops float64) (*Trace, error) {
 	if count == 1 && r.needsOthers {
 		return nil, fmt.Errorf("there is only the file of rank 0, whose collectives need others: rank 1 and any after it are missing; "+
 			"put each beside it, as %.100q, or copies of it if all ranks do the same", name)
+	}
+	// Servers have 4 or 8 GPUs, so any other number of files is likelier a copy that stopped early.
+	if r.needsOthers && !r.statesRanks && count > 2 && count%4 != 0 {
+		warnf(r.Program, "the files are of ranks 0-%d, and nothing in them says how many there were; "+
+			"if rank %d and later ones are missing, put them beside the others", count-1, count)
 	}
 	if r.controlIgnored != nil {
 		warnf(r.Program, "the control dependencies of %s name absent nodes or form cycles, as PyTorch's do, so only those of data are kept",
@@ -101,6 +108,11 @@ func readChakra(files []file, flops float64) (*Trace, error) {
 	r.evenAllToAlls()
 	p, err := r.finish()
 	return &Trace{Program: p, UsesFLOPS: r.untimed.count > 0}, err
+}
+
+// show notes that the job has at least so many ranks.
+func (r *chakraReader) show(count int) {
+	r.shown, r.statesRanks = max(r.shown, count), r.statesRanks || count >= r.shown
 }
 
 // filesByRank finds the files of the one trace among some. A single file is rank 0's unless its name says otherwise.
@@ -141,7 +153,7 @@ func (r *chakraReader) readRank(rank int32, data []byte) error {
 	if err != nil {
 		return err
 	}
-	r.shown = max(r.shown, count)
+	r.show(count)
 	deps, controlIgnored, err := resolve(nodes)
 	if err != nil {
 		return err
@@ -235,7 +247,7 @@ func (r *chakraReader) message(n *node, op *program.Op) (e envelope, err error) 
 		return e, fmt.Errorf("its %s is %d and its comm_tag %d; give a rank below %d, and a tag of 0 or more",
 			key, peer.value, n.tag.value, maxRanks)
 	}
-	r.shown = max(r.shown, int(peer.value)+1)
+	r.show(int(peer.value) + 1)
 	op.Size, err = n.bytes(1)
 	return envelope{peer: int32(peer.value), tag: n.tag.value}, err
 }
@@ -284,7 +296,7 @@ func (r *chakraReader) groupNamed(name string) (int32, error) {
 	if err != nil {
 		return 0, err
 	}
-	r.shown = max(r.shown, count)
+	r.show(count)
 	ranks := g.ranks
 	if len(ranks) == 0 {
 		ranks = absent(len(r.Ranks), func(int32) bool { return false })

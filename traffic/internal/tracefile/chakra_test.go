@@ -214,3 +214,19 @@ func FuzzChakra(f *testing.F) {
 		checkAccepted(t, archiveOf(groups, first, second))
 	})
 }
+
+func TestAnOddNumberOfFilesIsPointedOutUnlessTheTraceGivesIt(t *testing.T) {
+	for _, c := range []struct {
+		ranks   int
+		groups  string
+		doubted bool
+	}{{7, "", true}, {8, "", false}, {2, "", false}, {3, `{"0": [0, 1, 2]}`, false}} {
+		rank := et(collectiveOf(1, 0, 64, inGroup("0")))
+		p, _ := load(t, "t", archiveOf(c.groups, slices.Repeat([][]byte{rank}, c.ranks)...))
+		if c.doubted {
+			wantWarning(t, p, "if rank 7 and later ones are missing")
+		} else if len(p.Warnings) > 0 {
+			t.Errorf("%d ranks: %q", c.ranks, p.Warnings)
+		}
+	}
+}

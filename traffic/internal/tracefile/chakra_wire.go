@@ -3,7 +3,6 @@ package tracefile
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -158,7 +157,7 @@ func (n *node) decode(message []byte) error {
 		case f.number == nodeDuration && !f.long:
 			n.micros = f.value
 		case f.number == nodeName && f.long:
-			n.name = strings.ToValidUTF8(string(f.bytes[:min(len(f.bytes), maxName)]), "")
+			n.name = shortName(string(f.bytes[:min(len(f.bytes), maxName)]))
 		case f.number == nodeControlDeps:
 			n.control, err = appendIDs(n.control, f)
 		case f.number == nodeDataDeps:

@@ -160,7 +160,7 @@ func (r *goalReader) readStatement(words []string) error {
 			return r.errorf("rank %d has the label %.40q already; use another", r.block.rank, label)
 		}
 		r.block.labels[label] = int32(len(r.draft.Graphs[r.block.rank].Ops))
-		op.Name += ", " + label[:min(len(label), maxName)]
+		op.Name += ", " + shortName(label)
 		words = words[2:]
 	}
 	to, err := r.readOperation(&op, words)

@@ -195,7 +195,7 @@ func (r *simaiReader) readRow() {
 			"write a name, -1, then a time, a collective and a size for each of three passes, and the update time", rowFields, len(words))
 		return
 	}
-	made := row{name: strings.ToValidUTF8(words[0][:min(len(words[0]), maxName)], ""), line: r.number, update: r.time(words[rowFields-1])}
+	made := row{name: shortName(words[0]), line: r.number, update: r.time(words[rowFields-1])}
 	for i := range made.passes {
 		fields, p := words[2+3*i:], &made.passes[i]
 		p.compute, p.size = r.time(fields[0]), r.bytes(fields[2])

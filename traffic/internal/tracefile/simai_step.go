@@ -258,7 +258,7 @@ func (s *stage) exchange(verb program.Verb, direction, batch int) {
 		slot, what = slot+1, "gradients"
 	}
 	s.compute("update", 0)
-	name := fmt.Sprintf("%s, micro-batch %d", what, batch)
+	name := fmt.Sprintf("%s, micro-batch %d", what, batch+1)
 	op := s.add(program.Op{Name: name, Verb: verb, Kind: program.Pipeline, Slot: slot, Size: s.activations}, s.last)
 	if verb == program.Receive {
 		s.last = op

@@ -20,6 +20,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"gselab/switchd/device"
 	"gselab/switchd/units"
@@ -99,6 +100,16 @@ func readText(text string, hosts int) (*Trace, error) {
 		return nil, errors.New("this is a topology of SimAI, not a workload; name it in topology.file")
 	}
 	return nil, fmt.Errorf("%w; for a list of flows, use pattern: file", errUnknown)
+}
+
+// shortName returns what an operation keeps of a name. That is written to files and terminals, so all of it is printable.
+func shortName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) {
+			return ' '
+		}
+		return r
+	}, strings.ToValidUTF8(name[:min(len(name), maxName)], ""))
 }
 
 // tally counts what a trace has made, so that one past the limits is refused before it fills the memory.

@@ -132,3 +132,16 @@ func checkAccepted(t *testing.T, data []byte) {
 		}
 	}
 }
+
+func TestNamesKeepOnlyWhatIsPrintable(t *testing.T) {
+	const name = "a\x1b[2J\u202ez"
+	for _, data := range [][]byte{
+		[]byte("num_ranks 1\nrank 0 {\n" + name + ": calc 5\n}"),
+		[]byte("HYBRID_TRANSFORMER model_parallel_NPU_group: 1\n1\n" + name + " -1 5 NONE 0 0 NONE 0 0 NONE 0 0"),
+		et(computing(1, 5, nested(2, []byte(name)))),
+	} {
+		if p, _ := load(t, "t", data); !strings.Contains(p.Graphs[0].Ops[0].Name, "a [2J z") {
+			t.Errorf("%.20q: the name is %q", data, p.Graphs[0].Ops[0].Name)
+		}
+	}
+}

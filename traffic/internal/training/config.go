@@ -33,7 +33,7 @@ func ParseConfig(data []byte) (Model, error) {
 	if modelType == "" {
 		return Model{}, errors.New("there is no model_type; name a model's config.json from Hugging Face, or " + writeShape)
 	}
-	if !slices.Contains(modelTypes, modelType) {
+	if modelType = strings.ToLower(modelType); !slices.Contains(modelTypes, modelType) {
 		return Model{}, fmt.Errorf("the model_type %.40q is none of %s; %s", modelType, strings.Join(modelTypes, ", "), writeShape)
 	}
 	c := &config{values: values, modelType: modelType}

@@ -111,3 +111,11 @@ func FuzzParseConfig(f *testing.F) {
 		}
 	})
 }
+
+func TestTheTypeOfAModelMayHaveCapitals(t *testing.T) {
+	m, err := ParseConfig([]byte(`{"model_type": "Llama", "num_hidden_layers": 2, "hidden_size": 64, "intermediate_size": 256,
+		"num_attention_heads": 4, "vocab_size": 100}`))
+	if err != nil || m.Layers != 2 {
+		t.Errorf("got %+v, %v", m, err)
+	}
+}
