@@ -16,7 +16,8 @@ func CheckOrder(workloads []Workload) map[int]Problem {
 		switch {
 		case w.After == "":
 		case awaited[i] < 0:
-			problems[i] = Problem{"after", fmt.Sprintf("no traffic entry is named %.40q; give that name to the one to wait for", w.After)}
+			problems[i] = Problem{"after", fmt.Sprintf("no traffic entry is named %.40q; give the name of the one to wait for, "+
+				"or for a time use at", w.After)}
 		case waitsForItself(awaited, i):
 			problems[i] = Problem{"after", fmt.Sprintf("%s would wait for itself, and never start; remove an after", w.Name)}
 		}

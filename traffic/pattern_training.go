@@ -117,8 +117,8 @@ func (e *entry) resolveModel() (Model, error) {
 		data, err = e.env.ReadFile(name)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return Model{}, fmt.Errorf("%.200q is neither a built-in model nor a file (%w); choose one of %s, name a config.json, "+
-			"or give a shape without a name", name, err, strings.Join(training.Models(), ", "))
+		return Model{}, fmt.Errorf("%.200q is neither a built-in model nor a file; choose one of %s, name a config.json, "+
+			"or give a shape without a name", name, strings.Join(training.Models(), ", "))
 	}
 	var base Model
 	if err == nil {

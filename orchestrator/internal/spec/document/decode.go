@@ -32,6 +32,9 @@ func (n *Node) decode(v reflect.Value, tag reflect.StructTag) {
 	case n.unreadable:
 	case n.kind == null && n.parent != nil && n.parent.kind == list:
 		n.refuse("the entry is empty; fill it in or remove its dash")
+	case n.gainedKeys() && t.Kind() != reflect.Pointer && !hasShort(t):
+		n.children[len(n.children)-1].Problemf("%s is a single value and has no keys; set it as a whole", n.path())
+		n.unreadable = true
 	case t == rawType:
 		v.Set(reflect.ValueOf(Raw{n}))
 	case t.Kind() == reflect.Pointer:
@@ -50,6 +53,15 @@ func (n *Node) decode(v reflect.Value, tag reflect.StructTag) {
 	default:
 		n.decodeScalar(v, tag)
 	}
+}
+
+// gainedKeys says that n was the plain value of a key, until Set gave it keys of its own.
+func (n *Node) gainedKeys() bool {
+	return n.parent != nil && n.parent.kind == mapping && len(n.children) > 0 && n.children[0].wasPlain
+}
+
+func hasShort(t reflect.Type) bool {
+	return isSection(t) && slices.ContainsFunc(fieldsOf(t), func(f field) bool { return f.short })
 }
 
 func (n *Node) decodeList(v reflect.Value, tag reflect.StructTag) {
@@ -126,6 +138,8 @@ func (n *Node) reportUnknown(section reflect.Type, keys []string) (meant string)
 	case nearest != "" && n.parent.Child(nearest) == nil:
 		n.Problemf("%v", unknown)
 		return nearest
+	case nearest == "" && len(keys) > 0: // the one that was meant may be anywhere among them
+		n.Problemf("unknown key %s; use one of %s", spelling.Quote(n.key), strings.Join(keys, ", "))
 	default:
 		n.Problemf("%v", unknown)
 	}

@@ -53,7 +53,7 @@ type Node struct {
 	// unreadable says that the value was refused, so that what follows from
 	// its absence is not reported as well.
 	unreadable bool
-	// wasPlain says that the value was a whole list entry, until Set gave that keys.
+	// wasPlain says that the value was all of its parent, until Set gave that keys.
 	wasPlain bool
 	problems *problems
 }

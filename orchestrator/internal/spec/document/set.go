@@ -75,7 +75,7 @@ func (n *Node) enter(step string, at place) (*Node, error) {
 			n.add("", at)
 		}
 		return n.children[index], nil
-	case n.kind == scalar && n.parent.kind == list:
+	case n.kind == scalar && n.parent != nil:
 		name := n.add("name", n.place)
 		name.kind, name.text, name.wasPlain, n.text = scalar, n.text, true, ""
 	case n.kind == scalar:

@@ -38,10 +38,12 @@ func (l *loader) resolveTopology() {
 	var problems []topology.Problem
 	l.graph, problems = topology.Build(&l.file.Topology, file)
 	for _, p := range problems {
-		if p.Warning {
-			l.warn(node.At(p.Key), p.Message)
-		} else {
-			node.At(p.Key).Problemf("%s", p.Message)
+		switch at := node.At(p.Key); {
+		case p.Warning:
+			l.warn(at, p.Message)
+		case strings.HasPrefix(p.Key, "overrides.") && !at.Child("buffer").Readable(): // it is empty for want of that
+		default:
+			at.Problemf("%s", p.Message)
 		}
 	}
 }

@@ -89,6 +89,9 @@ func Unknown(kind, word string, choices []string) error {
 	if nearest := Nearest(word, choices); nearest != "" {
 		return fmt.Errorf("%s; did you mean %q?", cause, nearest)
 	}
+	if i := slices.IndexFunc(choices, func(choice string) bool { return strings.HasSuffix(choice, "."+word) }); i >= 0 {
+		return fmt.Errorf("%s; say whose it is, as in %q", cause, choices[i])
+	}
 	if len(choices) == 0 {
 		return fmt.Errorf("%s; there is none to choose from", cause)
 	}

@@ -17,3 +17,10 @@ func TestOnlySlipsDrawASuggestion(t *testing.T) {
 		}
 	}
 }
+
+func TestAFigureWithoutItsGroupIsShownOne(t *testing.T) {
+	const want = `unknown figure "step_time_ns"; say whose it is, as in "llm.step_time_ns"`
+	if err := Unknown("figure", "step_time_ns", []string{"drops", "llm.step_time_ns"}); err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
