@@ -1,4 +1,4 @@
-# A dense model of 190 million parameters trains for one step on eight servers of
+# A dense model of 200 million parameters trains for one step on eight servers of
 # four GPUs. Each server holds one tensor group, so that traffic stays inside it.
 # The two stages' activations and the gradients' rings cross the spines.
 name: dense-model

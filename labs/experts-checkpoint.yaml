@@ -1,6 +1,7 @@
 # A mixture of experts trains on four servers, with an expert on each GPU. Early in
 # its step, one GPU of each server starts to write a checkpoint to the host
-# h16, in a fifth server. Compare what that incast does to the experts' exchanges.
+# h16, in a fifth server. Compare what that incast does to the step: it slows the
+# gradients' all-reduce much more than the experts' exchanges.
 name: experts-checkpoint
 description: A training step of a mixture of experts on 16 GPUs, beside checkpoint traffic
 topology:

@@ -1,6 +1,6 @@
-# The step of the lab dense-model, while an uplink goes down and up again four times.
-# The first stage is then reducing its last gradients, which no compute hides.
-# Compare what it costs each scheme's step.
+# The step of the lab dense-model, while an uplink goes down and up again twenty
+# times. Meanwhile the first stage ends its backward pass and reduces its last
+# gradients, which no compute hides. Compare what it costs each scheme's step.
 name: step-flap
 description: An uplink flaps in the middle of a training step on 32 GPUs
 topology:
@@ -20,10 +20,11 @@ traffic:
     dp: 4
     microbatches: 4
 faults:
-  - {at: 10ms, for: 2ms, kind: flap, link: leaf0-spine0, period: 500us, down: 250us}
+  - {at: 10ms, for: 2ms, kind: flap, link: leaf0-spine0, period: 100us, down: 50us}
 expect:
   - gse.llm.steps_completed == 1
   - roce.llm.steps_completed == 1
   - uet.llm.steps_completed == 1
   - gse.frames_lost_to_faults > 0
   - gse.llm.fault_cost_ns > 0
+  - uet.llm.fault_cost_ns < gse.llm.fault_cost_ns

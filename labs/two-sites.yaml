@@ -1,6 +1,7 @@
 # One model trains in two sites, 20 km apart. Each has two servers on rails, and
 # reaches the other through two border switches with deep buffers. The pipeline's
-# stages are in different sites, so only activations cross the long links.
+# stages are in different sites, so only activations and their gradients cross the
+# long links.
 name: two-sites
 description: A training step whose two pipeline stages are in two sites, joined by long links
 topology:
