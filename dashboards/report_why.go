@@ -49,6 +49,8 @@ type Split struct {
 	// ID is the number of the flow, or that of the job in its group.
 	ID    int  `json:"id"`
 	IsJob bool `json:"isJob,omitempty"`
+	// IsStep says that the job is explained by one of its steps, in which two states have other names.
+	IsStep bool `json:"isStep,omitempty"`
 	// Times is empty if it never ended.
 	Times []float64 `json:"times,omitempty"`
 	// Ideal, unless zero, is the time of a step on an ideal network.

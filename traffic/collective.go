@@ -19,12 +19,14 @@ type Collective struct {
 	BusFactor float64
 	// Compute comes before each iteration's flows.
 	Compute units.Time
+	// Unrelated says that the iterations are bursts at random times, which make no job together.
+	Unrelated bool
 }
 
 // Describe returns the Collective of a workload that Check accepts.
 func Describe(w *Workload, env Environment) Collective {
 	if p := findPattern(w.Pattern); p == nil || !slices.Contains(p.optional, "ranks") {
-		return Collective{}
+		return Collective{Unrelated: p != nil && p.unrelated}
 	}
 	_, flows, _ := prepare(*w, env)
 	return flows.collective

@@ -33,6 +33,8 @@ type pattern struct {
 	required, optional []string
 	// example shows the required keys, in error messages.
 	example string
+	// unrelated is as in Collective.
+	unrelated bool
 	// prepare resolves and checks the keys. It is called even if some are
 	// missing, and its result is used only if the entry has no problem.
 	prepare func(e *entry) source

@@ -10,10 +10,11 @@ import (
 
 // poissonIncastPattern starts incasts at random times, each among random hosts, whether or not the earlier ones have ended.
 var poissonIncastPattern = pattern{
-	name:     "poisson-incast",
-	required: []string{"senders", "size", "load", "for"},
-	optional: []string{"hosts"},
-	example:  "senders: 4, size: 500KB, load: 2%, for: 10ms",
+	name:      "poisson-incast",
+	required:  []string{"senders", "size", "load", "for"},
+	optional:  []string{"hosts"},
+	example:   "senders: 4, size: 500KB, load: 2%, for: 10ms",
+	unrelated: true,
 	prepare: func(e *entry) source {
 		p := poissonIncast{hosts: e.peers(), senders: e.Senders, size: e.Size, duration: float64(e.For)}
 		if most := len(p.hosts) - 1; most > 0 && (p.senders < 0 || p.senders > most) {

@@ -140,7 +140,9 @@ export class Form {
       return this.field(path);
     }
     const content = type === 'list' ? this.list(path) : this.section(path);
-    return this.group(path, { title: path.replace(/.*\./, ''), open: Boolean(this.lab.value(path)) }, content);
+    // The form does not indent, and the sites' link and uplink would pass for the fabric's own.
+    const title = path.match(/(sites\.)?[^.]*$/)?.[0] || path;
+    return this.group(path, { title, open: Boolean(this.lab.value(path)) }, content);
   }
 
   /**

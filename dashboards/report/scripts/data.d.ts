@@ -17,7 +17,7 @@ export interface Charts {
 }
 
 export interface State { key: string; label: string }
-export interface Split { run: number; id: number; isJob?: boolean; times?: number[]; ideal?: number; cause?: string }
+export interface Split { run: number; id: number; isJob?: boolean; isStep?: boolean; times?: number[]; ideal?: number; cause?: string }
 export interface WhyGroup { name: string; title: string; splits: Split[]; paths?: StepPaths }
 export interface Steps { parts: State[]; groups: { title: string; bars: Split[] }[] }
 export interface Leg { stages: number[]; place: string; names?: string; start: number; parts?: { part: number; label: string; time: number }[] }

@@ -19,6 +19,9 @@ import { formatNumber, formatQuantity } from './units.js';
 /** The states that are no loss. */
 const needed = ['ideal', 'compute'];
 
+/** @type {Record<string, string>} */
+const labelsInStep = { ideal: 'line rate', signalling: 'latency' };
+
 /** @param {Split} split */
 export function totalTime({ times = [] }) {
   return times.reduce((sum, time) => sum + time, 0);
@@ -50,7 +53,8 @@ export function describeSplit(split, states) {
  * @param {(split: Split) => (() => void) | undefined} [actionFor] what choosing a bar does
  * @returns {DrawingSpec}
  */
-export function splitBars(title, splits, { schemes, states }, actionFor = () => undefined) {
+export function splitBars(title, splits, { schemes, states: usual }, actionFor = () => undefined) {
+  const states = splits.some(({ isStep }) => isStep) ? usual.map(({ key, label }) => ({ key, label: labelsInStep[key] || label })) : usual;
   const [pitch, barHeight, swatch] = [21, 16, 8];
   const names = splits.map(({ run }) => schemes[run].name);
   const totals = splits.map((split) => split.times ? formatQuantity(totalTime(split), 'ns') : 'incomplete');

@@ -39,3 +39,14 @@ func TestARunKeepsTheConfigOfItsModel(t *testing.T) {
 	kept := u.asks("open", object{"entry": object{"kind": "runs", "id": "1"}})
 	u.wantText("the run's lab", kept.Text, "model: input.config.json,", "model: {name: input.config.json, layers: 4}")
 }
+
+func TestAFormTellsTheLinksOfSitesFromTheOthers(t *testing.T) {
+	browser.Need(t)
+	u := newUser(t)
+	u.writes(filepath.Join(u.dir, "mine.yaml"), "topology: {leaves: 1, spines: 1, hosts_per_leaf: 1, sites: 2}\nschemes: [roce]\n"+
+		"traffic: [{pattern: flow, from: h0, to: h1, size: 1KB}]\n")
+	p := u.start().opensPage()
+	p.Click("#open")
+	p.Click("#own-labs button")
+	p.WaitText(`summary[title="sites.link"]`, "sites.link")
+}

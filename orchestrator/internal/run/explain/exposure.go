@@ -217,8 +217,7 @@ func (x *Explanation) causeOfExposure(e *exposure) results.Cause {
 	case e.operations == 0:
 		return results.Cause{Kind: latency, State: results.Signalling, Text: "waiting for word that the entry before had ended"}
 	case e.latency > max(lost, least):
-		const text = "on the delays of links, and of messages that wait for one another"
-		return results.Cause{Kind: latency, State: results.Signalling, Link: x.nameOf(e.busiest), Text: text}
+		return results.Cause{Kind: latency, State: results.Signalling, Link: x.nameOf(e.busiest), Text: results.OnLatency}
 	case len(e.blames) == 0 || lost < least:
 		return results.Cause{Link: x.nameOf(e.busiest)}
 	}

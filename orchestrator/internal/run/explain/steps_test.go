@@ -180,3 +180,27 @@ traffic:
 		}
 	}
 }
+
+func TestRandomIncastsAreExplainedByTheirSlowFlowsAndNotByWhenTheLastBegan(t *testing.T) {
+	x := explainText(t, `
+topology: {hosts_per_leaf: 8}
+traffic: [{name: bursts, pattern: poisson-incast, senders: 4, size: 50KB, load: 20%, for: 200us}]`, "roce")
+	g, summary := x.Why.Groups[0], x.Summary.Groups["bursts"]
+	if g.ComputeNs != 0 || *g.TimeNs != *summary.FCTP99Ns || len(summary.Jobs) > 0 {
+		t.Errorf("got %+v with %d jobs; want the p99 flow, of %v ns", g, len(summary.Jobs), *summary.FCTP99Ns)
+	}
+	wantNear(t, "the longest burst", *summary.IterationMaxNs, *summary.FCTMaxNs, 0.01)
+}
+
+func TestSprayingIsNoCauseWithinALeaf(t *testing.T) {
+	x := explainText(t, `
+topology: {leaves: 2, spines: 2, hosts_per_leaf: 2, rails: 2, link: {delay: 500ns}, servers: 2}
+traffic: [{name: ring, pattern: allreduce, size: 2MB, library: nccl}]`, "uet")
+	causes := []results.Cause{x.Why.Groups[0].Cause}
+	for _, f := range x.Why.Flows {
+		causes = append(causes, f.Cause)
+	}
+	if i := slices.IndexFunc(causes, func(c results.Cause) bool { return c.Kind == unevenSpraying }); i >= 0 {
+		t.Errorf("no packet had a choice of paths, and a cause is %+v", causes[i])
+	}
+}

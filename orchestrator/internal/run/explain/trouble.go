@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 
 	"gselab/orchestrator/internal/run/trace"
 	"gselab/orchestrator/internal/spec/spelling"
@@ -66,7 +67,7 @@ func (l *links) troubleAt(source trace.Source, during span, flow int) trouble {
 		l.findCrowding(&t, p, during, used)
 	case l.isNarrowFor(p, used.flows):
 		t.isNarrow(l.wire(p).Rate)
-	case l.sprays && from.Role == device.Switch && used.pairs == 1 && source.Kind == trace.Queue:
+	case l.sprays && from.Role == device.Switch && used.pairs == 1 && source.Kind == trace.Queue && !l.enterAt(p, used.flows):
 		t.is(unevenSpraying, "uneven spraying, which bunched packets at "+t.link, "")
 		t.sprayed = true
 	case source.Kind == trace.Grants:
@@ -112,6 +113,15 @@ func (l *links) findSlowness(t *trouble, p trace.Port, during span) bool {
 // isNarrowFor reports whether a link is slower than that of the host which sent the most by it.
 func (l *links) isNarrowFor(p trace.Port, flows []int) bool {
 	return len(flows) > 0 && l.wire(p).Rate < l.plan.Nodes[l.plan.Flows[flows[0]].Src].Ports[0].Rate
+}
+
+// enterAt says that the heaviest of some flows comes to a port's switch straight from its host, and so by one path.
+func (l *links) enterAt(p trace.Port, flows []int) bool {
+	from, _ := l.ends(p)
+	return len(flows) > 0 && !slices.ContainsFunc(l.byNode[l.plan.Flows[flows[0]].Src], func(own trace.Port) bool {
+		_, to := l.ends(own)
+		return to.Name != from.Name
+	})
 }
 
 // findCrowding tells flows that met on one link from a tier that has too few.

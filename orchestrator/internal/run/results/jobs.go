@@ -45,7 +45,7 @@ func (r *Record) addJobs(g *GroupSummary, group int, flows []int) {
 	for i, job := range jobs {
 		jct, times := timeJob(job, c)
 		jcts, iterations = append(jcts, jct), append(iterations, times...)
-		if areSteps {
+		if areSteps && !c.Unrelated {
 			g.Jobs = append(g.Jobs, summarizeJob(hosts[i], jct, times, c))
 		}
 	}

@@ -5,6 +5,9 @@ import "slices"
 // Signalling is the Cause.State of a step that lost more to latency than to all the states of flows.
 const Signalling = "signalling"
 
+// A step's ideal is its communication at line rate, and its signalling is latency. OnLatency follows "spent 2 µs".
+const LineRateLabel, LatencyLabel, OnLatency = "line rate", "latency", "on latency"
+
 // StepWhy is the critical path of a program's slowest step, or of a collective's slowest iteration.
 type StepWhy struct {
 	// Job is the slowest of its group. Both count from zero.

@@ -40,7 +40,7 @@ func (s *Store) Merge() *Tables {
 // stepMeasures has what is shown unasked of the first group that is training or a trace.
 func stepMeasures(groups []string, used map[string]bool) (measures []string) {
 	for _, group := range groups {
-		for _, name := range []string{"step_time_ns", "exposed_communication_ns", "tokens_per_s"} {
+		for _, name := range []string{"step_time_ns", "tokens_per_s", "exposed_communication_ns"} {
 			if used[group+"."+name] {
 				measures = append(measures, group+"."+name)
 			}

@@ -106,7 +106,7 @@ func describeCause(o outcome) string {
 	if !ok || l.total == 0 {
 		return ""
 	}
-	named := notableStates(l)
+	named, states := notableStates(l), o.states()
 	var parts []string
 	for _, s := range named {
 		parts = append(parts, l.amount(l.steps[s])+moreOrLess(l.steps[s])+states[s].doing)

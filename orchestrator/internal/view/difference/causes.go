@@ -137,8 +137,8 @@ func causeOf(o outcome) Cause {
 	cause := Cause{Scheme: schemeAt(o.place, o.scheme), Time: figureOf(o, (*result).time, "ns", judge)}
 	if l, ok := o.ledger(); ok {
 		for _, s := range l.ranked() {
-			steps := l.steps[s]
-			part := Part{states[s].key, states[s].label, sign(steps) + l.amount(steps), steps * math.Pow10(l.exponent)}
+			steps, state := l.steps[s], o.states()[s]
+			part := Part{state.key, state.label, sign(steps) + l.amount(steps), steps * math.Pow10(l.exponent)}
 			cause.Parts = append(cause.Parts, part)
 		}
 		cause.Total = sign(l.total) + l.amount(l.total)

@@ -18,6 +18,21 @@ var states = func() (all []struct{ key, label, doing string }) {
 	return append(all, state{"compute", "compute", "computing"}, state{"signalling", "signalling", "waiting for word from other hosts"})
 }()
 
+// stepStates are the same for a step.
+var stepStates = func() []struct{ key, label, doing string } {
+	all := slices.Clone(states)
+	ideal, signalling := &all[results.Ideal], &all[len(all)-1]
+	ideal.label, signalling.label, signalling.doing = results.LineRateLabel, results.LatencyLabel, results.OnLatency
+	return all
+}()
+
+func (o outcome) states() []struct{ key, label, doing string } {
+	if o.latest().why.Step != nil {
+		return stepStates
+	}
+	return states
+}
+
 func partsOf(split results.Split) []float64 {
 	list := split.List()
 	return append(list[:], split.ComputeNs, split.SignallingNs)

@@ -82,6 +82,9 @@ func barsOf(group GroupCauses, lines []line) dashboards.WhyGroup {
 			if job := slices.IndexFunc(r.run.Why.Jobs, isOfGroup); split.IsJob && job >= 0 {
 				split.ID = r.run.Why.Jobs[job].Job
 			}
+			if step := r.why.Step; step != nil {
+				split.ID, split.IsStep = step.Job, true
+			}
 			if r.why.Cause.Kind != "" {
 				split.Cause = r.why.Cause.Text
 			}

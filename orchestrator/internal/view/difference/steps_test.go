@@ -62,3 +62,13 @@ func TestTheReportOfStepsInABrowser(t *testing.T) {
 	p.Click(".step-paths .exports button")
 	p.Wait("the path as SVG", `/<svg[^]*critical path[^]*stage 1/.test(window.saved)`)
 }
+
+func TestAStepsStatesAreLineRateAndLatency(t *testing.T) {
+	before := run(t, "before", trainingLab)
+	c := compare(t, before, run(t, "after", trainingLab, "--set", "topology.link.delay=20us"))
+	wantText(t, c.Why, "more on latency")
+	var output strings.Builder
+	app := cli.App{Stdout: &output, Stderr: &output}
+	app.Execute(t.Context(), []string{"explain", before.Dir})
+	wantText(t, &output, "time  line rate", "compute  latency")
+}

@@ -23,7 +23,7 @@ func details(entrants []entrant) (rows []dashboards.Counter) {
 			break
 		}
 	}
-	if len(first.Jobs) > 0 && len(first.Jobs[0].IterationNs) > 1 {
+	if len(first.Jobs) == 0 && first.IterationP50Ns != nil || len(first.Jobs) > 0 && len(first.Jobs[0].IterationNs) > 1 {
 		add("Iteration", "median and longest", func(g results.GroupSummary) string { return both(g.IterationP50Ns, g.IterationMaxNs, duration) })
 	}
 	if len(first.SlowdownBySize) > 1 {

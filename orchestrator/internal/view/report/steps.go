@@ -81,6 +81,9 @@ func stepFigures(byRun []*results.StepSummary) (rows []dashboards.Counter) {
 			func(s *results.StepSummary) string { return optional(s.TokensPerSecond, tokens) })
 	}
 	add("Exposed communication", "", func(s *results.StepSummary) string { return optional(s.ExposedCommunicationNs, duration) })
+	if !slices.ContainsFunc(byRun, (*results.StepSummary).HasKinds) {
+		return rows
+	}
 	for _, part := range stepParts()[1:] {
 		if !slices.ContainsFunc(byRun, func(s *results.StepSummary) bool { return s.BytesByKind[part.Key] > 0 }) {
 			continue

@@ -49,7 +49,8 @@ func states() (all []dashboards.State) {
 	return append(all,
 		dashboards.State{Key: "compute", Label: "compute", Help: "What a job's ranks compute, or its waits between flows, which the lab sets."},
 		dashboards.State{Key: "signalling", Label: "signalling", Help: "Word of a flow's end on its way to the host that waits for it. " +
-			"In a step, where the ideal is line rate, it is the latency of messages that wait for one another."})
+			"A step has latency in its place: the time to cross links, which adds up where one message waits for another. " +
+			"Its ideal is called line rate: the time that its bytes need on the hosts' links."})
 }
 
 func times(split results.Split) []float64 {
@@ -128,7 +129,7 @@ func whyGroup(name string, schemes []*results.Scheme) dashboards.WhyGroup {
 			split.Times = times(g.Split)
 		}
 		if g.Step != nil {
-			split.ID = g.Step.Job
+			split.ID, split.IsStep = g.Step.Job, true
 		}
 		if group.Title == "" || g.TimeNs != nil {
 			group.Title = "Where the time went: " + explainedPart(&summary, g) + " of " + name

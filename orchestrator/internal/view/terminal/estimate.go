@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/units"
 	"gselab/traffic"
@@ -72,7 +73,7 @@ func DescribePrograms(plan *engine.Plan) (lines []string) {
 		lines = append(lines, fmt.Sprintf("%s: %s, %s, %s, %s", spelling.Printable(plan.Groups[p.Group]),
 			ranks, spelling.Count(p.Steps, step), spelling.Count(messages[p.Group], "flow"), rows))
 		times := "at least " + labTime(p.LeastTime) + " of lab time"
-		if p.Trains {
+		if p.Trains && p.IdealStep > 0 {
 			times = fmt.Sprintf("%s; a step takes %s on an ideal network", times, labTime(p.IdealStep))
 		}
 		lines = append(lines, "  "+times, fmt.Sprintf("  bytes in each %s: %s", step, describeBytes(p)))
@@ -88,7 +89,7 @@ func describeBytes(p *traffic.Program) string {
 			parts, total = append(parts, kind+" "+size(int64(bytes))), total+bytes
 		}
 	}
-	if !p.Trains || total == 0 {
+	if !p.Trains || total == p.BytesByKind[results.OtherKind] {
 		return size(int64(total))
 	}
 	return strings.Join(parts, ", ")

@@ -84,7 +84,7 @@ func printGroup(w io.Writer, a *why.Answer, group string) {
 			continue
 		}
 		g := &s.Groups[i]
-		rows = append(rows, splitRow{name, g.TimeNs, g.Split, g.Cause.Link})
+		rows = append(rows, splitRow{name, g.TimeNs, g.Split, g.Cause.Link, g.Step != nil})
 		if j := slices.IndexFunc(s.Jobs, func(j results.JobWhy) bool { return j.Group == group }); j >= 0 {
 			subject, notes = "the slowest job's critical path", append(notes, describePath(name, &s.Jobs[j])...)
 		}

@@ -17,6 +17,7 @@ type splitRow struct {
 	timeNs     *float64
 	split      results.Split
 	bottleneck string
+	ofStep     bool
 }
 
 // printSplits prints a row for each scheme, and a column for each state that any has time in.
@@ -45,11 +46,15 @@ func printSplits(w io.Writer, subject string, rows []splitRow) {
 			columns = append(columns, column)
 		}
 	}
-	for state, name := range results.StateNames {
+	stateNames, signalling := results.StateNames, "signalling"
+	if slices.ContainsFunc(rows, func(r splitRow) bool { return r.ofStep }) {
+		stateNames[results.Ideal].Label, signalling = results.LineRateLabel, results.LatencyLabel
+	}
+	for state, name := range stateNames {
 		add(name.Label, func(s results.Split) float64 { return s.List()[state] })
 	}
 	add("compute", func(s results.Split) float64 { return s.ComputeNs })
-	add("signalling", func(s results.Split) float64 { return s.SignallingNs })
+	add(signalling, func(s results.Split) float64 { return s.SignallingNs })
 	left, middle, right := block("", [][]string{names}, fillRight), block(subject+unit, columns, fillLeft), block("", [][]string{links}, fillRight)
 	for i := range left {
 		fmt.Fprintln(w, strings.TrimRight("  "+left[i]+"   "+middle[i]+"   "+right[i], " "))

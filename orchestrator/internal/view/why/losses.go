@@ -79,8 +79,12 @@ func loss(e entrant) string {
 		part = "all was"
 	}
 	sentence := fmt.Sprintf("Of the %s that %s lost, %s spent %s", spelling.Duration(lost), e.scheme, part, text)
-	if times[second] >= notable*lost && second != results.Ideal {
-		sentence += fmt.Sprintf("; another %s %s", spelling.Duration(times[second]), second.Doing())
+	next, doing := times[second], second.Doing()
+	if e.Step != nil && e.Cause.State != results.Signalling && e.SignallingNs > next {
+		next, doing = e.SignallingNs, results.OnLatency
+	}
+	if next > 0 && next >= notable*lost {
+		sentence += fmt.Sprintf("; another %s %s", spelling.Duration(next), doing)
 	}
 	return sentence
 }

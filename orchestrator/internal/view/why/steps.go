@@ -15,11 +15,8 @@ func exposed(ranked []entrant) []string {
 	// By less than this part of the step, a kind is not worth naming.
 	const notable = 0.005
 	quickest, slowest := ranked[0], ranked[len(ranked)-1]
-	if quickest.Step == nil || slowest.Step == nil || quickest.summary.StepSummary == nil {
+	if quickest.Step == nil || slowest.Step == nil || quickest.summary.StepSummary == nil || len(quickest.Step.Kinds) == 0 {
 		return nil
-	}
-	if len(quickest.Step.Kinds) == 0 {
-		return []string{"Under " + quickest.scheme + ", the step was all compute."}
 	}
 	var kinds []string
 	theirs := map[string]float64{}
@@ -36,6 +33,11 @@ func exposed(ranked []entrant) []string {
 	sentence := fmt.Sprintf("Under %s, %s took %s, with %s of communication on its critical path%s that needs %s at line rate.",
 		quickest.scheme, StepName(&quickest.summary), spelling.Duration(quickest.time()),
 		spelling.Duration(quickest.time()-quickest.ComputeNs), byKind, spelling.Duration(quickest.IdealNs))
+	// The summary's exposed time is less than that on the path by this much.
+	if hidden := quickest.summary.IdealStepTimeNs - quickest.ComputeNs; hidden >= notable*(quickest.time()-quickest.ComputeNs) {
+		sentence += fmt.Sprintf(" Compute hides %s of it, which leaves %s exposed.",
+			spelling.Duration(hidden), spelling.Duration(quickest.time()-quickest.summary.IdealStepTimeNs))
+	}
 	var more []string
 	for _, k := range slowest.Step.Kinds {
 		if k.TimeNs-theirs[k.Kind] >= notable*slowest.time() {
@@ -46,6 +48,11 @@ func exposed(ranked []entrant) []string {
 		return []string{sentence}
 	}
 	return []string{sentence, "Against that, " + slowest.scheme + " had " + spelling.And(more) + "."}
+}
+
+// onlyComputed says that no scheme had communication on the step's critical path.
+func onlyComputed(ranked []entrant) bool {
+	return !slices.ContainsFunc(ranked, func(e entrant) bool { return e.Step == nil || len(e.Step.Kinds) > 0 })
 }
 
 // StepName is such as "the step" or "the slowest iteration", for the part of a group that is explained.

@@ -76,7 +76,11 @@ func describe(entrants []entrant) (sentences []string) {
 		}
 	}
 	slices.SortStableFunc(ranked, func(a, b entrant) int { return cmp.Compare(a.time(), b.time()) })
-	if len(ranked) > 0 {
+	switch {
+	case len(ranked) == 0:
+	case onlyComputed(ranked):
+		sentences = []string{"No communication was on its critical path, so the step was all compute."}
+	default:
 		sentences = slices.Concat(
 			exposed(ranked), losses(ranked), difference(ranked), localTie(ranked), disagreement(ranked), timeouts(ranked))
 	}
@@ -141,6 +145,7 @@ func (p Paragraph) Lines() []string {
 	for i := range lines {
 		lines[i] = "  " + lines[i]
 	}
-	lines[0] = p.Group + ": " + strings.NewReplacer("Of the ", "of the ", "It did ", "it did ", "Under ", "under ").Replace(p.Sentences[0])
+	lower := strings.NewReplacer("Of the ", "of the ", "It did ", "it did ", "Under ", "under ", "No comm", "no comm")
+	lines[0] = p.Group + ": " + lower.Replace(p.Sentences[0])
 	return lines
 }

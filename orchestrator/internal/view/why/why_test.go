@@ -122,3 +122,45 @@ func TestEachOfEightSchemesIsNamedInFiveSentences(t *testing.T) {
 		}
 	}
 }
+
+// step turns a scheme's group into a step that also has so much compute on its path, of an ideal step.
+func step(computeUs, idealUs, latencyUs float64) func(*results.GroupWhy, *results.GroupSummary) {
+	return func(g *results.GroupWhy, s *results.GroupSummary) {
+		g.ComputeNs, g.SignallingNs = 1000*computeUs, 1000*latencyUs
+		communication := *g.TimeNs + g.SignallingNs
+		g.TimeNs, s.StepSummary = new(communication+g.ComputeNs), &results.StepSummary{IdealStepTimeNs: 1000 * idealUs}
+		g.Step = &results.StepWhy{Kinds: []results.KindWhy{{Kind: "dp", Exposure: results.Exposure{TimeNs: communication}}}}
+	}
+}
+
+func TestTheSentencesOfAStep(t *testing.T) {
+	instant := func(g *results.GroupWhy, s *results.GroupSummary) {
+		*g, s.StepSummary = results.GroupWhy{Name: "g", TimeNs: new(0.0), Step: &results.StepWhy{}}, &results.StepSummary{}
+	}
+	const path = "Under a, the step took 700 µs, with 200 µs of communication on its critical path that needs 100 µs at line rate."
+	const paused = "Of the 100 µs that a lost, "
+	for name, c := range map[string]struct {
+		schemes []*results.Scheme
+		want    []string
+	}{
+		"all is exposed": {
+			[]*results.Scheme{scheme("a", 100, step(500, 500, 0))},
+			[]string{path, paused + "all was spent paused, by the incast at h0."},
+		},
+		"some is hidden, and some is latency": {
+			[]*results.Scheme{scheme("a", 60, step(500, 530, 40))},
+			[]string{
+				path + " Compute hides 30 µs of it, which leaves 170 µs exposed.",
+				paused + "60 µs were spent paused, by the incast at h0; another 40 µs on latency.",
+			},
+		},
+		"nothing is sent": {
+			[]*results.Scheme{scheme("a", 0, instant), scheme("b", 0, instant)},
+			[]string{"No communication was on its critical path, so the step was all compute."},
+		},
+	} {
+		if got := describe(entrantsOf(&results.Folder{Schemes: c.schemes}, "g")); !slices.Equal(got, c.want) {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
