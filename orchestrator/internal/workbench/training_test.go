@@ -10,14 +10,20 @@ import (
 
 const twoStages = "topology: {hosts_per_leaf: 2}\nschemes: [roce]\ntraffic:\n"
 
-func TestAFormChangesTheNameAndTheShapeOfAModel(t *testing.T) {
+func opensOwnLab(t *testing.T, text string) page {
+	t.Helper()
 	browser.Need(t)
 	u := newUser(t)
-	u.writes(filepath.Join(u.dir, "mine.yaml"), twoStages+"  - {pattern: training, model: llama3-8b, pp: 2, sequence: 8}\n")
+	u.writes(filepath.Join(u.dir, "mine.yaml"), text)
 	p := u.start().opensPage()
 	p.Click("#open")
 	p.Click("#own-labs button")
 	p.WaitText(`[data-entry="runs/2"].shown`, "opened mine")
+	return p
+}
+
+func TestAFormChangesTheNameAndTheShapeOfAModel(t *testing.T) {
+	p := opensOwnLab(t, twoStages+"  - {pattern: training, model: llama3-8b, pp: 2, sequence: 8}\n")
 	p.tab("Traffic")
 	p.sets("traffic.0.model.name", "mixtral")
 	p.hasYAML("model: mixtral, pp: 2")
@@ -41,12 +47,7 @@ func TestARunKeepsTheConfigOfItsModel(t *testing.T) {
 }
 
 func TestAFormTellsTheLinksOfSitesFromTheOthers(t *testing.T) {
-	browser.Need(t)
-	u := newUser(t)
-	u.writes(filepath.Join(u.dir, "mine.yaml"), "topology: {leaves: 1, spines: 1, hosts_per_leaf: 1, sites: 2}\nschemes: [roce]\n"+
+	p := opensOwnLab(t, "topology: {leaves: 1, spines: 1, hosts_per_leaf: 1, sites: 2}\nschemes: [roce]\n"+
 		"traffic: [{pattern: flow, from: h0, to: h1, size: 1KB}]\n")
-	p := u.start().opensPage()
-	p.Click("#open")
-	p.Click("#own-labs button")
 	p.WaitText(`summary[title="sites.link"]`, "sites.link")
 }
