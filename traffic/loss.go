@@ -49,11 +49,3 @@ func (p *Program) Clearings(number int) (all []Clearing) {
 	})
 	return all
 }
-
-// Homes is the function Homes, for traffic with programs.
-func (t *Traffic) Homes() (hosts []uint32) {
-	for _, h := range findHomes(t.Flows, t.Programs) {
-		hosts = append(hosts, h.host)
-	}
-	return hosts
-}

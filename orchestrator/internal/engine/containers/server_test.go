@@ -39,6 +39,9 @@ func TestServersAreTheSameInContainers(t *testing.T) {
 			t.Errorf("only the job whose host died may fall short: %s", row)
 		}
 	}
+	if failures := string(p.result("gse/failures.csv")); !strings.Contains(failures, "the other host in its server was down") {
+		t.Errorf("h0's transfer to h1 did not fail:\n%s", failures)
+	}
 	if rows := string(p.result("gse/collectives.csv")); !strings.Contains(rows, "\nlate,") {
 		t.Errorf("the job after the restart has no row:\n%s", rows)
 	}
