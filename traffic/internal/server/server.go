@@ -148,9 +148,9 @@ func (s *Server) admit(now units.Time, t *Transfer) {
 		s.start(now, t)
 		return
 	}
-	party := append(s.parties[t.Party.Key], *t)
+	s.parties[t.Party.Key] = append(s.parties[t.Party.Key], *t)
+	party := s.parties[t.Party.Key]
 	if len(party) < t.Party.Size {
-		s.parties[t.Party.Key] = party
 		return
 	}
 	delete(s.parties, t.Party.Key)
