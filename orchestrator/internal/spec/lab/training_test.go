@@ -35,7 +35,8 @@ func TestASlipInATrainingLabGetsOneMessageWithItsRemedy(t *testing.T) {
 		"traffic.1={pattern: trace, file: all_reduce}":    "as in PREFIX.0.et",
 		"traffic.1={pattern: trace, file: " + wide + "}":  "has 8 ranks, which need a host each, and there are 4; use more hosts",
 	} {
-		if _, err := loadText(smallStep, set(assignment)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+		_, err := loadText(smallStep, set(assignment))
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%s: got %v, want only %q", assignment, err, want)
 		}
 	}
