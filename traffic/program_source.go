@@ -102,15 +102,22 @@ func (e *entry) sourceOf(p *program.Program, s *programSource) source {
 			}
 		}
 	}
-	pairs := 0.0
+	var pairs, ofAllToAll float64
 	for _, rank := range p.Ranks {
 		for slot, toAll := range peers[rank.Graph] {
 			others := len(p.Groups[rank.Groups[slot]]) - 1
-			if !toAll {
+			if toAll {
+				ofAllToAll += float64(others * max(e.Jobs, 1))
+			} else {
 				others = min(others, neighbours)
 			}
 			pairs += float64(others * max(e.Jobs, 1))
 		}
+	}
+	if ofAllToAll > MaxFlows {
+		e.failf("pattern", "this makes at least %.0f flows, one for each pair of an all-to-all, and a lab holds at most %d; use smaller groups",
+			ofAllToAll, MaxFlows)
+		return source{}
 	}
 	return source{program: s, pairs: pairs, count: max(float64(e.FlowRows), min(sizes*pairs, max(pairs, MaxFlows)))}
 }

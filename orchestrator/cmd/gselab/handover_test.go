@@ -94,6 +94,10 @@ func TestLinksNothingThatIsSlowToStart(t *testing.T) {
 	if !slices.Contains(packages, "github.com/spf13/cobra") {
 		t.Fatalf("go list printed %s", output)
 	}
+	// Chakra's traces need only protobuf's wire format, which has no registry of types to fill.
+	packages = slices.DeleteFunc(packages, func(p string) bool {
+		return slices.Contains([]string{"encoding/protowire", "internal/errors", "internal/detrand"}, strings.TrimPrefix(p, "google.golang.org/protobuf/"))
+	})
 	for _, slow := range []string{"/containerlab", "github.com/docker/", "github.com/prometheus/", "/go-openapi/", "google.golang.org/", "/go-runewidth"} {
 		if at := slices.IndexFunc(packages, func(p string) bool { return strings.Contains(p, slow) }); at >= 0 {
 			t.Errorf("gselab links %s; reach it through cli.Containers", packages[at])

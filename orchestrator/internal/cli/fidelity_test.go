@@ -101,27 +101,43 @@ func TestBuiltInLabsMeetTheirOwnExpectations(t *testing.T) {
 			}
 			for _, scheme := range folder.Schemes {
 				checkFilesAgree(t, scheme)
+				checkGoodput(t, scheme, plan)
 			}
 		})
 	}
 }
 
-func checkFilesAgree(t *testing.T, scheme *results.Scheme) {
-	summary, series := scheme.Summary, scheme.Series
-	var completed int64
-	for _, flow := range scheme.Flows {
-		if flow.Status == results.Completed {
-			completed += flow.SizeBytes
-			if flow.FCTNs < flow.IdealNs {
-				t.Errorf("%s: faster than the ideal: %+v", summary.Scheme, flow)
-			}
+func sum(values []int64) (total int64) {
+	for _, value := range values {
+		total += value
+	}
+	return total
+}
+
+// checkGoodput holds the series of a run that completed to the bytes that were to cross the fabric.
+func checkGoodput(t *testing.T, scheme *results.Scheme, plan *engine.Plan) {
+	var offered int64
+	for i := range plan.Flows {
+		if f := &plan.Flows[i]; !f.InServer {
+			offered += int64(f.Bytes())
 		}
 	}
-	sum := func(values []int64) (total int64) {
-		for _, value := range values {
-			total += value
+	for _, p := range plan.Programs {
+		for _, bytes := range p.Cleared {
+			offered += int64(bytes)
 		}
-		return total
+	}
+	if got := sum(scheme.Series.GoodputBytes); scheme.Summary.JobTimeNs != nil && got != offered {
+		t.Errorf("%s: the series gives a goodput of %d bytes, not %d", scheme.Summary.Scheme, got, offered)
+	}
+}
+
+func checkFilesAgree(t *testing.T, scheme *results.Scheme) {
+	summary, series := scheme.Summary, scheme.Series
+	for _, flow := range scheme.Flows {
+		if flow.Status == results.Completed && flow.FCTNs < flow.IdealNs {
+			t.Errorf("%s: faster than the ideal: %+v", summary.Scheme, flow)
+		}
 	}
 	agreeing := map[string][2]int64{
 		"pauses": {sum(series.PauseFrames), summary.PauseFrames},
@@ -129,9 +145,6 @@ func checkFilesAgree(t *testing.T, scheme *results.Scheme) {
 		"drops":  {sum(series.Drops), summary.Drops},
 		"queue":  {slices.Max(series.PeakQueueBytes), summary.PeakQueueBytes},
 		"buffer": {slices.Max(series.PeakBufferBytes), summary.PeakBufferBytes},
-	}
-	if summary.JobTimeNs != nil {
-		agreeing["goodput"] = [2]int64{sum(series.GoodputBytes), completed}
 	}
 	for name, pair := range agreeing {
 		if pair[0] != pair[1] {

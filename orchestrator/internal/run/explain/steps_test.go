@@ -175,7 +175,7 @@ topology: {leaves: 2, spines: 1, hosts_per_leaf: 4, servers: {hosts: 4, rate: 36
 traffic:
   - {name: llm, pattern: training, model: {layers: 2, hidden: 1024, ffn: 512, heads: 8, vocabulary: 500}, tp: 4, pp: 2, sequence: 4096,
      microbatches: 1, flow_rows: 1}`, scheme)
-		if pp := kindOf(t, x, "pp"); pp.Cause.Kind != oversubscription || pp.TimeNs < 4*pp.LineRateNs {
+		if pp := kindOf(t, x, "pp"); !strings.Contains(pp.Cause.Text, "oversubscription at leaf0-spine0") || pp.TimeNs < 4*pp.LineRateNs {
 			t.Errorf("under %s, four sends through one uplink are %+v", scheme, pp)
 		}
 	}

@@ -205,6 +205,7 @@ var expectedWarnings = map[string]string{
 	"priorities":      "flow control leaves out",
 	"fc-classes":      "flow control leaves out",
 	"four-tier":       "hpcc.hops",
+	"two-sites":       "from h0 to h8",
 	"medley":          "the answer to a READ gets none",
 	"scheduled":       "the answer to a READ gets none",
 	"message-credits": "whose receivers always have a buffer",

@@ -23,7 +23,7 @@ func TestTheExamplesOfEveryPatternAndFaultMakeAValidEntry(t *testing.T) {
 				}
 			}
 			// These need what the demo lacks: a file, a controller and a delay.
-			needsMore := slices.Contains([]string{"file", "gsos-down", "delay"}, name)
+			needsMore := slices.Contains([]string{"file", "trace", "gsos-down", "delay"}, name)
 			if _, err := lab.Load("demo", lab.Overrides{Set: set}); (err != nil) != needsMore {
 				t.Errorf("%v: %v", set, err)
 			}

@@ -2,7 +2,7 @@ package main
 
 import "fmt"
 
-// The figures are those of DeepEP's low-latency kernels, from docs/legacy.md in deepseek-ai/DeepEP.
+// The figures are those of DeepEP's low-latency kernels, from the legacy page of deepseek-ai/DeepEP.
 
 const (
 	// Each of a rank's 128 tokens goes to 8 experts.

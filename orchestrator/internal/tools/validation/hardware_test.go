@@ -24,20 +24,21 @@ func TestThePageHasOurTimesInsideAndBetweenServers(t *testing.T) {
 
 func TestEachClaimAboutMetasIncastCanBeMissed(t *testing.T) {
 	for _, c := range []struct {
+		load  metaLoad
 		reach reach
 		hops  []sample
 		queue float64
 		want  string
 	}{
-		{nowhere, []sample{{0}, {0}, {0}}, 32, ""},
-		{nowhere, []sample{{5}, {0}, {0}}, 32, "5 at hop 1"},
-		{nowhere, []sample{{0}, {0}, {0}}, 16, "the queue is 16"},
-		{toSendersLeaf, []sample{{5}, {0}, {0}}, 32, "0 at hop 2"},
-		{toSenders, []sample{{5}, {5}, {94}}, 32, ""},
-		{toSenders, []sample{{5}, {5}, {10}}, 32, "pauses is 10"},
+		{gather, nowhere, []sample{{0}, {0}, {0}}, 16, ""},
+		{gather, nowhere, []sample{{5}, {0}, {0}}, 16, "5 at hop 1"},
+		{gather, nowhere, []sample{{0}, {0}, {0}}, 32, "the queue is 32"},
+		{gather, toSendersLeaf, []sample{{5}, {0}, {0}}, 16, "0 at hop 2"},
+		{endless, toSenders, []sample{{5}, {5}, {94}}, 16, ""},
+		{endless, toSenders, []sample{{5}, {5}, {10}}, 16, "pauses is 10"},
 	} {
 		var missed misses
-		metaCase{metaLoad: gather, reach: c.reach}.hold(c.hops, sample{c.queue}, &missed)
+		metaCase{metaLoad: c.load, reach: c.reach}.hold(c.hops, sample{c.queue}, &missed)
 		if len(missed) != min(1, len(c.want)) || !strings.Contains(strings.Join(missed, ""), c.want) {
 			t.Errorf("%v misses %q, want %q", c, missed, c.want)
 		}

@@ -37,7 +37,7 @@ func TestCommandsSayThatASketchedGroupHasNoRows(t *testing.T) {
 	dir := run(t, "run", trainingLab).Dir
 	for command, parts := range map[string][]string{
 		"run " + dir + "/lab.yaml -o " + dir + "2": {"a step sends pp", "ideal network", "more than flow_rows", "collectives.csv"},
-		"explain " + dir:               {"exposed communication (", "through stages 0 → 1 → 0", "the step was all compute"},
+		"explain " + dir:               {"communication on its critical path (", "through stages 0 → 1 → 0", "the step was all compute"},
 		"explain " + dir + " --flow 0": {`It has none for "llm"`},
 	} {
 		var output strings.Builder
