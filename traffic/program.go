@@ -12,8 +12,13 @@ import (
 	"gselab/traffic/internal/program"
 )
 
-// defaultFlowRows keeps a program's rows to a few megabytes.
-const defaultFlowRows = 20_000
+// defaultFlowRows keeps a program's rows to a few megabytes. Several steps get fewer, so that they take hardly more memory than one.
+func defaultFlowRows(steps int) int {
+	if steps > 1 {
+		return 2_000
+	}
+	return 20_000
+}
 
 // Program describes an entry whose ranks make their messages as they run: training, a trace, or a collective of library nccl.
 // Its flows are only rows for the results. It is only read once made.
@@ -95,7 +100,7 @@ func (m *programMaker) place(group int, w *Workload, s *source, random *rand.Ran
 		p.BytesByKind[program.Kind(kind).String()] = bytes
 	}
 	p.LeastTime = m.leastTime(p)
-	p.Sketched = rows > float64(cmp.Or(w.FlowRows, defaultFlowRows))
+	p.Sketched = rows > float64(cmp.Or(w.FlowRows, defaultFlowRows(p.Steps)))
 	m.Programs = append(m.Programs, p.Program)
 	return p, nil
 }

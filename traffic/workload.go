@@ -44,7 +44,7 @@ type Workload struct {
 	PXN        *bool          `yaml:"pxn,omitempty" help:"Whether a message first moves to the GPU of its server that is on the receiver's rail. By default those of collectives, training and traces do."`
 	Library    string         `yaml:"library,omitempty" oneof:"plain nccl" help:"How collectives become messages: plain, or nccl with channels, slices and clear-to-send."`
 	NCCL       NCCL           `yaml:"nccl,omitempty" help:"Settings of library nccl."`
-	FlowRows   int            `yaml:"flow_rows,omitempty" min:"1" max:"5000000" help:"Most rows in flows.csv for an entry that makes its messages as it runs; 20000 by default. With more, its percentiles are sketched."`
+	FlowRows   int            `yaml:"flow_rows,omitempty" min:"1" max:"5000000" help:"Most rows in flows.csv for an entry that makes its messages as it runs; 20000 by default, or 2000 for several steps. With more, its percentiles are sketched."`
 
 	Model            Model          `yaml:"model,omitempty" help:"What training trains: a built-in model, a Hugging Face config.json, or a shape."`
 	TP               int            `yaml:"tp,omitempty" min:"1" max:"65536" help:"Degree of tensor parallelism, 1 by default. A job has tp × cp × dp × pp ranks."`

@@ -96,9 +96,9 @@ func (r *rehearsal) start(rank int32) {
 func (o *Op) leavesAtOnce() bool { return o.Eager && o.Verb == Send }
 
 func (r *rehearsal) meet(started running, m Meeting) {
-	present := append(r.present[m], started)
+	r.present[m] = append(r.present[m], started)
+	present := r.present[m]
 	if len(present) < r.parties[m.Group] {
-		r.present[m] = present
 		return
 	}
 	delete(r.present, m)

@@ -48,7 +48,7 @@ func Fits(l *lab.Lab) bool {
 	return Need(l).Congested().Of(1) <= available
 }
 
-// IsSmall reports whether explaining a plan takes a moment.
+// IsSmall reports whether explaining a plan takes a moment and little memory. One with a sketched group is meant to take none for its steps.
 func IsSmall(plan *engine.Plan) bool {
 	var messages, packets int64
 	for i := range plan.Flows {
@@ -57,7 +57,7 @@ func IsSmall(plan *engine.Plan) bool {
 		if !f.InServer {
 			packets += f.Messages() * int64(f.Size/plan.Nodes[f.Src].Settings.NIC.Payload+1)
 		}
-		if messages > smallFlows || packets > smallPackets {
+		if f.Repeats > 0 || messages > smallFlows || packets > smallPackets {
 			return false
 		}
 	}

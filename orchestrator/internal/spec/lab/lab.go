@@ -45,7 +45,7 @@ type file struct {
 	Mirror      *mirror            `yaml:"mirror,omitempty" help:"An ERSPAN session that copies CNPs and NAKs to a host."`
 	Expect      []string           `yaml:"expect" help:"Comparisons that the results must satisfy."`
 	Seed        uint64             `yaml:"seed" help:"Seed of all random choices."`
-	Stop        units.Time         `yaml:"stop" min:"1ns" max:"240s" help:"Lab time after which flows are unfinished. By default 1s, or more for training and traces."`
+	Stop        units.Time         `yaml:"stop" min:"1ns" max:"240s" help:"Lab time after which flows are unfinished. By default 1s, or more for training, traces, a rate or an after."`
 	Audit       bool               `yaml:"audit,omitempty" help:"Whether to let the fabric settle after the last flow, and check it for leaks."`
 }
 
