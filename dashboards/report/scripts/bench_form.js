@@ -141,7 +141,7 @@ export class Form {
     }
     const content = type === 'list' ? this.list(path) : this.section(path);
     // The form does not indent, and the sites' link and uplink would pass for the fabric's own.
-    const title = path.match(/(sites\.)?[^.]*$/)?.[0] || path;
+    const title = path.replace(/^.*?((sites\.)?[^.]*)$/, '$1');
     return this.group(path, { title, open: Boolean(this.lab.value(path)) }, content);
   }
 
