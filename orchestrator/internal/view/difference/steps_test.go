@@ -21,8 +21,13 @@ traffic:
   - {name: alone, pattern: training, model: {layers: 2, hidden: 256, ffn: 512, heads: 8, vocabulary: 500}, hosts: h0, sequence: 256}
 `
 
+// explained runs that lab with an explanation, which a sketched group gets only on request.
+func explained(t *testing.T, name string, args ...string) difference.Side {
+	return run(t, name, trainingLab, append(args, "--explain", "always")...)
+}
+
 func TestStepsAreComparedByKindAndFewerTokensAreWorse(t *testing.T) {
-	c := compare(t, run(t, "before", trainingLab), run(t, "after", trainingLab, "--set", "topology.uplink.rate=10G"))
+	c := compare(t, explained(t, "before"), explained(t, "after", "--set", "topology.uplink.rate=10G"))
 	wantText(t, c.Groups[0].Measures, "[Step time Tokens/s Ideal step Exposed pp Exposed dp]")
 	wantText(t, c.Why, "Its step spent")
 	wantText(t, c.QuietNames(), "alone")
@@ -49,7 +54,7 @@ func TestCommandsSayThatASketchedGroupHasNoRows(t *testing.T) {
 
 func TestTheReportOfStepsInABrowser(t *testing.T) {
 	browser.Need(t)
-	server := httptest.NewServer(http.FileServer(http.Dir(run(t, "run", trainingLab).Dir)))
+	server := httptest.NewServer(http.FileServer(http.Dir(explained(t, "run").Dir)))
 	defer server.Close()
 	p := browser.Open(t, server.URL+"/report.html", 640, 900)
 	p.WaitText("#steps", "Tokens a second")
@@ -64,8 +69,8 @@ func TestTheReportOfStepsInABrowser(t *testing.T) {
 }
 
 func TestAStepsStatesAreLineRateAndLatency(t *testing.T) {
-	before := run(t, "before", trainingLab)
-	c := compare(t, before, run(t, "after", trainingLab, "--set", "topology.link.delay=20us"))
+	before := explained(t, "before")
+	c := compare(t, before, explained(t, "after", "--set", "topology.link.delay=20us"))
 	wantText(t, c.Why, "more on latency")
 	var output strings.Builder
 	app := cli.App{Stdout: &output, Stderr: &output}
