@@ -100,8 +100,7 @@ func TestBuiltInLabsMeetTheirOwnExpectations(t *testing.T) {
 				t.Errorf("verdicts %v", verdicts)
 			}
 			for _, scheme := range folder.Schemes {
-				checkFilesAgree(t, scheme)
-				checkGoodput(t, scheme, plan)
+				checkFilesAgree(t, scheme, goodputBeyondRows(plan))
 			}
 		})
 	}
@@ -114,29 +113,33 @@ func sum(values []int64) (total int64) {
 	return total
 }
 
-// checkGoodput holds the series of a run that completed to the bytes that were to cross the fabric.
-func checkGoodput(t *testing.T, scheme *results.Scheme, plan *engine.Plan) {
-	var offered int64
+// goodputBeyondRows returns the bytes that reach a plan's NICs and have no row, less those of the rows that reach none.
+func goodputBeyondRows(plan *engine.Plan) (bytes int64) {
 	for i := range plan.Flows {
-		if f := &plan.Flows[i]; !f.InServer {
-			offered += int64(f.Bytes())
+		switch f := &plan.Flows[i]; {
+		case f.Repeats > 0 && !f.InServer:
+			bytes += int64(f.Bytes())
+		case f.Repeats == 0 && f.InServer:
+			bytes -= int64(f.Size)
 		}
 	}
 	for _, p := range plan.Programs {
-		for _, bytes := range p.Cleared {
-			offered += int64(bytes)
+		for _, cleared := range p.Cleared {
+			bytes += int64(cleared)
 		}
 	}
-	if got := sum(scheme.Series.GoodputBytes); scheme.Summary.JobTimeNs != nil && got != offered {
-		t.Errorf("%s: the series gives a goodput of %d bytes, not %d", scheme.Summary.Scheme, got, offered)
-	}
+	return bytes
 }
 
-func checkFilesAgree(t *testing.T, scheme *results.Scheme) {
+func checkFilesAgree(t *testing.T, scheme *results.Scheme, beyondRows int64) {
 	summary, series := scheme.Summary, scheme.Series
+	var completed int64
 	for _, flow := range scheme.Flows {
-		if flow.Status == results.Completed && flow.FCTNs < flow.IdealNs {
-			t.Errorf("%s: faster than the ideal: %+v", summary.Scheme, flow)
+		if flow.Status == results.Completed {
+			completed += flow.SizeBytes
+			if flow.FCTNs < flow.IdealNs {
+				t.Errorf("%s: faster than the ideal: %+v", summary.Scheme, flow)
+			}
 		}
 	}
 	agreeing := map[string][2]int64{
@@ -145,6 +148,9 @@ func checkFilesAgree(t *testing.T, scheme *results.Scheme) {
 		"drops":  {sum(series.Drops), summary.Drops},
 		"queue":  {slices.Max(series.PeakQueueBytes), summary.PeakQueueBytes},
 		"buffer": {slices.Max(series.PeakBufferBytes), summary.PeakBufferBytes},
+	}
+	if summary.JobTimeNs != nil {
+		agreeing["goodput"] = [2]int64{sum(series.GoodputBytes), completed + beyondRows}
 	}
 	for name, pair := range agreeing {
 		if pair[0] != pair[1] {

@@ -130,7 +130,7 @@ traffic: [{pattern: incast, from: h1-h7, to: h0, size: 2MB}, {pattern: permutati
 				if lossy := slices.Contains([]string{"ecmp", "roce-ecn", "iwarp"}, s.Scheme); !lossy && s.Drops > 0 || s.Scheme == "roce-pfc" && s.PauseFrames == 0 {
 					t.Errorf("%s: %d drops, %d pauses", s.Scheme, s.Drops, s.PauseFrames)
 				}
-				checkFilesAgree(t, scheme)
+				checkFilesAgree(t, scheme, 0)
 			}
 		})
 	}
