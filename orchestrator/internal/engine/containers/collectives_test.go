@@ -3,8 +3,6 @@
 package containers
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -25,10 +23,10 @@ faults:
   - {at: 211us, kind: node-down, node: h1, for: 20us}
 `
 
-func TestCollectivesAreTheSameInContainers(t *testing.T) {
+// runWithACutJob runs a lab on both engines, in which only the group "cut" may fall short, and returns the run in containers.
+func runWithACutJob(t *testing.T, lab string) *process {
 	docker := needContainers(t)
-	file := filepath.Join(t.TempDir(), "lab.yaml")
-	must(t, os.WriteFile(file, []byte(collectiveLab), 0o600))
+	file := saveLab(t, lab)
 	p, virtual := launchUnwatched(t, "run", file), launch(t, "run", file)
 	p.wantExit(1)
 	virtual.wantExit(1)
@@ -40,6 +38,11 @@ func TestCollectivesAreTheSameInContainers(t *testing.T) {
 			t.Errorf("only the job whose host died may fall short: %s", row)
 		}
 	}
+	return p
+}
+
+func TestCollectivesAreTheSameInContainers(t *testing.T) {
+	p := runWithACutJob(t, collectiveLab)
 	if summary := string(p.result("gse/summary.json")); !strings.Contains(summary, `"stalled": true`) {
 		t.Errorf("the run did not end at the stall:\n%s", summary)
 	}

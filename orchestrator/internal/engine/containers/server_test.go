@@ -3,8 +3,6 @@
 package containers
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -25,20 +23,7 @@ faults:
 `
 
 func TestServersAreTheSameInContainers(t *testing.T) {
-	docker := needContainers(t)
-	file := filepath.Join(t.TempDir(), "lab.yaml")
-	must(t, os.WriteFile(file, []byte(serverLab), 0o600))
-	p, virtual := launchUnwatched(t, "run", file), launch(t, "run", file)
-	p.wantExit(1)
-	virtual.wantExit(1)
-	wantSameResults(t, p, virtual)
-	p.wantNothingLeft(docker)
-
-	for _, row := range strings.Fields(string(p.result("gse/flows.csv")))[1:] {
-		if !strings.Contains(row, ",cut,") && !strings.Contains(row, ",completed,") {
-			t.Errorf("only the job whose host died may fall short: %s", row)
-		}
-	}
+	p := runWithACutJob(t, serverLab)
 	if failures := string(p.result("gse/failures.csv")); !strings.Contains(failures, "the other host in its server was down") {
 		t.Errorf("h0's transfer to h1 did not fail:\n%s", failures)
 	}

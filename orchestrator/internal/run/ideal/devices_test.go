@@ -148,7 +148,7 @@ func TestNoFlowOfAnySchemeBeatsItsIdeal(t *testing.T) {
 				flows = asWrites(flows)
 			}
 			took := f.play(t, preset.Settings, flows)
-			ideals, _ := Times(f.nodes, flows)
+			ideals, _ := alone(f.nodes, flows)
 			for i, ideal := range ideals {
 				if ideal <= 0 || took[i] < ideal {
 					t.Fatalf("%s: %+v took %v, and its ideal is %v", preset.Name, flows[i], took[i], ideal)
@@ -173,7 +173,7 @@ func TestALoneFlowOnOnePathMatchesItsIdealWithFEC(t *testing.T) {
 			preset.Settings.Switch.Latency, preset.Settings.Marking, preset.Settings.Switch.Keepalive = drawLatency(t), "none", 0
 			preset.Settings.NIC.Latency = drawLatency(t)
 			took := f.play(t, preset.Settings, flows)[0]
-			ideals, _ := Times(f.nodes, flows)
+			ideals, _ := alone(f.nodes, flows)
 			if ideal := ideals[0]; took != ideal {
 				t.Fatalf("took %v, and the ideal is %v", took, ideal)
 			}

@@ -15,13 +15,7 @@ import (
 	"gselab/traffic"
 )
 
-// Times returns the ideal time of each flow, or zero if no path joins its hosts.
-// ends has when each would end if every flow took that time: see chain.
-func Times(nodes []node.Spec, flows []traffic.Flow) (times, ends []units.Time) {
-	times, returns := alone(nodes, flows)
-	return times, chain(flows, times, returns)
-}
-
+// alone returns each flow's ideal time on the fabric, or zero if no path joins its hosts.
 func alone(nodes []node.Spec, flows []traffic.Flow) (times, returns []units.Time) {
 	g := newGraph(nodes)
 	// Taking one last switch at a time keeps just one set of distances in memory.

@@ -42,7 +42,7 @@ func (n network) join(a, b int, rate units.Rate, delay units.Time) {
 }
 
 func (n network) ideal(size units.Bytes) units.Time {
-	times, _ := Times(n, []traffic.Flow{{Src: 0, Dst: 1, Size: size}})
+	times, _ := alone(n, []traffic.Flow{{Src: 0, Dst: 1, Size: size}})
 	return times[0]
 }
 

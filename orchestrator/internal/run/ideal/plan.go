@@ -8,8 +8,8 @@ import (
 	"gselab/traffic"
 )
 
-// OfPlan is Times for a plan, which may have servers and programs. All flows of a program end when it could, at the earliest.
-// programEnds has that time for each.
+// OfPlan returns the ideal time of each flow, and when each would end if every flow took that time: see chain.
+// All flows of a program end when it could, at the earliest. programEnds has that time for each.
 func OfPlan(plan *engine.Plan) (times, ends, programEnds []units.Time) {
 	flows := plan.Flows
 	times, returns := alone(plan.Nodes, flows)
