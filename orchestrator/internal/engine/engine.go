@@ -40,6 +40,8 @@ type Plan struct {
 	Stop units.Time
 	// Audit says that the lab asks for the audit.
 	Audit bool
+	// Fast asks the virtual engine to skip what is steady or repeats, which makes the results approximate.
+	Fast bool
 }
 
 // Part returns the plan's traffic, to be added to that of others later by delay.
@@ -96,6 +98,8 @@ type State struct {
 	Serving bool
 	// Lasts says that Nodes stay as they are if the next Advance fails.
 	Lasts bool
+	// Skips is nil unless the plan is Fast.
+	Skips *Skips
 }
 
 // Add takes in a host's report.
