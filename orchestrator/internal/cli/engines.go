@@ -26,6 +26,10 @@ func addEngineFlag(command *cobra.Command, name *string) {
 	command.Flags().StringVar(name, "engine", engine.Virtual, engineUsage)
 }
 
+func addFastFlag(command *cobra.Command, fast *bool) {
+	command.Flags().BoolVar(fast, "fast", false, "skip what is steady or repeats, which makes the results approximate")
+}
+
 func checkEngineFlag(name string) error {
 	if !slices.Contains([]string{engine.Virtual, engine.Containers, engine.Auto}, name) {
 		return fmt.Errorf("--engine is %q; choose %s, %s or %s", name, engine.Virtual, engine.Containers, engine.Auto)

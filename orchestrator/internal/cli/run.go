@@ -65,6 +65,7 @@ and write the results and a report. LAB is a file or the name of a built-in lab.
 	flags.Float64Var(&f.slowdown, "slowdown", 0, "pace containers at `N` seconds per second of lab time (default: as fast as they go)")
 	flags.StringVar(&f.explain, "explain", comparison.ExplainAuto,
 		"`WHEN` to say where the time went: always, never, or auto: if the run is small")
+	addFastFlag(command, &f.overrides.Fast)
 	flags.StringVar(&f.cpuProfile, "cpuprofile", "", "write a CPU profile to a new `FILE`")
 	flags.Lookup("cpuprofile").Hidden = true
 	return command
@@ -83,6 +84,23 @@ func (f *runFlags) check(command *cobra.Command) error {
 		return fmt.Errorf("--explain is %q; choose one of %s", f.explain, spelling.List(explainChoices))
 	case f.dir == "" && command.Flags().Changed("output"):
 		return errors.New("-o is empty; name a folder, or leave it out")
+	case f.overrides.Fast:
+		return f.checkFast("--fast")
+	}
+	return nil
+}
+
+// checkFast refuses what needs every packet.
+func (f *runFlags) checkFast(flag string) error {
+	switch {
+	case f.engine == engine.Containers:
+		return fmt.Errorf("%s skips packets, which only the virtual engine can do; leave out either it or --engine containers", flag)
+	case f.slowdown > 0:
+		return fmt.Errorf("%s runs in virtual time, and --slowdown paces containers; leave out one of them", flag)
+	case len(f.overrides.Capture) > 0:
+		return fmt.Errorf("%s skips packets, which a capture would lack; leave out either it or --capture", flag)
+	case f.explain == comparison.ExplainAlways:
+		return fmt.Errorf("%s skips packets, and an explanation follows every one; leave out either it or --explain always", flag)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"gselab/orchestrator/internal/engine"
@@ -81,6 +82,7 @@ func (d *driver) run(ctx context.Context, e engine.Engine) (err error) {
 	for err == nil && d.flowsLeft() && record.End < record.Plan.Stop && record.Diagnosis == "" {
 		err = d.step(ctx, fabric)
 	}
+	record.Skips = copyOf(record.Skips) // an audit goes on with the fabric
 	if d.readCounters(); err != nil {
 		return err
 	}
@@ -99,6 +101,15 @@ func (d *driver) run(ctx context.Context, e engine.Engine) (err error) {
 		record.Invalid = record.Violations[0].Reason
 	}
 	return nil
+}
+
+func copyOf(skips *engine.Skips) *engine.Skips {
+	if skips == nil {
+		return nil
+	}
+	own := *skips
+	own.Stretches = slices.Clone(skips.Stretches)
+	return &own
 }
 
 // next returns the end of the next step.
@@ -142,7 +153,7 @@ func (d *driver) step(ctx context.Context, fabric engine.Fabric) error {
 	if !state.Lasts || to == record.Plan.Stop {
 		d.readCounters()
 	}
-	record.End = to
+	record.End, record.Skips = to, state.Skips
 	record.Stalled = d.noteGoodput(received) && !working && d.allIdle(state.Idle) && d.watch.Drained(state.Nodes)
 	if record.Stalled {
 		record.Diagnosis = results.NothingCanStart

@@ -20,6 +20,7 @@ import (
 
 // Options say how a lab is run, and where its results go.
 type Options struct {
+	// Engine is not asked for containers if the lab is fast-forwarded.
 	Engine engine.Choice
 	// Slowdown paces containers, as in engine.ContainerOptions.
 	Slowdown float64
@@ -33,7 +34,7 @@ type Options struct {
 	// KeepFlows asks for Outcome.Flows.
 	KeepFlows bool
 	// Explain is ExplainAlways or ExplainNever. With anything else, a run is explained if it is small.
-	// One that writes nothing never is.
+	// One that writes nothing, or is fast-forwarded, never is.
 	Explain string
 }
 
@@ -47,7 +48,7 @@ const (
 // explains is false for a small run too, if tracing might take the memory that it needs.
 func (o *Options) explains(l *lab.Lab, first *engine.Plan) bool {
 	switch {
-	case o.Dir == "" && o.Parent == "" || o.Explain == ExplainNever:
+	case o.Dir == "" && o.Parent == "" || o.Explain == ExplainNever || first.Fast:
 		return false
 	case o.Explain == ExplainAlways:
 		return true
@@ -61,6 +62,9 @@ func (o *Options) explains(l *lab.Lab, first *engine.Plan) bool {
 func Run(ctx context.Context, l *lab.Lab, first *engine.Plan, o Options) (*Outcome, error) {
 	if len(first.Linux) > 0 {
 		return nil, input.Bad(engine.ErrLinux)
+	}
+	if first.Fast {
+		o.Engine.Name = engine.Virtual
 	}
 	explains := o.explains(l, first)
 	out, err := openFolder(l, first, &o, explains)

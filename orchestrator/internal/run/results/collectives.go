@@ -34,7 +34,7 @@ func NewCollectiveWriter(dir string, plan *engine.Plan) (*CollectiveWriter, erro
 		return nil, err
 	}
 	w := &CollectiveWriter{plan: plan, file: file, buffered: bufio.NewWriterSize(file, writeBuffer), row: joined(collectiveColumns)}
-	w.writeRow()
+	w.writeRow(ApproximateColumn)
 	return w, nil
 }
 
@@ -45,10 +45,14 @@ func (w *CollectiveWriter) Write(x *traffic.Exchange) {
 	for _, at := range [...]units.Time{x.Start, x.Ready, x.End} {
 		w.row = w.row.numberIf(at != units.Never, at.Nanoseconds())
 	}
-	w.writeRow()
+	w.writeRow("true")
 }
 
-func (w *CollectiveWriter) writeRow() {
+// writeRow ends the row, in a fast-forwarded run with the mark.
+func (w *CollectiveWriter) writeRow(mark string) {
+	if w.plan.Fast {
+		w.row = w.row.cell(mark)
+	}
 	w.row[len(w.row)-1] = '\n'
 	_, _ = w.buffered.Write(w.row)
 }

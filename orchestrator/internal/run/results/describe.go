@@ -12,7 +12,7 @@ import (
 // Describe returns what a plan has in common with those of the lab's other schemes.
 func Describe(plan *engine.Plan) (Run, Fabric) {
 	run := Run{
-		Format: Format, Lab: plan.Lab, Seed: plan.Seed, Groups: plan.Groups,
+		Format: Format, Lab: plan.Lab, Seed: plan.Seed, Groups: plan.Groups, Approximate: plan.Fast,
 		Schemes: []string{}, Faults: []Fault{}, Verdicts: []Verdict{},
 	}
 	for _, fault := range plan.Faults {
@@ -23,7 +23,7 @@ func Describe(plan *engine.Plan) (Run, Fabric) {
 		run.Faults = append(run.Faults, described)
 	}
 
-	fabric := Fabric{Format: Format, Nodes: describeNodes(plan), Rails: plan.Rails, Sites: plan.Sites}
+	fabric := Fabric{Format: Format, Nodes: describeNodes(plan), Rails: plan.Rails, Sites: plan.Sites, Approximate: plan.Fast}
 	if s := plan.Servers; s.Hosts > 1 {
 		fabric.Servers = &Servers{Hosts: s.Hosts, RateBps: int64(s.Rate), DelayNs: s.Delay.Nanoseconds()}
 	}

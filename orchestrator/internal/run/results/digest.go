@@ -43,6 +43,7 @@ func (all Digests) Of(group string) *Digest {
 // Scheme returns what ReadDigests finds once r is written.
 func (r *Record) Scheme(summary *Summary) *Scheme {
 	s := &Scheme{Summary: *summary, Digests: Digests{}, Series: r.Series, Timing: r.Timing, Ports: r.portTotals()}
+	s.Series.Approximate, s.Timing.Approximate = r.Plan.Fast, r.Plan.Fast
 	for id := range r.Rows() {
 		s.Digests.Add(new(r.Flow(id)))
 	}

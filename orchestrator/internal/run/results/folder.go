@@ -49,6 +49,8 @@ type Run struct {
 	Lab     string `json:"lab"`
 	Engine  string `json:"engine"`
 	Seed    uint64 `json:"seed"`
+	// Approximate says that the run was fast-forwarded. Each of its JSON files has this key.
+	Approximate bool `json:"approximate,omitempty"`
 	// Schemes, those that have results, and Groups are in the lab's order.
 	Schemes  []string  `json:"schemes"`
 	Groups   []string  `json:"groups" stored:"nullable"`
@@ -87,7 +89,8 @@ const (
 
 // Fabric is fabric.json: the topology.
 type Fabric struct {
-	Format int `json:"format"`
+	Format      int  `json:"format"`
+	Approximate bool `json:"approximate,omitempty"`
 	// Nodes has the hosts first.
 	Nodes []Node `json:"nodes"`
 	Links []Link `json:"links"`

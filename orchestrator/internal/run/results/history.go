@@ -29,9 +29,10 @@ type History struct {
 
 // historyFile is counters.json.
 type historyFile struct {
-	Format int           `json:"format"`
-	EndPs  []int64       `json:"end_ps"`
-	Nodes  []nodeHistory `json:"nodes"`
+	Format      int           `json:"format"`
+	Approximate bool          `json:"approximate,omitempty"`
+	EndPs       []int64       `json:"end_ps"`
+	Nodes       []nodeHistory `json:"nodes"`
 }
 
 type nodeHistory struct {

@@ -24,7 +24,11 @@ func (r *Record) writeHistory(w *bufio.Writer) error {
 	for i := range h.readings {
 		h.values[i] = int64(h.readings[i].End)
 	}
-	text := appendIntegers([]byte(`{"format":`+strconv.Itoa(Format)+`,"end_ps":`), h.values)
+	text := []byte(`{"format":` + strconv.Itoa(Format))
+	if r.Plan.Fast {
+		text = append(text, `,"approximate":true`...)
+	}
+	text = appendIntegers(append(text, `,"end_ps":`...), h.values)
 	text = append(text, `,"nodes":[`...)
 	for id := range r.Plan.Nodes {
 		ports := r.Plan.Nodes[id].Ports

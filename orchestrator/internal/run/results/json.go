@@ -61,13 +61,13 @@ func appendIntegers[T int16 | int64](text []byte, values []T) []byte {
 	return append(text, ']')
 }
 
-// writeTables encodes a struct whose bulk is tables of integers. Only a pointer may be omitted.
+// writeTables encodes a struct whose bulk is tables of integers. An empty slice is omitted only if it is nil.
 // A failed write shows when w is flushed.
 func writeTables(w *bufio.Writer, v reflect.Value) error {
 	opening := "{"
 	for field, value := range v.Fields() {
 		key, optional := strings.CutSuffix(field.Tag.Get("json"), ",omitempty")
-		if optional && value.IsNil() {
+		if optional && value.IsZero() {
 			continue
 		}
 		_, _ = w.WriteString(opening + `"` + key + `":`)

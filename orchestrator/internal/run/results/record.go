@@ -52,6 +52,8 @@ type Record struct {
 	Paths  []device.PathRecord
 	Series Series
 	Timing Timing
+	// Skips is nil unless the plan is fast-forwarded.
+	Skips *engine.Skips
 	// Readings are in order of time, and the last is at End.
 	Readings []Reading
 }
@@ -105,6 +107,9 @@ func (r *Record) Summarize() *Summary {
 		Counters: totalCounters(r.Counters), Stalled: r.Stalled || r.Diagnosis != "",
 		Diagnosis: r.Diagnosis, Pauses: r.Pauses, Deadlock: r.Deadlock,
 		Violations: r.Violations, FlowsUnexcused: r.Unexcused, Excuse: r.Excuse, FirstUnexcused: r.FirstUnexcused,
+	}
+	if r.Plan.Fast {
+		s.Approximate, s.FastForward = true, fastForwardOf(r.Skips, r.End)
 	}
 	s.Automatic = automatic(r.Plan)
 	r.addFaults(s)

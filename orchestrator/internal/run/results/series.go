@@ -5,8 +5,9 @@ package results
 // zero. Samples are equally long, but for the last; how long depends on the
 // length of the run, so it may differ between schemes.
 type Series struct {
-	Format int       `json:"format"`
-	EndNs  []float64 `json:"end_ns" stored:"nullable"`
+	Format      int       `json:"format"`
+	Approximate bool      `json:"approximate,omitempty"`
+	EndNs       []float64 `json:"end_ns" stored:"nullable"`
 
 	// What happened during the sample, over the whole fabric.
 	GoodputBytes         []int64 `json:"goodput_bytes" stored:"nullable"`

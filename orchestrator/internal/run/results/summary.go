@@ -27,6 +27,8 @@ type Summary struct {
 	Scheme string `json:"scheme"`
 	Engine string `json:"engine"`
 	Seed   uint64 `json:"seed"`
+	// Approximate says that the run was fast-forwarded. FastForward is nil unless it was.
+	Approximate bool `json:"approximate,omitempty"`
 
 	Valid bool `json:"valid"`
 	// Partial says that the run was cut short, which also makes it invalid,
@@ -107,6 +109,8 @@ type Summary struct {
 	// Counters has every node counter, under keys like "nic.np_cnp_sent": summed
 	// over the fabric, or the greatest for a peak.
 	Counters map[string]float64 `json:"counters"`
+
+	FastForward *FastForward `json:"fast_forward,omitempty"`
 }
 
 // GroupSummary describes the flows of one traffic entry. Percentiles are by nearest rank.
@@ -190,7 +194,8 @@ type Wait struct {
 
 // Timing is timing.json: the figures that differ from one run to the next.
 type Timing struct {
-	Format int `json:"format"`
+	Format      int  `json:"format"`
+	Approximate bool `json:"approximate,omitempty"`
 	// StartSeconds is the wall time taken to bring the fabric up, RunSeconds to run it.
 	StartSeconds float64 `json:"start_seconds"`
 	RunSeconds   float64 `json:"run_seconds"`

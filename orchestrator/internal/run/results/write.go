@@ -3,9 +3,11 @@ package results
 import (
 	"bufio"
 	"errors"
+	"iter"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"sort"
 	"sync"
 
@@ -43,16 +45,17 @@ func CaptureFile(link engine.Link) string { return link.Name + ".pcapng" }
 // Write writes the files of r, and its summary, into the scheme's folder dir.
 func (r *Record) Write(dir string, summary *Summary) error {
 	r.Series.Format, r.Timing.Format = Format, Format
+	r.Series.Approximate, r.Timing.Approximate = r.Plan.Fast, r.Plan.Fast
 	portColumns := []string{"node", "port", "peer", "link", "rate_bps"}
 	for _, c := range portCounters() {
 		portColumns = append(portColumns, c.key)
 	}
 	var noPaths, noFaults error
 	if managed(r.Plan) {
-		noPaths = writeCSV(filepath.Join(dir, PathsFile), pathColumns, ofCells(r.pathRows))
+		noPaths = r.writeCSV(filepath.Join(dir, PathsFile), pathColumns, ofCells(r.pathRows))
 	}
 	if len(r.Plan.Faults) > 0 {
-		noFaults = writeCSV(filepath.Join(dir, FaultsFile), faultColumns, ofCells(r.faultRows))
+		noFaults = r.writeCSV(filepath.Join(dir, FaultsFile), faultColumns, ofCells(r.faultRows))
 	}
 	return errors.Join(
 		noPaths, noFaults,
@@ -60,11 +63,20 @@ func (r *Record) Write(dir string, summary *Summary) error {
 		writeJSON(filepath.Join(dir, TimingFile), r.Timing, readable),
 		writeFile(filepath.Join(dir, SeriesFile), r.writeSeries),
 		writeFile(filepath.Join(dir, HistoryFile), r.writeHistory),
-		writeCSV(filepath.Join(dir, FlowsFile), flowColumns, r.flowRows),
-		writeCSV(filepath.Join(dir, FailuresFile), failureColumns, r.failureRows),
-		writeCSV(filepath.Join(dir, PortsFile), portColumns, r.portRows),
-		writeCSV(filepath.Join(dir, BundlesFile), bundleColumns(), ofCells(r.bundleRows)),
+		r.writeCSV(filepath.Join(dir, FlowsFile), flowColumns, r.flowRows),
+		r.writeCSV(filepath.Join(dir, FailuresFile), failureColumns, r.failureRows),
+		r.writeCSV(filepath.Join(dir, PortsFile), portColumns, r.portRows),
+		r.writeCSV(filepath.Join(dir, BundlesFile), bundleColumns(), ofCells(r.bundleRows)),
 	)
+}
+
+func (r *Record) writeCSV(path string, columns []string, rows iter.Seq[csvRow]) error {
+	if !r.Plan.Fast {
+		return writeCSV(path, columns, rows)
+	}
+	return writeCSV(path, append(slices.Clip(columns), ApproximateColumn), func(yield func(csvRow) bool) {
+		rows(func(row csvRow) bool { return yield(row.cell("true")) })
+	})
 }
 
 // Flow returns a row of flows.csv.

@@ -60,6 +60,8 @@ type Overrides struct {
 	Seed    *uint64
 	// Capture names the links whose frames are recorded.
 	Capture []string
+	// Fast asks for fast-forward in every plan, which makes the results approximate.
+	Fast bool
 }
 
 // Lab is a checked lab. It is not changed after Load, so it may be shared.

@@ -35,7 +35,7 @@ func (l *Lab) Plan(scheme string) (*engine.Plan, error) {
 		Lab: l.Name, Scheme: s.Name, Rails: l.graph.Rails, Sites: l.graph.Sites, Servers: l.graph.Servers,
 		Nodes: make([]node.Spec, len(l.routed)), Scripts: l.scripts, Links: l.graph.Links, Linux: l.linux,
 		Flows: l.flows, Groups: l.Groups(), Collectives: l.collectives, Seed: l.Seed, Stop: l.file.Stop, Audit: l.file.Audit,
-		Programs: l.programs,
+		Programs: l.programs, Fast: l.overrides.Fast,
 	}
 	for id := range plan.Nodes {
 		plan.Nodes[id].Config = l.config(id, &s)
