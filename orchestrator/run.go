@@ -3,6 +3,7 @@ package orchestrator
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/virtual"
@@ -12,13 +13,15 @@ import (
 )
 
 // RunOptions say where a run's files and progress go. With the zero value, nothing is written.
-// Dir and Force are the flags -o and --force, and errors call them so.
+// Dir, Force and Threads are the flags -o, --force and --threads, and errors call them so.
 type RunOptions struct {
 	// Dir, if set, gets the result folder of `gselab run -o DIR`, with its report.
 	// It must be new or empty, unless Force is set.
 	Dir string
 	// Force replaces what an earlier run wrote to Dir, and leaves other files alone.
 	Force bool
+	// Threads is --threads: the most that one scheme uses. With zero, the schemes share the cores. It changes no result.
+	Threads int
 	// Progress, if set, is called after each step of a scheme with the part done, from 0 to 1.
 	// Schemes run side by side, so it must be safe for concurrent use.
 	Progress func(scheme string, done float64)
@@ -39,12 +42,15 @@ func (l *Lab) Run(ctx context.Context, o RunOptions) (*Results, error) {
 	if l == nil || l.lab == nil {
 		return nil, errors.New("the lab is empty; get one from Load or Parse")
 	}
+	if o.Threads < 0 || o.Threads > virtual.MostThreads {
+		return nil, fmt.Errorf("--threads is %d; give 1 to %d, or 0 to use the free cores", o.Threads, virtual.MostThreads)
+	}
 	first, err := l.lab.Plan(l.lab.Schemes[0].Name)
 	if err != nil {
 		return nil, err
 	}
 	outcome, err := comparison.Run(ctx, l.lab, first, comparison.Options{
-		Engine: engine.Choice{Name: engine.Virtual, Virtual: virtual.Engine{}},
+		Engine: engine.Choice{Name: engine.Virtual, Virtual: virtual.Engine{Threads: o.Threads}},
 		Dir:    o.Dir, Force: o.Force, Version: version.OfBuild(), Progress: progress(o.Progress), KeepFlows: true,
 	})
 	if outcome == nil {

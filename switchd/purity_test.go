@@ -20,7 +20,7 @@ var computing = []string{
 func TestDeviceCodeHasNoClockGoroutineIOOrSharedRandomness(t *testing.T) {
 	seen := map[string]bool{
 		"gselab/switchd/frame": true, "gselab/switchd/units": true, "gselab/switchd/internal/prefetch": true,
-		"gselab/switchd/internal/memo": true,
+		"gselab/switchd/internal/memo": true, "gselab/switchd/internal/crew": true,
 	}
 	files := 0
 	var visit func(path string)

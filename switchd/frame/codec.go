@@ -81,8 +81,9 @@ func (p *Pool) decode(b []byte, decodeBare func(*Pool, []byte) (*Frame, error)) 
 		return nil, err
 	}
 	if s.size() > 0 {
-		p.bare = append(append(p.bare[:0], b[:addressesSize]...), b[addressesSize+s.size():]...)
-		b = p.bare
+		own := p.own()
+		own.bare = append(append(own.bare[:0], b[:addressesSize]...), b[addressesSize+s.size():]...)
+		b = own.bare
 	}
 	f, err := decodeBare(p, b)
 	if err != nil {

@@ -160,7 +160,8 @@ func (p *Pool) readAfterIP(b []byte, f *Frame) ([]byte, error) {
 	if network.Uint16(ip[2:]) < ipv4Size+gseSize+udpSize {
 		return nil, rocev2.ErrLength
 	}
-	p.restored = append(append(p.restored[:0], ip...), header[gseSize:]...)
-	rocev2.Relabel(p.restored[:ipv4Size], protocolUDP, -gseSize)
-	return p.restored, readGSE(header, f)
+	own := p.own()
+	own.restored = append(append(own.restored[:0], ip...), header[gseSize:]...)
+	rocev2.Relabel(own.restored[:ipv4Size], protocolUDP, -gseSize)
+	return own.restored, readGSE(header, f)
 }

@@ -32,7 +32,7 @@ const (
 func (p *Pool) putRoCE(b []byte, f *Frame) {
 	ip := putUDPHeaders(b, f, rocev2.Port, transportSize(f))
 	putTransport(ip[ipv4Size+udpSize:], f)
-	p.roce.Seal(ip)
+	p.own().roce.Seal(ip)
 }
 
 // transportSize is the length of f from its BTH through its ICRC.
@@ -65,7 +65,7 @@ func putTransport(b []byte, f *Frame) {
 
 // readRoCE reads b, which follows etherType in a frame.
 func (p *Pool) readRoCE(etherType uint16, b []byte, f *Frame) error {
-	packet, err := p.roce.Read(etherType, b)
+	packet, err := p.own().roce.Read(etherType, b)
 	if err != nil {
 		return err
 	}

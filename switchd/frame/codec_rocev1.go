@@ -31,12 +31,12 @@ func (p *Pool) putRoCEv1(b []byte, f *Frame) {
 	grh[6], grh[7] = rocev2.NextHeaderBTH, 1
 	*(*[16]byte)(grh[8:]), *(*[16]byte)(grh[24:]) = gid(f.Src), gid(f.Dst)
 	putTransport(grh[grhSize:], f)
-	p.roce.SealV1(grh)
+	p.own().roce.SealV1(grh)
 }
 
 // readRoCEv1 reads b, which follows the EtherType.
 func (p *Pool) readRoCEv1(b []byte, f *Frame) error {
-	packet, err := p.roce.ReadV1(b)
+	packet, err := p.own().roce.ReadV1(b)
 	if err != nil {
 		return err
 	}

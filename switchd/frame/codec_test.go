@@ -308,7 +308,7 @@ func FuzzDecode(f *testing.F) {
 			case isForCodec(etherTypeIPv4, b[ethernetSize:]):
 				rocev2.Relabel(b[ethernetSize:afterIPAt], protocolUDP, 0)
 			default:
-				pool.roce.Seal(b[ethernetSize:])
+				pool.own().roce.Seal(b[ethernetSize:])
 			}
 		}
 		first, err := pool.Decode(b)

@@ -96,7 +96,7 @@ func (p *Pool) putUDP(b []byte, f *Frame) {
 	payload := ip[ipv4Size+udpSize:]
 	codec.Encode(payload, f, body)
 	if codec.hasICRC(payload) {
-		p.roce.Seal(ip)
+		p.own().roce.Seal(ip)
 	} else {
 		rocev2.Relabel(ip[:ipv4Size], protocolUDP, 0)
 	}

@@ -1,6 +1,9 @@
 package frame
 
-import "fmt"
+import (
+	"fmt"
+	"unsafe"
+)
 
 // An extension is a few bytes that travel with a frame of any kind, and that switches may write in place.
 // A Frame has no bit left to say that it has one, so the pool keeps them by the frame's address.
@@ -37,8 +40,9 @@ func (p *Pool) attach(f *Frame, length int) []byte {
 	return slot.extension()
 }
 
-// extensionSlot stays with its frame through all reuses, since adding to a map and deleting from it cost more than looking.
 type extensionSlot struct {
+	// owner keeps the frame, and so its address, from being given to another.
+	owner *Frame
 	// length is zero while the frame has no extension.
 	length uint8
 	bytes  [MaxExtension]byte
@@ -46,27 +50,51 @@ type extensionSlot struct {
 
 func (s *extensionSlot) extension() []byte { return s.bytes[:s.length:s.length] }
 
+// extensionPage has the slots of the frames in one stretch of memory. A slot stays with its frame through all reuses.
+type extensionPage [batch]extensionSlot
+
+// placeOf returns the number of a frame's page, and its slot there.
+func placeOf(f *Frame) (page, slot uintptr) {
+	number := uintptr(unsafe.Pointer(f)) / unsafe.Sizeof(*f)
+	return number / batch, number % batch
+}
+
+// findSlot returns nil if no frame of the page has had an extension.
+func (s *store) findSlot(f *Frame) *extensionSlot {
+	number, slot := placeOf(f)
+	page := s.pages[number]
+	if page == nil {
+		shared, exists := s.depot.pages.Load(number)
+		if !exists {
+			return nil
+		}
+		page = shared.(*extensionPage)
+		s.pages[number] = page
+	}
+	return &page[slot]
+}
+
 func (p *Pool) slotOf(f *Frame) *extensionSlot {
-	if slot := p.extensions[f]; slot != nil {
-		return slot
+	s := p.own()
+	slot := s.findSlot(f)
+	if slot == nil {
+		number, _ := placeOf(f)
+		s.depot.extended.Store(true)
+		s.depot.pages.LoadOrStore(number, new(extensionPage))
+		slot = s.findSlot(f)
 	}
-	if p.extensions == nil {
-		p.extensions = map[*Frame]*extensionSlot{}
-	}
-	if len(p.spareSlots) == 0 {
-		p.spareSlots = make([]extensionSlot, slabFrames)
-	}
-	slot := &p.spareSlots[0]
-	p.extensions[f], p.spareSlots = slot, p.spareSlots[1:]
+	slot.owner = f
 	return slot
 }
 
+func (p *Pool) hasExtensions() bool { return p.store != nil && p.store.depot.extended.Load() }
+
 // Extension returns the extension of f, to read or write in place, or nil. It is valid until f is freed.
 func (p *Pool) Extension(f *Frame) []byte {
-	if len(p.extensions) == 0 {
+	if !p.hasExtensions() {
 		return nil
 	}
-	if slot := p.extensions[f]; slot != nil && slot.length > 0 {
+	if slot := p.store.findSlot(f); slot != nil && slot.length > 0 {
 		return slot.extension()
 	}
 	return nil
@@ -74,7 +102,10 @@ func (p *Pool) Extension(f *Frame) []byte {
 
 // RemoveExtension undoes Extend, if f has an extension.
 func (p *Pool) RemoveExtension(f *Frame) {
-	if slot := p.extensions[f]; slot != nil {
+	if !p.hasExtensions() {
+		return
+	}
+	if slot := p.store.findSlot(f); slot != nil {
 		f.Size -= ExtensionSize(int(slot.length))
 		slot.length = 0
 	}

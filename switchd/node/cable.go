@@ -18,20 +18,32 @@ type cable struct {
 	// far is the other end, if frames can be handed straight to it.
 	far  *cable
 	node *Node
-	port int
+	port int32
+	// share is that of the node, in its side.
+	share int32
 }
 
-// push takes a frame that arrives after all that are on their way.
-func (c *cable) push(f *frame.Frame, at units.Time) {
-	if c.frames.Head() != nil {
+// push takes a frame that arrives after all that are on their way. The sender's worker is nil unless threads are running.
+// A cable has one sender, but its node has many, so a worker leaves the node to be told at the end of the window.
+func (c *cable) push(f *frame.Frame, at units.Time, sender *worker) {
+	switch {
+	case c.frames.Head() != nil:
 		c.frames.Tail().At = at
-	} else {
+	case sender != nil:
 		c.dueAt = at
-		c.node.agenda.Advance(firstArrival+c.port, at)
-		c.node.due.advance(at)
+		sender.notices[c.share] = append(sender.notices[c.share], c)
+	default:
+		c.dueAt = at
+		c.notify()
 	}
 	f.At = units.Never
 	c.frames.Push(f)
+}
+
+// notify tells the node of the first frame.
+func (c *cable) notify() {
+	c.node.agenda.Advance(firstArrival+int(c.port), c.dueAt)
+	c.node.due.advance(c.dueAt)
 }
 
 // tap is what happens to frames at one end of a link. The sending end decides

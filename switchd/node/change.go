@@ -88,8 +88,9 @@ func (m *Mesh) Change(now units.Time, changes []Change) error {
 			return err
 		}
 	}
-	m.sides[0].review()
-	m.sides[1].review()
+	for i := range m.sides {
+		m.sides[i].review()
+	}
 	return nil
 }
 

@@ -32,10 +32,14 @@ func (m *Mesh) Couple(all []Coupled) {
 			n.cluster = c
 		}
 	}
-	m.takeSides()
+	m.sides = nil
 }
 
-func (c *cluster) runBefore(limit units.Time) {
+// runBefore returns the number of events.
+func (c *cluster) runBefore(limit units.Time, w *worker) (events int) {
+	for _, n := range c.nodes {
+		n.begin(w)
+	}
 	for {
 		first := c.Coupling.Next()
 		for _, n := range c.nodes {
@@ -47,10 +51,13 @@ func (c *cluster) runBefore(limit units.Time) {
 		until := min(limit, first+c.Delay)
 		for _, n := range c.nodes {
 			n.RunBefore(until)
+			events += n.events
 		}
 		c.Coupling.RunBefore(until)
 	}
 	for _, n := range c.nodes {
+		n.worker = nil
 		n.review()
 	}
+	return events
 }

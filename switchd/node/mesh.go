@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"fmt"
 
 	"gselab/switchd/device"
@@ -8,43 +9,49 @@ import (
 	"gselab/switchd/units"
 )
 
-// Mesh is a whole fabric in one goroutine, in virtual time.
+// Mesh is a whole fabric in one process, in virtual time. Its methods are for one goroutine, which may have threads help it.
 //
-// It has no queue of events. Its nodes are on two sides, which leapfrog: each
-// runs until one link delay past the other, as nothing new can reach it before
+// It has no queue of events. Its nodes are on sides, two in a Clos fabric, which leapfrog: each
+// runs until one link delay past the others, as nothing new can reach it before
 // then. That is the containers' lock-step without the waiting, and it keeps a
-// node's state in the cache for many events.
+// node's state in the cache for many events. No link joins two nodes of a side, so they can run in any order, or at once.
 type Mesh struct {
 	nodes []*Node
-	sides [2]side
-	// delay is that of the shortest link.
-	delay   units.Time
-	pool    frame.Pool
-	encoded []byte
+	// sides is nil until the mesh runs. Those of nodes with a short link come last.
+	sides []side
+	team  team
 }
 
 // NewMesh wires up the nodes of specs, which is indexed by node ID, as apps is
 // by host. With throughCodec every frame is encoded and decoded at every hop,
 // which shows that no device leans on a field that is not on the wire.
 func NewMesh(specs []Spec, apps []device.Application, throughCodec bool) (*Mesh, error) {
+	return NewThreadedMesh(specs, apps, throughCodec, Threads{})
+}
+
+// NewThreadedMesh is NewMesh for a mesh that may use several threads, which changes no result.
+// Applications, couplings and traces of different nodes must then share nothing that they write.
+func NewThreadedMesh(specs []Spec, apps []device.Application, throughCodec bool, threads Threads) (*Mesh, error) {
 	if len(specs) > device.MaxNodes {
 		return nil, fmt.Errorf("the fabric has %d nodes; the limit is %d", len(specs), device.MaxNodes)
 	}
-	m := &Mesh{nodes: make([]*Node, len(specs)), delay: units.MaxTime}
+	m := &Mesh{nodes: make([]*Node, len(specs))}
+	m.team.init(threads)
 	for id := range specs {
 		var app device.Application
 		if id < len(apps) {
 			app = apps[id]
 		}
-		var err error
-		if m.nodes[id], err = prepare(&specs[id], &m.pool, app, &meshWires{m, specs[id].Ports, throughCodec}, 0); err != nil {
+		n, err := prepare(&specs[id], nil, app, nil, 0)
+		if err != nil {
 			return nil, err
 		}
+		n.lent, n.pool, n.wires = m.team.workers[0].pool, &n.lent, &meshWires{m, n, throughCodec}
+		m.nodes[id] = n
 	}
 	// A device may send as it is built, so every cable is in place first.
 	for _, n := range m.nodes {
 		for i, port := range n.spec.Ports {
-			m.delay = min(m.delay, port.Delay)
 			if !throughCodec {
 				n.cables[i].far = &m.nodes[port.Peer].cables[port.PeerPort]
 			}
@@ -53,14 +60,7 @@ func NewMesh(specs []Spec, apps []device.Application, throughCodec bool) (*Mesh,
 			return nil, fmt.Errorf("%s: %w", n.spec.Name, err)
 		}
 	}
-	m.takeSides()
 	return m, nil
-}
-
-func (m *Mesh) takeSides() {
-	for i, nodes := range split(m.nodes) {
-		m.sides[i] = newSide(nodes)
-	}
 }
 
 // Nodes returns the nodes, indexed by ID.
@@ -71,37 +71,71 @@ func (m *Mesh) RunBefore(limit units.Time) { m.RunBeforeWhile(limit, func() bool
 
 // RunBeforeWhile is RunBefore, but gives up once goOn is false. It asks every link delay or two.
 func (m *Mesh) RunBeforeWhile(limit units.Time, goOn func() bool) {
+	defer m.team.crew.Rest()
 	for goOn() {
-		behind, first, others := &m.sides[0], m.sides[0].first(), m.sides[1].first()
-		if len(m.sides[1].nodes) == 0 { // its nodes send to one another
-			others = first
-		} else if others < first {
-			behind, first, others = &m.sides[1], others, first
-		}
-		if first >= limit {
+		s, until := m.nextWindow(limit)
+		if s == nil {
 			return
 		}
-		// The other side sends nothing before its own next event, or before it hears from this one.
-		behind.runBefore(min(limit, min(others, first+m.delay)+m.delay))
+		m.team.run(s, until)
 	}
+}
+
+func (m *Mesh) layOut() {
+	if m.sides == nil {
+		m.sides = takeSides(m.nodes, len(m.team.workers))
+	}
+}
+
+// nextWindow returns the side to run next and how far, or nil if no event is left before limit.
+func (m *Mesh) nextWindow(limit units.Time) (behind *side, until units.Time) {
+	m.layOut()
+	first := limit
+	for i := range m.sides {
+		s := &m.sides[i]
+		s.findFirst()
+		if s.first < first {
+			behind, first = s, s.first
+		}
+	}
+	if behind == nil {
+		return nil, limit
+	}
+	// Nodes with a short link go as far as they can first, so that they hold the others back least.
+	for i := len(m.sides) - 1; i >= 0 && !behind.short && m.sides[i].short; i-- {
+		if s := &m.sides[i]; s.first < m.horizon(s, limit) {
+			behind = s
+		}
+	}
+	return behind, m.horizon(behind, limit)
+}
+
+// horizon returns the time before which nothing new can reach a side, or limit if that is sooner.
+func (m *Mesh) horizon(s *side, limit units.Time) units.Time {
+	for i, delay := range s.delayFrom {
+		limit = min(limit, m.sides[i].first+delay)
+	}
+	return limit
 }
 
 // meshWires carry the frames that cannot be handed straight to the far cable.
 type meshWires struct {
 	mesh         *Mesh
-	ports        []device.Port
+	node         *Node
 	throughCodec bool
 }
 
 func (w *meshWires) Carry(port int, f *frame.Frame, doneAt units.Time) {
-	m := w.mesh
+	n := w.node
 	if w.throughCodec {
-		m.encoded = m.pool.Encode(m.encoded[:0], f)
-		m.pool.Free(f)
+		encoded := &cmp.Or(n.worker, w.mesh.team.workers[0]).encoded
+		*encoded = n.pool.Encode((*encoded)[:0], f)
+		n.pool.Free(f)
 		var err error
-		if f, err = m.pool.Decode(m.encoded); err != nil {
+		if f, err = n.pool.Decode(*encoded); err != nil {
 			panic(fmt.Sprintf("a device sent a frame that does not decode: %v", err))
 		}
 	}
-	m.nodes[w.ports[port].Peer].Arrive(w.ports[port].PeerPort, f, doneAt)
+	far := &n.spec.Ports[port]
+	w.mesh.nodes[far.Peer].arrive(far.PeerPort, f, doneAt, n.worker)
 }

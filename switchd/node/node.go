@@ -44,7 +44,11 @@ type Node struct {
 	due    due
 	// cluster is nil unless the node is a coupled host in a mesh.
 	cluster *cluster
-	wires   Wires
+	// worker is nil unless the node is taking its turn beside other threads.
+	worker *worker
+	// lent is what pool points to in a mesh: the pool of the worker that last ran the node.
+	lent  frame.Pool
+	wires Wires
 
 	spec     *Spec
 	pool     *frame.Pool
@@ -102,7 +106,7 @@ func prepare(spec *Spec, pool *frame.Pool, app device.Application, wires Wires, 
 		if port.Delay <= 0 || port.Rate <= 0 {
 			return nil, fmt.Errorf("%s port %d: a link's rate and delay must be above zero", spec.Name, i)
 		}
-		n.cables[i] = cable{dueAt: units.Never, delay: port.Delay, node: n, port: i}
+		n.cables[i] = cable{dueAt: units.Never, delay: port.Delay, node: n, port: int32(i)}
 	}
 	if err := n.tapCaptured(); err != nil {
 		return nil, err
@@ -131,12 +135,16 @@ func (n *Node) clearTimers() {
 // Arrive takes a frame whose last bit left the neighbour at departedAt. Frames
 // of one port must come in order, and before the node has run past their arrival.
 func (n *Node) Arrive(port int, f *frame.Frame, departedAt units.Time) {
+	n.arrive(port, f, departedAt, nil)
+}
+
+func (n *Node) arrive(port int, f *frame.Frame, departedAt units.Time, sender *worker) {
 	c := &n.cables[port]
 	f.At = departedAt + c.delay
 	if c.tap != nil && len(c.tap.delays) > 0 {
 		f.At = c.tap.delayed(f, departedAt, n.spec.Ports[port].Rate)
 	}
-	c.push(f, f.At)
+	c.push(f, f.At, sender)
 }
 
 // Now returns the time of the event being handled, or else of the last one.
@@ -210,7 +218,7 @@ func (w *world) Send(port int, f *frame.Frame, doneAt units.Time) {
 	case c.tap != nil && !(*Node)(w).survives(port, f, doneAt):
 		(*Node)(w).destroy(port, f)
 	case c.far != nil && c.far.tap == nil:
-		c.far.push(f, doneAt+c.far.delay)
+		c.far.push(f, doneAt+c.far.delay, w.worker)
 	default:
 		w.wires.Carry(port, f, doneAt)
 	}

@@ -4,14 +4,21 @@ import (
 	"gselab/switchd/units"
 )
 
-// rowLength is how many nodes a side can pass over at one look.
-const rowLength = 32
-
 // side is nodes that a mesh runs together, with the times of their next events.
 type side struct {
 	nodes []*Node
+	// A row is nodes that are passed over at one look, and that one thread runs. rows has where each begins, and then their end.
+	rows []int
 	// next is indexed like nodes, and nextInRow has the least of each row of it.
 	next, nextInRow []units.Time
+	// first is the least of all, as of findFirst.
+	first units.Time
+	// delayFrom has, for each side and this one too, the least time after which an event there can cause an arrival here.
+	delayFrom []units.Time
+	// short says that each node has a link that is shorter than most, and linked that some have links to one another.
+	short, linked bool
+	// load is the number of events to expect of the next window.
+	load int
 }
 
 // due is where a node's side notes its next event. It is empty outside a mesh.
@@ -21,15 +28,6 @@ func (d due) advance(at units.Time) {
 	if d.own != nil {
 		*d.own, *d.row = min(*d.own, at), min(*d.row, at)
 	}
-}
-
-func newSide(nodes []*Node) side {
-	s := side{nodes, make([]units.Time, len(nodes)), make([]units.Time, (len(nodes)+rowLength-1)/rowLength)}
-	for i, n := range nodes {
-		n.due = due{&s.next[i], &s.nextInRow[i/rowLength]}
-	}
-	s.review()
-	return s
 }
 
 // review asks every node for its next event.
@@ -51,68 +49,60 @@ func (n *Node) review() {
 	}
 }
 
-func (s *side) first() units.Time {
+func (s *side) findFirst() {
 	first := units.Never
 	for _, at := range s.nextInRow {
 		first = min(first, at)
 	}
-	return first
+	s.first = first
 }
 
-// runBefore takes the nodes in the order in which they were made, and so lie in memory.
-func (s *side) runBefore(limit units.Time) {
+// runBefore runs the side on this thread alone, and returns the number of events.
+func (s *side) runBefore(limit units.Time) (events int) {
 	for row, at := range s.nextInRow {
-		if at >= limit {
-			continue
-		}
-		s.nextInRow[row] = units.Never
-		for i := row * rowLength; i < min((row+1)*rowLength, len(s.nodes)); i++ {
-			if i+1 < len(s.nodes) && s.next[i+1] < limit {
-				s.nodes[i+1].warm()
-			}
-			switch n := s.nodes[i]; {
-			case s.next[i] >= limit:
-			case n.cluster != nil:
-				n.cluster.runBefore(limit)
-			default:
-				n.warmQueues()
-				n.RunBefore(limit)
-				s.next[i] = n.Next()
-			}
-			s.nextInRow[row] = min(s.nextInRow[row], s.next[i])
+		if at < limit {
+			events += s.runRow(row, limit, nil)
 		}
 	}
+	return events
 }
 
-// split parts the nodes so that every link joins one side to the other, as it
-// does in any Clos fabric. If they cannot be parted so, with coupled hosts on one side, the second is empty.
-func split(nodes []*Node) (sides [2][]*Node) {
-	const unseen = 2
-	sideOf := make([]uint8, len(nodes))
-	for id := range sideOf {
-		sideOf[id] = unseen
-	}
-	for root := range nodes {
-		if sideOf[root] != unseen {
-			continue
-		}
-		sideOf[root] = 0
-		for queue := []uint32{uint32(root)}; len(queue) > 0; queue = queue[1:] {
-			for _, port := range nodes[queue[0]].spec.Ports {
-				switch own := sideOf[queue[0]]; sideOf[port.Peer] {
-				case unseen:
-					sideOf[port.Peer], queue = 1-own, append(queue, port.Peer)
-				case own:
-					return [2][]*Node{nodes}
-				}
-			}
+// runRow takes the nodes in the order in which they were made, and so lie in memory. w is nil unless other threads run other rows.
+func (s *side) runRow(row int, limit units.Time, w *worker) (events int) {
+	begin, end := s.rows[row], s.rows[row+1]
+	warmable := len(s.nodes)
+	if w != nil {
+		warmable = end
+		if s.next[begin] < limit {
+			s.nodes[begin].warm()
 		}
 	}
-	for id, n := range nodes {
-		if n.cluster != nil && sideOf[id] != sideOf[n.cluster.First] {
-			return [2][]*Node{nodes}
+	s.nextInRow[row] = units.Never
+	first := units.Never
+	for i := begin; i < end; i++ {
+		if i+1 < warmable && s.next[i+1] < limit {
+			s.nodes[i+1].warm()
 		}
-		sides[sideOf[id]] = append(sides[sideOf[id]], n)
+		switch n := s.nodes[i]; {
+		case s.next[i] >= limit:
+		case n.cluster != nil:
+			events += n.cluster.runBefore(limit, w)
+		default:
+			n.begin(w)
+			n.warmQueues()
+			n.RunBefore(limit)
+			n.worker, s.next[i] = nil, n.Next()
+			events += n.events
+		}
+		first = min(first, s.next[i])
 	}
-	return sides
+	s.nextInRow[row] = min(s.nextInRow[row], first)
+	return events
+}
+
+// begin gives the node's turn to a worker, if there is one.
+func (n *Node) begin(w *worker) {
+	if w != nil {
+		n.worker, n.lent = w, w.pool
+	}
 }

@@ -22,6 +22,7 @@ const mostWorkers = 4096
 type campaignFlags struct {
 	dir, engine string
 	workers     int
+	threads     int
 	dryRun      bool
 	slurm       bool
 	sbatch      []string
@@ -48,12 +49,13 @@ The same command, given again, does only the runs that are missing.`,
 			if err := f.check(command); err != nil {
 				return input.Bad(err)
 			}
-			return f.run(command.Context(), c, e, args[0])
+			return f.run(command.Context(), c, e.withThreads(f.threads), args[0])
 		},
 	}
 	flags := command.Flags()
 	flags.StringVarP(&f.dir, "output", "o", "", "keep the results in `DIR`, and go on from those it has (default: results/campaign-NAME)")
 	flags.IntVar(&f.workers, "workers", 0, "make `N` runs at once (default: one per core, as far as memory allows)")
+	addThreadsFlag(command, &f.threads)
 	flags.StringVar(&f.engine, "engine", engine.Virtual, "`ENGINE` is virtual or containers")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "check every point and count the runs, but make none")
 	flags.BoolVar(&f.slurm, "slurm", false, "make the runs as a Slurm job array, with at most --workers tasks at once")
@@ -73,7 +75,7 @@ func (f *campaignFlags) check(command *cobra.Command) error {
 	case f.dir == "" && command.Flags().Changed("output"):
 		return errors.New("-o is empty; name a folder, or leave it out")
 	}
-	return f.checkSlurm(command.Flags().Changed("tasks"))
+	return cmp.Or(checkThreadsFlag(command, f.threads, f.engine), f.checkSlurm(command.Flags().Changed("tasks")))
 }
 
 func (f *campaignFlags) run(ctx context.Context, c console, e engines, file string) error {
@@ -87,7 +89,7 @@ func (f *campaignFlags) run(ctx context.Context, c console, e engines, file stri
 		Output: c.stdout, Messages: c.stderr, Progress: terminal.NewCampaignProgress(c.stderr),
 	}
 	if f.slurm {
-		options.Slurm = &study.Slurm{File: file, Sbatch: f.sbatch, Tasks: f.tasks}
+		options.Slurm = &study.Slurm{File: file, Sbatch: f.sbatch, Tasks: f.tasks, Threads: f.threads}
 	}
 	s, err := study.Prepare(loaded, options)
 	if err != nil {

@@ -27,12 +27,15 @@ func (f *campaignFlags) checkSlurm(hasTasks bool) error {
 
 // slurmTaskCommand is what the tasks of --slurm run.
 func slurmTaskCommand(c console, e engines) *cobra.Command {
-	return &cobra.Command{
+	var threads int
+	task := &cobra.Command{
 		Use:    study.SlurmTask + " FILE STORE JOB",
 		Hidden: true,
 		Args:   cobra.ExactArgs(3),
 		RunE: func(command *cobra.Command, args []string) error {
-			return study.RunSlurmTask(command.Context(), e.virtual, args[0], args[1], args[2], c.stderr)
+			return study.RunSlurmTask(command.Context(), e.withThreads(threads).virtual, args[0], args[1], args[2], c.stderr)
 		},
 	}
+	task.Flags().IntVar(&threads, "threads", 1, "use the `N` cores that the task was given")
+	return task
 }

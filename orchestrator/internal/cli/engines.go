@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -18,6 +20,28 @@ type engines struct {
 
 func (e engines) choose(name string) engine.Choice {
 	return engine.Choice{Name: name, Virtual: e.virtual, NewContainers: e.containers.New}
+}
+
+// withThreads returns the engines with the value of --threads.
+func (e engines) withThreads(threads int) engines {
+	e.virtual.Threads = cmp.Or(threads, e.virtual.Threads)
+	return e
+}
+
+func addThreadsFlag(command *cobra.Command, threads *int) {
+	command.Flags().IntVar(threads, "threads", 0, "give each run up to `N` threads, which changes no result (default: the free cores)")
+}
+
+func checkThreadsFlag(command *cobra.Command, threads int, engineName string) error {
+	switch {
+	case !command.Flags().Changed("threads"):
+		return nil
+	case threads < 1 || threads > virtual.MostThreads:
+		return fmt.Errorf("--threads is %d; give 1 to %d, or leave it out to use the free cores", threads, virtual.MostThreads)
+	case engineName == engine.Containers:
+		return errors.New("--threads is for virtual time, and containers have a process for each node; leave out either it or --engine containers")
+	}
+	return nil
 }
 
 const engineUsage = "`ENGINE` is virtual, containers, or auto: containers if they start, and otherwise virtual"

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,7 @@ type runFlags struct {
 	dir, engine, cpuProfile string
 	explain                 string
 	force                   bool
+	threads                 int
 	slowdown                float64
 }
 
@@ -52,7 +54,7 @@ and write the results and a report. LAB is a file or the name of a built-in lab.
 			if err != nil {
 				return err
 			}
-			return profiled(f.cpuProfile, func() error { return f.run(command.Context(), c, e, l, plan) })
+			return profiled(f.cpuProfile, func() error { return f.run(command.Context(), c, e.withThreads(f.threads), l, plan) })
 		},
 	}
 	f.addTo(command)
@@ -61,6 +63,7 @@ and write the results and a report. LAB is a file or the name of a built-in lab.
 		"write the results to `DIR`, which must be new or empty (default: a new folder under ./results)")
 	flags.BoolVar(&f.force, "force", false, "accept a DIR that is not empty, and replace what an earlier run wrote there")
 	addEngineFlag(command, &f.engine)
+	addThreadsFlag(command, &f.threads)
 	flags.StringSliceVar(&f.overrides.Capture, "capture", nil, "record `LINK` in SCHEME/LINK.pcapng; may be repeated")
 	flags.Float64Var(&f.slowdown, "slowdown", 0, "pace containers at `N` seconds per second of lab time (default: as fast as they go)")
 	flags.StringVar(&f.explain, "explain", comparison.ExplainAuto,
@@ -72,7 +75,7 @@ and write the results and a report. LAB is a file or the name of a built-in lab.
 }
 
 func (f *runFlags) check(command *cobra.Command) error {
-	if err := checkEngineFlag(f.engine); err != nil {
+	if err := cmp.Or(checkEngineFlag(f.engine), checkThreadsFlag(command, f.threads, f.engine)); err != nil {
 		return err
 	}
 	switch {

@@ -98,6 +98,8 @@ type State struct {
 	Serving bool
 	// Lasts says that Nodes stay as they are if the next Advance fails.
 	Lasts bool
+	// Threads is the most that the virtual engine has used at once so far.
+	Threads int
 	// Skips is nil unless the plan is Fast.
 	Skips *Skips
 }

@@ -154,6 +154,7 @@ func (d *driver) step(ctx context.Context, fabric engine.Fabric) error {
 		d.readCounters()
 	}
 	record.End, record.Skips = to, state.Skips
+	record.Timing.Threads = state.Threads
 	record.Stalled = d.noteGoodput(received) && !working && d.allIdle(state.Idle) && d.watch.Drained(state.Nodes)
 	if record.Stalled {
 		record.Diagnosis = results.NothingCanStart

@@ -34,14 +34,23 @@ func Catch(scheme string, err *error) {
 	if cause == nil {
 		return
 	}
-	summary := fmt.Sprintf("the run panicked%s: %v", placeOf(panickingFrames(), linkedModules()), cause)
-	*err = &PanicError{Scheme: scheme, Summary: summary, stack: debug.Stack()}
+	counters, stack := make([]uintptr, mostFrames), debug.Stack()
+	counters = counters[:runtime.Callers(0, counters)]
+	if p, carried := cause.(threadPanic); carried {
+		cause, counters, stack = p.Origin()
+	}
+	summary := fmt.Sprintf("the run panicked%s: %v", placeOf(panickingFrames(counters), linkedModules()), cause)
+	*err = &PanicError{Scheme: scheme, Summary: summary, stack: stack}
+}
+
+// threadPanic is how a mesh raises a panic of one of its threads again; see node.Threads.
+type threadPanic interface {
+	Origin() (value any, callers []uintptr, stack []byte)
 }
 
 // panickingFrames returns the calls that led to the first panic, which may have been raised again since. The innermost is first.
-func panickingFrames() (frames []runtime.Frame) {
-	counters := make([]uintptr, mostFrames)
-	callers := runtime.CallersFrames(counters[:runtime.Callers(0, counters)])
+func panickingFrames(counters []uintptr) (frames []runtime.Frame) {
+	callers := runtime.CallersFrames(counters)
 	for more := true; more; {
 		var frame runtime.Frame
 		frame, more = callers.Next()

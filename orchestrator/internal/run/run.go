@@ -16,6 +16,7 @@ import (
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/heap"
 	"gselab/orchestrator/internal/engine/memory"
+	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/switchd/units"
 )
@@ -72,7 +73,7 @@ func Plan(ctx context.Context, e engine.Engine, plan *engine.Plan, o Options) (*
 	defer release()
 	failure := d.run(guarded, e)
 	if failure == nil {
-		failure = d.measureFaults(guarded)
+		failure = d.measureFaults(guarded, virtual.Like(e))
 	}
 	if err := errors.Join(d.captures.close(), closeRows()); err != nil {
 		return nil, err

@@ -36,7 +36,7 @@ func (t Twins) count(faults int) int {
 }
 
 // measureFaults runs the twins, and fills in what the faults cost. They run in virtual time, which gives what containers would.
-func (d *driver) measureFaults(ctx context.Context) error {
+func (d *driver) measureFaults(ctx context.Context, e virtual.Engine) error {
 	record, plan := &d.record, d.record.Plan
 	if d.course == nil {
 		return nil
@@ -50,7 +50,7 @@ func (d *driver) measureFaults(ctx context.Context) error {
 	series := d.sampler.goodput()
 	for place, next := range struck[:d.twins.count(len(struck))] {
 		twin := d.newTwin(plan.Twin(faults), place+1)
-		err := twin.run(ctx, virtual.Engine{})
+		err := twin.run(ctx, e)
 		if err == nil && twin.record.Invalid != "" {
 			err = errors.New(twin.record.Invalid)
 		}

@@ -25,6 +25,8 @@ type Slurm struct {
 	Sbatch []string
 	// Tasks is the most tasks to deal the runs to, or zero for one per run.
 	Tasks int
+	// Threads is the number of cores of each task, or zero for one.
+	Threads int
 }
 
 // runner has the tasks run this very program, so that they have its mechanisms.
@@ -36,10 +38,15 @@ func (s *Slurm) runner(o *Options) (slurm.Runner, error) {
 		o.Progress.Log(note)
 	}
 	program, err := os.Executable()
+	command, options := []string{program, SlurmTask}, s.Sbatch
+	if s.Threads > 1 {
+		command = append(command, fmt.Sprintf("--threads=%d", s.Threads))
+		options = append([]string{fmt.Sprintf("--cpus-per-task=%d", s.Threads)}, options...)
+	}
 	return slurm.Runner{
 		Array: slurm.Array{
-			Command: []string{program, SlurmTask, "--", s.File},
-			Dir:     filepath.Join(o.Dir, "slurm"), Options: s.Sbatch, Tasks: s.Tasks, Throttle: o.Workers, Log: o.Progress.Log,
+			Command: append(command, "--", s.File),
+			Dir:     filepath.Join(o.Dir, "slurm"), Options: options, Tasks: s.Tasks, Throttle: o.Workers, Log: o.Progress.Log,
 			Submitted: func(job string, tasks int, dir string) {
 				o.Progress.Log(fmt.Sprintf("Slurm job %s has %s; its logs are in %s", job, spelling.Count(tasks, "task"), dir))
 			},

@@ -26,6 +26,10 @@ type Engine struct {
 	ThroughCodec bool
 	// Tracer, if set, follows the frames of its plan. Other plans run untraced.
 	Tracer Tracer
+	// Threads is the most that one run uses. With zero, the runs under way share the cores. It changes no result.
+	Threads int
+	// AlwaysThreads uses them even in windows that are too small to pay, for tests.
+	AlwaysThreads bool
 }
 
 // Tracer is told what the nodes of one plan do.
@@ -55,7 +59,7 @@ func (e Engine) Start(_ context.Context, plan *engine.Plan) (engine.Fabric, erro
 		apps[host] = player
 	}
 	specs := plan.Nodes
-	if e.Tracer != nil && e.Tracer.Plan() == plan {
+	if e.traces(plan) {
 		specs = slices.Clone(specs)
 		for id := range specs {
 			specs[id].Trace = e.Tracer.Node(id)
@@ -65,10 +69,11 @@ func (e Engine) Start(_ context.Context, plan *engine.Plan) (engine.Fabric, erro
 		}
 	}
 	var err error
-	if f.mesh, err = node.NewMesh(specs, apps, e.ThroughCodec); err != nil {
+	if f.mesh, err = node.NewThreadedMesh(specs, apps, e.ThroughCodec, e.threadsFor(plan)); err != nil {
 		return nil, err
 	}
 	f.joinServers(plan.Servers)
+	running.Add(1)
 	return f, nil
 }
 
@@ -96,9 +101,8 @@ func (f *fabric) Advance(ctx context.Context, to units.Time) (*engine.State, err
 			return nil, err
 		}
 	}
-	for id, n := range f.mesh.Nodes() {
-		n.Status(to, &f.state.Nodes[id])
-	}
+	f.mesh.Statuses(to, f.state.Nodes)
+	f.state.Threads = f.mesh.ThreadsUsed()
 	f.state.Clear()
 	f.state.Working = slices.ContainsFunc(f.servers, func(s *server) bool { return s.Next() < units.Never })
 	f.state.Serving = f.state.Working
@@ -126,6 +130,9 @@ func (f *fabric) InFlight(context.Context) (int, error) {
 
 // Close frees the devices, which a State that is kept would otherwise hold.
 func (f *fabric) Close() error {
+	if f.mesh != nil {
+		running.Add(-1)
+	}
 	f.mesh, f.players, f.servers = nil, nil, nil
 	return nil
 }

@@ -46,7 +46,7 @@ func (r *runner) workers() int {
 	if r.explains {
 		return explain.Need(r.lab).AtOnce()
 	}
-	return r.lab.Need().AtOnce()
+	return min(r.lab.Need().AtOnce(), virtual.AtOnce(r.engine))
 }
 
 // runAll runs the schemes, and closes the engine. It returns those that have results, in the lab's order.

@@ -201,4 +201,6 @@ type Timing struct {
 	RunSeconds   float64 `json:"run_seconds"`
 	// Slowdown is RunSeconds over the lab time.
 	Slowdown float64 `json:"slowdown"`
+	// Threads is the most that the run used at once, in virtual time.
+	Threads int `json:"threads,omitempty"`
 }

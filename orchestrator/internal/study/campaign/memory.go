@@ -2,9 +2,9 @@ package campaign
 
 import (
 	"fmt"
-	"runtime"
 
 	"gselab/orchestrator/internal/engine/memory"
+	"gselab/orchestrator/internal/engine/virtual"
 )
 
 // workersFor returns how many of the runs to make at once, or an *engine.MissingError if they do not fit.
@@ -23,7 +23,7 @@ func (x Runner) workersFor(runs []Run) (int, error) {
 	}
 	if x.Workers == 0 {
 		// Half is left for congestion and for other programs.
-		return min(runtime.GOMAXPROCS(0), largest.RunsIn(available/2), largest.Congested().RunsIn(available)), nil
+		return min(virtual.AtOnce(x.Engine), largest.RunsIn(available/2), largest.Congested().RunsIn(available)), nil
 	}
 	return x.Workers, largest.Check(min(x.Workers, len(runs)), available, fmt.Sprintf("use --workers %d", largest.RunsIn(available)))
 }

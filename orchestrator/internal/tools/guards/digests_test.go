@@ -40,8 +40,32 @@ type digests map[string]string
 // TestDigests runs the labs in testdata/presets under every preset, and those in testdata/variants under their own
 // schemes. Every file of the results but the wall time must be the same, to the byte, as when the digests were made.
 //
+// Each run is made with each count of threads, which are used in every window, however small. Under -short it has only one of the counts.
+//
 // To see what differs, run the lab with gselab from both commits, and compare the folders.
 func TestDigests(t *testing.T) {
+	counts := []int{1, 2, 3, 16}
+	for round := range counts {
+		turn := round
+		got := digestsOf(t, func() virtual.Engine {
+			turn++
+			return virtual.Engine{Threads: counts[turn%len(counts)], AlwaysThreads: true}
+		})
+		if *update && round == 0 {
+			got.write(t)
+		}
+		if changes := got.changesFrom(readDigests(t)); len(changes) > 0 {
+			t.Fatalf("in round %d, the results of %d labs and schemes have changed; if the model was meant to, run this test with -update\n%s",
+				round, len(changes), strings.Join(changes, "\n"))
+		}
+		if testing.Short() {
+			break
+		}
+	}
+}
+
+// digestsOf runs each lab under each of its schemes, on the next engine.
+func digestsOf(t *testing.T, nextEngine func() virtual.Engine) digests {
 	if runtime.GOARCH != "amd64" || fuses(1+0x1p-30, 1-0x1p-30, -1) {
 		t.Skip("needs amd64 with GOAMD64 below v3: elsewhere Go fuses x*y+z, which changes the last bit of some results")
 	}
@@ -54,16 +78,10 @@ func TestDigests(t *testing.T) {
 			if folder == "presets" {
 				schemes = presetsFor(t, path)
 			}
-			got.addLab(t, path, schemes)
+			got.addLab(t, path, schemes, nextEngine)
 		}
 	}
-	if *update {
-		got.write(t)
-	}
-	if changes := got.changesFrom(readDigests(t)); len(changes) > 0 {
-		t.Errorf("the results of %d labs and schemes have changed; if the model was meant to, run this test with -update\n%s",
-			len(changes), strings.Join(changes, "\n"))
-	}
+	return got
 }
 
 // presetsFor leaves out those that have only WRITE from a lab that names operations.
@@ -83,7 +101,7 @@ func presetsFor(t *testing.T, path string) (names []string) {
 //go:noinline
 func fuses(x, y, z float64) bool { return x*y+z != 0 }
 
-func (d digests) addLab(t *testing.T, path string, schemes []string) {
+func (d digests) addLab(t *testing.T, path string, schemes []string, nextEngine func() virtual.Engine) {
 	l, err := lab.Load(path, lab.Overrides{Schemes: schemes, Capture: []string{capturedLink}})
 	testkit.Must(t, err)
 	d.add(l.Name+"/"+results.LabFile, l.CommentedYAML())
@@ -93,8 +111,9 @@ func (d digests) addLab(t *testing.T, path string, schemes []string) {
 	// Side by side, as gselab runs them, so that the race detector sees whatever they share.
 	var running sync.WaitGroup
 	for _, scheme := range l.Schemes {
+		e := nextEngine()
 		running.Go(func() {
-			if err := runScheme(t.Context(), l, scheme.Name, dir); err != nil {
+			if err := runScheme(t.Context(), e, l, scheme.Name, dir); err != nil {
 				t.Errorf("%s/%s: %v", l.Name, scheme.Name, err)
 			}
 		})
@@ -113,12 +132,12 @@ func (d digests) addLab(t *testing.T, path string, schemes []string) {
 	testkit.Must(t, os.RemoveAll(dir)) // the captures are large
 }
 
-func runScheme(ctx context.Context, l *lab.Lab, scheme, dir string) error {
+func runScheme(ctx context.Context, e virtual.Engine, l *lab.Lab, scheme, dir string) error {
 	plan, err := l.Plan(scheme)
 	if err != nil {
 		return err
 	}
-	summary, err := run.Plan(ctx, virtual.Engine{}, plan, run.Options{EngineName: "virtual", Dir: filepath.Join(dir, scheme)})
+	summary, err := run.Plan(ctx, e, plan, run.Options{EngineName: "virtual", Dir: filepath.Join(dir, scheme)})
 	if err == nil && !summary.Valid {
 		return fmt.Errorf("the run is invalid: %s", summary.InvalidReason)
 	}
