@@ -1,7 +1,6 @@
 package traffic
 
 import (
-	"cmp"
 	"slices"
 
 	"gselab/switchd/units"
@@ -15,7 +14,10 @@ type Mark = job.Mark
 // Follower finds how the jobs of a lab's programs fare, from their hosts' marks.
 type Follower struct {
 	// jobs is by their index in the lab.
-	jobs []followed
+	jobs   []followed
+	sorter job.Sorter
+	// over is the exchange that ended last.
+	over Exchange
 }
 
 type followed struct {
@@ -64,19 +66,21 @@ func NewFollower(programs []*Program, paths bool) *Follower {
 	return f
 }
 
-// Take is given all hosts' marks up to some time, which it sorts. It calls ended, unless that is nil, for each exchange that is over.
+// Take is given all hosts' marks up to some time, which it may reorder.
+// It calls ended, unless that is nil, for each exchange that is over. The exchange is valid until ended returns.
 func (f *Follower) Take(marks []Mark, ended func(*Exchange)) {
-	slices.SortStableFunc(marks, func(a, b Mark) int { return cmp.Compare(a.At, b.At) })
+	marks = f.sorter.Sort(marks)
 	for i := range marks {
 		j := &f.jobs[marks[i].Job]
 		if over := j.Take(&marks[i]); over != nil && ended != nil {
-			ended(j.exchange(over))
+			f.over = j.exchange(over)
+			ended(&f.over)
 		}
 	}
 }
 
-func (j *followed) exchange(o *job.Operation) *Exchange {
-	return &Exchange{
+func (j *followed) exchange(o *job.Operation) Exchange {
+	return Exchange{
 		Group: j.group, Job: j.number, Step: int(o.Step), Name: o.Op.Name, Verb: o.Op.Verb.String(), Kind: o.Op.Kind.String(),
 		Host: j.Hosts[o.Members[0]], Ranks: len(o.Members), Size: o.Op.Size, Start: o.Start, Ready: o.Ready, End: o.End,
 	}
@@ -86,7 +90,7 @@ func (j *followed) exchange(o *job.Operation) *Exchange {
 func (f *Follower) Open() (open []*Exchange) {
 	for i := range f.jobs {
 		for _, o := range f.jobs[i].Open() {
-			open = append(open, f.jobs[i].exchange(o))
+			open = append(open, new(f.jobs[i].exchange(o)))
 		}
 	}
 	return open

@@ -10,15 +10,15 @@ import (
 
 // jobsStream plays a script that has ranks of jobs beside its flows. The script's counters say when a rank begins, and hear of its end.
 type jobsStream struct {
-	*scriptStream
-	ranks *job.Host
+	ranks job.Host
 	// unbegun has the ranks that wait for their time or their gate.
 	unbegun []scriptRank
 	now     units.Time
+	scriptStream
 }
 
 func newJobsStream(script Script) *jobsStream {
-	return &jobsStream{scriptStream: newScriptStream(script), ranks: job.NewHost(), unbegun: slices.Clone(script.Ranks)}
+	return &jobsStream{scriptStream: *newScriptStream(script), ranks: job.NewHost(), unbegun: slices.Clone(script.Ranks)}
 }
 
 func (s *jobsStream) Next() *stream.Op {

@@ -21,7 +21,7 @@ type Loss struct {
 // Clears tells a clear-to-send from a signal.
 func (l *Loss) Clears() bool { return l.Tag&job.TagFlag != 0 }
 
-func (p *Player) noteLoss(now units.Time, t transfer, failure string) {
+func (p *Player) noteLoss(now units.Time, t *transfer, failure string) {
 	if t.flow == stream.NoFlow && failure != "" {
 		p.lost = append(p.lost, Loss{Dst: t.dst, Tag: t.tag, Start: t.start, End: now, Failure: failure})
 	}

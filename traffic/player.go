@@ -7,6 +7,7 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 	"gselab/traffic/internal/job"
+	"gselab/traffic/internal/recent"
 	"gselab/traffic/internal/stream"
 )
 
@@ -19,19 +20,20 @@ type Player struct {
 	timer units.Time
 
 	stream stream.Stream
-	// link is nil unless the host is in a server, and ranks unless it has some.
-	link  *serverLink
-	ranks *job.Host
 	// pulling says that pull is on the stack, as it is when a NIC fails a message from within Post.
 	pulling bool
-
 	// computing is in order of end.
 	computing []computation
 	// underWay is by message ID, and the IDs from reported on are news.
-	underWay         map[int]transfer
+	underWay         recent.Map[transfer]
 	posted, reported int
 	ended            []Outcome
-	lost             []Loss
+	// link joins no hosts unless this one is in a server, and ranks is nil unless it has some.
+	link  serverLink
+	ranks *job.Host
+	lost  []Loss
+	// started is empty. It has room for the next Report's Posted.
+	started []Outcome
 }
 
 type computation struct {
@@ -45,11 +47,12 @@ type transfer struct {
 	flow  int32
 	// dst and tag are those of a message on the fabric.
 	dst, tag uint32
-	// waits says that it starts only with its party.
-	waits bool
 	// relayed says that it is sent for the host origin, whose token it has.
-	relayed bool
 	origin  uint32
+	relayed bool
+	// waits says that it starts only with its party.
+	waits     bool
+	unawaited bool
 }
 
 var _ device.Application = (*Player)(nil)
@@ -62,13 +65,13 @@ func NewPlayer(script Script) *Player {
 	} else {
 		s := newJobsStream(script)
 		p = newPlayer(s)
-		p.ranks = s.ranks
+		p.ranks = &s.ranks
 	}
 	p.link = newServerLink(&script)
 	return p
 }
 
-func newPlayer(s stream.Stream) *Player { return &Player{stream: s, underWay: map[int]transfer{}} }
+func newPlayer(s stream.Stream) *Player { return &Player{stream: s} }
 
 // Start posts the flows that start at time zero.
 func (p *Player) Start(nic device.NIC) {
@@ -86,7 +89,7 @@ func (p *Player) Wake(now units.Time) {
 	}
 	for len(p.computing) > 0 && p.computing[0].end <= now {
 		token := p.computing[0].token
-		p.computing = p.computing[1:]
+		p.computing = dropFirst(p.computing)
 		p.stream.Ended(now, stream.End{Kind: stream.Compute, Token: token})
 		p.pull(now)
 	}
@@ -95,22 +98,23 @@ func (p *Player) Wake(now units.Time) {
 
 // Completed notes the end of a flow, and posts what waited for it.
 func (p *Player) Completed(now units.Time, c device.Completion) {
-	t, underWay := p.underWay[c.ID]
-	if !underWay {
+	t := p.underWay.Find(c.ID)
+	if t == nil {
 		panic("traffic: the NIC completed a message that is not under way")
 	}
-	delete(p.underWay, c.ID)
+	p.underWay.Delete(c.ID)
 	p.noteEnd(now, t, c.Failure)
 	p.noteLoss(now, t, c.Failure)
-	if t.relayed {
+	switch {
+	case t.relayed:
 		p.tellOrigin(now, t, c.Failure)
-		return
+	case !t.unawaited:
+		p.stream.Ended(now, stream.End{Kind: stream.Send, Token: t.token, Flow: t.flow, Failure: c.Failure})
+		p.proceed(now)
 	}
-	p.stream.Ended(now, stream.End{Kind: stream.Send, Token: t.token, Flow: t.flow, Failure: c.Failure})
-	p.proceed(now)
 }
 
-func (p *Player) noteEnd(now units.Time, t transfer, failure string) {
+func (p *Player) noteEnd(now units.Time, t *transfer, failure string) {
 	if t.flow != stream.NoFlow {
 		p.ended = append(p.ended, Outcome{Flow: int(t.flow), Start: t.start, End: now, Failure: failure})
 	}
@@ -143,23 +147,27 @@ func (p *Player) pull(now units.Time) {
 		case p.link.carries(op):
 			p.sendInServer(now, op)
 		default:
-			p.post(now, op.Message, transfer{token: op.Token, start: now, flow: op.Flow})
+			t := p.underWay.Add(p.posted)
+			t.token, t.flow, t.unawaited = op.Token, op.Flow, op.Unawaited
+			p.post(now, &op.Message, t)
 		}
 	}
 	p.pulling = false
 }
 
-func (p *Player) post(now units.Time, m device.Message, t transfer) {
-	m.ID, t.dst, t.tag = p.posted, m.Dst, m.Tag
+// post gives a message the next ID, under which t has been added.
+func (p *Player) post(now units.Time, m *device.Message, t *transfer) {
+	m.ID, t.start, t.dst, t.tag = p.posted, now, m.Dst, m.Tag
 	p.posted++
-	p.underWay[m.ID] = t
-	p.nic.Post(now, m)
+	p.nic.Post(now, *m)
 }
 
 // FlowOf returns the flow of a message that is under way. One that only carries news of a trigger has none.
 func (p *Player) FlowOf(message int) (flow int, found bool) {
-	t, underWay := p.underWay[message]
-	return int(t.flow), underWay && t.flow != stream.NoFlow
+	if t := p.underWay.Find(message); t != nil {
+		return int(t.flow), t.flow != stream.NoFlow
+	}
+	return 0, false
 }
 
 func (p *Player) compute(c computation) {
@@ -185,8 +193,8 @@ func (p *Player) setTimer() {
 // are never posted. Flows that only wait for their time carry on.
 func (p *Player) Crashed(now units.Time) {
 	p.computing = nil
-	clear(p.underWay)
-	if p.link != nil {
+	p.underWay = recent.Map[transfer]{}
+	if p.link.hosts > 0 {
 		p.crashInServer(now)
 	}
 	p.stream.Crashed(now)
@@ -195,7 +203,7 @@ func (p *Player) Crashed(now units.Time) {
 
 // Returned says that the host is up again.
 func (p *Player) Returned(now units.Time) {
-	if p.link != nil {
+	if p.link.hosts > 0 {
 		p.link.setUpSince(now, now)
 	}
 }
@@ -208,20 +216,36 @@ func (p *Player) Replayed() {
 
 // Report hands over what has happened since the last call.
 func (p *Player) Report() Report {
-	r := Report{Ended: p.ended, Lost: p.lost, Idle: len(p.underWay) == 0 && p.next() == units.Never}
+	r := Report{Ended: p.ended, Lost: p.lost, Posted: p.started, Idle: p.underWay.Len() == 0 && p.next() == units.Never}
 	for ; p.reported < p.posted; p.reported++ {
-		t, underWay := p.underWay[p.reported]
-		if !underWay && p.link != nil {
-			t, underWay = p.link.underWay[p.reported]
+		t := p.underWay.Find(p.reported)
+		if t == nil {
+			t = p.link.underWay.Find(p.reported)
 		}
-		if underWay && t.flow != stream.NoFlow && !t.waits {
+		if t != nil && t.flow != stream.NoFlow && !t.waits {
 			r.Posted = append(r.Posted, Outcome{Flow: int(t.flow), Start: t.start})
 		}
 	}
 	r.Working = p.link.next() < units.Never || p.ranks != nil && len(p.computing) > 0
 	if p.ranks != nil {
-		r.Marks = p.ranks.TakeMarks()
+		r.Marks, p.ranks.Marks = p.ranks.Marks, nil
 	}
-	p.ended, p.lost = nil, nil
+	p.ended, p.started, p.lost = nil, nil, nil
 	return r
+}
+
+// Reuse takes back the memory of the Report that has just been made, once that has been read.
+func (p *Player) Reuse(r *Report) {
+	p.ended, p.started = r.Ended[:0], r.Posted[:0]
+	if p.ranks != nil {
+		p.ranks.Marks = r.Marks[:0]
+	}
+}
+
+// dropFirst keeps the memory of a queue that it empties.
+func dropFirst[T any](queue []T) []T {
+	if len(queue) == 1 {
+		return queue[:0]
+	}
+	return queue[1:]
 }

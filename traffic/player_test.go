@@ -123,7 +123,7 @@ func (n networkNIC) Post(now units.Time, m device.Message) {
 		arrives = max(arrives, n.lastOn[connection])
 		n.lastOn[connection] = arrives
 	}
-	if flow := int(n.players[n.host].underWay[m.ID].flow); flow == noFlow {
+	if flow := int(n.players[n.host].underWay.Find(m.ID).flow); flow == noFlow {
 		n.signals++
 	} else {
 		n.posted[flow], n.arrived[flow] = now, arrives

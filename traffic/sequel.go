@@ -25,8 +25,8 @@ func (t *Traffic) Sequels(earlier []Script) []Script {
 // may start in the past.
 func (p *Player) Extend(sequel Script) {
 	if plain, isPlain := p.stream.(*scriptStream); isPlain && len(sequel.Ranks) > 0 {
-		p.ranks = job.NewHost()
-		p.stream = &jobsStream{scriptStream: plain, ranks: p.ranks}
+		s := &jobsStream{scriptStream: *plain, ranks: job.NewHost()}
+		p.stream, p.ranks = s, &s.ranks
 	}
 	p.stream.(interface{ extend(Script) }).extend(sequel)
 	if p.nic != nil {

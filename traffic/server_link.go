@@ -1,13 +1,13 @@
 package traffic
 
 import (
-	"maps"
 	"slices"
 	"sort"
 
 	"gselab/switchd/device"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
+	"gselab/traffic/internal/recent"
 	"gselab/traffic/internal/server"
 	"gselab/traffic/internal/stream"
 )
@@ -17,27 +17,39 @@ const peerDown = "the other host in its server was down"
 
 // serverLink is a player's end of the links inside its server.
 type serverLink struct {
-	servers Servers
-	host    uint32
-	// outbox has what the server has yet to take, and inbox what it has told, in order of time.
+	// The server has so many hosts, from first on.
+	first, hosts uint32
+	// inbox has, from heard on, what the server has told, in order of time. outbox has what it has yet to take.
+	inbox  []notice
+	heard  int
 	outbox []ServerTransfer
-	inbox  []ServerNotice
+	host   uint32
 	// underWay is by message ID.
-	underWay map[int]transfer
+	underWay recent.Map[transfer]
 	// upSince is when the host last returned, and units.Never while it is down.
 	upSince units.Time
 }
 
-func newServerLink(script *Script) *serverLink {
+// notice is what a host needs of a ServerNotice.
+type notice struct {
+	began, at      units.Time
+	id             int
+	relay          *server.Relay
+	poster, tag    uint32
+	notify, failed bool
+}
+
+func newServerLink(script *Script) serverLink {
 	if script.Servers.Hosts < 2 {
-		return nil
+		return serverLink{}
 	}
-	return &serverLink{servers: script.Servers, host: script.Host, underWay: map[int]transfer{}}
+	hosts := uint32(script.Servers.Hosts)
+	return serverLink{first: script.Servers.Of(script.Host) * hosts, hosts: hosts, host: script.Host}
 }
 
 // carries reports whether a send goes by the server's links, all the way or to a proxy.
 func (l *serverLink) carries(op *stream.Op) bool {
-	return l != nil && (op.ByProxy || l.servers.Join(l.host, op.Message.Dst))
+	return op.ByProxy || l.first <= op.Message.Dst && op.Message.Dst < l.first+l.hosts
 }
 
 // setUpSince also tells the server, which fails the transfers of a host that is down.
@@ -47,17 +59,14 @@ func (l *serverLink) setUpSince(now, since units.Time) {
 }
 
 func (l *serverLink) next() units.Time {
-	if l == nil || len(l.inbox) == 0 {
+	if len(l.inbox) == 0 {
 		return units.Never
 	}
-	return l.inbox[0].At
+	return l.inbox[l.heard].at
 }
 
 // TakeTransfers hands over what the host has posted to its server. It is valid until the player is next called.
 func (p *Player) TakeTransfers() []ServerTransfer {
-	if p.link == nil {
-		return nil
-	}
 	transfers := p.link.outbox
 	p.link.outbox = transfers[:0]
 	return transfers
@@ -66,84 +75,110 @@ func (p *Player) TakeTransfers() []ServerTransfer {
 // Hear takes a notice from the host's server, before the time that it names. A host hears of no transfer that was
 // posted before it last returned: a crash drops the notices that have come, so it does not matter how early they are given.
 func (p *Player) Hear(n *ServerNotice) {
-	l := p.link
-	if n.Transfer.At < l.upSince {
+	l, t := &p.link, &n.Transfer
+	if t.At < l.upSince {
 		return
 	}
-	place := sort.Search(len(l.inbox), func(i int) bool { return l.inbox[i].At > n.At })
-	l.inbox = slices.Insert(l.inbox, place, *n)
+	l.add(notice{
+		began: n.Began, at: n.At, id: t.Message.ID, relay: t.Relay, poster: t.Poster, tag: t.Message.Tag,
+		notify: t.Message.Notify, failed: n.Failed,
+	})
 	if p.next() != p.timer {
 		p.setTimer()
 	}
 }
 
-func (p *Player) sendInServer(now units.Time, op *stream.Op) {
-	t, flow := ServerTransfer{Message: op.Message, Party: op.Party}, op.Flow
-	if op.ByProxy {
-		t.Relay = &server.Relay{Message: op.Message, Flow: op.Flow, Token: op.Token}
-		t.Message = device.Message{Dst: op.Proxy, Size: op.Message.Size}
-		// A connection's number is its own only among those to one receiver.
-		t.Message.Connection, flow = int(op.Message.Dst)<<32|op.Message.Connection, op.ProxyFlow
+func (l *serverLink) add(n notice) {
+	if last := len(l.inbox) - 1; last < 0 || l.inbox[last].at <= n.at {
+		l.inbox = append(l.inbox, n)
+		return
 	}
-	p.postInServer(now, t, transfer{token: op.Token, start: now, flow: flow, waits: op.Party.Size > 0})
+	waiting := l.inbox[l.heard:]
+	place := sort.Search(len(waiting), func(i int) bool { return waiting[i].at > n.at })
+	l.inbox = slices.Insert(l.inbox, l.heard+place, n)
 }
 
-func (p *Player) postInServer(now units.Time, t ServerTransfer, own transfer) {
-	l := p.link
-	t.At, t.Poster, t.Message.ID = now, l.host, p.posted
+// take returns the first in the inbox. The rest move up once they are fewer than those taken.
+func (l *serverLink) take() notice {
+	n := l.inbox[l.heard]
+	l.heard++
+	if left := l.inbox[l.heard:]; len(left) < l.heard {
+		l.inbox, l.heard = append(l.inbox[:0], left...), 0
+	}
+	return n
+}
+
+func (p *Player) sendInServer(now units.Time, op *stream.Op) {
+	t, own := p.postInServer(now, &op.Message)
+	t.Party = op.Party
+	own.token, own.start, own.flow, own.waits = op.Token, now, op.Flow, op.Party.Size > 0
+	if op.ByProxy {
+		t.Relay = &server.Relay{Message: op.Message, Flow: op.Flow, Token: op.Token}
+		t.Message = device.Message{ID: t.Message.ID, Dst: op.Proxy, Size: op.Message.Size}
+		// A connection's number is its own only among those to one receiver.
+		t.Message.Connection, own.flow = int(op.Message.Dst)<<32|op.Message.Connection, op.ProxyFlow
+	}
+}
+
+// postInServer returns what the server will get and what the host keeps, for the rest to be filled in.
+func (p *Player) postInServer(now units.Time, m *device.Message) (*ServerTransfer, *transfer) {
+	l := &p.link
+	l.outbox = append(l.outbox, ServerTransfer{})
+	t := &l.outbox[len(l.outbox)-1]
+	t.At, t.Poster, t.Message = now, l.host, *m
+	t.Message.ID = p.posted
 	p.posted++
-	l.underWay[t.Message.ID], l.outbox = own, append(l.outbox, t)
+	return t, l.underWay.Add(t.Message.ID)
 }
 
 // takeNotice acts on the first in the inbox.
 func (p *Player) takeNotice(now units.Time) {
-	n := p.link.inbox[0]
-	p.link.inbox = slices.Delete(p.link.inbox, 0, 1)
-	switch t := &n.Transfer; {
-	case t.Poster == n.Host:
+	switch n := p.link.take(); {
+	case n.poster == p.link.host:
 		p.completeInServer(now, &n)
-	case t.Relay == nil && t.Message.Notify:
-		p.stream.Arrived(now, t.Poster, t.Message.Tag)
-	case t.Relay == nil:
-	case t.Relay.Done:
-		p.stream.Ended(now, stream.End{Kind: stream.Send, Token: t.Relay.Token, Flow: stream.NoFlow, Failure: t.Relay.Failure})
+	case n.relay == nil && n.notify:
+		p.stream.Arrived(now, n.poster, n.tag)
+	case n.relay == nil:
+	case n.relay.Done:
+		p.stream.Ended(now, stream.End{Kind: stream.Send, Token: n.relay.Token, Flow: stream.NoFlow, Failure: n.relay.Failure})
 	default:
-		p.post(now, t.Relay.Message, transfer{token: t.Relay.Token, start: now, flow: t.Relay.Flow, relayed: true, origin: t.Poster})
+		t, m := p.underWay.Add(p.posted), n.relay.Message
+		t.token, t.flow, t.relayed, t.origin = n.relay.Token, n.relay.Flow, true, n.poster
+		p.post(now, &m, t)
 	}
 }
 
-func (p *Player) completeInServer(now units.Time, n *ServerNotice) {
-	id := n.Transfer.Message.ID
-	t := p.link.underWay[id]
-	delete(p.link.underWay, id)
-	t.start = n.Began
+func (p *Player) completeInServer(now units.Time, n *notice) {
+	t := p.link.underWay.Find(n.id)
+	p.link.underWay.Delete(n.id)
+	t.start = n.began
 	failure := ""
-	if n.Failed {
+	if n.failed {
 		failure = peerDown
 	}
 	p.noteEnd(now, t, failure)
 	// A proxy tells how a relayed message ended, unless it never got it.
-	if relay := n.Transfer.Relay; relay == nil || n.Failed && !relay.Done {
+	if n.relay == nil || n.failed && !n.relay.Done {
 		p.stream.Ended(now, stream.End{Kind: stream.Send, Token: t.token, Flow: t.flow, Failure: failure})
 	}
 }
 
 // tellOrigin says how a message ended that this host sent as a proxy. Nothing waits for the end of a clear-to-send.
-func (p *Player) tellOrigin(now units.Time, t transfer, failure string) {
+func (p *Player) tellOrigin(now units.Time, t *transfer, failure string) {
 	if t.flow != stream.NoFlow {
-		done := ServerTransfer{Message: device.Message{Dst: t.origin}, Relay: &server.Relay{Token: t.token, Done: true, Failure: failure}}
-		p.postInServer(now, done, transfer{flow: stream.NoFlow})
+		done, own := p.postInServer(now, &device.Message{Dst: t.origin})
+		done.Relay, own.flow = &server.Relay{Token: t.token, Done: true, Failure: failure}, stream.NoFlow
 	}
 }
 
 // crashInServer fails what the host had posted.
 func (p *Player) crashInServer(now units.Time) {
-	for _, id := range slices.Sorted(maps.Keys(p.link.underWay)) {
-		if t := p.link.underWay[id]; !t.waits {
+	l := &p.link
+	for _, id := range slices.Sorted(l.underWay.Keys()) {
+		if t := l.underWay.Find(id); !t.waits {
 			p.noteEnd(now, t, node.HostDown)
 		}
 	}
-	clear(p.link.underWay)
-	p.link.inbox = nil
-	p.link.setUpSince(now, units.Never)
+	l.underWay, l.inbox, l.heard = recent.Map[transfer]{}, nil, 0
+	l.setUpSince(now, units.Never)
 }

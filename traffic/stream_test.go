@@ -86,7 +86,7 @@ func TestAMillionOperationsTakeMemoryForThoseInFlight(t *testing.T) {
 	peak := 0
 	n.run(func() {
 		for i, p := range n.players {
-			peak = max(peak, len(p.underWay)+cap(p.computing)+cap(p.ended)+cap(ranks[i].ready)+len(ranks[i].arrived))
+			peak = max(peak, p.underWay.Len()+cap(p.computing)+cap(p.ended)+cap(ranks[i].ready)+len(ranks[i].arrived))
 		}
 	})
 	for i, rank := range ranks {
@@ -95,7 +95,8 @@ func TestAMillionOperationsTakeMemoryForThoseInFlight(t *testing.T) {
 		}
 	}
 	// A rank has one operation under way, and the one before it cannot be more than once round the ring ahead.
-	if peak < 2 || peak > 1+size {
+	// The room for its computation stays while it sends.
+	if peak < 2 || peak > 2+size {
 		t.Errorf("a host held %d records at once", peak)
 	}
 }

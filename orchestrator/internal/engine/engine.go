@@ -117,6 +117,13 @@ func (s *State) Add(host int, r traffic.Report) {
 	}
 }
 
+// Collect takes in the report of a host in this process.
+func (s *State) Collect(host int, player *traffic.Player) {
+	r := player.Report()
+	s.Add(host, r)
+	player.Reuse(&r)
+}
+
 // Clear forgets what the hosts reported, but for Idle.
 func (s *State) Clear() {
 	s.Outcomes, s.Posted, s.Marks, s.Working = s.Outcomes[:0], s.Posted[:0], s.Marks[:0], false

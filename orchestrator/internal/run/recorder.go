@@ -141,7 +141,7 @@ func (r *Recorder) Observe(ctx context.Context, now units.Time, fabric engine.Fa
 		r.note(r.inPlan(outcome), true)
 	}
 	record.Lost = append(record.Lost, state.Lost...)
-	record.Jobs.Take(state.Marks, func(x *traffic.Exchange) { r.exchanges = append(r.exchanges, x) })
+	record.Jobs.Take(state.Marks, func(x *traffic.Exchange) { r.exchanges = append(r.exchanges, new(*x)) })
 	var received units.Bytes
 	for id := range state.Nodes {
 		device.CopyCounters(&record.Counters[id], &state.Nodes[id].Counters)

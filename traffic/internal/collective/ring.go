@@ -17,7 +17,7 @@ func (p *Part) ring(s *Schedule, passes int) {
 		position, previous, next := p.neighbours(channel)
 		m := newRingMessages(Piece(p.Op.Size, channel, channels), p.Buffer/slicesInBuffer, p.ranks(), passes, position)
 		s.Ins = append(s.Ins, p.connect(previous, channel, m.count(), slicesInBuffer))
-		s.Outs = append(s.Outs, Out{In: p.connect(next, channel, m.count(), slicesInBuffer), Messages: m, From: []int{channel}})
+		s.Outs = append(s.Outs, Out{In: p.connect(next, channel, m.count(), slicesInBuffer), Messages: m, From: Span{channel, channel + 1}})
 	}
 }
 

@@ -75,17 +75,20 @@ type In struct {
 type Out struct {
 	In
 	Messages
-	// From lists the Ins whose data it passes on.
-	From []int
+	// From is the Ins whose data it passes on. The Outs that pass on one In are in a row.
+	From Span
 	// Rounds, unless zero, says that its one message stands for so many steps of a ring inside a server.
 	// It starts together with those of the other ranks.
 	Rounds int
 }
 
+// Span is the indexes from First up to End.
+type Span struct{ First, End int }
+
 // Messages describes those of an Out.
 type Messages interface {
 	Size(i int64) units.Bytes
-	// Needs returns how many messages must have come on each In that it passes on.
+	// Needs returns how many messages must have come on each In that it passes on. Past the last message it means nothing.
 	Needs(i int64) int64
 	// Sizes yields sizes with their counts, which may be zero.
 	Sizes() iter.Seq2[units.Bytes, int64]

@@ -27,13 +27,10 @@ func (p *Part) doubleTree(s *Schedule) {
 	for channel := range channels {
 		m := p.pipelined(Piece(p.Op.Size, channel, channels))
 		parent, children := p.treeNeighbours(channel)
-		var from []int
-		for _, child := range children {
-			from = append(from, p.receive(s, child, channel, m))
-		}
+		from := p.receive(s, channel, m, children...)
 		if parent != noParent {
 			p.pass(s, parent, channel, m, from)
-			from = []int{p.receive(s, parent, channel, m)}
+			from = p.receive(s, channel, m, parent)
 		}
 		for _, child := range children {
 			p.pass(s, child, channel, m, from)
@@ -41,13 +38,15 @@ func (p *Part) doubleTree(s *Schedule) {
 	}
 }
 
-// receive returns the index of a new In.
-func (p *Part) receive(s *Schedule, peer, channel int, m chunks) int {
-	s.Ins = append(s.Ins, p.connect(peer, channel, m.count(), sendSlots))
-	return len(s.Ins) - 1
+// receive adds an In from each peer.
+func (p *Part) receive(s *Schedule, channel int, m chunks, peers ...int) Span {
+	for _, peer := range peers {
+		s.Ins = append(s.Ins, p.connect(peer, channel, m.count(), sendSlots))
+	}
+	return Span{len(s.Ins) - len(peers), len(s.Ins)}
 }
 
-func (p *Part) pass(s *Schedule, peer, channel int, m chunks, from []int) {
+func (p *Part) pass(s *Schedule, peer, channel int, m chunks, from Span) {
 	s.Outs = append(s.Outs, Out{In: p.connect(peer, channel, m.count(), sendSlots), Messages: m, From: from})
 }
 
@@ -117,9 +116,9 @@ func (p *Part) chain(s *Schedule) {
 		if p.Op.Verb == program.Reduce {
 			isFirst, isLast = previous == root, p.Place == root
 		}
-		var from []int
+		var from Span
 		if !isFirst {
-			from = []int{p.receive(s, previous, channel, m)}
+			from = p.receive(s, channel, m, previous)
 		}
 		if !isLast {
 			p.pass(s, next, channel, m, from)

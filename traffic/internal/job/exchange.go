@@ -1,199 +1,119 @@
 package job
 
 import (
-	"gselab/switchd/device"
-	"gselab/switchd/units"
 	"gselab/traffic/internal/collective"
-	"gselab/traffic/internal/server"
-	"gselab/traffic/internal/stream"
+	"gselab/traffic/internal/program"
 )
 
-// sendQueue is the most messages that a connection has posted and not completed.
-const sendQueue = 256
-
-// exchange is an operation of a rank whose messages are under way.
+// exchange is the messages of an operation at one rank. Once that has ended, it can serve another that makes the same.
 type exchange struct {
-	part
 	rank  *rank
 	index int32
-	outs  []outgoing
-	ins   []incoming
 	// open counts the connections that are not done.
-	open int
+	open int32
+	outs []outgoing
+	ins  []incoming
+	part
 }
 
-// sequence is the messages of an operation on one connection.
-type sequence struct {
-	Connection
-	number uint16
-	first  int64
-}
-
-type outgoing struct {
-	*collective.Out
-	sequence
-	exchange        *exchange
-	sent, completed int64
-	clears          arrivals
-}
-
-type incoming struct {
-	*collective.In
-	arrivals
-	// clears is the way back, on which so many have been cleared.
-	clears  sequence
-	cleared int64
-	// feeds has the connections that pass its data on.
-	feeds []*outgoing
-}
-
-// startExchange may end the operation at once.
-func startExchange(r *rank, index int32, p part) {
-	x := &exchange{part: p, rank: r, index: index, outs: make([]outgoing, len(p.Outs)), ins: make([]incoming, len(p.Ins))}
-	x.open = len(x.outs) + len(x.ins) + 1
+func newExchange(r *rank, op *program.Op) *exchange {
+	x := &exchange{part: r.partOf(r.id, r.places, op), rank: r}
+	x.outs, x.ins = make([]outgoing, len(x.Outs)), make([]incoming, len(x.Ins))
 	for i := range x.ins {
-		x.openIn(&x.ins[i], &p.Ins[i])
+		x.connectIn(&x.ins[i], &x.Ins[i])
 	}
 	for i := range x.outs {
-		x.openOut(&x.outs[i], &p.Outs[i])
+		x.connectOut(i, &x.Outs[i])
 	}
-	for i := range x.outs {
-		x.send(&x.outs[i])
-	}
-	for i := range x.ins {
-		x.arrived(&x.ins[i])
-	}
-	x.close()
+	return x
 }
 
-func (x *exchange) openIn(in *incoming, planned *collective.In) {
+func (x *exchange) connectIn(in *incoming, planned *collective.In) {
 	connection := x.incoming(planned)
-	in.In = planned
-	x.await(&in.arrivals, x.reserve(connection, planned.Count), planned.Count, func() { x.arrived(in) })
+	in.exchange, in.slots = x, planned.Slots
+	in.data = x.awaiting(connection, planned.Count, in)
 	if planned.Slots > 0 {
-		in.clears = x.reserve(connection.clearing(), planned.Count)
+		in.clears = x.sending(connection.clearing())
 	}
 }
 
-func (x *exchange) openOut(out *outgoing, planned *collective.Out) {
-	connection := x.outgoing(planned)
-	out.Out, out.exchange, out.sequence = planned, x, x.reserve(connection, planned.Count)
-	for _, from := range planned.From {
-		x.ins[from].feeds = append(x.ins[from].feeds, out)
+func (x *exchange) connectOut(i int, planned *collective.Out) {
+	out, connection := &x.outs[i], x.outgoing(planned)
+	out.exchange, out.planned, out.messages, out.count = x, planned, planned.Messages, planned.Count
+	out.data, out.rounds = x.sending(connection), planned.Rounds
+	out.from = x.ins[planned.From.First:planned.From.End]
+	for k := range out.from {
+		// Those that an In feeds are in a row.
+		in := &out.from[k]
+		in.feeds = x.outs[i-len(in.feeds) : i+1]
 	}
 	if planned.Slots > 0 {
-		x.await(&out.clears, x.reserve(connection.clearing(), planned.Count), planned.Count, func() { x.send(out) })
+		out.clears = x.awaiting(connection.clearing(), planned.Count, out)
 	} else {
 		out.clears.got = planned.Count
 	}
 }
 
+func (x *exchange) awaiting(c Connection, count int64, owner receiver) awaited {
+	r := x.rank
+	return awaited{arrivals{src: r.sender(c.From, c.To), connection: r.Numbers[c], wanted: count, owner: owner}, r.counterOf(c)}
+}
+
+func (x *exchange) sending(c Connection) outlet {
+	r := x.rank
+	o := outlet{
+		host: r.host, dst: r.Hosts[c.To], proxy: r.sender(c.From, c.To), connection: r.Numbers[c], priority: r.Priority,
+		numbered: r.counterOf(c),
+	}
+	o.byProxy = o.proxy != r.Hosts[c.From]
+	if !c.Clears {
+		o.queuePairs, o.rate = int64(r.Library.QueuePairs), r.Rate
+	}
+	return o
+}
+
+// start may end the operation at once.
+func (x *exchange) start(index int32, op *program.Op) {
+	x.index, x.op, x.open = index, op, int32(len(x.outs)+len(x.ins)+1)
+	for i := range x.ins {
+		x.ins[i].open()
+	}
+	for i := range x.outs {
+		x.outs[i].open()
+	}
+	for i := range x.outs {
+		x.outs[i].send()
+	}
+	for i := range x.ins {
+		x.ins[i].arrived()
+	}
+	x.close()
+}
+
+// awaited is the messages that come on a connection, which has had so many numbered.
+type awaited struct {
+	arrivals
+	numbered *int64
+}
+
+func (x *exchange) await(a *awaited) {
+	a.first, a.got = x.reserve(a.numbered, a.wanted), 0
+	x.rank.host.mailbox.await(&a.arrivals)
+}
+
 // reserve numbers the operation's messages on a connection. Both ends run its operations in one order, and so agree.
-func (x *exchange) reserve(c Connection, count int64) sequence {
-	s := sequence{Connection: c, number: x.rank.Numbers[c], first: int64(x.op.Number)}
-	if !x.op.Eager {
-		s.first = x.rank.numbered[c]
-		x.rank.numbered[c] += count
+func (x *exchange) reserve(numbered *int64, count int64) (first int64) {
+	if x.op.Eager {
+		return int64(x.op.Number)
 	}
-	return s
-}
-
-func (x *exchange) await(a *arrivals, s sequence, count int64, grew func()) {
-	*a = arrivals{src: x.rank.sender(s.From, s.To), connection: s.number, first: s.first, wanted: count, grew: grew}
-	x.rank.host.mailbox.await(a)
-}
-
-func (x *exchange) arrived(in *incoming) {
-	for _, out := range in.feeds {
-		x.send(out)
-	}
-	x.clear(in)
-	if in.got == in.Count {
-		x.close()
-	}
-}
-
-// send posts the messages whose data has come, and for which the receiver has room.
-func (x *exchange) send(out *outgoing) {
-	before := out.sent
-	for ; out.sent < min(out.clears.got, out.completed+sendQueue) && x.hasData(out); out.sent++ {
-		size := out.Size(out.sent)
-		op := x.post(&out.sequence, out.sent, size, pending{out: out})
-		op.Message.Rate = x.rank.Rate
-		op.Flow, op.ProxyFlow = x.rank.rowsOf(x.classOf(out.Out, size))
-		if out.Rounds > 0 {
-			// A party starts as one, so none of it may wait in a connection's queue.
-			op.Message.Connection = 0
-			op.Party = server.Party{Key: uint64(x.rank.Index)<<32 | uint64(x.group), Size: len(x.members), Rounds: out.Rounds}
-		}
-	}
-	if out.sent > before {
-		for _, from := range out.From {
-			x.clear(&x.ins[from])
-		}
-	}
-}
-
-func (x *exchange) hasData(out *outgoing) bool {
-	for _, from := range out.From {
-		if x.ins[from].got < out.Needs(out.sent) {
-			return false
-		}
-	}
-	return true
-}
-
-// clear sends a clear-to-send for each free slot. A message holds its slot until it has been passed on.
-func (x *exchange) clear(in *incoming) {
-	if in.Slots == 0 {
-		return
-	}
-	used := in.got
-	for _, out := range in.feeds {
-		if out.sent < out.Count {
-			used = min(used, max(0, out.Needs(out.sent)-1))
-		}
-	}
-	for ; in.cleared < min(in.Count, used+in.Slots); in.cleared++ {
-		x.post(&in.clears, in.cleared, clearSize, pending{})
-	}
-}
-
-// A job's connections are named above those of the other traffic.
-const (
-	firstConnection = 1 << 30
-	queuePairBits   = 7
-)
-
-// post returns a send that has no row.
-func (x *exchange) post(s *sequence, i int64, size units.Bytes, then pending) *stream.Op {
-	j, queuePair := x.rank.Job, 0
-	if !s.Clears && j.Library.QueuePairs > 1 {
-		queuePair = int((s.first + i) % int64(j.Library.QueuePairs))
-	}
-	op := x.rank.host.start(stream.Send, then)
-	op.Flow, op.ProxyFlow = stream.NoFlow, stream.NoFlow
-	op.Message = device.Message{
-		Dst: j.Hosts[s.To], Size: size, Priority: j.Priority, Notify: true, Tag: tagOf(s.number, s.first+i),
-		Connection: firstConnection | int(s.number)<<queuePairBits | queuePair,
-	}
-	op.Proxy = j.sender(s.From, s.To)
-	op.ByProxy = op.Proxy != j.Hosts[s.From]
-	return op
-}
-
-func (x *exchange) completed(out *outgoing) {
-	out.completed++
-	if out.completed == out.Count {
-		x.close()
-	} else {
-		x.send(out)
-	}
+	*numbered += count
+	return *numbered - count
 }
 
 func (x *exchange) close() {
 	x.open--
 	if x.open == 0 {
+		x.rank.keep(x)
 		x.rank.end(x.index)
 	}
 }

@@ -8,20 +8,25 @@ import (
 // TokenFlag is in the token of each operation of a Host.
 const TokenFlag = 1 << 63
 
+// noToken is that of an operation for whose end nothing waits.
+const noToken = TokenFlag
+
 // Host runs the ranks that one host has in any jobs. Its methods are those of a stream.Stream.
 type Host struct {
-	now     units.Time
-	mailbox mailbox
+	now units.Time
 	// ready has, from given on, the operations that Next has yet to give.
 	ready []stream.Op
 	given int
-	// pending is by token.
-	pending map[uint64]pending
-	tokens  uint64
-	marks   []Mark
+	// pending is by token, from firstToken on. freeTokens has those that are not in use.
+	pending    []pending
+	firstToken uint64
+	mailbox    mailbox
+	freeTokens []uint64
+	// Marks has those that nobody has taken.
+	Marks []Mark
 }
 
-// pending is what waits for an operation's end: a connection, a rank that computes, or nothing.
+// pending is what waits for the operations with one token: a connection for its messages, or a rank that computes.
 type pending struct {
 	out  *outgoing
 	rank *rank
@@ -29,7 +34,7 @@ type pending struct {
 }
 
 // NewHost returns a host on which no rank has begun.
-func NewHost() *Host { return &Host{mailbox: newMailbox(), pending: map[uint64]pending{}} }
+func NewHost() Host { return Host{mailbox: newMailbox(), firstToken: noToken + 1} }
 
 // Begin starts a rank. It calls done when its last step has ended.
 func (h *Host) Begin(now units.Time, j *Job, rank int32, done func()) {
@@ -37,15 +42,30 @@ func (h *Host) Begin(now units.Time, j *Job, rank int32, done func()) {
 	newRank(j, rank, h, done).begin()
 }
 
-// start returns an operation to fill in, which is valid until the next is started.
-func (h *Host) start(kind stream.Kind, then pending) *stream.Op {
-	h.tokens++
-	token := TokenFlag | h.tokens
-	if then != (pending{}) {
-		h.pending[token] = then
+func (h *Host) newToken(then pending) uint64 {
+	last := len(h.freeTokens) - 1
+	if last < 0 {
+		h.pending = append(h.pending, then)
+		return h.firstToken + uint64(len(h.pending)-1)
 	}
-	h.ready = append(h.ready, stream.Op{Kind: kind, Token: token})
-	return &h.ready[len(h.ready)-1]
+	token := h.freeTokens[last]
+	h.freeTokens = h.freeTokens[:last]
+	h.pending[token-h.firstToken] = then
+	return token
+}
+
+// freeToken follows the end of all its operations.
+func (h *Host) freeToken(token uint64) {
+	h.pending[token-h.firstToken] = pending{}
+	h.freeTokens = append(h.freeTokens, token)
+}
+
+// start returns an operation to fill in, which is valid until the next is started.
+func (h *Host) start(kind stream.Kind, token uint64) *stream.Op {
+	h.ready = append(h.ready, stream.Op{})
+	op := &h.ready[len(h.ready)-1]
+	op.Kind, op.Token, op.Unawaited = kind, token, token == noToken
+	return op
 }
 
 // Next returns an operation that can start now, or nil.
@@ -61,13 +81,15 @@ func (h *Host) Next() *stream.Op {
 // Ended says that an operation is over. A collective with a message that failed never is.
 func (h *Host) Ended(now units.Time, end stream.End) {
 	h.now = now
-	then := h.pending[end.Token]
-	delete(h.pending, end.Token)
-	switch {
+	if end.Token < h.firstToken {
+		return
+	}
+	switch then := h.pending[end.Token-h.firstToken]; {
 	case then.rank != nil:
+		h.freeToken(end.Token)
 		then.rank.end(then.op)
-	case then.out != nil && end.Failure == "":
-		then.out.exchange.completed(then.out)
+	case end.Failure == "":
+		then.out.complete()
 	}
 }
 
@@ -81,14 +103,7 @@ func (h *Host) Arrived(now units.Time, src, tag uint32) {
 // a host that is made anew in another process cannot know how many there were.
 func (h *Host) Crashed(now units.Time) {
 	const tokenBitsPerPicosecond = 15
-	h.tokens = uint64(now+1) << tokenBitsPerPicosecond
+	h.firstToken = TokenFlag | uint64(now+1)<<tokenBitsPerPicosecond
 	h.mailbox, h.ready, h.given = newMailbox(), nil, 0
-	clear(h.pending)
-}
-
-// TakeMarks hands over those since the last call.
-func (h *Host) TakeMarks() []Mark {
-	marks := h.marks
-	h.marks = nil
-	return marks
+	h.pending, h.freeTokens = nil, nil
 }

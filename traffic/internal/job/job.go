@@ -7,9 +7,11 @@
 //	load.go      an operation's bytes are summed by pair of hosts, to explain it
 //	host.go      a host runs its ranks, as a stream for its player
 //	rank.go      a rank runs its operations, step after step
-//	exchange.go  an operation sends and receives its messages
-//	mailbox.go   a message finds the operation that waits for it
-//	follower.go  the ranks' marks become steps, a critical path and rows; waits.go says who waits for whom
+//	exchange.go  an operation opens its connections
+//	messages.go  each sends or receives its messages
+//	mailbox.go   a message finds the operation that waits for it, by its connection (inlets.go)
+//	sorter.go    the ranks' marks are put in order of time
+//	follower.go  they become steps, a critical path and rows; waits.go says who waits for whom
 package job
 
 import (

@@ -1,6 +1,8 @@
 package job
 
 import (
+	"slices"
+
 	"gselab/switchd/units"
 	"gselab/traffic/internal/program"
 	"gselab/traffic/internal/stream"
@@ -13,18 +15,24 @@ type Mark struct {
 	Ended               bool
 }
 
+// keptExchanges is enough for the collectives of a layer, which come again and again.
+const keptExchanges = 4
+
 // rank runs a program's steps on one host.
 type rank struct {
 	*Job
-	host   *Host
-	id     int32
-	runner *program.Runner
-	places []int
-	step   int
+	host *Host
+	id   int32
 	// running says that run is on the stack.
 	running bool
+	step    int
+	ops     []program.Op
+	// idle has the exchanges that ended last, in that order.
+	idle   []*exchange
+	runner program.Runner
+	places []int
 	// numbered counts the messages of each connection so far.
-	numbered map[Connection]int64
+	numbered map[Connection]*int64
 	// posted counts this step's messages of each class, if each has a row.
 	posted map[Class]int32
 	done   func()
@@ -32,8 +40,8 @@ type rank struct {
 
 func newRank(j *Job, id int32, host *Host, done func()) *rank {
 	return &rank{
-		Job: j, host: host, id: id, runner: program.NewRunner(j.GraphOf(id)), places: j.placesOf(id),
-		numbered: map[Connection]int64{}, posted: map[Class]int32{}, done: done,
+		Job: j, host: host, id: id, ops: j.GraphOf(id).Ops, runner: *program.NewRunner(j.GraphOf(id)), places: j.placesOf(id),
+		numbered: map[Connection]*int64{}, posted: map[Class]int32{}, done: done,
 	}
 }
 
@@ -60,14 +68,45 @@ func (r *rank) run() {
 
 func (r *rank) start(index int32) {
 	r.mark(index, false)
-	switch op := &r.GraphOf(r.id).Ops[index]; {
+	switch op := &r.ops[index]; {
 	case op.Verb != program.Compute:
-		startExchange(r, index, r.partOf(r.id, r.places, op))
+		r.exchangeFor(op).start(index, op)
 	case op.Duration > 0:
-		r.host.start(stream.Compute, pending{rank: r, op: index}).Duration = op.Duration
+		r.host.start(stream.Compute, r.host.newToken(pending{rank: r, op: index})).Duration = op.Duration
 	default:
 		r.end(index)
 	}
+}
+
+func (r *rank) exchangeFor(op *program.Op) *exchange {
+	for i, x := range slices.Backward(r.idle) {
+		if sendAlike(x.op, op) {
+			r.idle = slices.Delete(r.idle, i, i+1)
+			return x
+		}
+	}
+	return newExchange(r, op)
+}
+
+// sendAlike reports whether two operations of a rank make the same messages, on the same connections.
+func sendAlike(a, b *program.Op) bool {
+	return a.Verb == b.Verb && a.Slot == b.Slot && a.Size == b.Size && a.Root == b.Root && a.Shares == b.Shares &&
+		a.Returns == b.Returns && a.Eager == b.Eager && channelOf(a, 0) == channelOf(b, 0)
+}
+
+// keep takes an exchange that has ended.
+func (r *rank) keep(x *exchange) {
+	if len(r.idle) == keptExchanges {
+		r.idle = slices.Delete(r.idle, 0, 1)
+	}
+	r.idle = append(r.idle, x)
+}
+
+func (r *rank) counterOf(c Connection) *int64 {
+	if r.numbered[c] == nil {
+		r.numbered[c] = new(int64)
+	}
+	return r.numbered[c]
 }
 
 func (r *rank) end(index int32) {
@@ -90,15 +129,15 @@ func (r *rank) endStep() {
 }
 
 func (r *rank) mark(op int32, ended bool) {
-	r.host.marks = append(r.host.marks, Mark{At: r.host.now, Job: r.Index, Rank: r.id, Step: int32(r.step), Op: op, Ended: ended})
+	r.host.Marks = append(r.host.Marks, Mark{At: r.host.now, Job: r.Index, Rank: r.id, Step: int32(r.step), Op: op, Ended: ended})
 }
 
-// rowsOf returns the flows of the next message of a class.
-func (r *rank) rowsOf(class Class) (flow, toProxy int32) {
+// nextRows returns the flows of the next message of a class.
+func (r *rank) nextRows(class Class) Rows {
 	rows, further := r.Rows[class], int32(0)
 	if r.RowsPerStep > 0 {
 		further = int32(r.step)*r.RowsPerStep + r.posted[class]
 		r.posted[class]++
 	}
-	return rows.Flow + further, rows.ToProxy + further
+	return Rows{rows.Flow + further, rows.ToProxy + further}
 }

@@ -27,21 +27,21 @@ const (
 // Waits has an entry for each rank that has not ended its last step, the causes first.
 func (f *Follower) Waits() []Wait {
 	// A rank may be in several operations. The first that lacks only messages is the one to blame, or else the last that it started.
-	chosen, ops := map[int32]Wait{}, map[int32]int32{}
+	chosen, ops := map[int32]Wait{}, map[int32]*started{}
 	absent := map[*meeting][]int32{}
-	for s, p := range f.started {
-		w := f.waitIn(s, absent)
-		known, found := chosen[s.rank]
-		later := cmp.Or(cmp.Compare(p.at, f.started[started{s.rank, ops[s.rank]}].at), cmp.Compare(ops[s.rank], s.op)) > 0
+	for rank, s := range f.underWay {
+		w := f.waitIn(rank, s, absent)
+		known, found := chosen[rank]
+		later := found && cmp.Or(cmp.Compare(s.from.at, ops[rank].from.at), cmp.Compare(ops[rank].op, s.op)) > 0
 		if !found || w.order < known.order || w.order == known.order && later == (w.order == forRanks) {
-			chosen[s.rank], ops[s.rank] = w, s.op
+			chosen[rank], ops[rank] = w, s
 		}
 	}
 	var waits []Wait
 	for rank := range int32(len(f.Ranks)) {
 		if w, found := chosen[rank]; found {
 			waits = append(waits, w)
-		} else if f.ended[rank] < 0 {
+		} else if f.ranks[rank].steps < 0 {
 			waits = append(waits, Wait{rank, program.None, fmt.Sprintf("rank %d has not begun", rank), forStart})
 		}
 	}
@@ -49,17 +49,29 @@ func (f *Follower) Waits() []Wait {
 	return waits
 }
 
-// waitIn keeps in absent what it finds of each meeting.
-func (f *Follower) waitIn(s started, absent map[*meeting][]int32) Wait {
-	op, step := &f.GraphOf(s.rank).Ops[s.op], f.ended[s.rank]
-	where := fmt.Sprintf("rank %d is in %s of step %d", s.rank, op.Describe(), step+1)
-	if op.Verb == program.Compute {
-		return Wait{s.rank, program.None, where, forCompute}
+// underWay yields the operations that have started and not ended, with their ranks.
+func (f *Follower) underWay(yield func(int32, *started) bool) {
+	for key, s := range f.earlier {
+		if !yield(key.rank, s) {
+			return
+		}
 	}
-	key := meetingKey{f.MeetingOf(s.rank, op), step}
-	m := f.meetings[key]
-	if len(m.present) == len(m.Members) || !f.waitsForOthers(op, key.Group) {
-		return Wait{s.rank, program.None, where + ", whose messages have not all arrived", forMessages}
+	for rank := range f.ranks {
+		if s := &f.ranks[rank].newest; s.op != program.None && !yield(int32(rank), s) {
+			return
+		}
+	}
+}
+
+// waitIn keeps in absent what it finds of each meeting.
+func (f *Follower) waitIn(rank int32, s *started, absent map[*meeting][]int32) Wait {
+	op, m := &f.ranks[rank].ops[s.op], s.meeting
+	where := fmt.Sprintf("rank %d is in %s of step %d", rank, op.Describe(), f.ranks[rank].steps+1)
+	if op.Verb == program.Compute {
+		return Wait{rank, program.None, where, forCompute}
+	}
+	if len(m.present) == len(m.Members) || !f.waitsForOthers(op, m.key.Group) {
+		return Wait{rank, program.None, where + ", whose messages have not all arrived", forMessages}
 	}
 	if absent[m] == nil {
 		present := slices.Sorted(slices.Values(m.present))
@@ -68,5 +80,5 @@ func (f *Follower) waitIn(s started, absent map[*meeting][]int32) Wait {
 			return found
 		})
 	}
-	return Wait{s.rank, absent[m][0], where + ", which lacks " + program.ListRanks(absent[m]), forRanks}
+	return Wait{rank, absent[m][0], where + ", which lacks " + program.ListRanks(absent[m]), forRanks}
 }

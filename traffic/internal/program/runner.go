@@ -1,20 +1,22 @@
 package program
 
+import "gselab/traffic/internal/recent"
+
 // Runner gives a rank's operations as they can start. It keeps only those that are ready, or that have seen a part of their dependencies.
 type Runner struct {
 	graph *Graph
 	// ready has, from given on, the operations that Next has yet to give.
 	ready []int32
 	given int
-	met   map[int32]int32
+	left  int
+	met   recent.Map[int32]
 	// queues has an entry for each unit that is busy, with the operations that wait for it.
 	queues map[uint16][]int32
-	left   int
 }
 
 // NewRunner returns a runner of a sealed graph, which is Done until Begin.
 func NewRunner(g *Graph) *Runner {
-	return &Runner{graph: g, met: map[int32]int32{}, queues: map[uint16][]int32{}}
+	return &Runner{graph: g, queues: map[uint16][]int32{}}
 }
 
 // Begin starts a step.
@@ -55,16 +57,27 @@ func (r *Runner) Done() bool { return r.left == 0 }
 
 func (r *Runner) fire(event int32) {
 	for _, op := range r.graph.followersOf(event) {
-		switch waits := r.graph.Waits[op]; {
-		case waits == 1:
+		if r.meet(int(op), r.graph.Waits[op]) {
 			r.release(op)
-		case r.met[op]+1 == waits:
-			delete(r.met, op)
-			r.release(op)
-		default:
-			r.met[op]++
 		}
 	}
+}
+
+// meet counts one of an operation's dependencies, and reports whether that was the last.
+func (r *Runner) meet(op int, waits int32) bool {
+	if waits == 1 {
+		return true
+	}
+	met := r.met.Find(op)
+	if met == nil {
+		met = r.met.Add(op)
+	}
+	*met++
+	if *met < waits {
+		return false
+	}
+	r.met.Delete(op)
+	return true
 }
 
 func (r *Runner) release(op int32) {

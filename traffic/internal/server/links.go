@@ -8,8 +8,6 @@ import (
 
 // flow is a transfer on the links.
 type flow struct {
-	transfer Transfer
-	began    units.Time
 	// up is the link that it leaves by, and down that by which it arrives.
 	up, down int
 	// left is how long it would still take alone, in picoseconds, and share is its part of a link.
@@ -17,6 +15,9 @@ type flow struct {
 	// most is the share that its rate allows.
 	most   float64
 	endsAt units.Time
+
+	began    units.Time
+	transfer Transfer
 }
 
 // links shares a server's links among the flows under way.
@@ -24,14 +25,16 @@ type links struct {
 	spec      Spec
 	flows     []*flow
 	now, next units.Time
-	// These are scratch for share. The first two are by link.
-	spare []float64
-	users []int
+	// These are scratch for share. The first is by link.
+	loads []load
 	open  []*flow
 }
 
+// load is what is spare on a link, for so many flows that have no share yet. each is an equal part of it.
+type load struct{ spare, users, each float64 }
+
 func newLinks(spec Spec) links {
-	return links{spec: spec, next: units.Never, spare: make([]float64, 2*spec.Hosts), users: make([]int, 2*spec.Hosts)}
+	return links{spec: spec, next: units.Never, loads: make([]load, 2*spec.Hosts)}
 }
 
 func (l *links) add(f *flow) {
@@ -40,7 +43,7 @@ func (l *links) add(f *flow) {
 	if m.Operation.Fetches() {
 		src, dst = dst, src
 	}
-	f.up, f.down, f.left = int(src)%hosts, hosts+int(dst)%hosts, float64(l.spec.Rate.TimeFor(m.Size))
+	f.up, f.down, f.left = int(src%uint32(hosts)), hosts+int(dst%uint32(hosts)), float64(l.spec.Rate.TimeFor(m.Size))
 	f.most = 1
 	if m.Rate > 0 {
 		f.most = float64(m.Rate) / float64(l.spec.Rate)
@@ -60,7 +63,6 @@ func (l *links) advance(now units.Time, ended []*flow) []*flow {
 		f.left -= float64(f.share * float64(now-l.now))
 		going = append(going, f)
 	}
-	clear(l.flows[len(going):])
 	l.flows, l.now = going, now
 	return ended
 }
@@ -70,14 +72,18 @@ const tie = 1 + 1e-9
 
 // share fills the links: the flows with the lowest limit get that, and the others share what is left.
 func (l *links) share() {
-	for link := range l.spare {
-		l.spare[link], l.users[link] = 1, 0
-	}
-	for _, f := range l.flows {
-		l.users[f.up]++
-		l.users[f.down]++
-	}
 	l.next = units.Never
+	if len(l.flows) == 0 {
+		return
+	}
+	clear(l.loads)
+	for _, f := range l.flows {
+		l.loads[f.up].users++
+		l.loads[f.down].users++
+	}
+	for i := range l.loads {
+		l.loads[i].spare, l.loads[i].each = 1, 1/l.loads[i].users
+	}
 	for l.open = append(l.open[:0], l.flows...); len(l.open) > 0; {
 		least := math.Inf(1)
 		for _, f := range l.open {
@@ -97,15 +103,19 @@ func (l *links) share() {
 
 // limitOf returns a flow's equal part of what is spare on the fuller of its links, or what its rate allows.
 func (l *links) limitOf(f *flow) float64 {
-	return min(f.most, l.spare[f.up]/float64(l.users[f.up]), l.spare[f.down]/float64(l.users[f.down]))
+	return min(f.most, l.loads[f.up].each, l.loads[f.down].each)
 }
 
 func (l *links) give(f *flow, share float64) {
-	for _, link := range [...]int{f.up, f.down} {
-		l.spare[link] -= share
-		l.users[link]--
-	}
+	l.loads[f.up].take(share)
+	l.loads[f.down].take(share)
 	f.share = share
 	f.endsAt = l.now + units.Time(math.Round(min(max(0, f.left)/share, 2*float64(units.MaxTime))))
 	l.next = min(l.next, f.endsAt)
+}
+
+func (l *load) take(share float64) {
+	l.spare -= share
+	l.users--
+	l.each = l.spare / l.users
 }

@@ -77,9 +77,11 @@ type Notice struct {
 // Server is the links of one server. What it does depends only on the transfers, and not on how often it is run.
 type Server struct {
 	spec Spec
-	// posted is those that have yet to be looked at.
-	posted  []Transfer
-	parties map[uint64][]Transfer
+	// posted is those that have yet to be looked at, of which the earliest is at firstPosted.
+	posted      []*flow
+	firstPosted units.Time
+	// parties has those that are not yet whole.
+	parties []party
 	// queues has an entry for each lasting connection that is busy, with the transfers that wait for it.
 	queues map[connection][]*flow
 	// upSince has the last word of each host that has gone down.
@@ -87,6 +89,13 @@ type Server struct {
 	links   links
 	ended   []*flow
 	notices []Notice
+	// unused has flows that have ended, to be used again.
+	unused []*flow
+}
+
+type party struct {
+	key   uint64
+	flows []*flow
 }
 
 type connection struct {
@@ -97,71 +106,105 @@ type connection struct {
 // New returns an idle server.
 func New(spec Spec) *Server {
 	return &Server{
-		spec: spec, links: newLinks(spec),
-		parties: map[uint64][]Transfer{}, queues: map[connection][]*flow{}, upSince: map[uint32]units.Time{},
+		spec: spec, links: newLinks(spec), firstPosted: units.Never,
+		queues: map[connection][]*flow{}, upSince: map[uint32]units.Time{},
 	}
 }
 
 // Post takes transfers, in the order in which each host posted them. None may lie before a limit that the server has run to.
-func (s *Server) Post(transfers []Transfer) { s.posted = append(s.posted, transfers...) }
+func (s *Server) Post(transfers []Transfer) {
+	for i := range transfers {
+		f := s.newFlow()
+		f.transfer = transfers[i]
+		s.posted, s.firstPosted = append(s.posted, f), min(s.firstPosted, f.transfer.At)
+	}
+}
+
+func (s *Server) newFlow() *flow {
+	last := len(s.unused) - 1
+	if last < 0 {
+		return new(flow)
+	}
+	f := s.unused[last]
+	s.unused = s.unused[:last]
+	return f
+}
 
 // Next returns when the next transfer starts or ends, or units.Never. Its notices are for a delay or more after that.
-func (s *Server) Next() units.Time {
-	next := s.links.next
-	for i := range s.posted {
-		next = min(next, s.posted[i].At)
-	}
-	return next
-}
+func (s *Server) Next() units.Time { return min(s.links.next, s.firstPosted) }
 
 // RunBefore plays all before limit, by when every transfer must have been posted. The notices are valid until the next call.
 func (s *Server) RunBefore(limit units.Time) []Notice {
 	s.notices = s.notices[:0]
-	slices.SortStableFunc(s.posted, func(a, b Transfer) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Poster, b.Poster)) })
-	for waiting := s.posted; ; {
-		now := s.links.next
-		if len(waiting) > 0 {
-			now = min(now, waiting[0].At)
-		}
-		if now >= limit {
-			s.posted = append(s.posted[:0], waiting...)
-			return s.notices
-		}
+	if s.Next() >= limit {
+		return s.notices
+	}
+	slices.SortStableFunc(s.posted, byPosting)
+	waiting := s.posted
+	for now := s.Next(); now < limit; now = s.Next() {
 		s.ended = s.links.advance(now, s.ended[:0])
 		for _, f := range s.ended {
 			s.deliver(now, f)
 		}
-		for ; len(waiting) > 0 && waiting[0].At == now; waiting = waiting[1:] {
-			s.admit(now, &waiting[0])
+		for ; len(waiting) > 0 && waiting[0].transfer.At == now; waiting = waiting[1:] {
+			s.admit(now, waiting[0])
+		}
+		s.firstPosted = units.Never
+		if len(waiting) > 0 {
+			s.firstPosted = waiting[0].transfer.At
 		}
 		s.failLost(now)
 		s.links.share()
 	}
+	s.posted = append(s.posted[:0], waiting...)
+	return s.notices
 }
 
-func (s *Server) admit(now units.Time, t *Transfer) {
-	if t.UpSince > 0 {
+func byPosting(a, b *flow) int {
+	if a.transfer.At != b.transfer.At {
+		return cmp.Compare(a.transfer.At, b.transfer.At)
+	}
+	return cmp.Compare(a.transfer.Poster, b.transfer.Poster)
+}
+
+func (s *Server) admit(now units.Time, f *flow) {
+	switch t := &f.transfer; {
+	case t.UpSince > 0:
 		s.upSince[t.Poster] = t.UpSince
-		return
-	}
-	if t.Party.Size == 0 {
-		s.start(now, t)
-		return
-	}
-	s.parties[t.Party.Key] = append(s.parties[t.Party.Key], *t)
-	party := s.parties[t.Party.Key]
-	if len(party) < t.Party.Size {
-		return
-	}
-	delete(s.parties, t.Party.Key)
-	for i := range party {
-		s.start(now, &party[i])
+	case t.Party.Size == 0:
+		s.start(now, f)
+	default:
+		s.join(now, f)
 	}
 }
 
-func (s *Server) start(now units.Time, t *Transfer) {
-	f := &flow{transfer: *t, began: now}
-	if key := connectionOf(t); key.name != 0 {
+// join adds a flow to its party, and starts that if it is whole.
+func (s *Server) join(now units.Time, f *flow) {
+	key := f.transfer.Party.Key
+	i := slices.IndexFunc(s.parties, func(p party) bool { return p.key == key })
+	if i < 0 {
+		i = len(s.parties)
+		s.parties = slices.Grow(s.parties, 1)[:i+1]
+		s.parties[i].key = key
+	}
+	p := &s.parties[i]
+	p.flows = append(p.flows, f)
+	if len(p.flows) < f.transfer.Party.Size {
+		return
+	}
+	for _, each := range p.flows {
+		s.start(now, each)
+	}
+	// It moves past the end, where the next party finds its memory.
+	last := len(s.parties) - 1
+	p.flows = p.flows[:0]
+	s.parties[i], s.parties[last] = s.parties[last], s.parties[i]
+	s.parties = s.parties[:last]
+}
+
+func (s *Server) start(now units.Time, f *flow) {
+	f.began = now
+	if key := connectionOf(&f.transfer); key.name != 0 {
 		if queue, busy := s.queues[key]; busy {
 			s.queues[key] = append(queue, f)
 			return
@@ -182,10 +225,18 @@ func (s *Server) deliver(now units.Time, f *flow) {
 		delays++
 	}
 	at := now + units.Time(delays)*s.spec.Delay
-	for _, host := range [...]uint32{t.Poster, t.Message.Dst} {
-		s.notices = append(s.notices, Notice{Host: host, Began: f.began, At: at, Transfer: *t})
-	}
-	s.startNext(connectionOf(t))
+	s.notify(t.Poster, at, f)
+	s.notify(t.Message.Dst, at, f)
+	s.finish(f)
+}
+
+// notify fills a notice in place, as copying one costs as much as making it.
+func (s *Server) notify(host uint32, at units.Time, f *flow) *Notice {
+	s.notices = slices.Grow(s.notices, 1)[:len(s.notices)+1]
+	n := &s.notices[len(s.notices)-1]
+	n.Host, n.Began, n.At, n.Failed = host, f.began, at, false
+	n.Transfer = f.transfer
+	return n
 }
 
 // failLost takes off the links each transfer that was posted before one of its hosts last returned.
@@ -201,13 +252,18 @@ func (s *Server) failLost(now units.Time) {
 			continue
 		}
 		s.links.flows = slices.Delete(s.links.flows, i, i+1)
-		s.notices = append(s.notices, Notice{Host: t.Poster, Began: f.began, At: now + s.spec.Delay, Transfer: *t, Failed: true})
-		s.startNext(connectionOf(t))
+		s.notify(t.Poster, now+s.spec.Delay, f).Failed = true
+		s.finish(f)
 	}
 }
 
-// startNext follows the end of a connection's transfer.
-func (s *Server) startNext(key connection) {
+// finish follows the end of a flow, and starts the next of its connection.
+func (s *Server) finish(f *flow) {
+	s.unused = append(s.unused, f)
+	key := connectionOf(&f.transfer)
+	if key.name == 0 {
+		return
+	}
 	if queue := s.queues[key]; len(queue) > 0 {
 		s.queues[key] = queue[1:]
 		s.links.add(queue[0])

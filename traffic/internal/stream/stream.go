@@ -52,6 +52,8 @@ const NoFlow = -1
 // Op is an operation that is ready to start.
 type Op struct {
 	Kind Kind
+	// Unawaited says that the stream need not hear of a send's end.
+	Unawaited bool
 	// Token means something only to the stream, and comes back in the End.
 	Token uint64
 

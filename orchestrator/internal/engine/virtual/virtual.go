@@ -107,7 +107,7 @@ func (f *fabric) Advance(ctx context.Context, to units.Time) (*engine.State, err
 	f.state.Working = slices.ContainsFunc(f.servers, func(s *server) bool { return s.Next() < units.Never })
 	f.state.Serving = f.state.Working
 	for host, player := range f.players {
-		f.state.Add(host, player.Report())
+		f.state.Collect(host, player)
 	}
 	return &f.state, nil
 }

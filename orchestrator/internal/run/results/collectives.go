@@ -43,7 +43,11 @@ func (w *CollectiveWriter) Write(x *traffic.Exchange) {
 	w.row = w.row[:0].text(w.plan.Groups[x.Group]).integer(int64(x.Job)).integer(int64(x.Step)).cell(x.Verb).cell(x.Kind).text(x.Name).
 		text(w.plan.Nodes[x.Host].Name).integer(int64(x.Ranks)).integer(int64(x.Size))
 	for _, at := range [...]units.Time{x.Start, x.Ready, x.End} {
-		w.row = w.row.numberIf(at != units.Never, at.Nanoseconds())
+		if at == units.Never {
+			w.row = w.row.cell("")
+		} else {
+			w.row = w.row.nanoseconds(at)
+		}
 	}
 	w.writeRow("true")
 }

@@ -2,12 +2,15 @@ package results
 
 import (
 	"bufio"
+	"bytes"
 	"iter"
 	"math"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"gselab/switchd/units"
 )
 
 var (
@@ -37,11 +40,19 @@ type csvRow []byte
 // cell quotes as encoding/csv does.
 func (r csvRow) cell(text string) csvRow {
 	first, _ := utf8.DecodeRuneInString(text)
-	special := func(c rune) bool { return c == ',' || c == '"' || c == '\r' || c == '\n' }
-	if strings.ContainsFunc(text, special) || unicode.IsSpace(first) || text == `\.` {
+	if hasSeparator(text) || unicode.IsSpace(first) || text == `\.` {
 		text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}
 	return append(append(r, text...), ',')
+}
+
+func hasSeparator(text string) bool {
+	for _, c := range []byte(text) {
+		if c <= ',' && (c == ',' || c == '"' || c == '\r' || c == '\n') {
+			return true
+		}
+	}
+	return false
 }
 
 func (r csvRow) text(text string) csvRow { return r.cell(TextCell(text)) }
@@ -53,6 +64,15 @@ func (r csvRow) number(value float64) csvRow {
 		return r.integer(int64(value))
 	}
 	return append(strconv.AppendFloat(r, value, 'f', -1, 64), ',')
+}
+
+// nanoseconds is number for a time of a run. That has at most 15 digits, so its float has the same, and is slower to write.
+func (r csvRow) nanoseconds(t units.Time) csvRow {
+	r = appendInteger(r, int64(t/units.Nanosecond))
+	if ps := t % units.Nanosecond; ps > 0 {
+		r = bytes.TrimRight(append(r, '.', '0'+byte(ps/100), '0'+byte(ps/10%10), '0'+byte(ps%10)), "0")
+	}
+	return append(r, ',')
 }
 
 // numberIf leaves the cell empty if the value is not known.

@@ -29,7 +29,7 @@ type Record struct {
 	IdealProgramEnds []units.Time
 	// tallies is by flow, and sketches by group. Only flows that stand for many messages use them.
 	tallies  []tally
-	sketches map[int]*sketch
+	sketches []*sketch
 	// Stalled says that the run ended because no more flows could start.
 	Stalled bool
 	// The rest of this group is as in Summary.

@@ -25,6 +25,9 @@ type sketch struct {
 	// shares and squares sum the inverse slowdowns, for Jain's index.
 	shares, squares float64
 	longest         units.Time
+	// lastSlowdowns is those of messages of lastSize, which the next often has too.
+	lastSize      units.Bytes
+	lastSlowdowns *hdrhistogram.Histogram
 }
 
 func newSketch() *sketch {
@@ -36,15 +39,23 @@ func newSlowdowns() *hdrhistogram.Histogram {
 }
 
 func (s *sketch) add(size units.Bytes, took, ideal units.Time) {
-	bucket, slowdown := bucketOf(size), min(float64(took)/float64(ideal), largestSlowdown)
-	if s.slowdowns[bucket] == nil {
-		s.slowdowns[bucket] = newSlowdowns()
-	}
+	slowdown := min(float64(took)/float64(ideal), largestSlowdown)
 	// Both values are within their histograms' ranges.
 	_ = s.times.RecordValue(int64(took))
-	_ = s.slowdowns[bucket].RecordValue(int64(math.Round(slowdown * slowdownScale)))
+	_ = s.slowdownsOf(size).RecordValue(int64(math.Round(slowdown * slowdownScale)))
 	// The conversion forbids a fused multiply-add, which rounds differently on some CPUs.
 	s.shares, s.squares, s.longest = s.shares+1/slowdown, s.squares+float64(1/(slowdown*slowdown)), max(s.longest, took)
+}
+
+func (s *sketch) slowdownsOf(size units.Bytes) *hdrhistogram.Histogram {
+	if size != s.lastSize || s.lastSlowdowns == nil {
+		bucket := bucketOf(size)
+		if s.slowdowns[bucket] == nil {
+			s.slowdowns[bucket] = newSlowdowns()
+		}
+		s.lastSize, s.lastSlowdowns = size, s.slowdowns[bucket]
+	}
+	return s.lastSlowdowns
 }
 
 // tally counts the messages of a flow that stands for many.
@@ -53,7 +64,7 @@ type tally struct{ underWay, completed, failed uint32 }
 // noteRepeated is Note for such a flow. It ends with its last message, or with the first that fails.
 func (r *Record) noteRepeated(f *traffic.Flow, o traffic.Outcome, ended bool) {
 	if r.tallies == nil {
-		r.tallies, r.sketches = make([]tally, len(r.Plan.Flows)), map[int]*sketch{}
+		r.tallies = make([]tally, len(r.Plan.Flows))
 	}
 	t, e := &r.tallies[o.Flow], &r.Endings[o.Flow]
 	if *t == (tally{}) || o.Start < e.Start && !e.Failed {
@@ -83,8 +94,8 @@ func (r *Record) noteRepeated(f *traffic.Flow, o traffic.Outcome, ended bool) {
 }
 
 func (r *Record) sketchOf(group int) *sketch {
-	if r.sketches == nil {
-		r.sketches = map[int]*sketch{}
+	for len(r.sketches) <= group {
+		r.sketches = append(r.sketches, nil)
 	}
 	if r.sketches[group] == nil {
 		r.sketches[group] = newSketch()
