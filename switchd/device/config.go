@@ -6,10 +6,13 @@ import (
 	"gselab/switchd/units"
 )
 
-// Limits of a fabric. Node and port numbers are 16 bits in headers and events.
+// Limits of a fabric. Port numbers are 16 bits in headers and events.
 const (
+	// MaxNodes is the most nodes whose numbers fit in 16 bits. A mechanism that keeps them so refuses a larger fabric in its CheckNode.
 	MaxNodes = 65_000
-	MaxPorts = 8192
+	// MaxFabricNodes is the most nodes of any fabric.
+	MaxFabricNodes = 200_000
+	MaxPorts       = 8192
 )
 
 // Role says what a node is.

@@ -32,8 +32,8 @@ func NewMesh(specs []Spec, apps []device.Application, throughCodec bool) (*Mesh,
 // NewThreadedMesh is NewMesh for a mesh that may use several threads, which changes no result.
 // Applications, couplings and traces of different nodes must then share nothing that they write.
 func NewThreadedMesh(specs []Spec, apps []device.Application, throughCodec bool, threads Threads) (*Mesh, error) {
-	if len(specs) > device.MaxNodes {
-		return nil, fmt.Errorf("the fabric has %d nodes; the limit is %d", len(specs), device.MaxNodes)
+	if len(specs) > device.MaxFabricNodes {
+		return nil, fmt.Errorf("the fabric has %d nodes; the limit is %d", len(specs), device.MaxFabricNodes)
 	}
 	m := &Mesh{nodes: make([]*Node, len(specs))}
 	m.team.init(threads)

@@ -39,7 +39,7 @@ func TestALabBeyondTheLimitsIsBadInputWhateverTheMemory(t *testing.T) {
 	u.saves("flows.txt", "5100000\n"+strings.Repeat("\n", 5_100_000))
 	u.saves("links.txt", "3 1 400000\n2\n"+strings.Repeat("\n", 400_000))
 	for text, reason := range map[string]string{
-		"topology: {fat_tree: 64}\ntraffic: [{pattern: permutation, size: 1}]":    "70656 hosts and switches",
+		"topology: {fat_tree: 96}\ntraffic: [{pattern: permutation, size: 1}]":    "232704 hosts and switches",
 		"topology: {fat_tree: 24}\ntraffic: [{pattern: alltoall, size: 1MB}]":     "11940480 flows",
 		"topology: {fat_tree: 2}\ntraffic: [{pattern: file, file: flows.txt}]":    "5100001 lines",
 		"topology: {file: links.txt}\ntraffic: [{pattern: permutation, size: 1}]": "400002 lines",

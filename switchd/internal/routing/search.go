@@ -9,7 +9,7 @@ import (
 	"gselab/switchd/units"
 )
 
-// search is a breadth-first search outwards from one prefix at a time. It visits
+// search is a breadth-first search outwards from one prefix at a time. It may visit
 // every link for every prefix, so it works on a compact copy of the wiring.
 type search struct {
 	// vertices, hops and paths are indexed by node ID.
@@ -69,27 +69,73 @@ func newSearch(nodes []*device.Config) *search {
 	return s
 }
 
+// routeTo is called for each prefix in turn.
 func (s *search) routeTo(d *device.Directory, prefix int) {
 	root := d.Prefixes[prefix].Node
+	if prefix == 0 || !s.followTwin(d.Prefixes[prefix-1].Node, root, prefix) {
+		s.searchFrom(d, root, prefix)
+	}
+}
+
+func (s *search) searchFrom(d *device.Directory, root uint32, prefix int) {
+	for _, id := range s.queue {
+		s.hops[id] = 0
+	}
 	s.hops[root] = 1
 	s.queue = append(s.queue[:0], root)
 	for i := 0; i < len(s.queue); i++ { //nolint:intrange // visit adds to the queue
 		id := s.queue[i]
-		v := &s.vertices[id]
 		s.visit(id, root)
-		if id != root {
-			v.routes.GroupOf[prefix] = s.groupOfNearer(v)
-		}
-		if v.paths != nil {
-			v.paths.KindOf[prefix] = v.kindOf(s.paths[id])
-		}
-		if s.vertices[root].isSwitch && v.isSwitch && v.hasHosts {
+		s.note(id, root, prefix)
+		if v := &s.vertices[id]; s.vertices[root].isSwitch && v.isSwitch && v.hasHosts {
 			d.RoundTrip = max(d.RoundTrip, s.paths[id].RoundTrip)
 			d.Hops = max(d.Hops, int(s.hops[id])-1)
 		}
 	}
+}
+
+// followTwin makes the routes to root from those to the last prefix's, if the two switches are linked alike, as a pod's leaves are.
+// Only those two and their neighbours then need a visit. It reports whether they are.
+func (s *search) followTwin(last, root uint32, prefix int) bool {
+	was, is := &s.vertices[last], &s.vertices[root]
+	alike := was.isSwitch && is.isSwitch && was.ownBuffer == is.ownBuffer && slices.Equal(was.edges, is.edges)
+	if !alike || last == root || s.hops[root] == 0 {
+		return false
+	}
+	s.hops[last], s.hops[root] = s.hops[root], s.hops[last]
+	s.paths[last], s.paths[root] = s.paths[root], s.paths[last]
 	for _, id := range s.queue {
-		s.hops[id] = 0
+		v := &s.vertices[id]
+		v.routes.GroupOf[prefix] = v.routes.GroupOf[prefix-1]
+		if v.paths != nil {
+			v.paths.KindOf[prefix] = v.paths.KindOf[prefix-1]
+		}
+	}
+	for _, e := range is.edges {
+		// The far ends of the links may still differ.
+		before := s.paths[e.peer]
+		s.visit(e.peer, root)
+		if s.paths[e.peer] != before {
+			return false
+		}
+		s.note(e.peer, root, prefix)
+	}
+	for _, id := range [...]uint32{last, root} {
+		s.visit(id, root)
+		s.note(id, root, prefix)
+	}
+	return true
+}
+
+// note writes what the latest visit found into the node's tables.
+func (s *search) note(id, root uint32, prefix int) {
+	v := &s.vertices[id]
+	v.routes.GroupOf[prefix] = 0
+	if id != root {
+		v.routes.GroupOf[prefix] = s.groupOfNearer(v)
+	}
+	if v.paths != nil {
+		v.paths.KindOf[prefix] = v.kindOf(s.paths[id])
 	}
 }
 

@@ -95,7 +95,7 @@ func (l *loader) describeGraph(env *traffic.Environment) (removed map[string]boo
 // against so many and so slow hosts that only its own mistakes show.
 func (l *loader) hostRates() []units.Rate {
 	if l.graph == nil {
-		return slices.Repeat([]units.Rate{1}, device.MaxNodes)
+		return slices.Repeat([]units.Rate{1}, device.MaxFabricNodes)
 	}
 	rates := make([]units.Rate, l.graph.Hosts)
 	for host := range rates {

@@ -31,8 +31,9 @@ func (s *Spec) addController(g *Graph, p *problems) {
 		p.refuse("gsos", "no link joins the planes, so one controller cannot reach them all; remove gsos, or planes")
 	case cutOff >= 0:
 		p.refuse("gsos", "no path of switches leads from %s to %s; link them, so that the controller reaches all", s.GSOS, g.Nodes[g.Hosts+cutOff].Name)
-	case len(g.Nodes) == device.MaxNodes || len(g.Nodes[at].Ports) == device.MaxPorts:
-		p.refuse("gsos", "the controller would be one more than %d nodes, or than %d ports on a switch; use a smaller fabric", device.MaxNodes, device.MaxPorts)
+	case len(g.Nodes) >= device.MaxNodes || len(g.Nodes[at].Ports) == device.MaxPorts:
+		p.refuse("gsos", "with the controller there would be more than %d nodes, or than %d ports on a switch; use a smaller fabric",
+			device.MaxNodes, device.MaxPorts)
 	default:
 		g.connect(g.addNodes("gsos", 1, device.Controller), at, Bundle{Cable: s.Link.Cable.or(defaultCable), Parallel: 1})
 	}

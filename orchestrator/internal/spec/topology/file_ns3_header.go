@@ -52,7 +52,7 @@ func readNS3Header(r row) (*ns3Header, error) {
 	if !slices.Contains([]int{3, 4, 6}, len(r.words)) {
 		return nil, r.errorf("%s is not the counts with which a topology of ns-3 starts; write %s", r.quoted(), ns3HeaderForms)
 	}
-	h.nodes = count(0, "nodes", 2, device.MaxNodes)
+	h.nodes = count(0, "nodes", 2, device.MaxFabricNodes)
 	switch {
 	case len(r.words) == 3:
 		h.switches, h.links = count(1, "switches", 0, h.nodes-1), count(2, "links", 1, maxLinks)

@@ -132,9 +132,9 @@ func (s *Spec) inheritCables(p *problems) {
 // Limits beside those of package device. Every switch and multi-homed host has
 // a route to every destination.
 const (
-	maxLeaves       = 4096
+	maxLeaves       = 8192
 	maxDestinations = 16_384
-	maxLinks        = 250_000
+	maxLinks        = 600_000
 )
 
 // size has the counts that are limited, as floats because their products may overflow.
@@ -149,7 +149,7 @@ func (s size) check(p *problems, key string) {
 		count, most float64
 		of          string
 	}{
-		{s.nodes, device.MaxNodes, "hosts and switches"},
+		{s.nodes, device.MaxFabricNodes, "hosts and switches"},
 		{s.leaves, maxLeaves, "leaves"},
 		{s.links, maxLinks, "links"},
 		{s.ports, device.MaxPorts, "ports on one node"},

@@ -106,7 +106,7 @@ func TestRefusals(t *testing.T) {
 		{FatTree: 32, Planes: 8}:                        "destinations of routes",
 		{FatTree: 65000}:                                "hosts and switches",
 		{HostsPerLeaf: 9000}:                            "9000 ports",
-		{Leaves: 5000, Spines: 1, HostsPerLeaf: 1}:      "5000 leaves",
+		{Leaves: 9000, Spines: 1, HostsPerLeaf: 1}:      "9000 leaves",
 		{Leaves: 4000, Spines: 4000, HostsPerLeaf: 1}:   "links",
 	} {
 		if g, problems := Build(spec, nil); g != nil || len(problems) != 1 || !strings.Contains(problems[0].Message, want) {

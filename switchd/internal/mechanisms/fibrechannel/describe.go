@@ -27,7 +27,7 @@ func init() {
 		Admission:   newInitiator,
 		Application: newMulticast,
 		Check:       checkCircuits,
-		CheckNode:   checkCircuitHost,
+		CheckNode:   checkCircuitNode,
 		Automatic: func(f mechanism.Fabric, report func(string, any)) {
 			if prioritiesOf(f.Settings, classMulticast) != 0 {
 				reportCredit(f, report)
@@ -108,7 +108,11 @@ func checkCircuits(s mechanism.Scheme, p *mechanism.Problems) {
 	}
 }
 
-func checkCircuitHost(_ mechanism.Scheme, c *device.Config, p *mechanism.Problems) {
+func checkCircuitNode(_ mechanism.Scheme, c *device.Config, p *mechanism.Problems) {
+	if len(c.Wiring) > device.MaxNodes && onCircuits(c.Settings) != 0 {
+		p.Refuse(classesKey, "classes 1, 4 and 6 number at most %d nodes, and there are %d; use classes 2 and 3, or a smaller fabric",
+			device.MaxNodes, len(c.Wiring))
+	}
 	if c.Role == device.Host && len(c.Ports) > 1 && onCircuits(c.Settings) != 0 {
 		p.Refuse(classesKey, "classes 1, 4 and 6 start and end at a host with one link, and %s has %d; use classes 2 and 3, or one link",
 			c.Name, len(c.Ports))

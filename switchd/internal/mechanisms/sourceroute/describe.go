@@ -57,6 +57,10 @@ func checkManager(_ mechanism.Scheme, c *device.Config, p *mechanism.Problems) {
 		return
 	}
 	hosts := len(c.Directory.Hosts)
+	if hosts > device.MaxNodes {
+		p.Refuse("load_balancing", "the manager's messages number at most %d hosts, and there are %d; use a smaller fabric, or ecmp",
+			device.MaxNodes, hosts)
+	}
 	if c.Settings.Manager.Host >= hosts {
 		p.Refuse("manager.host", "there is no host number %d; use one from 0 to %d", c.Settings.Manager.Host, hosts-1)
 	}

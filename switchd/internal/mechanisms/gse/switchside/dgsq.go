@@ -27,7 +27,10 @@ type dgsq struct {
 	throttle
 }
 
-type dgsqKey struct{ src, dst, gsp, class uint16 }
+type dgsqKey struct {
+	src, dst   uint32
+	gsp, class uint16
+}
 
 // dgsqTable makes DGSQs as they are needed, up to a limit, and frees idle ones.
 // It keeps each host's share of the memory in step with its DGSQs.
@@ -63,7 +66,7 @@ func newDGSQTable(r *router, review func(units.Time, *dgsq), swept func(units.Ti
 }
 
 func (t *dgsqTable) keyOf(f *frame.Frame) dgsqKey {
-	return dgsqKey{src: uint16(f.Src), dst: uint16(f.Dst), gsp: f.GSE.DstGSP, class: uint16(grant.Class(t.settings, f.Priority))}
+	return dgsqKey{src: f.Src, dst: f.Dst, gsp: f.GSE.DstGSP, class: uint16(grant.Class(t.settings, f.Priority))}
 }
 
 // find returns a DGSQ of the host at a port, or nil.
@@ -84,7 +87,7 @@ func (t *dgsqTable) create(now units.Time, key dgsqKey) *dgsq {
 		return nil
 	}
 	sw := t.router.sw
-	host, span := t.router.portOfHost(uint32(key.src)), grant.Between(sw.Config, key.gsp)
+	host, span := t.router.portOfHost(key.src), grant.Between(sw.Config, key.gsp)
 	q := t.spare.Take()
 	*q = dgsq{
 		key: key, account: t.terms.NewAccount(now, host.Rate, span),

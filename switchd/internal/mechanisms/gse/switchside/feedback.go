@@ -125,13 +125,13 @@ func (b *feedback) renew(now units.Time, q *dgsq) {
 
 func (b *feedback) allow(now units.Time, q *dgsq, bytes units.Bytes) {
 	q.toldAt = now
-	limit := message.Feedback{Dst: uint32(q.key.dst), Class: uint8(q.key.class), Bytes: bytes, Within: 2 * q.account.Timeout}
+	limit := message.Feedback{Dst: q.key.dst, Class: uint8(q.key.class), Bytes: bytes, Within: 2 * q.account.Timeout}
 	sendFeedback(now, b.sw, q.host, limit)
 }
 
 func (b *feedback) unthrottle(now units.Time, q *dgsq) {
 	q.toldAt = 0
-	sendFeedback(now, b.sw, q.host, message.Feedback{Dst: uint32(q.key.dst), Class: uint8(q.key.class)})
+	sendFeedback(now, b.sw, q.host, message.Feedback{Dst: q.key.dst, Class: uint8(q.key.class)})
 }
 
 func sendFeedback(now units.Time, sw *datapath.Switch, host *chassis.Port, limit message.Feedback) {

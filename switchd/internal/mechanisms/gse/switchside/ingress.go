@@ -138,7 +138,7 @@ func (i *ingress) serve(now units.Time, q *dgsq, urgent bool) {
 }
 
 func (i *ingress) request(now units.Time, q *dgsq) {
-	way := message.Way{Src: uint32(q.key.src), Dst: uint32(q.key.dst), SrcGSP: uint16(i.sw.Prefix), DstGSP: q.key.gsp}
+	way := message.Way{Src: q.key.src, Dst: q.key.dst, SrcGSP: uint16(i.sw.Prefix), DstGSP: q.key.gsp}
 	f := message.NewRequest(i.sw.Chassis, way, uint8(q.key.class))
 	q.account.Request(now, f)
 	i.stats.Requests++
@@ -148,7 +148,7 @@ func (i *ingress) request(now units.Time, q *dgsq) {
 // takeGrant ends a grant's way.
 func (i *ingress) takeGrant(now units.Time, f *frame.Frame) {
 	way := message.GrantedWay(f)
-	key := dgsqKey{src: uint16(way.Src), dst: uint16(way.Dst), gsp: way.DstGSP, class: uint16(message.Class(f))}
+	key := dgsqKey{src: way.Src, dst: way.Dst, gsp: way.DstGSP, class: uint16(message.Class(f))}
 	if q := i.dgsqs.find(i.router.portOfHost(way.Src), key); q != nil {
 		more := q.account.Grant(now, message.GrantOf(f))
 		i.resume(now, q, more)

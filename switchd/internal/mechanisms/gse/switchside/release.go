@@ -30,12 +30,9 @@ type releaser struct {
 	nextPSN map[queuePair]uint32
 }
 
-type queuePair struct {
-	src, dst uint16
-	number   uint32
-}
+type queuePair struct{ src, dst, number uint32 }
 
-func queuePairOf(f *frame.Frame) queuePair { return queuePair{uint16(f.Src), uint16(f.Dst), f.QP} }
+func queuePairOf(f *frame.Frame) queuePair { return queuePair{f.Src, f.Dst, f.QP} }
 
 func hasPSN(f *frame.Frame) bool { return f.Kind == frame.RoCE && !f.IsProbe() }
 
