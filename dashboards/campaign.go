@@ -26,6 +26,8 @@ type Campaign struct {
 	Troubles     []Trouble
 	Expectations []Expectation
 	Sweep        Sweep
+	// Approximation is nil unless the runs were fast-forwarded.
+	Approximation *Approximation
 }
 
 // Finding is the outcome of one comparison over all points.
@@ -120,7 +122,7 @@ func (c *Campaign) WriteHTML(w io.Writer) error {
 	for i, scheme := range c.Schemes {
 		runs[i].Scheme = scheme
 	}
-	f, err := newFrame(c.Name, reportScript, charts{Schemes: looks(runs), Sweep: &c.Sweep})
+	f, err := newFrame(c.Name, reportScript, charts{Schemes: looks(runs), Sweep: &c.Sweep, Approximation: c.Approximation})
 	if err != nil {
 		return err
 	}

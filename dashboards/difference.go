@@ -18,6 +18,7 @@ func (r *Report) WriteDifferenceHTML(w io.Writer, comparison any) error {
 		}
 	}
 	data := charts{Schemes: lines, Faults: r.Faults, Timelines: r.Timelines, Groups: groupCharts(r.Groups), Why: r.Why}
+	data.Approximation = r.Approximation
 	f, err := newFrame(r.Lab, differenceScript, data)
 	if err != nil {
 		return err

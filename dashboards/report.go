@@ -46,6 +46,8 @@ type charts struct {
 	Why       *Why         `json:"why,omitempty"`
 	Live      bool         `json:"live,omitempty"`
 	Sweep     *Sweep       `json:"sweep,omitempty"`
+
+	Approximation *Approximation `json:"approximation,omitempty"`
 }
 
 type groupChart struct {
@@ -72,7 +74,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 func (r *Report) charts() charts {
 	return charts{
 		Schemes: looks(r.Runs), Faults: r.Faults, Timelines: r.Timelines, Groups: groupCharts(r.Groups),
-		Fabrics: r.Fabrics, Replays: r.Replays, PortLists: r.PortLists, Steps: r.Steps, Why: r.Why,
+		Fabrics: r.Fabrics, Replays: r.Replays, PortLists: r.PortLists, Steps: r.Steps, Why: r.Why, Approximation: r.Approximation,
 	}
 }
 

@@ -31,8 +31,26 @@ type Report struct {
 	// Why is nil if no run has been explained. Unexplained names the runs that have not.
 	Why         *Why
 	Unexplained []string
+	// Approximation is nil if every run is exact.
+	Approximation *Approximation
 	// LabState, unless it is nil, gives the page of Live its controls. It is for gselab's own server, which answers them.
 	LabState any
+}
+
+// Approximation marks a page on which some runs were fast-forwarded.
+type Approximation struct {
+	// Caveat says what is measured and what is not, and Lines how much each run skipped.
+	Caveat string   `json:"-"`
+	Lines  []string `json:"-"`
+	// Skips is by run, or empty.
+	Skips [][]Skip `json:"skips,omitempty"`
+}
+
+// Skip is a stretch of lab time, of which so much was Skipped.
+type Skip struct {
+	From    float64 `json:"from"`
+	Until   float64 `json:"until"`
+	Skipped float64 `json:"skipped"`
 }
 
 // FaultCost is what all faults cost one scheme, against the same run without them.

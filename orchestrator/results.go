@@ -33,6 +33,9 @@ type Scheme struct {
 	// Otherwise InvalidReason says why the figures cannot be trusted.
 	Valid         bool
 	InvalidReason string
+	// Approximate says that the run was fast-forwarded. SkippedShare, from 0 to 1, is then the part of its bytes that was skipped.
+	Approximate  bool
+	SkippedShare float64
 	// JobTime is the lab time at which the last flow completed, or units.Never if one did not.
 	JobTime units.Time
 	// Flows has the rows of flows.csv, each at the index that is its ID. A group with more messages than its flow_rows has none.
@@ -128,6 +131,9 @@ func schemeOf(summary *results.Summary, flows []results.Flow) Scheme {
 	s := Scheme{
 		Name: summary.Scheme, Valid: summary.Valid, InvalidReason: summary.InvalidReason,
 		JobTime: units.Never, Flows: make([]Flow, len(flows)), Counters: summary.Counters, Steps: map[string]Steps{},
+	}
+	if f := summary.FastForward; f != nil {
+		s.Approximate, s.SkippedShare = true, f.SkippedBytesShare
 	}
 	for name, group := range summary.Groups {
 		if group.StepSummary != nil {

@@ -22,6 +22,8 @@ type RunOptions struct {
 	Force bool
 	// Threads is --threads: the most that one scheme uses. With zero, the schemes share the cores. It changes no result.
 	Threads int
+	// Fast skips what is steady or repeats, as --fast does. The results are then approximate.
+	Fast bool
 	// Progress, if set, is called after each step of a scheme with the part done, from 0 to 1.
 	// Schemes run side by side, so it must be safe for concurrent use.
 	Progress func(scheme string, done float64)
@@ -45,11 +47,12 @@ func (l *Lab) Run(ctx context.Context, o RunOptions) (*Results, error) {
 	if o.Threads < 0 || o.Threads > virtual.MostThreads {
 		return nil, fmt.Errorf("--threads is %d; give 1 to %d, or 0 to use the free cores", o.Threads, virtual.MostThreads)
 	}
-	first, err := l.lab.Plan(l.lab.Schemes[0].Name)
+	inMode := l.lab.WithFast(o.Fast)
+	first, err := inMode.Plan(inMode.Schemes[0].Name)
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := comparison.Run(ctx, l.lab, first, comparison.Options{
+	outcome, err := comparison.Run(ctx, inMode, first, comparison.Options{
 		Engine: engine.Choice{Name: engine.Virtual, Virtual: virtual.Engine{Threads: o.Threads}},
 		Dir:    o.Dir, Force: o.Force, Version: version.OfBuild(), Progress: progress(o.Progress), KeepFlows: true,
 	})

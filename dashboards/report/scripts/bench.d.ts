@@ -20,6 +20,7 @@ export type Kind = 'runs' | 'sweeps';
 export interface EntryName { kind: Kind; id: string }
 export interface Entry {
   id: string; made: string; lab: string; line: string; base?: string; digest?: string; shortfall?: string;
+  approximate?: boolean;
   jobs?: { scheme: string; ns: number | null }[];
 }
 export interface Job {

@@ -88,7 +88,7 @@ export class History {
    * @param {Kind} kind
    * @param {Entry} entry
    */
-  makeRow(kind, { id, line, made, lab, base, jobs = [], shortfall }) {
+  makeRow(kind, { id, line, made, lab, base, jobs = [], shortfall, approximate }) {
     const row = document.createElement('li');
     const name = `${kind === 'runs' ? 'run' : 'sweep'} ${id}`;
     row.dataset.entry = `${kind}/${id}`;
@@ -115,6 +115,9 @@ export class History {
     }
     if (kind === 'sweeps') {
       figures.textContent = base ? `on run ${base}` : `on ${lab}`;
+    }
+    if (approximate) {
+      append(figures, 'span', 'approximate: fast-forwarded');
     }
     if (shortfall) {
       append(link, 'span', shortfall, 'note shortfall');

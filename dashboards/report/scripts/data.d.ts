@@ -11,7 +11,11 @@ export interface PortList { title: string; unit: string; measure: string; ports?
 export interface PlacedFault extends Fault { links?: number[]; nodes?: number[] }
 /** load and paused are in base 64. */
 export interface ReplayData { fabric: number; ends?: number[]; load?: string; paused?: string; queue?: number[]; faults?: PlacedFault[] }
+/** skips is by run. */
+export interface Approximation { skips?: (Skip[] | null)[] }
+export interface Skip { from: number; until: number; skipped: number }
 export interface Charts {
+  approximation?: Approximation;
   schemes: Scheme[]; faults?: Fault[]; timelines?: Timeline[]; groups?: GroupChart[]; sweep?: Sweep;
   fabrics?: Fabric[]; replays?: ReplayData[]; portLists?: PortList[]; steps?: Steps; why?: Why; live?: boolean;
 }

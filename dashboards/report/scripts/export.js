@@ -18,8 +18,21 @@ const formats = {
   SVG: (source) => new Blob([toSVG(onPaper(source))], { type: 'image/svg+xml' }),
   PNG: (source) => toPNG(onPaper(source)),
   PDF: (source) => new Blob([toPDF(onPaper(source))], { type: 'application/pdf' }),
-  CSV: (source) => new Blob([toCSV(source.rows())], { type: 'text/csv' }),
+  CSV: (source) => new Blob([toCSV(marked(source.rows()))], { type: 'text/csv' }),
 };
+
+const isApproximate = () => document.querySelector('.approximate') !== null;
+
+/** The heading, without its badge. */
+const pageTitle = () => (element('h1').childNodes[0] || element('h1')).textContent;
+
+/**
+ * Adds the last column that the result files of a fast-forwarded run have.
+ * @param {Cell[][]} rows
+ */
+function marked(rows) {
+  return isApproximate() ? rows.map((row, i) => [...row, i ? 'true' : 'approximate']) : rows;
+}
 
 /**
  * Gives a figure its buttons to save it. They stay when its chart is replaced, and so keep the focus.
@@ -51,7 +64,7 @@ export function saveFigure(source, format) {
  * @param {Blob} file
  */
 export function saveFile(title, extension, file) {
-  const stem = `${element('h1').textContent} ${title}`.toLowerCase().match(/[\p{L}\p{N}]+/gu) || [];
+  const stem = `${pageTitle()} ${title}${isApproximate() ? ' approximate' : ''}`.toLowerCase().match(/[\p{L}\p{N}]+/gu) || [];
   download(`${stem.join('-').slice(-80)}.${extension}`, file);
 }
 
@@ -74,7 +87,7 @@ export function download(name, file) {
  */
 function addHeading(sketch, { title, notes = () => [] }) {
   const figure = sketch.shapes.splice(0);
-  const subtitle = [element('h1').textContent, notes().join(' ').trim()].filter(Boolean).join(' · ');
+  const subtitle = [pageTitle(), isApproximate() ? 'Approximate: fast-forwarded' : '', notes().join(' ').trim()].filter(Boolean).join(' · ');
   const heading = [
     new Paragraph(sketch, title, sketch.width, { size: 18, bold: true }),
     new Paragraph(sketch, subtitle, sketch.width, { colour: 'muted' }),

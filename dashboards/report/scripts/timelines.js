@@ -3,6 +3,7 @@ import { element } from './dom.js';
 import { drawFaults, faultHeadroom } from './faults.js';
 import { shortRuns } from './outliers.js';
 import { describeSampling } from './sampling.js';
+import { drawSkips } from './skips.js';
 import { alignCurves, peakIn } from './table.js';
 import { formatQuantity } from './units.js';
 
@@ -56,11 +57,16 @@ function zoomTime(view) {
  * @param {Charts} data
  * @param {boolean[]} shown
  */
-export function timeChart(figure, { title, help, unit, curves }, { schemes, faults = [] }, shown) {
+export function timeChart(figure, { title, help, unit, curves }, { schemes, faults = [], approximation = {} }, shown) {
+  const { skips = [] } = approximation;
+  const legend = [
+    faults.length ? `${skips.length ? 'Grey' : 'Shaded'} spans are faults.` : '',
+    skips.some(Boolean) ? 'Yellow spans were skipped; the strips beneath say by which run.' : '',
+  ];
   const table = alignCurves(curves, [0], (x, y, next) => next < x.length ? y[next] : null);
   const chart = new Chart(figure, schemes, shown, {
     title,
-    note: faults.length ? `${help} Shaded spans are faults.` : help,
+    note: [help, ...legend].filter(Boolean).join(' '),
     table,
     x: { title: 'Lab time', unit: 'ns' },
     y: { title: '', unit },
@@ -77,7 +83,10 @@ export function timeChart(figure, { title, help, unit, curves }, { schemes, faul
         return formatQuantity(peak, unit);
       },
     },
-    underlay: (plot) => drawFaults(plot, faults),
+    underlay(plot) {
+      drawSkips(plot, schemes.flatMap(({ colour }, run) => shown[run] && skips[run] ? { colour, skips: skips[run] } : []));
+      drawFaults(plot, faults);
+    },
     headroom: faultHeadroom(faults),
     onZoom: zoomTime,
     onPick: (at) => labTime.onPick(at),

@@ -111,7 +111,7 @@ function traceFlows(trace, pid, { flows = [], states }, run) {
  * @param {Charts} data
  * @param {boolean[]} shown
  */
-function makeTrace({ schemes, timelines = [], faults = [], why }, shown) {
+function makeTrace({ schemes, timelines = [], faults = [], why, approximation }, shown) {
   const trace = new Trace();
   if (faults.length) {
     const end = Math.max(0, ...timelines.flatMap(({ curves }) => curves.flatMap(({ x = [] }) => x.slice(-1))));
@@ -120,13 +120,18 @@ function makeTrace({ schemes, timelines = [], faults = [], why }, shown) {
   }
   for (const run of schemes.flatMap((_, i) => shown[i] ? [i] : [])) {
     const pid = trace.addProcess(schemes[run].name);
+    const skips = approximation && approximation.skips && approximation.skips[run];
+    if (skips) {
+      trace.addTrack(pid, 'skipped', skips.map(({ from, until, skipped }) =>
+        ({ name: 'skipped', start: from, end: until, args: { skipped_ns: skipped } })));
+    }
     timelines.forEach((timeline) => trace.addCounter(pid, timeline, run));
     if (why) {
       traceFlows(trace, pid, why, run);
       (why.jobs || []).filter((job) => job.run === run).forEach((job) => traceJob(trace, schemes[run].name, job, why.states));
     }
   }
-  return { traceEvents: trace.events, displayTimeUnit: 'ns' };
+  return { traceEvents: trace.events, displayTimeUnit: 'ns', ...(approximation && { otherData: { approximate: true } }) };
 }
 
 /**

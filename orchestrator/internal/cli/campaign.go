@@ -24,6 +24,7 @@ type campaignFlags struct {
 	workers     int
 	threads     int
 	dryRun      bool
+	fast        bool
 	slurm       bool
 	sbatch      []string
 	tasks       int
@@ -38,7 +39,8 @@ func campaignCommand(c console, e engines) *cobra.Command {
 write tables, verdicts and a report. FILE may be the name of a built-in campaign.
 The same command, given again, does only the runs that are missing.`,
 		Example: `  gselab campaign sweep.yaml --dry-run
-  gselab campaign sweep.yaml -o out --workers 8`,
+  gselab campaign sweep.yaml -o out --workers 8
+  gselab campaign sweep.yaml --fast`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return errors.New("give one campaign: a file, or a name from `gselab labs`")
@@ -53,11 +55,13 @@ The same command, given again, does only the runs that are missing.`,
 		},
 	}
 	flags := command.Flags()
-	flags.StringVarP(&f.dir, "output", "o", "", "keep the results in `DIR`, and go on from those it has (default: results/campaign-NAME)")
+	flags.StringVarP(&f.dir, "output", "o", "",
+		"keep the results in `DIR`, and go on from those it has (default: results/campaign-NAME, or campaign-NAME-fast)")
 	flags.IntVar(&f.workers, "workers", 0, "make `N` runs at once (default: one per core, as far as memory allows)")
 	addThreadsFlag(command, &f.threads)
 	flags.StringVar(&f.engine, "engine", engine.Virtual, "`ENGINE` is virtual or containers")
-	flags.BoolVar(&f.dryRun, "dry-run", false, "check every point and count the runs, but make none")
+	addFastFlag(command, &f.fast)
+	flags.BoolVar(&f.dryRun, "dry-run", false, "check every point, count the runs and estimate their time, but make none")
 	flags.BoolVar(&f.slurm, "slurm", false, "make the runs as a Slurm job array, with at most --workers tasks at once")
 	flags.IntVar(&f.tasks, "tasks", 0, "with --slurm, deal the runs to at most `N` tasks (default: one per run, up to 1000)")
 	flags.StringArrayVar(&f.sbatch, "sbatch", nil, "pass `OPTION` to sbatch, as in --sbatch=--time=30; may be repeated")
@@ -72,6 +76,8 @@ func (f *campaignFlags) check(command *cobra.Command) error {
 		return fmt.Errorf("--workers is %d; give 1 to %d", f.workers, mostWorkers)
 	case f.workers > 1 && f.engine == engine.Containers:
 		return errors.New("containers make one run at a time; leave --workers out")
+	case f.fast && f.engine == engine.Containers:
+		return fastInContainers("--fast")
 	case f.dir == "" && command.Flags().Changed("output"):
 		return errors.New("-o is empty; name a folder, or leave it out")
 	}
@@ -84,9 +90,11 @@ func (f *campaignFlags) run(ctx context.Context, c console, e engines, file stri
 		return input.Bad(err)
 	}
 	c.warn(loaded.Warnings...)
+	loaded.Fast = f.fast
+	progress := terminal.NewCampaignProgress(c.stderr)
 	options := study.Options{
-		Dir: cmp.Or(f.dir, campaignFolder(loaded.Name)), Engine: e.choose(f.engine), Workers: f.workers,
-		Output: c.stdout, Messages: c.stderr, Progress: terminal.NewCampaignProgress(c.stderr),
+		Dir: cmp.Or(f.dir, campaignFolder(loaded)), Engine: e.choose(f.engine), Workers: f.workers,
+		Output: c.stdout, Messages: c.stderr, Progress: progress, Advanced: progress.Advanced,
 	}
 	if f.slurm {
 		options.Slurm = &study.Slurm{File: file, Sbatch: f.sbatch, Tasks: f.tasks, Threads: f.threads}
@@ -97,6 +105,9 @@ func (f *campaignFlags) run(ctx context.Context, c console, e engines, file stri
 	}
 	if f.dryRun {
 		fmt.Fprintln(c.stdout, s.Work())
+		if time := s.Time(); time != "" {
+			fmt.Fprintln(c.stderr, " ", time)
+		}
 		return nil
 	}
 	return s.Run(ctx)
@@ -105,6 +116,10 @@ func (f *campaignFlags) run(ctx context.Context, c console, e engines, file stri
 var notInFolderName = regexp.MustCompile(`[^\pL\pN_-]+`)
 
 // campaignFolder is the same each time, so that the same command resumes.
-func campaignFolder(name string) string {
-	return filepath.Join(defaultParent, fmt.Sprintf("campaign-%.50s", notInFolderName.ReplaceAllString(name, "-")))
+func campaignFolder(c *campaign.Campaign) string {
+	name := fmt.Sprintf("campaign-%.50s", notInFolderName.ReplaceAllString(c.Name, "-"))
+	if c.Fast {
+		name += "-fast"
+	}
+	return filepath.Join(defaultParent, name)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/spec/spelling"
@@ -54,8 +55,10 @@ As in nccl-tests, K, M and G are powers of two. Its flags about data and GPUs, s
 			}
 			c.warn(warnOfUnmodelled(command.Flags())...)
 			c.warn(s.Largest.Warnings...)
+			progress := terminal.NewProgress(c.stderr, s.Rows())
+			progress.Expect(s.Times())
 			return s.Run(command.Context(), collective.Options{
-				Engine: e.choose(f.engine), Output: c.stdout, Abandoned: c.stdout.lost, Progress: terminal.NewProgress(c.stderr, s.Rows()),
+				Engine: e.choose(f.engine), Output: c.stdout, Abandoned: c.stdout.lost, Progress: progress,
 			})
 		},
 	}
@@ -84,6 +87,7 @@ As in nccl-tests, K, M and G are powers of two. Its flags about data and GPUs, s
 	flags.StringVar(&f.rate, "rate", "100Gbps", "without a lab, give links this `RATE`")
 	flags.StringVar(&f.delay, "delay", "1us", "without a lab, give links this `TIME` of delay")
 	addEngineFlag(command, &f.engine)
+	addFastFlag(command, &f.overrides.Fast)
 	return command
 }
 
@@ -132,6 +136,8 @@ func (f *collectiveFlags) checkCounts(command *cobra.Command, hasLab bool) error
 	case slices.ContainsFunc(f.overrides.Set, changesTheCollective):
 		return errors.New("--set cannot change the collective, as the rows would no longer say what was run; " +
 			"use the flags, or `gselab run`")
+	case f.overrides.Fast && f.engine == engine.Containers:
+		return fastInContainers("--fast")
 	case f.iterations < 1 || f.iterations > mostCount:
 		return fmt.Errorf("-n is %d; give 1 to %d iterations", f.iterations, mostCount)
 	case hasLab && given >= 0:

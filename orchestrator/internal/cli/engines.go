@@ -54,6 +54,10 @@ func addFastFlag(command *cobra.Command, fast *bool) {
 	command.Flags().BoolVar(fast, "fast", false, "skip what is steady or repeats, which makes the results approximate")
 }
 
+func fastInContainers(flag string) error {
+	return fmt.Errorf("%s skips packets, which only the virtual engine can do; leave out either it or --engine containers", flag)
+}
+
 func checkEngineFlag(name string) error {
 	if !slices.Contains([]string{engine.Virtual, engine.Containers, engine.Auto}, name) {
 		return fmt.Errorf("--engine is %q; choose %s, %s or %s", name, engine.Virtual, engine.Containers, engine.Auto)

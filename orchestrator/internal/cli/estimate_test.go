@@ -6,6 +6,7 @@ import (
 
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/tools/testkit"
+	"gselab/orchestrator/internal/view/terminal"
 )
 
 const ringLab = `
@@ -24,6 +25,28 @@ func TestValidateEstimatesARun(t *testing.T) {
 	u.saves("lab.yaml", strings.NewReplacer("100KB", "10GB", "iterations: 2", "iterations: 150").Replace(ringLab))
 	u.types("validate lab.yaml", statusDone)
 	u.sees(&u.stderr, " min for each scheme", "sketched")
+	_, exact, _ := strings.Cut(u.stderr.String(), "time on one core: about ")
+	exact, _, _ = strings.Cut(exact, "\n")
+	u.types("validate lab.yaml --fast", statusDone)
+	u.sees(&u.stderr, " s to "+exact, "never does")
+}
+
+func TestADryRunEstimatesTheRunsThatAreLeft(t *testing.T) {
+	u := newUser(t)
+	u.saves("lab.yaml", strings.Replace(tinyLab, "100KB", "10GB", 1))
+	u.saves("c.yaml", "lab: lab.yaml\nseeds: 12")
+	l, err := lab.Load("lab.yaml", lab.Overrides{})
+	must(t, err)
+	plan, err := l.Plan("roce")
+	must(t, err)
+	_, times := estimateTimes(l, plan, 1)
+	of := func(runs float64) string { return terminal.DescribeSpan(times[0].Times(runs)) }
+	u.types("campaign c.yaml --dry-run --workers 5", statusDone)
+	u.sees(&u.stderr, "time on one core: "+of(12), "with 5 workers, each on a core: "+of(3))
+	u.types("campaign c.yaml --dry-run --slurm --tasks 2", statusDone)
+	u.sees(&u.stderr, "the longest of 2 tasks takes "+of(6), "--sbatch=--time=1 ")
+	u.types("campaign c.yaml --dry-run --fast --workers 1", statusDone)
+	u.sees(&u.stderr, "under 1 s to ")
 }
 
 func TestOnlyALongRunIsAnnounced(t *testing.T) {
@@ -36,7 +59,7 @@ func TestOnlyALongRunIsAnnounced(t *testing.T) {
 		plan, err := l.Plan("roce")
 		testkit.Must(t, err)
 		var said strings.Builder
-		announceLongRun(console{stderr: &said}, l, plan)
+		beginRun(console{stderr: &said}, l, plan, true)
 		if strings.Contains(said.String(), "long run") != long {
 			t.Errorf("with %s it says %q", size, &said)
 		}

@@ -12,6 +12,8 @@ import (
 	"gselab/orchestrator/internal/run/explain"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/input"
+	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/orchestrator/internal/view/approximate"
 	"gselab/orchestrator/internal/view/report"
 	"gselab/orchestrator/internal/view/terminal"
 	"gselab/orchestrator/internal/view/why"
@@ -31,7 +33,8 @@ func explainCommand(c console, e engines) *cobra.Command {
 		Long: `Say why the flows and jobs of a run took their time, write SCHEME/why.csv, and add the
 same to the report. The run is repeated in virtual time with its packets traced,
 unless that has been done. DIR is a folder that gselab run wrote, on either engine,
-or a campaign's folder, of which --run chooses a run.`,
+or a campaign's folder, of which --run chooses a run. A run made with --fast
+cannot be explained.`,
 		Example: `  gselab explain results/demo
   gselab explain results/demo --flow 3
   gselab explain results/demo --group victim --format json
@@ -61,9 +64,25 @@ or a campaign's folder, of which --run chooses a run.`,
 	return command
 }
 
+// declineApproximate is no error after a campaign's run was repeated for its report alone.
+func (f *explainFlags) declineApproximate(c console, dir string) error {
+	exact := spelling.Command("gselab", "run", filepath.Join(dir, results.LabFile), "--explain", "always")
+	refusal := fmt.Errorf("%s is approximate, and cannot be explained: %s. `%s` makes an exact run, whose times may differ, and explains that",
+		dir, approximate.NoExplanation, exact)
+	if len(f.repeat.ids) == 0 || f.format != "text" || len(f.Flows) > 0 || f.Group != "" {
+		return input.Bad(refusal)
+	}
+	c.warn(refusal.Error())
+	fmt.Fprintln(c.stdout, "Report:", filepath.Join(dir, results.ReportFile))
+	return nil
+}
+
 func (f *explainFlags) explain(ctx context.Context, c console, dir string) error {
 	heap.Expect(heap.Usual)
 	folder, err := results.Read(dir)
+	if err == nil && folder.Run.Approximate {
+		return f.declineApproximate(c, dir)
+	}
 	if err == nil {
 		err = f.Check(folder)
 	}

@@ -27,9 +27,16 @@ func needsContainers(command *cobra.Command) bool {
 		return true
 	}
 	if flag := command.Flags().Lookup("engine"); flag != nil {
-		return flag.Value.String() == engine.Containers || flag.Value.String() == engine.Auto
+		return !asksForFast(command) && (flag.Value.String() == engine.Containers || flag.Value.String() == engine.Auto)
 	}
 	return command.Flags().Changed("push")
+}
+
+// asksForFast says that the command runs in virtual time, or refuses to run.
+func asksForFast(command *cobra.Command) bool {
+	fast, _ := command.Flags().GetBool("fast") // false if the command lacks the flag
+	check, _ := command.Flags().GetBool("fast-check")
+	return fast || check
 }
 
 // demandsContainers says that the command has no virtual time to fall back on.

@@ -14,6 +14,8 @@ import (
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/heap"
+	"gselab/orchestrator/internal/run"
+	"gselab/orchestrator/internal/run/accuracy"
 	"gselab/orchestrator/internal/run/comparison"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
@@ -30,7 +32,7 @@ type runFlags struct {
 	labFlags
 	dir, engine, cpuProfile string
 	explain                 string
-	force                   bool
+	force, fastCheck        bool
 	threads                 int
 	slowdown                float64
 }
@@ -44,6 +46,7 @@ func runCommand(c console, e engines) *cobra.Command {
 and write the results and a report. LAB is a file or the name of a built-in lab.`,
 		Example: `  gselab run demo
   gselab run mine.yaml -o out --scheme gse,roce-pfc --set topology.spines=4
+  gselab run mine.yaml --fast
   sudo gselab run demo --engine containers --capture leaf0-spine0`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if err := f.check(command); err != nil {
@@ -69,6 +72,7 @@ and write the results and a report. LAB is a file or the name of a built-in lab.
 	flags.StringVar(&f.explain, "explain", comparison.ExplainAuto,
 		"`WHEN` to say where the time went: always, never, or auto: if the run is small")
 	addFastFlag(command, &f.overrides.Fast)
+	flags.BoolVar(&f.fastCheck, "fast-check", false, "run both with --fast and without, into DIR/fast and DIR/exact, and print the error")
 	flags.StringVar(&f.cpuProfile, "cpuprofile", "", "write a CPU profile to a new `FILE`")
 	flags.Lookup("cpuprofile").Hidden = true
 	return command
@@ -87,6 +91,8 @@ func (f *runFlags) check(command *cobra.Command) error {
 		return fmt.Errorf("--explain is %q; choose one of %s", f.explain, spelling.List(explainChoices))
 	case f.dir == "" && command.Flags().Changed("output"):
 		return errors.New("-o is empty; name a folder, or leave it out")
+	case f.fastCheck:
+		return f.checkFast("--fast-check")
 	case f.overrides.Fast:
 		return f.checkFast("--fast")
 	}
@@ -97,7 +103,7 @@ func (f *runFlags) check(command *cobra.Command) error {
 func (f *runFlags) checkFast(flag string) error {
 	switch {
 	case f.engine == engine.Containers:
-		return fmt.Errorf("%s skips packets, which only the virtual engine can do; leave out either it or --engine containers", flag)
+		return fastInContainers(flag)
 	case f.slowdown > 0:
 		return fmt.Errorf("%s runs in virtual time, and --slowdown paces containers; leave out one of them", flag)
 	case len(f.overrides.Capture) > 0:
@@ -109,11 +115,15 @@ func (f *runFlags) checkFast(flag string) error {
 }
 
 func (f *runFlags) run(ctx context.Context, c console, e engines, l *lab.Lab, first *engine.Plan) error {
-	announceLongRun(c, l, first)
-	outcome, err := comparison.Run(ctx, l, first, comparison.Options{
+	options := comparison.Options{
 		Engine: e.choose(f.engine), Slowdown: f.slowdown, Dir: f.dir, Parent: defaultParent, Force: f.force, Explain: f.explain,
-		Version: programVersion(), Progress: terminal.NewProgress(c.stderr, len(l.Schemes)),
-	})
+		Version: programVersion(),
+	}
+	if f.fastCheck {
+		return checkAccuracy(ctx, c, l, first, options)
+	}
+	options.Progress = beginRun(c, l, first, f.engine == engine.Virtual || first.Fast)
+	outcome, err := comparison.Run(ctx, l, first, options)
 	if outcome == nil {
 		return err
 	}
@@ -125,18 +135,22 @@ func (f *runFlags) run(ctx context.Context, c console, e engines, l *lab.Lab, fi
 	return errors.Join(err, outcome.Shortfall())
 }
 
-// announceLongRun gives the estimate of a run that is too long to sit and wait for.
-func announceLongRun(c console, l *lab.Lab, first *engine.Plan) {
-	const longSeconds = 600
-	schemes, seconds := estimateTimes(l, first)
-	var total float64
-	for _, each := range seconds {
-		total += each
+func checkAccuracy(ctx context.Context, c console, l *lab.Lab, first *engine.Plan, o comparison.Options) error {
+	both, err := accuracy.Check(ctx, l, o, func(l *lab.Lab, first *engine.Plan) run.Progress {
+		if first.Fast {
+			fmt.Fprintln(c.stderr, "Running with fast-forward")
+		} else {
+			fmt.Fprintln(c.stderr, "Running exactly")
+		}
+		return beginRun(c, l, first, true)
+	})
+	if err != nil {
+		return err
 	}
-	if total >= longSeconds {
-		fmt.Fprintf(c.stderr, "This is a long run. On one core, in virtual time, it takes %s.\n", terminal.DescribeTimes(schemes, seconds))
-		fmt.Fprintln(c.stderr, "Ctrl-C ends it, and keeps the results so far.")
-	}
+	terminal.PrintAccuracy(c.stdout, first, both.Schemes)
+	fmt.Fprintf(c.stdout, "\nReports: %s and %s\n", both.Exact.Report, both.Fast.Report)
+	fmt.Fprintln(c.stdout, "For every difference:", spelling.Command("gselab", "compare", both.Exact.Dir, both.Fast.Dir))
+	return both.Shortfall()
 }
 
 func profiled(path string, work func() error) error {

@@ -5,10 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/run/effort"
 	"gselab/orchestrator/internal/spec/input"
-	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/terminal"
 )
@@ -42,7 +39,7 @@ func validateCommand(c console) *cobra.Command {
 				fmt.Fprintln(c.stderr, " ", line)
 			}
 			fmt.Fprintf(c.stderr, "  memory: %v\n", l.Need())
-			fmt.Fprintf(c.stderr, "  time on one core: %s\n", terminal.DescribeTimes(estimateTimes(l, plan)))
+			printTimes(c.stderr, l, plan)
 			for _, line := range terminal.DescribePrograms(plan) {
 				fmt.Fprintln(c.stderr, " ", line)
 			}
@@ -50,13 +47,6 @@ func validateCommand(c console) *cobra.Command {
 		},
 	}
 	flags.addTo(command)
+	command.Flags().BoolVar(&flags.overrides.Fast, "fast", false, "estimate the time with fast-forward")
 	return command
-}
-
-// estimateTimes returns the seconds that each scheme takes in virtual time. The plan is that of any of them.
-func estimateTimes(l *lab.Lab, plan *engine.Plan) (schemes []string, seconds []float64) {
-	for i := range l.Schemes {
-		schemes, seconds = append(schemes, l.Schemes[i].Name), append(seconds, effort.Seconds(plan, &l.Schemes[i].Settings))
-	}
-	return schemes, seconds
 }

@@ -27,7 +27,7 @@ type driver struct {
 	// onExchange, unless nil, is given each collective and send that has ended.
 	onExchange func(*traffic.Exchange)
 	progress   func(units.Time, float64)
-	offered    units.Bytes
+	workload   workload
 	closeErr   error
 	twins      Twins
 	// follows is set in a twin. It is the run's course, whose steps the twin takes so that the two can be compared.
@@ -53,10 +53,8 @@ func newDriver(plan *engine.Plan, o Options) *driver {
 		d.keepHistory()
 	}
 	d.record.Ideal, d.record.IdealEnds, d.record.IdealProgramEnds = ideal.OfPlan(plan)
-	for id := range plan.Flows {
-		if f := &plan.Flows[id]; !f.InServer {
-			d.offered += f.Bytes()
-		}
+	if d.progress != nil {
+		d.workload = workloadOf(&d.record)
 	}
 	return d
 }
@@ -163,7 +161,7 @@ func (d *driver) step(ctx context.Context, fabric engine.Fabric) error {
 		d.watch.Diagnose(record)
 	}
 	if d.progress != nil {
-		d.progress(to, max(float64(received)/float64(max(1, d.offered)), float64(to)/float64(record.Plan.Stop)))
+		d.progress(to, d.workload.done(to, received))
 	}
 	return d.captures.write(state.Nodes)
 }

@@ -71,7 +71,7 @@ func (d *driver) measureFaults(ctx context.Context, e virtual.Engine) error {
 // newTwin returns the driver of the run that is made after so many others.
 func (d *driver) newTwin(plan *engine.Plan, after int) *driver {
 	twin := &driver{
-		measurement: newMeasurement(plan, engine.Virtual), watch: impact.NewWatch(plan), follows: d.course, offered: d.offered,
+		measurement: newMeasurement(plan, engine.Virtual), watch: impact.NewWatch(plan), follows: d.course, workload: d.workload,
 	}
 	twin.record.Ideal, twin.record.IdealEnds, twin.course = d.record.Ideal, d.record.IdealEnds, impact.NewCourse(plan)
 	if d.progress != nil {

@@ -35,6 +35,8 @@ type Options struct {
 	// Output gets the tables, and Messages what is about to be done.
 	Output, Messages io.Writer
 	Progress         Progress
+	// Advanced, if set, is told how far the runs in virtual time on this machine have come.
+	Advanced func(campaign.Advance)
 }
 
 // Progress is told of the runs as they end. It must be safe for concurrent use.
@@ -54,7 +56,9 @@ type Study struct {
 	// tuning is nil unless the campaign tunes its schemes first.
 	tuning  *tune.Plan
 	missing []campaign.Run
-	work    string
+	// mostLeft bounds the runs that a tuning has left.
+	mostLeft int
+	work     string
 }
 
 // Prepare checks a campaign against its folder, and writes nothing.
@@ -77,6 +81,7 @@ func Prepare(c *campaign.Campaign, o Options) (*Study, error) {
 	if err != nil {
 		return nil, refusalAsInput(err)
 	}
+	s.mostLeft = left
 	s.work = fmt.Sprintf("%s: up to %s in trials, then %s; up to %d to do in %s",
 		name, spelling.Count(trialRuns, "run"), extent, left, o.Dir)
 	return s, nil
@@ -95,9 +100,9 @@ func (s *Study) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	local := campaign.Runner{Engine: e, Workers: o.Workers, Progress: o.Progress.Ran}
+	local := campaign.Runner{Engine: e, Workers: o.Workers, Progress: o.Progress.Ran, Advanced: o.Advanced}
 	if name == engine.Containers {
-		local.Workers = 1
+		local.Workers, local.Advanced = 1, nil
 	}
 	var runner tune.Runner = local
 	if o.Slurm != nil {

@@ -66,6 +66,9 @@ func (c commands) ofEntry(kind history.Kind, entry history.Entry, dir string) (c
 		return command, []string{history.CampaignFile, history.SourceFile}
 	}
 	command = []string{c.program, "run", filepath.Join(dir, results.LabFile)}
+	if entry.Approximate {
+		command = append(command, "--fast")
+	}
 	if entry.Explain != "" && entry.Explain != comparison.ExplainAuto {
 		command = append(command, "--explain", entry.Explain)
 	}

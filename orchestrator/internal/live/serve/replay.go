@@ -46,8 +46,8 @@ func Read(dirs []string) ([]*Run, error) {
 		if err != nil {
 			return nil, err
 		}
-		for n := 2; taken[r.Lab]; n++ {
-			r.Lab = fmt.Sprintf("%s (%d)", r.folder.Run.Lab, n)
+		for name, n := r.Lab, 2; taken[r.Lab]; n++ {
+			r.Lab = fmt.Sprintf("%s (%d)", name, n)
 		}
 		taken[r.Lab] = true
 		runs = append(runs, r)
@@ -61,6 +61,9 @@ func read(dir string) (*Run, error) {
 		return nil, fmt.Errorf("%w; give a folder that `gselab run` wrote", err)
 	}
 	r := &Run{Dir: dir, Lab: folder.Run.Lab, folder: folder}
+	if folder.Run.Approximate {
+		r.Lab += " (approximate)" // every dashboard and every series shows the label
+	}
 	for _, scheme := range folder.Run.Schemes {
 		history, err := results.ReadHistory(filepath.Join(dir, scheme), &folder.Fabric)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -94,6 +97,7 @@ func (r *Run) load(ctx context.Context, server *prometheus.Server, origin time.T
 		name := r.folder.Run.Schemes[i]
 		specs, statuses := r.nodes(history)
 		fabric, run, faults := metrics.New(r.Lab, name, specs), telemetry.NewRun(r.Lab, name), r.faults()
+		run.Approximate = r.folder.Run.Approximate
 		registry := client.NewRegistry()
 		registry.MustRegister(fabric, run)
 		if !r.folder.Schemes[i].Summary.Valid {

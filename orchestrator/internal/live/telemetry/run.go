@@ -18,11 +18,14 @@ var (
 	inForce     = prometheus.NewDesc("gselab_faults_in_force", "Faults in force at the end of the latest step.", faultLabels, nil)
 	started     = prometheus.NewDesc("gselab_faults_started_total", "Faults that have begun, however short.", faultLabels, nil)
 	valid       = prometheus.NewDesc("gselab_run_valid", "1 until the engine fails to keep lab time, then 0.", faultLabels[:2], nil)
+	approximate = prometheus.NewDesc("gselab_run_approximate", "1 for a run that was fast-forwarded. Others lack it.", faultLabels[:2], nil)
 )
 
 // Run is a prometheus.Collector for one scheme of a lab, safe for concurrent use.
 type Run struct {
 	lab, scheme string
+	// Approximate is set, before the first Collect, if the run was fast-forwarded.
+	Approximate bool
 
 	mutex   sync.Mutex
 	now     units.Time
@@ -82,4 +85,7 @@ func (r *Run) Collect(out chan<- prometheus.Metric) {
 		validity = 0
 	}
 	out <- prometheus.MustNewConstMetric(valid, prometheus.GaugeValue, validity, r.lab, r.scheme)
+	if r.Approximate {
+		out <- prometheus.MustNewConstMetric(approximate, prometheus.GaugeValue, 1, r.lab, r.scheme)
+	}
 }

@@ -21,6 +21,8 @@ type Outcome struct {
 	// Summaries and Flows are indexed like Run.Schemes. A scheme's flows are nil unless they were asked for.
 	Summaries []*results.Summary
 	Flows     [][]results.Flow
+	// Seconds, indexed likewise, is the wall time of each, with its twins and its files.
+	Seconds []float64
 	// Dir is the result folder, if there is one. Report is the path of its report, if all was saved.
 	Dir, Report string
 	// Folder is what the report was made from, or nil.
@@ -34,6 +36,7 @@ func (o *Outcome) add(s *schemeResult) {
 	o.Run.Schemes = append(o.Run.Schemes, s.summary.Scheme)
 	o.Summaries = append(o.Summaries, s.summary)
 	o.Flows = append(o.Flows, s.flows)
+	o.Seconds = append(o.Seconds, s.seconds)
 }
 
 func (o *Outcome) judge() {

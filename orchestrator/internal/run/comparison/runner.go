@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/virtual"
@@ -37,6 +38,7 @@ type schemeResult struct {
 	// forReport is nil if nothing is written, and flows unless they were asked for.
 	forReport *results.Scheme
 	flows     []results.Flow
+	seconds   float64
 }
 
 func (r *runner) workers() int {
@@ -100,7 +102,7 @@ func (r *runner) runOne(ctx context.Context, index int) (_ *schemeResult, err er
 			return nil, err
 		}
 	}
-	result := new(schemeResult)
+	result, began := new(schemeResult), time.Now()
 	options := run.Options{
 		EngineName: r.engineName,
 		Progress:   func(now units.Time, done float64) { r.progress.Update(index, name, now, done) },
@@ -120,6 +122,7 @@ func (r *runner) runOne(ctx context.Context, index int) (_ *schemeResult, err er
 	if result.summary == nil {
 		return nil, err
 	}
+	result.seconds = time.Since(began).Seconds()
 	return result, err
 }
 

@@ -22,35 +22,70 @@ const (
 
 	// perMessage is for one on the fabric, perTransfer for one inside a server, and perRow for one that has a row.
 	perMessage, perTransfer, perRow = 4e-6, 2.5e-6, 5e-6
-	perOperation                    = 0.7e-6
-	perLink, perQueuePair           = 60e-6, 20e-6
+	// perSkippedMessage is for one on the fabric that fast-forward plays without packets.
+	perSkippedMessage     = 2.5e-6
+	perOperation          = 0.7e-6
+	perLink, perQueuePair = 60e-6, 20e-6
 	// An idle fabric does nothing, so lab time costs only its samples. Each doubling of it, from firstSamples on, adds as many.
 	perDoubling  = 0.01
 	firstSamples = 2 * units.Millisecond
 )
 
-// Seconds returns the time that one core takes for a plan with a scheme's settings, if it is not explained.
-// That includes the runs which find the cost of its faults.
-func Seconds(plan *engine.Plan, settings *device.Settings) float64 {
-	runs := 1 + len(plan.Faults)
-	if len(plan.Faults) > results.MostFaultsApart {
-		runs = 2
-	}
-	return float64(runs) * SecondsOnce(plan, settings)
+// unshared is the part of the nodes' work that more threads do not shorten.
+const unshared = 0.25
+
+// Cost is what one run takes of one core, in seconds, if it is not explained.
+type Cost struct {
+	// fabric is for the packets and messages that cross it, and skipped for the same messages without their packets.
+	fabric, skipped float64
+	// ranks is for what programs do off the fabric, and fixed for setting up, sampling and writing.
+	ranks, fixed float64
 }
 
-// SecondsOnce is Seconds without those further runs.
-func SecondsOnce(plan *engine.Plan, settings *device.Settings) float64 {
+// Of weighs a plan with a scheme's settings.
+func Of(plan *engine.Plan, settings *device.Settings) Cost {
 	w, links := workOf(plan, settings.NIC.Payload), float64(len(plan.Links))
 	// A large fabric misses the cache, in its hops and in its messages.
 	misses := math.Pow(max(1, links/cachedLinks), 0.25)
-	hop := perHop * misses
+	hop := perHop
 	if mechanism.Resolve(settings).Has(mechanism.WaitsForControl) {
 		hop *= grantsFactor
 	}
 	doublings := math.Log2(max(1, float64(w.length)/float64(firstSamples)))
-	return w.hops*hop + w.messages*perMessage*misses + w.transfers*perTransfer + w.rows*perRow +
-		w.operations*perOperation + w.queuePairs*perQueuePair + links*perLink + doublings*perDoubling
+	return Cost{
+		fabric:  (w.hops*hop + w.messages*perMessage) * misses,
+		skipped: w.messages * perSkippedMessage * misses,
+		ranks:   w.transfers*perTransfer + w.operations*perOperation,
+		fixed:   w.rows*perRow + w.queuePairs*perQueuePair + links*perLink + doublings*perDoubling,
+	}
+}
+
+// Time returns the wall time on so many threads. Skipped stretches have only one.
+func (c Cost) Time(fast bool, threads int) Span {
+	exact := (c.fabric+c.ranks)*(unshared+(1-unshared)/float64(max(1, threads))) + c.fixed
+	if !fast {
+		return Span{exact, exact}
+	}
+	return Span{min(exact, c.skipped+c.ranks+c.fixed), exact}
+}
+
+// OffFabric returns the share of a run's steps that goes to what programs do off the fabric. It takes fast-forward to skip all.
+func (c Cost) OffFabric(fast bool) float64 {
+	switch {
+	case c.ranks == 0:
+		return 0
+	case fast:
+		return c.ranks / (c.ranks + c.skipped)
+	}
+	return c.ranks / (c.ranks + c.fabric)
+}
+
+// Runs counts a plan's own run, and those that find the cost of its faults.
+func Runs(plan *engine.Plan) float64 {
+	if len(plan.Faults) > results.MostFaultsApart {
+		return 2
+	}
+	return float64(1 + len(plan.Faults))
 }
 
 // work is what a run does before the lab stops.

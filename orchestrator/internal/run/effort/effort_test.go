@@ -1,4 +1,4 @@
-package effort
+package effort_test
 
 import (
 	"os"
@@ -7,6 +7,7 @@ import (
 
 	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run"
+	"gselab/orchestrator/internal/run/effort"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/tools/testkit"
 )
@@ -31,9 +32,9 @@ func TestTheWorkIsThatOfTheRun(t *testing.T) {
 		testkit.Must(t, err)
 		s, err := run.Plan(t.Context(), virtual.Engine{}, plan, run.Options{})
 		testkit.Must(t, err)
-		w := workOf(plan, l.Schemes[0].Settings.NIC.Payload)
-		if int64(w.hops) != s.DataPacketHops || int64(w.messages+w.transfers) != s.FlowsCompleted {
-			t.Errorf("%s: %+v, but the run had %d hops and %d flows", traffic, w, s.DataPacketHops, s.FlowsCompleted)
+		hops, flows := effort.Counts(plan, l.Schemes[0].Settings.NIC.Payload)
+		if hops != s.DataPacketHops || flows != s.FlowsCompleted {
+			t.Errorf("%s: %d hops and %d flows, but the run had %d and %d", traffic, hops, flows, s.DataPacketHops, s.FlowsCompleted)
 		}
 	}
 }

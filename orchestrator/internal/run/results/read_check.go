@@ -27,6 +27,9 @@ func (s *Summary) check(path string, run *Run) error {
 	if !slices.Equal(slices.Sorted(maps.Keys(s.Groups)), slices.Sorted(slices.Values(run.Groups))) {
 		return stored.Damagef(path, "its groups are not those of %s", RunFile)
 	}
+	if s.Approximate != run.Approximate || s.Approximate != (s.FastForward != nil) {
+		return stored.Damagef(path, "it disagrees with itself or with %s on whether the run is approximate", RunFile)
+	}
 	// A live lab's folder may lack them.
 	if len(s.Faults) > 0 && !slices.EqualFunc(s.Faults, run.Faults, func(a FaultImpact, b Fault) bool { return reflect.DeepEqual(a.Fault, b) }) {
 		return stored.Damagef(path, "its faults are not those of %s", RunFile)

@@ -30,8 +30,8 @@ type Stretch struct {
 	SkippedNs float64 `json:"skipped_ns"`
 }
 
-// SkippedLittle says that the run took nearly as long as an exact one.
-func (f *FastForward) SkippedLittle() bool { return f.SkippedBytesShare < littleSkipped }
+// IsLittle says that a run which skipped this share of its bytes took nearly as long as an exact one.
+func IsLittle(skippedBytesShare float64) bool { return skippedBytesShare < littleSkipped }
 
 // fastForwardOf describes the skips of a run that ended at end. They may be nil.
 func fastForwardOf(skips *engine.Skips, end units.Time) *FastForward {
@@ -41,7 +41,7 @@ func fastForwardOf(skips *engine.Skips, end units.Time) *FastForward {
 	}
 	var skipped units.Time
 	for _, s := range skips.Stretches {
-		f.Stretches = append(f.Stretches, Stretch{FromNs: s.From.Nanoseconds(), UntilNs: s.Until.Nanoseconds(), SkippedNs: s.Skipped.Nanoseconds()})
+		f.Stretches = append(f.Stretches, Stretch{s.From.Nanoseconds(), s.Until.Nanoseconds(), s.Skipped.Nanoseconds()})
 		skipped += s.Skipped
 	}
 	f.SkippedBytesShare = min(1, float64(skips.Bytes)/float64(max(1, skips.AllBytes)))

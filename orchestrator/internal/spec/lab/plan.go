@@ -10,6 +10,13 @@ import (
 	"gselab/switchd/node"
 )
 
+// WithFast returns the same lab, whose plans are fast-forwarded or not.
+func (l *Lab) WithFast(fast bool) *Lab {
+	with := *l
+	with.overrides.Fast = fast
+	return &with
+}
+
 // Plans yields a new plan of each scheme. It leaves out those for which Plan has an error.
 func (l *Lab) Plans() iter.Seq[*engine.Plan] {
 	return func(yield func(*engine.Plan) bool) {

@@ -110,7 +110,15 @@ func (l *Lab) WriteResolved(dir string) error {
 			return err
 		}
 	}
-	return os.WriteFile(filepath.Join(dir, results.LabFile), l.CommentedYAML(), 0o644)
+	return os.WriteFile(filepath.Join(dir, results.LabFile), append(l.FastNote(), l.CommentedYAML()...), 0o644)
+}
+
+// FastNote is a comment for a saved lab whose runs were fast-forwarded, which no key says. It is empty for another.
+func (l *Lab) FastNote() []byte {
+	if !l.overrides.Fast {
+		return nil
+	}
+	return []byte("# Its results are approximate: it was run with --fast.\n")
 }
 
 // Inputs returns the files that ResolvedYAML names, by those names. They must not be changed.

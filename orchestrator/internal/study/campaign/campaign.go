@@ -37,7 +37,9 @@ type Campaign struct {
 	Maximised string
 	// TrialsFor is the only figure that is read of the runs, if they are a tuning's trials.
 	TrialsFor string
-	Warnings  []string
+	// Fast has every run fast-forwarded. It is set before the campaign gets a Store.
+	Fast     bool
+	Warnings []string
 
 	template *lab.Template
 	// fixed is what the file changes in the lab at every point.
@@ -76,7 +78,7 @@ func (c *Campaign) Runs() []Run {
 
 // Lab loads the campaign's lab with more settings, such as those of a Point.
 func (c *Campaign) Lab(settings []Setting, seed uint64) (*lab.Lab, error) {
-	overrides := lab.Overrides{Schemes: c.chosen, Seed: &seed, Sources: map[string]string{}}
+	overrides := lab.Overrides{Schemes: c.chosen, Seed: &seed, Fast: c.Fast, Sources: map[string]string{}}
 	// The lab speaks of flags, and the user must hear of the campaign's lines.
 	for _, s := range slices.Concat(c.fixed, settings) {
 		assignment := s.Key + "=" + s.Value

@@ -78,7 +78,7 @@ func (c *Campaign) schedule(ctx context.Context, p *Point, seed uint64) (chaos.S
 	return drawn, nil
 }
 
-func (x Runner) simulateChaos(ctx context.Context, s *Store, r Run) (*results.Summary, *chaos.Finding, error) {
+func (x Runner) simulateChaos(ctx context.Context, s *Store, r Run, o run.Options) (*results.Summary, *chaos.Finding, error) {
 	faults, err := s.Campaign.schedule(ctx, r.Point, r.Seed)
 	if err != nil {
 		return nil, nil, err
@@ -92,8 +92,7 @@ func (x Runner) simulateChaos(ctx context.Context, s *Store, r Run) (*results.Su
 	if err != nil {
 		return nil, nil, err
 	}
-	options := run.Options{EngineName: s.identity.Engine, Twins: s.Campaign.twins(r.Point)}
-	summary, finding, err := chaos.Try(ctx, x.Engine, plan, faults, options)
+	summary, finding, err := chaos.Try(ctx, x.Engine, plan, faults, o)
 	if err == nil && summary == nil {
 		err = s.panicked(r, finding.Violations[0].Reason, drawn, Setting{Key: "audit", Value: "true"})
 	}
@@ -142,7 +141,9 @@ type Reproduction struct {
 	Broken string
 	Path   string
 	Faults int
-	Err    error
+	// Fast says that the lab fails when it is fast-forwarded.
+	Fast bool
+	Err  error
 }
 
 // Shrink makes a lab file of the first failure of each expectation, and of each invariant on each scheme.
@@ -155,7 +156,7 @@ func (s *Store) Shrink(ctx context.Context, e engine.Engine, done func(Reproduct
 		for _, f := range s.failures(r) {
 			if key := [3]string{f.Scheme, f.Invariant, f.Expectation}; !seen[key] && len(seen) < mostShrunk {
 				seen[key] = true
-				reproduction := Reproduction{Run: r, Broken: f.Invariant + f.Expectation}
+				reproduction := Reproduction{Run: r, Broken: f.Invariant + f.Expectation, Fast: s.Campaign.Fast}
 				reproduction.Path, reproduction.Faults, reproduction.Err = s.shrink(ctx, e, r, f, len(seen))
 				if ctx.Err() != nil {
 					return ctx.Err()

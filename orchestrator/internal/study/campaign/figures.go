@@ -11,7 +11,7 @@ import (
 )
 
 // notFigures are the keys of summary.json that say which run it is, or have a column of their own.
-var notFigures = []string{"", "-", "format", "scheme", "engine", "seed", "invalid_reason"}
+var notFigures = []string{"", "-", "format", "scheme", "engine", "seed", "approximate", "invalid_reason"}
 
 var counterKeys = sync.OnceValue(results.CounterKeys)
 

@@ -116,10 +116,10 @@ func TestProblemsComeAtOnceWithTheirLines(t *testing.T) {
 func TestLargeLabsGetFewerWorkers(t *testing.T) {
 	t.Setenv(memory.Variable, "3.5GiB")
 	runs := slices.Repeat([]Run{{Point: &Point{}}, {Point: &Point{need: memory.Need{PerRun: units.GiB}}}}, 4)
-	if workers, err := (Runner{}).workersFor(runs); workers != 1 || err != nil {
+	if workers, err := (Runner{}).WorkersFor(runs); workers != 1 || err != nil {
 		t.Errorf("%d runs of a gibibyte fit in half the memory; %v", workers, err)
 	}
-	if _, err := (Runner{Workers: 4}).workersFor(runs); err == nil || !strings.Contains(err.Error(), "use --workers 3") {
+	if _, err := (Runner{Workers: 4}).WorkersFor(runs); err == nil || !strings.Contains(err.Error(), "use --workers 3") {
 		t.Errorf("four workers give %v", err)
 	}
 }

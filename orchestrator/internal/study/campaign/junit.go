@@ -16,12 +16,22 @@ type junitSuites struct {
 }
 
 type junitSuite struct {
-	Name     string      `xml:"name,attr"`
-	Tests    int         `xml:"tests,attr"`
-	Failures int         `xml:"failures,attr"`
-	Errors   int         `xml:"errors,attr"`
-	Skipped  int         `xml:"skipped,attr"`
-	Cases    []junitCase `xml:"testcase"`
+	Name       string           `xml:"name,attr"`
+	Tests      int              `xml:"tests,attr"`
+	Failures   int              `xml:"failures,attr"`
+	Errors     int              `xml:"errors,attr"`
+	Skipped    int              `xml:"skipped,attr"`
+	Properties *junitProperties `xml:"properties"`
+	Cases      []junitCase      `xml:"testcase"`
+}
+
+type junitProperties struct {
+	List []junitProperty `xml:"property"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitCase struct {
@@ -39,8 +49,14 @@ type junitMessage struct {
 // writeJUnit writes a suite per point, with a case per run and per expectation.
 func (t *Tables) writeJUnit(w io.Writer) error {
 	all := junitSuites{Name: t.Name}
+	var properties *junitProperties
+	if t.Approximate {
+		// Most viewers show no properties.
+		all.Name += " (approximate)"
+		properties = &junitProperties{[]junitProperty{{"approximate", "true"}}}
+	}
 	for _, point := range t.Points {
-		suite := junitSuite{Name: strings.TrimSuffix(t.Name+": "+point.Label, ": ")}
+		suite := junitSuite{Name: strings.TrimSuffix(all.Name+": "+point.Label, ": "), Properties: properties}
 		for _, scheme := range point.Schemes {
 			for _, run := range scheme.Runs {
 				suite.add(fmt.Sprintf("%s, seed %d", scheme.Scheme, run.Seed), run.Status, strings.TrimSuffix(run.Status+": "+run.Detail, ": "))

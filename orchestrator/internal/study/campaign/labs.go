@@ -44,7 +44,7 @@ func (c *Campaign) writePointLab(path string, point *Point, saved inputCopies) e
 			return err
 		}
 	}
-	return os.WriteFile(path, l.YAMLForAnySeed(), 0o666)
+	return os.WriteFile(path, append(l.FastNote(), l.YAMLForAnySeed()...), 0o666)
 }
 
 // inputCopies has the path of each content that was written. A large trace is so kept once, and not for each point.

@@ -7,8 +7,8 @@ import (
 	"gselab/orchestrator/internal/engine/virtual"
 )
 
-// workersFor returns how many of the runs to make at once, or an *engine.MissingError if they do not fit.
-func (x Runner) workersFor(runs []Run) (int, error) {
+// WorkersFor returns how many of the runs to make at once, or an *engine.MissingError if they do not fit.
+func (x Runner) WorkersFor(runs []Run) (int, error) {
 	var largest memory.Need
 	for _, r := range runs {
 		if r.Point.tooLarge != nil {

@@ -15,7 +15,7 @@ func (s *Store) Merge() *Tables {
 	t := &Tables{
 		Format: Format, Name: c.Name, Description: c.Description, Engine: s.identity.Engine,
 		Schemes: c.Schemes, Baseline: c.Baseline, Seeds: c.Seeds, Axes: append([]Axis{}, c.Axes...), Measures: c.Measures,
-		Maximised: c.Maximised, Chaos: c.File.Chaos != nil,
+		Maximised: c.Maximised, Chaos: c.File.Chaos != nil, Approximate: c.Fast,
 	}
 	names := appendNew(fieldNames(c.groups()), c.Measures...)
 	used := map[string]bool{}
@@ -140,6 +140,9 @@ func (p *Point) row(seed uint64, result *Result) RunRow {
 	s := result.Summary
 	row := RunRow{Seed: seed, Status: StatusOK}
 	_, row.texts = texts(s)
+	if f := s.FastForward; f != nil {
+		row.SkippedBytesShare, row.Hindrance = &f.SkippedBytesShare, f.Hindrance
+	}
 	if result.Chaos == nil {
 		for _, impact := range s.Faults {
 			row.Faults = append(row.Faults, impact.Fault)

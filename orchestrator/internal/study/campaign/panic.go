@@ -22,7 +22,11 @@ func (s *Store) panicked(r Run, summary string, more ...Setting) error {
 		return fmt.Errorf("%s; its lab could not be saved: %w", summary, err)
 	}
 	file := spelling.ForShell(filepath.Join(dir, results.LabFile))
-	return fmt.Errorf("%s; `gselab run %s --scheme %s` shows the whole stack", summary, file, r.Scheme)
+	flags := "--scheme " + r.Scheme
+	if s.Campaign.Fast {
+		flags += " --fast"
+	}
+	return fmt.Errorf("%s; `gselab run %s %s` shows the whole stack", summary, file, flags)
 }
 
 // writeLab saves the lab of a run, which may be in no file but the campaign's.

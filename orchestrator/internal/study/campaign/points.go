@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gselab/orchestrator/internal/engine/memory"
+	"gselab/orchestrator/internal/run/effort"
 	"gselab/orchestrator/internal/spec/document"
 	"gselab/orchestrator/internal/spec/expect"
 )
@@ -38,6 +39,9 @@ type Point struct {
 	groups       []string
 	need         memory.Need
 	tooLarge     error
+	// costs is by scheme, and is nil if the point is too large.
+	costs     map[string]effort.Cost
+	hasFaults bool
 }
 
 // Label names the point in one line. It is empty without a sweep.
@@ -123,6 +127,10 @@ func (c *Campaign) check(p *Point) error {
 	plan, err := l.Plan(schemes[0])
 	if err != nil {
 		return err
+	}
+	p.costs, p.hasFaults = map[string]effort.Cost{}, len(plan.Faults) > 0
+	for i, name := range schemes {
+		p.costs[name] = effort.Of(plan, &l.Schemes[i].Settings)
 	}
 	if err := c.File.Chaos.Suits(plan); err != nil {
 		return errors.New(c.Root.At("chaos").Describe(err.Error()))

@@ -62,7 +62,7 @@ func (t *Tables) Find(id string) (*Recorded, error) {
 // LabOf loads the lab of runs, which share their point and seed, from the campaign's folder at dir.
 func LabOf(dir string, runs []*Recorded) (*lab.Lab, error) {
 	first := runs[0]
-	overrides := lab.Overrides{Seed: &first.Seed}
+	overrides := lab.Overrides{Seed: &first.Seed, Fast: first.tables.Approximate}
 	for _, r := range runs {
 		if r.Point != first.Point || r.Seed != first.Seed {
 			return nil, fmt.Errorf("the runs %s and %s have different traffic or faults; give runs of one point and seed", first.ID, r.ID)

@@ -9,6 +9,7 @@ import (
 	"gselab/orchestrator/internal/run"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/study/chaos"
+	"gselab/switchd/units"
 )
 
 // Runner makes runs and stores them.
@@ -18,6 +19,8 @@ type Runner struct {
 	Workers int
 	// Progress, if set, is called after each stored run, one call at a time.
 	Progress func(done, total int, r Run, result Result)
+	// Advanced, if set, is called as the runs begin and after each of their steps, one call at a time.
+	Advanced func(Advance)
 }
 
 // Run makes those of runs that the store lacks. A run that fails is stored as
@@ -26,7 +29,7 @@ func (x Runner) Run(ctx context.Context, s *Store, runs []Run) error {
 	runs = s.Missing(runs)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	workers, err := x.workersFor(runs)
+	workers, err := x.WorkersFor(runs)
 	if err != nil {
 		return err
 	}
@@ -35,6 +38,7 @@ func (x Runner) Run(ctx context.Context, s *Store, runs []Run) error {
 		mutex   sync.Mutex
 		done    int
 	)
+	meter := newMeter(s.Campaign, runs, workers, x.Advanced)
 	slots := make(chan struct{}, workers)
 	for _, r := range runs {
 		if slots <- struct{}{}; ctx.Err() != nil {
@@ -42,11 +46,13 @@ func (x Runner) Run(ctx context.Context, s *Store, runs []Run) error {
 		}
 		running.Go(func() {
 			defer func() { <-slots }()
-			result, err := x.store(ctx, s, r)
+			advance := meter.follow(r)
+			result, err := x.store(ctx, s, r, advance)
 			if err != nil {
 				stop(err)
 				return
 			}
+			advance(1)
 			mutex.Lock()
 			defer mutex.Unlock()
 			done++
@@ -59,8 +65,10 @@ func (x Runner) Run(ctx context.Context, s *Store, runs []Run) error {
 	return context.Cause(ctx)
 }
 
-func (x Runner) store(ctx context.Context, s *Store, r Run) (Result, error) {
-	summary, finding, err := x.simulate(ctx, s, r)
+func (x Runner) store(ctx context.Context, s *Store, r Run, advance func(done float64)) (Result, error) {
+	summary, finding, err := x.simulate(ctx, s, r, run.Options{
+		EngineName: s.identity.Engine, Twins: s.Campaign.twins(r.Point), Progress: func(_ units.Time, done float64) { advance(done) },
+	})
 	if _, missing := errors.AsType[*engine.MissingError](err); missing {
 		return Result{}, err
 	}
@@ -80,10 +88,10 @@ func (x Runner) store(ctx context.Context, s *Store, r Run) (Result, error) {
 	return result, s.put(r, result)
 }
 
-func (x Runner) simulate(ctx context.Context, s *Store, r Run) (_ *results.Summary, _ *chaos.Finding, err error) {
+func (x Runner) simulate(ctx context.Context, s *Store, r Run, o run.Options) (_ *results.Summary, _ *chaos.Finding, err error) {
 	defer run.Catch(r.Scheme, &err)
 	if s.Campaign.File.Chaos != nil {
-		return x.simulateChaos(ctx, s, r)
+		return x.simulateChaos(ctx, s, r, o)
 	}
 	l, err := s.Campaign.Lab(r.Point.Settings, r.Seed)
 	if err != nil {
@@ -93,6 +101,6 @@ func (x Runner) simulate(ctx context.Context, s *Store, r Run) (_ *results.Summa
 	if err != nil {
 		return nil, nil, err
 	}
-	summary, err := run.Plan(ctx, x.Engine, plan, run.Options{EngineName: s.identity.Engine, Twins: s.Campaign.twins(r.Point)})
+	summary, err := run.Plan(ctx, x.Engine, plan, o)
 	return summary, nil, err
 }

@@ -40,6 +40,8 @@ type identity struct {
 	Program string `json:"program"`
 	Engine  string `json:"engine"`
 	Labs    string `json:"labs"`
+	// Approximate says that the runs are fast-forwarded.
+	Approximate bool `json:"approximate,omitempty"`
 }
 
 // Result is a stored run.
@@ -78,7 +80,7 @@ func InspectStore(dir string, c *Campaign, engineName string) (*Store, error) {
 	for _, point := range c.Points {
 		labs = append(labs, point.digest)
 	}
-	s := &Store{dir, c, identity{Format, program, engineName, digest(labs...)}}
+	s := &Store{dir, c, identity{Format, program, engineName, digest(labs...), c.Fast}}
 	return s, s.checkIdentity()
 }
 
@@ -126,6 +128,10 @@ func (s *Store) checkIdentity() error {
 		return refusef("cannot use the folder: %w; give another with -o", err)
 	case json.Unmarshal(data, &found) != nil:
 		return refusef("%s is damaged; %s", s.path(identityFile), remedy)
+	case found.Approximate && !s.identity.Approximate:
+		return refusef("%s has approximate results, with which exact ones are never mixed; add --fast, %s", s.Dir, remedy)
+	case !found.Approximate && s.identity.Approximate:
+		return refusef("%s has exact results, with which approximate ones are never mixed; leave out --fast, %s", s.Dir, remedy)
 	case found.Program != s.identity.Program || found.Format != Format:
 		return refusef("%s has results of another build of gselab; use that build, %s", s.Dir, remedy)
 	case found.Engine != s.identity.Engine:
@@ -188,7 +194,8 @@ func (s *Store) runPath(r Run) string {
 }
 
 func (s *Store) fingerprint(r Run) string {
-	return digest(s.identity.Program, s.identity.Engine, r.Point.digest, r.Scheme, r.Seed, s.Campaign.twins(r.Point))
+	id := &s.identity
+	return digest(id.Program, id.Engine, id.Approximate, r.Point.digest, r.Scheme, r.Seed, s.Campaign.twins(r.Point))
 }
 
 // Get returns a run's result, or nil if its file is absent, damaged or another run's.

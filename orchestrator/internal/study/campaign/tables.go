@@ -26,6 +26,8 @@ type Tables struct {
 	Maximised string `json:"maximised,omitempty"`
 	// Chaos says that the faults were drawn at random.
 	Chaos bool `json:"chaos,omitempty"`
+	// Approximate says that every run was fast-forwarded.
+	Approximate bool `json:"approximate,omitempty"`
 }
 
 // PointTable has the results of one point.
@@ -65,6 +67,9 @@ type RunRow struct {
 	// Faults are the lab's, with the targets and times that this seed drew. Chaos has its own.
 	Faults []results.Fault `json:"faults,omitempty"`
 	Chaos  *chaos.Finding  `json:"chaos,omitempty"`
+	// These two are as in the summary of a fast-forwarded run.
+	SkippedBytesShare *float64 `json:"skipped_bytes_share,omitempty"`
+	Hindrance         string   `json:"hindrance,omitempty"`
 
 	texts []string
 }

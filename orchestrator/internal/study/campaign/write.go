@@ -53,7 +53,8 @@ func (t *Tables) writeRuns(w io.Writer) error {
 	}
 	out := csv.NewWriter(w)
 	// The writer keeps its first error for the end.
-	_ = out.Write(slices.Concat(columns, t.chaosColumns(), []string{"run"}))
+	_ = out.Write(slices.Concat(columns, t.chaosColumns(), []string{"run"},
+		t.ifApproximate("skipped_bytes_share", "hindrance", results.ApproximateColumn)))
 	for index, point := range t.Points {
 		for _, scheme := range point.Schemes {
 			for i, run := range scheme.Runs {
@@ -72,12 +73,21 @@ func (t *Tables) writeRuns(w io.Writer) error {
 				if listsFaults {
 					row = append(row, textCell(describeFaults(run.Faults)))
 				}
-				_ = out.Write(slices.Concat(row, t.chaosCells(run.Chaos), []string{RunID(index, scheme.Scheme, run.Seed)}))
+				_ = out.Write(slices.Concat(row, t.chaosCells(run.Chaos), []string{RunID(index, scheme.Scheme, run.Seed)},
+					t.ifApproximate(numberCell(run.SkippedBytesShare), textCell(run.Hindrance), "true")))
 			}
 		}
 	}
 	out.Flush()
 	return out.Error()
+}
+
+// ifApproximate returns the cells that end a row of a fast-forwarded campaign, and none for another.
+func (t *Tables) ifApproximate(cells ...string) []string {
+	if !t.Approximate {
+		return nil
+	}
+	return cells
 }
 
 func (t *Tables) hasFaults() bool {
@@ -106,8 +116,9 @@ func describeFaults(faults []results.Fault) string {
 
 func (t *Tables) writeSummary(w io.Writer) error {
 	out := csv.NewWriter(w)
-	_ = out.Write(append(t.pointColumns(), "scheme", "figure", "n", "missing", "mean", "mean_low", "mean_high", "min", "p50", "p95", "max",
-		"baseline", "ratio", "ratio_low", "ratio_high", "difference", "difference_low", "difference_high", "verdict", "rank"))
+	columns := append(t.pointColumns(), "scheme", "figure", "n", "missing", "mean", "mean_low", "mean_high", "min", "p50", "p95", "max",
+		"baseline", "ratio", "ratio_low", "ratio_high", "difference", "difference_low", "difference_high", "verdict", "rank")
+	_ = out.Write(append(columns, t.ifApproximate(results.ApproximateColumn)...))
 	names := appendNew(slices.Clone(t.Measures), t.Figures...)
 	for index, point := range t.Points {
 		for _, name := range names {
@@ -123,7 +134,8 @@ func (t *Tables) writeSummary(w io.Writer) error {
 				_ = out.Write(slices.Concat(
 					t.pointCells(index), []string{scheme.Scheme, name, strconv.Itoa(f.N), strconv.Itoa(f.Missing)}, estimateCells(f.Mean),
 					[]string{numberCell(f.Min), numberCell(f.P50), numberCell(f.P95), numberCell(f.Max), baseline},
-					estimateCells(versus.Ratio), estimateCells(versus.Difference), []string{versus.Verdict, f.RankText()}))
+					estimateCells(versus.Ratio), estimateCells(versus.Difference), []string{versus.Verdict, f.RankText()},
+					t.ifApproximate("true")))
 			}
 		}
 	}

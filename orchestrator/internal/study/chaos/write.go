@@ -33,7 +33,7 @@ func (s *Shrunk) Write(dir string) (string, error) {
 		if err != nil {
 			return err
 		}
-		return os.WriteFile(path, fmt.Appendf(nil, "# %s\n%s", strings.Join(strings.Fields(s.Reason), " "), body), 0o666)
+		return os.WriteFile(path, fmt.Appendf(nil, "# %s\n%s%s", strings.Join(strings.Fields(s.Reason), " "), s.Lab.FastNote(), body), 0o666)
 	}
 	prune(root, 0, func() bool {
 		if write() != nil {

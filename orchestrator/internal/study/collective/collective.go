@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/run/effort"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/switchd/units"
 )
@@ -64,6 +65,17 @@ func New(spec Spec) (_ *Sweep, err error) {
 
 // Rows is the number of runs: one for each scheme at each size.
 func (s *Sweep) Rows() int { return len(s.Largest.Schemes) * len(s.sizes) }
+
+// Times estimates each row on one core, as its size's share of the largest.
+func (s *Sweep) Times() (rows []effort.Span) {
+	for i := range s.Largest.Schemes {
+		largest := effort.Of(s.first, &s.Largest.Schemes[i].Settings).Time(s.first.Fast, 1)
+		for _, size := range s.sizes {
+			rows = append(rows, largest.Times(float64(size)/float64(s.sizes[len(s.sizes)-1])))
+		}
+	}
+	return rows
+}
 
 // sizePerCount is the bytes of one element, on every rank unless all share the buffer.
 func (s *Sweep) sizePerCount() units.Bytes {

@@ -13,6 +13,7 @@ import (
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/orchestrator/internal/view/approximate"
 	"gselab/orchestrator/internal/view/terminal"
 	"gselab/switchd/units"
 )
@@ -31,6 +32,9 @@ type Options struct {
 // Run prints a table for each scheme. A collective that does not complete gives an error, after the other rows.
 func (s *Sweep) Run(ctx context.Context, o Options) (err error) {
 	defer o.Progress.Clear()
+	if s.first.Fast {
+		o.Engine.Name = engine.Virtual
+	}
 	m := meter{load: s.spec.Load, progress: o.Progress}
 	m.engine, m.engineName, err = o.Engine.Open(ctx, s.Largest.NodeCount(), s.Largest.Plans(), engine.ContainerOptions{Log: o.Progress.Log})
 	if err != nil {
@@ -45,10 +49,14 @@ func (s *Sweep) Run(ctx context.Context, o Options) (err error) {
 	}
 	fmt.Fprintf(o.Output, "# %s of %s, %s; engine %s, seed %d\n",
 		s.spec.Name, spelling.Count(job.Ranks, "rank"), iterations, m.engineName, s.first.Seed)
+	if s.first.Fast {
+		fmt.Fprintln(o.Output, "# APPROXIMATE: fast-forwarded")
+	}
 	var shortfalls []error
 	for i, scheme := range s.Largest.Schemes {
 		table := terminal.NCCLTable{Out: o.Output, Datatype: s.spec.Datatype}
 		table.PrintHead(scheme.Name)
+		var skipped approximate.Tally
 		for j, size := range s.sizes {
 			if o.Abandoned != nil && o.Abandoned() {
 				return errors.Join(shortfalls...)
@@ -59,6 +67,9 @@ func (s *Sweep) Run(ctx context.Context, o Options) (err error) {
 			}
 			t := timeIterations(summary.Groups[Group], job.Iterations, s.spec.WarmUp)
 			table.PrintRow(size, size/s.sizePerCount(), t.ns, t.algBW, t.busBW)
+			if f := summary.FastForward; f != nil {
+				skipped.Add(f.SkippedBytesShare, f.Hindrance)
+			}
 			if t.ns == nil {
 				why := append([]string{terminal.DescribeEnding(summary)}, terminal.DescribeWaits(summary)...)
 				shortfalls = append(shortfalls, fmt.Errorf("%s did not complete at %d bytes: %s",
@@ -66,6 +77,9 @@ func (s *Sweep) Run(ctx context.Context, o Options) (err error) {
 			}
 		}
 		table.PrintFoot()
+		if s.first.Fast {
+			fmt.Fprintln(o.Output, "# Approximate          :", &skipped)
+		}
 	}
 	return errors.Join(shortfalls...)
 }

@@ -21,6 +21,7 @@ type brief struct {
 	Schemes   []string
 	Seeds     []uint64
 	TrialsFor string
+	Fast      bool
 }
 
 // Runner makes a campaign's runs as a job array.
@@ -33,7 +34,7 @@ type Runner struct {
 // Run makes those of runs that the store lacks, and waits for them.
 func (x Runner) Run(ctx context.Context, s *campaign.Store, runs []campaign.Run) (err error) {
 	missing := s.Missing(runs)
-	b := brief{Schemes: s.Campaign.Schemes, Seeds: s.Campaign.Seeds, TrialsFor: s.Campaign.TrialsFor}
+	b := brief{Schemes: s.Campaign.Schemes, Seeds: s.Campaign.Seeds, TrialsFor: s.Campaign.TrialsFor, Fast: s.Campaign.Fast}
 	for _, point := range s.Campaign.Points {
 		settings := slices.Clone(point.Settings)
 		for i := range settings {
@@ -104,7 +105,7 @@ func RunTask(ctx context.Context, runner campaign.Runner, c *campaign.Campaign, 
 	if c, err = c.Derive(b.Points, b.Schemes, b.Seeds); err != nil {
 		return err
 	}
-	c.TrialsFor = b.TrialsFor
+	c.TrialsFor, c.Fast = b.TrialsFor, b.Fast
 	store, err := campaign.OpenStore(storeDir, c, engineName)
 	if err != nil {
 		return err

@@ -51,6 +51,14 @@ func TestResultsThatShowLateAreWaitedFor(t *testing.T) {
 	}
 }
 
+func TestTasksKeepTheModeOfTheirCampaign(t *testing.T) {
+	mockSlurm(t, sweep, runTasks, "")
+	gselab(t, 0, "-o", awkward, "--slurm", "--tasks=1", "--fast")
+	tables, err := os.ReadFile(filepath.Join(awkward, "campaign.json"))
+	must(t, err)
+	wantAll(t, string(tables), `"approximate":true`, "skipped_bytes_share")
+}
+
 func TestResultsThatNeverShowAreNotScored(t *testing.T) {
 	slurm.ShortenVisibilityTimeout(t)
 	mockSlurm(t, sweep+"tune: {trials: 2, minimise: job_time_ns}", runTasks+hideResults, "")

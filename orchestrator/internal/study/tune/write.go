@@ -48,5 +48,11 @@ func (t *Tuning) writeTrials(w io.Writer, all bool) error {
 			}
 		}
 	}
+	if t.campaign.Fast {
+		rows[0] = append(rows[0], results.ApproximateColumn)
+		for i := 1; i < len(rows); i++ {
+			rows[i] = append(rows[i], "true")
+		}
+	}
 	return csv.NewWriter(w).WriteAll(rows)
 }

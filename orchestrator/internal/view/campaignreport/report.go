@@ -16,6 +16,7 @@ import (
 	"gselab/dashboards"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/study/campaign"
+	"gselab/orchestrator/internal/view/approximate"
 )
 
 // Write builds dir/report.html from dir/campaign.json, unless a table of the folder is damaged.
@@ -60,6 +61,9 @@ func view(t *campaign.Tables) *dashboards.Campaign {
 		Method:       fmt.Sprintf(method, t.Baseline),
 		Expectations: expectations(t),
 		Sweep:        sweep(t, without),
+	}
+	if t.Approximate {
+		page.Approximation = &dashboards.Approximation{Caveat: approximate.Caveat, Lines: approximate.OfCampaign(t)}
 	}
 	page.Troubles, page.Alerts = troubles(t)
 	for _, e := range page.Expectations {

@@ -7,6 +7,7 @@ import (
 
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/orchestrator/internal/view/approximate"
 	"gselab/orchestrator/internal/view/report"
 )
 
@@ -90,6 +91,8 @@ func remedyFor(f *folder) (remedy Remedy, lacks bool) {
 	switch {
 	case len(unexplained) == 0:
 		return Remedy{}, false
+	case f.Run.Approximate:
+		return Remedy{Text: f.Name + " cannot be explained: " + approximate.NoExplanation + "."}, true
 	case !canBe && isUnderWay(unexplained[0]):
 		return Remedy{Text: f.Name + " was still under way, and only a run that has ended can be explained."}, true
 	case !canBe:

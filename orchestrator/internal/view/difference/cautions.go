@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/orchestrator/internal/view/approximate"
 )
 
 // Caution says where the runs cannot be taken at face value.
@@ -38,11 +39,26 @@ func (c *Comparison) addCautions() {
 		}
 	}
 	was, now := &c.runs.folders[first].Run, &c.runs.folders[second].Run
+	c.cautionOfSkips()
 	if was.Seed != now.Seed && len(c.Settings) > 1 {
 		c.caution(false, "The seeds differ too, so some of the change may be chance. Give both runs the same --seed to rule that out.")
 	}
 	if was.Version != now.Version && c.Groups != nil {
 		c.caution(false, "Different versions of gselab made these runs, so some of the change may be in the model.")
+	}
+}
+
+func (c *Comparison) cautionOfSkips() {
+	fast, other := &c.runs.folders[first], &c.runs.folders[second]
+	if !fast.Run.Approximate {
+		fast, other = other, fast
+	}
+	switch {
+	case other.Run.Approximate:
+		c.caution(false, "Both runs are approximate, so some of the change may be the error of fast-forward. %s", approximate.Caveat)
+	case fast.Run.Approximate:
+		c.caution(false, "%s is approximate and %s is exact, so any of the change may be the error of fast-forward. %s",
+			fast.Name, other.Name, approximate.Caveat)
 	}
 }
 

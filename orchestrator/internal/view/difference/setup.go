@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gselab/orchestrator/internal/run/results"
@@ -34,6 +35,7 @@ func (c *Comparison) addSettings() {
 		besides = changedFacts(was, now)
 	}
 	besides = appendIfChanged(besides, "engine", was.Run.Engine, now.Run.Engine)
+	besides = appendIfChanged(besides, "--fast", strconv.FormatBool(was.Run.Approximate), strconv.FormatBool(now.Run.Approximate))
 	besides = appendIfChanged(besides, "gselab", was.Run.Version, now.Run.Version)
 	c.Settings = append(c.Settings, besides...)
 

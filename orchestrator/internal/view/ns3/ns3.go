@@ -54,6 +54,9 @@ func FCTFile(dir, schemeName string, offset units.Time, warn func(string)) (stri
 	if err != nil {
 		return "", err
 	}
+	if scheme.Summary.Approximate {
+		warn("the run is approximate, as it was fast-forwarded, and this format cannot say so")
+	}
 	if !scheme.Summary.Valid {
 		warn("the run is invalid: " + spelling.Printable(scheme.Summary.InvalidReason))
 	}

@@ -69,7 +69,7 @@ func comparison(folders []*results.Folder, names []string) *dashboards.Report {
 	slices.SortStableFunc(report.Faults, func(a, b dashboards.Fault) int { return cmp.Compare(a.At, b.At) })
 	report.Groups, report.Counters, report.Timelines = groups(&merged), counters(merged.Schemes), timelines(merged.Schemes)
 	report.Automatic, report.PortLists = automatic(merged.Schemes), portLists(folders...)
-	report.Steps = steps(&merged)
+	report.Steps, report.Approximation = steps(&merged), approximation(merged.Schemes)
 	report.Why, report.Unexplained = explanation(&merged)
 	for i := range report.Groups {
 		withholdUnlikeVerdict(&report.Groups[i], merged.Schemes)

@@ -28,6 +28,7 @@ func RankedPart(group *results.GroupSummary, why *results.GroupWhy) string {
 // groupIn gives the name that a group has in a run, which may lack it.
 func Overlay(runs []*results.Scheme, faults []results.Fault, groups []string, groupIn func(group, run int) string) *dashboards.Report {
 	report := &dashboards.Report{Faults: faultMarkers(faults), Why: &dashboards.Why{States: states()}}
+	report.Approximation = approximation(runs)
 	isLively := func(curve dashboards.Curve) bool {
 		return slices.ContainsFunc(curve.Y, func(y float64) bool { return y != 0 })
 	}

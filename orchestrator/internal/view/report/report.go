@@ -84,6 +84,8 @@ func describe(folder *results.Folder) *dashboards.Report {
 		Timelines:  timelines(folder.Schemes),
 		Fabrics:    []dashboards.Fabric{Fabric(&folder.Fabric)},
 		Replays:    replays(folder),
+
+		Approximation: approximation(folder.Schemes),
 	}
 	for _, scheme := range folder.Schemes {
 		s := &scheme.Summary

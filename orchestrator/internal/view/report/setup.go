@@ -26,6 +26,10 @@ func setup(folder *results.Folder) []dashboards.Fact {
 	for _, group := range folder.Schemes[0].Summary.Groups {
 		flows, offered = flows+group.Flows, offered+group.OfferedBytes
 	}
+	engine := run.Engine
+	if run.Approximate {
+		engine += ", fast-forwarded"
+	}
 	return []dashboards.Fact{
 		{Label: "Topology", Lines: describeFabric(folder)},
 		{Label: "Traffic", Lines: []string{
@@ -33,7 +37,7 @@ func setup(folder *results.Folder) []dashboards.Fact {
 			size(offered) + " offered",
 		}},
 		{Label: "Faults", Lines: describeFaults(run.Faults)},
-		{Label: "Engine", Lines: []string{fmt.Sprintf("%s, seed %d", run.Engine, run.Seed), "gselab " + run.Version}},
+		{Label: "Engine", Lines: []string{fmt.Sprintf("%s, seed %d", engine, run.Seed), "gselab " + run.Version}},
 	}
 }
 

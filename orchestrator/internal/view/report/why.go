@@ -23,14 +23,16 @@ const (
 	pauseSourcesPerRun       = 3
 )
 
-// explanation returns nil if no run has been explained, and the names of those that have not.
+// explanation returns nil if no run has been explained, and the names of those that have not, but can be.
 func explanation(folder *results.Folder) (why *dashboards.Why, unexplained []string) {
+	explained := 0
 	for _, scheme := range folder.Schemes {
-		if scheme.Why == nil {
+		if scheme.Why != nil {
+			explained++
+		} else if !scheme.Summary.Approximate {
 			unexplained = append(unexplained, scheme.Summary.Scheme)
 		}
 	}
-	explained := len(folder.Schemes) - len(unexplained)
 	if explained == 0 {
 		return nil, unexplained
 	}

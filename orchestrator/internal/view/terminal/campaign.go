@@ -14,6 +14,7 @@ import (
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/campaign/stats"
+	"gselab/orchestrator/internal/view/approximate"
 )
 
 // The terminal gets the beginning, and the files all.
@@ -29,6 +30,9 @@ const (
 func PrintCampaign(w io.Writer, t *campaign.Tables) {
 	extentText := CampaignExtent(len(t.Points), len(t.Schemes), len(t.Seeds))
 	fmt.Fprintf(w, "%s: %s; engine %s\n", spelling.Printable(t.Name), extentText, t.Engine)
+	if t.Approximate {
+		fmt.Fprintf(w, "\n%s\n  %s\n", approximateHeading, strings.Join(approximate.OfCampaign(t), "\n  "))
+	}
 	printFaultCosts(w, t)
 	for _, measure := range t.Measures[:min(len(t.Measures), measuresShown)] {
 		printMeasure(w, t, measure)

@@ -9,15 +9,29 @@ import (
 	"gselab/orchestrator/internal/study/campaign"
 )
 
-// CampaignProgress counts finished runs, and tells the time remaining from their pace.
+// CampaignProgress counts finished runs, and tells the time left. All the runs of one batch have one pace.
 type CampaignProgress struct {
 	*Progress
-	began time.Time
+	done, total int
+	// weighed says that Advanced tells how far the batch is. Otherwise only the count of its runs does.
+	weighed bool
 }
 
 // NewCampaignProgress starts the clock.
 func NewCampaignProgress(out io.Writer) *CampaignProgress {
-	return &CampaignProgress{NewProgress(out, 0), time.Now()}
+	p := &CampaignProgress{Progress: NewProgress(out, 1)}
+	p.paces[0].note(0, 0)
+	return p
+}
+
+// Advanced is for study.Options.
+func (p *CampaignProgress) Advanced(a campaign.Advance) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if !p.weighed {
+		p.weighed, p.total, p.paces[0] = true, a.Runs, pace{expected: a.Seconds}
+	}
+	p.advance(a.Done)
 }
 
 // Ran implements study.Progress.
@@ -27,19 +41,21 @@ func (p *CampaignProgress) Ran(done, total int, r campaign.Run, result campaign.
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if done == total {
-		p.clearBar()
-		p.began = time.Now()
-		return
-	}
-	left := time.Since(p.began) / time.Duration(done) * time.Duration(total-done)
-	description := fmt.Sprintf("%d of %d runs, about %v left", done, total, max(left.Round(time.Second), time.Second))
+	p.done, p.total = done, total
 	switch {
-	case p.bar != nil:
-		p.bar.Describe(description)
-		_ = p.bar.Set(done * barSteps / total)
-	case time.Since(p.lastLine) >= linePeriod:
-		p.lastLine = time.Now()
-		fmt.Fprintln(p.out, description)
+	case done == total:
+		// A tuning goes on with another batch.
+		p.clearBar()
+		p.done, p.weighed, p.paces[0] = 0, false, pace{}
+		p.paces[0].note(time.Since(p.began).Seconds(), 0)
+	case !p.weighed:
+		p.advance(float64(done) / float64(total))
+	}
+}
+
+func (p *CampaignProgress) advance(done float64) {
+	p.paces[0].note(time.Since(p.began).Seconds(), done)
+	if p.isDue() {
+		p.draw(done, withTimeLeft(fmt.Sprintf("%d of %d runs", p.done, p.total), p.paces, 1))
 	}
 }

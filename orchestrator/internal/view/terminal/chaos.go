@@ -32,6 +32,9 @@ func PrintChaos(w io.Writer, t *campaign.Tables) {
 // PrintReproduction says how to repeat a run that broke an invariant.
 func PrintReproduction(w io.Writer, r campaign.Reproduction) {
 	outcome := fmt.Sprintf("shrunk to %s: gselab run %s", spelling.Count(r.Faults, "fault"), r.Path)
+	if r.Fast {
+		outcome += " --fast"
+	}
 	if r.Err != nil {
 		outcome = r.Err.Error()
 	}

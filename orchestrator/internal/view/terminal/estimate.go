@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/run/effort"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/units"
@@ -32,11 +33,20 @@ func Duration(seconds float64) string {
 	return fmt.Sprintf("about %.0f %s", value, unit)
 }
 
+// DescribeSpan gives an estimate as one figure, or as a range if its ends differ.
+func DescribeSpan(s effort.Span) string {
+	least, most := Duration(s.Least), Duration(s.Most)
+	if least == most {
+		return most
+	}
+	return least + " to " + strings.TrimPrefix(most, "about ")
+}
+
 // DescribeTimes gives the estimate of each scheme's run. Neighbours that take as long share theirs.
-func DescribeTimes(schemes []string, seconds []float64) string {
+func DescribeTimes(schemes []string, times []effort.Span) string {
 	var parts []string
 	for first, end := 0, 0; first < len(schemes); first = end {
-		for end < len(schemes) && Duration(seconds[end]) == Duration(seconds[first]) {
+		for end < len(schemes) && DescribeSpan(times[end]) == DescribeSpan(times[first]) {
 			end++
 		}
 		who := spelling.Printable(strings.Join(schemes[first:end], ", "))
@@ -45,7 +55,7 @@ func DescribeTimes(schemes []string, seconds []float64) string {
 		} else if end-first > 1 {
 			who = "each of " + who
 		}
-		parts = append(parts, Duration(seconds[first])+" for "+who)
+		parts = append(parts, DescribeSpan(times[first])+" for "+who)
 	}
 	return strings.Join(parts, "; ")
 }

@@ -9,17 +9,31 @@ import (
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/orchestrator/internal/view/approximate"
 	"gselab/switchd/device"
 )
 
 // PrintRun prints what came of running a lab, of which plan is one scheme.
 func PrintRun(w io.Writer, plan *engine.Plan, run *results.Run, summaries []*results.Summary) {
 	fmt.Fprintf(w, "%s: %s; engine %s, seed %d\n\n", spelling.Printable(plan.Lab), Extent(plan), run.Engine, plan.Seed)
+	if run.Approximate {
+		printSkipped(w, summaries)
+	}
 	PrintSchemes(w, run, summaries)
 	if len(run.Verdicts) > 0 {
 		fmt.Fprintln(w)
 		printVerdicts(w, run.Verdicts)
 	}
+}
+
+const approximateHeading = "APPROXIMATE: fast-forwarded. Counters are extrapolated over what was skipped, and peaks leave it out."
+
+func printSkipped(w io.Writer, summaries []*results.Summary) {
+	fmt.Fprintln(w, approximateHeading)
+	for _, s := range summaries {
+		fmt.Fprintln(w, " ", s.Scheme, approximate.Skipped(s.FastForward))
+	}
+	fmt.Fprintln(w)
 }
 
 // PrintSchemes prints the schemes side by side, and then what each one's fabric did.

@@ -27,6 +27,9 @@ func PrintTuning(w io.Writer, c *campaign.Campaign, t *tune.Tuning) {
 		}
 		return strconv.FormatFloat(trial.Mean*scale, 'f', decimalsFor(trial.Mean*scale), 64)
 	}
+	if c.Fast {
+		title = "approximate " + title
+	}
 	fmt.Fprintf(w, "Tuned for %s: means over the trials' %s\n", title, spelling.Count(len(t.Seeds), "seed"))
 	for point, searches := range t.Searches[:min(len(t.Searches), pointsShown)] {
 		if label := c.Points[point].Label(); label != "" {

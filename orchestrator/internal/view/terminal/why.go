@@ -20,8 +20,11 @@ const (
 	mostPathHosts    = 12
 )
 
-// PrintWhy prints why the schemes of a run differ, or how to find out.
+// PrintWhy prints why the schemes of a run differ, or how to find out. A fast-forwarded run cannot say.
 func PrintWhy(w io.Writer, folder *results.Folder, dir string) {
+	if folder.Run.Approximate {
+		return
+	}
 	paragraphs, command := why.Paragraphs(folder), spelling.Command("gselab", "explain", dir)
 	fmt.Fprintln(w)
 	for _, p := range paragraphs[:min(len(paragraphs), mostParagraphs)] {

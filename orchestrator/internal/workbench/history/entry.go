@@ -39,8 +39,10 @@ type Entry struct {
 	// Digest is the same for two runs that have the same results.
 	Digest string `json:"digest,omitempty"`
 	// Explain is the value of --explain that repeats a run.
-	Explain string    `json:"explain,omitempty"`
-	Jobs    []JobTime `json:"jobs,omitempty"`
+	Explain string `json:"explain,omitempty"`
+	// Approximate is set for the folder of a fast-forwarded run, which was put into the history.
+	Approximate bool      `json:"approximate,omitempty"`
+	Jobs        []JobTime `json:"jobs,omitempty"`
 	// Shortfall says why `gselab run` or `gselab campaign` would have failed, or what a sweep left out.
 	Shortfall string `json:"shortfall,omitempty"`
 }
@@ -73,5 +75,12 @@ func (f *Folder) Entry(kind Kind, id string) (Entry, error) {
 	}
 	return Entry{
 		Format: format, ID: id, Made: info.ModTime(), Lab: id, Path: path.Join(dir, results.LabFile), Line: "no record of what changed",
+		Approximate: kind == Runs && f.isApproximate(dir),
 	}, nil
+}
+
+func (f *Folder) isApproximate(dir string) bool {
+	var run results.Run
+	data, err := f.Read(path.Join(dir, results.RunFile), document.MaxSize)
+	return err == nil && json.Unmarshal(data, &run) == nil && run.Approximate
 }

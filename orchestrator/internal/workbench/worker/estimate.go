@@ -29,10 +29,10 @@ type Estimate struct {
 func estimate(l *lab.Lab, plan *engine.Plan) Estimate {
 	var plain, swept float64
 	for i := range l.Schemes {
-		settings := &l.Schemes[i].Settings
-		plain += effort.Seconds(plan, settings)
+		once := effort.Of(plan, &l.Schemes[i].Settings).Time(false, 1).Most
+		plain += once * effort.Runs(plan)
 		// A sweep finds the cost of all faults by one further run.
-		swept += effort.SecondsOnce(plan, settings) * float64(1+min(1, len(plan.Faults)))
+		swept += once * float64(1+min(1, len(plan.Faults)))
 	}
 	need, seconds := l.Need(), plain
 	if explain.Fits(l) {
