@@ -3,56 +3,74 @@ package cli
 import (
 	"fmt"
 	"io"
+	"runtime"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run"
 	"gselab/orchestrator/internal/run/effort"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/terminal"
 )
 
 const rangeNote = "The lower time is for traffic that all settles, and the higher for traffic that never does."
 
-// estimateTimes returns how long each scheme takes in virtual time, with its twins. The plan is that of any of them.
-func estimateTimes(l *lab.Lab, plan *engine.Plan, threads int) (schemes []string, times []effort.Span) {
-	for i := range l.Schemes {
-		once := effort.Of(plan, &l.Schemes[i].Settings).Time(plan.Fast, threads)
-		schemes, times = append(schemes, l.Schemes[i].Name), append(times, once.Times(effort.Runs(plan)))
-	}
-	return schemes, times
+// timeEstimate is how long a lab takes in virtual time on this machine.
+type timeEstimate struct {
+	schemes []string
+	// alone and here are by scheme, with its twins: on one core, and with the threads that it gets here.
+	alone, here     []effort.Span
+	atOnce, threads int
 }
 
-func printTimes(w io.Writer, l *lab.Lab, plan *engine.Plan) {
-	fmt.Fprintf(w, "  time on one core: %s\n", terminal.DescribeTimes(estimateTimes(l, plan, 1)))
+// estimateTime takes the plan of any scheme.
+func estimateTime(l *lab.Lab, plan *engine.Plan, e virtual.Engine) timeEstimate {
+	t := timeEstimate{atOnce: min(len(l.Schemes), l.Need().AtOnce(), virtual.AtOnce(e))}
+	t.threads = min(e.ThreadsAmong(t.atOnce, len(plan.Links)), runtime.GOMAXPROCS(0))
+	for i := range l.Schemes {
+		cost, runs := effort.Of(plan, &l.Schemes[i].Settings), effort.Runs(plan)
+		t.schemes = append(t.schemes, l.Schemes[i].Name)
+		t.alone = append(t.alone, cost.Time(plan.Fast, 1).Times(runs))
+		t.here = append(t.here, cost.Time(plan.Fast, t.threads).Times(runs))
+	}
+	return t
+}
+
+func (t *timeEstimate) whole() effort.Span { return effort.SideBySide(t.here, t.atOnce) }
+
+func (t *timeEstimate) describeWhole() string {
+	return fmt.Sprintf("%s in all, as %s at a time with %s",
+		terminal.DescribeSpan(t.whole()), spelling.Count(t.atOnce, "scheme"), spelling.Count(t.threads, "thread"))
+}
+
+func printTimes(w io.Writer, l *lab.Lab, plan *engine.Plan, e virtual.Engine) {
+	t := estimateTime(l, plan, e)
+	fmt.Fprintln(w, "  time on one core:", terminal.DescribeTimes(t.schemes, t.alone))
+	if t.whole().Most < 1 {
+		return
+	}
+	fmt.Fprintln(w, "  time on this machine:", t.describeWhole())
 	if plan.Fast {
 		fmt.Fprintln(w, "   ", rangeNote)
 	}
 }
 
 // beginRun returns the progress of a lab's run, and gives the estimate of one that may be too long to sit and wait for.
-func beginRun(c console, l *lab.Lab, first *engine.Plan, inVirtualTime bool) run.Progress {
+func beginRun(c console, l *lab.Lab, first *engine.Plan, choice engine.Choice) run.Progress {
 	const longSeconds = 600
-	schemes, times := estimateTimes(l, first, 1)
-	var total effort.Span
-	for _, each := range times {
-		total = total.Plus(each)
+	t := estimateTime(l, first, virtual.Like(choice.Virtual))
+	if t.whole().Most >= longSeconds {
+		if first.Fast {
+			fmt.Fprintf(c.stderr, "This run takes %s.\n%s\n", t.describeWhole(), rangeNote)
+		} else {
+			fmt.Fprintf(c.stderr, "This is a long run. In virtual time it takes %s.\n", t.describeWhole())
+		}
+		fmt.Fprintln(c.stderr, "Ctrl-C ends it, and keeps the results so far.")
 	}
-	if total.Most >= longSeconds {
-		announceLongRun(c.stderr, terminal.DescribeTimes(schemes, times), first.Fast)
-	}
-	progress := terminal.NewProgress(c.stderr, len(schemes))
-	if inVirtualTime {
-		progress.Expect(times)
+	progress := terminal.NewProgress(c.stderr, len(t.schemes))
+	if choice.Name == engine.Virtual || first.Fast {
+		progress.Expect(t.here)
 	}
 	return progress
-}
-
-func announceLongRun(w io.Writer, times string, fast bool) {
-	if fast {
-		fmt.Fprintf(w, "On one core this run takes %s.\n%s\n", times, rangeNote)
-	} else {
-		fmt.Fprintf(w, "This is a long run. On one core, in virtual time, it takes %s.\n", times)
-		fmt.Fprintln(w, "--fast may shorten it, for approximate results.")
-	}
-	fmt.Fprintln(w, "Ctrl-C ends it, and keeps the results so far.")
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/tools/testkit"
 	"gselab/orchestrator/internal/view/terminal"
@@ -29,6 +31,8 @@ func TestValidateEstimatesARun(t *testing.T) {
 	exact, _, _ = strings.Cut(exact, "\n")
 	u.types("validate lab.yaml --fast", statusDone)
 	u.sees(&u.stderr, " s to "+exact, "never does")
+	u.types("validate lab.yaml --scheme roce --threads 1", statusDone)
+	u.sees(&u.stderr, "time on this machine: about "+strings.TrimSuffix(exact, " for each scheme")+" in all, as 1 scheme at a time with 1 thread")
 }
 
 func TestADryRunEstimatesTheRunsThatAreLeft(t *testing.T) {
@@ -39,10 +43,10 @@ func TestADryRunEstimatesTheRunsThatAreLeft(t *testing.T) {
 	must(t, err)
 	plan, err := l.Plan("roce")
 	must(t, err)
-	_, times := estimateTimes(l, plan, 1)
+	times := estimateTime(l, plan, virtual.Engine{}).alone
 	of := func(runs float64) string { return terminal.DescribeSpan(times[0].Times(runs)) }
 	u.types("campaign c.yaml --dry-run --workers 5", statusDone)
-	u.sees(&u.stderr, "time on one core: "+of(12), "with 5 workers, each on a core: "+of(3))
+	u.sees(&u.stderr, "time on one core: "+of(12), "with 5 workers that each have their cores: "+of(3))
 	u.types("campaign c.yaml --dry-run --slurm --tasks 2", statusDone)
 	u.sees(&u.stderr, "the longest of 2 tasks takes "+of(6), "--sbatch=--time=1 ")
 	u.types("campaign c.yaml --dry-run --fast --workers 1", statusDone)
@@ -53,13 +57,13 @@ func TestOnlyALongRunIsAnnounced(t *testing.T) {
 	newUser(t).saves("lab.yaml", ringLab)
 	for size, long := range map[string]bool{"1MB": false, "10GB": true} {
 		l, err := lab.Load("lab.yaml", lab.Overrides{Set: []string{
-			"traffic=[{pattern: allreduce, library: nccl, iterations: 150, size: " + size + "}]",
+			"traffic=[{pattern: allreduce, library: nccl, iterations: 600, size: " + size + "}]",
 		}})
 		testkit.Must(t, err)
 		plan, err := l.Plan("roce")
 		testkit.Must(t, err)
 		var said strings.Builder
-		beginRun(console{stderr: &said}, l, plan, true)
+		beginRun(console{stderr: &said}, l, plan, engine.Choice{})
 		if strings.Contains(said.String(), "long run") != long {
 			t.Errorf("with %s it says %q", size, &said)
 		}

@@ -122,7 +122,7 @@ func (f *runFlags) run(ctx context.Context, c console, e engines, l *lab.Lab, fi
 	if f.fastCheck {
 		return checkAccuracy(ctx, c, l, first, options)
 	}
-	options.Progress = beginRun(c, l, first, f.engine == engine.Virtual || first.Fast)
+	options.Progress = beginRun(c, l, first, options.Engine)
 	outcome, err := comparison.Run(ctx, l, first, options)
 	if outcome == nil {
 		return err
@@ -136,13 +136,14 @@ func (f *runFlags) run(ctx context.Context, c console, e engines, l *lab.Lab, fi
 }
 
 func checkAccuracy(ctx context.Context, c console, l *lab.Lab, first *engine.Plan, o comparison.Options) error {
+	o.Engine.Name = engine.Virtual
 	both, err := accuracy.Check(ctx, l, o, func(l *lab.Lab, first *engine.Plan) run.Progress {
 		if first.Fast {
 			fmt.Fprintln(c.stderr, "Running with fast-forward")
 		} else {
 			fmt.Fprintln(c.stderr, "Running exactly")
 		}
-		return beginRun(c, l, first, true)
+		return beginRun(c, l, first, o.Engine)
 	})
 	if err != nil {
 		return err

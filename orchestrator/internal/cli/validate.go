@@ -5,19 +5,25 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/terminal"
 )
 
-func validateCommand(c console) *cobra.Command {
+func validateCommand(c console, e engines) *cobra.Command {
 	var flags labFlags
+	var threads int
 	command := &cobra.Command{
 		Use:   "validate LAB",
 		Short: "Check a lab without running it, and print it with every default resolved",
 		Example: `  gselab validate mine.yaml
-  gselab validate demo --set topology.spines=4`,
+  gselab validate demo --set topology.spines=4
+  gselab validate llama-70b --fast`,
 		RunE: func(command *cobra.Command, args []string) error {
+			if err := checkThreadsFlag(command, threads, engine.Virtual); err != nil {
+				return input.Bad(err)
+			}
 			l, err := flags.load(c, command, args[0])
 			if err != nil {
 				return err
@@ -39,7 +45,7 @@ func validateCommand(c console) *cobra.Command {
 				fmt.Fprintln(c.stderr, " ", line)
 			}
 			fmt.Fprintf(c.stderr, "  memory: %v\n", l.Need())
-			printTimes(c.stderr, l, plan)
+			printTimes(c.stderr, l, plan, e.withThreads(threads).virtual)
 			for _, line := range terminal.DescribePrograms(plan) {
 				fmt.Fprintln(c.stderr, " ", line)
 			}
@@ -48,5 +54,6 @@ func validateCommand(c console) *cobra.Command {
 	}
 	flags.addTo(command)
 	command.Flags().BoolVar(&flags.overrides.Fast, "fast", false, "estimate the time with fast-forward")
+	command.Flags().IntVar(&threads, "threads", 0, "estimate the time with up to `N` threads for each scheme (default: the free cores)")
 	return command
 }

@@ -1,11 +1,13 @@
 package study
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run/effort"
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/study/campaign"
@@ -25,26 +27,37 @@ func (s *Study) Time() string {
 	case s.options.Engine.Name != engine.Virtual:
 		return "time: not estimated for containers"
 	}
-	var total effort.Span
-	times := make([]effort.Span, len(runs))
-	for i, r := range runs {
-		if times[i] = s.campaign.Time(r); times[i].Most == 0 {
-			return "time: not estimated, as a point is too large for this machine"
+	timesOn := func(e virtual.Engine, atOnce int) (times []effort.Span) {
+		for _, r := range runs {
+			times = append(times, s.campaign.Time(r, e, atOnce))
 		}
-		total = total.Plus(times[i])
+		return times
 	}
-	line := "time on one core: " + terminal.DescribeSpan(total)
+	alone := timesOn(virtual.Engine{Threads: 1}, 1)
+	if slices.Contains(alone, effort.Span{}) {
+		return "time: not estimated, as a point is too large for this machine"
+	}
+	line := "time on one core: " + terminal.DescribeSpan(effort.SideBySide(alone, 1))
 	if job := s.options.Slurm; job != nil {
-		tasks := job.tasksFor(len(runs))
-		longest := longestTask(times, tasks)
+		tasks := min(cmp.Or(job.Tasks, slurm.MostTasks), len(runs))
+		longest := longestTask(timesOn(virtual.Engine{Threads: max(1, job.Threads)}, 1), tasks)
 		return fmt.Sprintf("%s; the longest of %s takes %s, for which --sbatch=--time=%.0f leaves room", line,
 			spelling.Count(tasks, "task"), terminal.DescribeSpan(longest), math.Ceil(limitMargin*longest.Most/60))
 	}
-	workers, err := campaign.Runner{Workers: s.options.Workers}.WorkersFor(runs)
-	if workers = min(workers, len(runs)); err != nil || workers < 2 {
-		return line
+	e := virtual.Like(s.options.Engine.Virtual)
+	workers, err := campaign.Runner{Engine: e, Workers: s.options.Workers}.WorkersFor(runs)
+	if err != nil {
+		return line // the run itself says that they do not fit
 	}
-	return fmt.Sprintf("%s; with %d workers, each on a core: %s", line, workers, terminal.DescribeSpan(lastWorker(times, workers)))
+	workers = min(workers, len(runs))
+	times := timesOn(e, workers)
+	switch whole := terminal.DescribeSpan(effort.SideBySide(times, workers)); {
+	case workers > 1:
+		return fmt.Sprintf("%s; with %d workers that each have their cores: %s", line, workers, whole)
+	case !slices.Equal(times, alone):
+		return line + "; with threads: " + whole
+	}
+	return line
 }
 
 // pending returns the runs to do. Those of a tuning are not known yet, so the campaign's own stand for them in turn.
@@ -59,35 +72,11 @@ func (s *Study) pending() []campaign.Run {
 	return runs
 }
 
-func (s *Slurm) tasksFor(runs int) int {
-	if s.Tasks > 0 {
-		return min(s.Tasks, runs)
-	}
-	return min(slurm.MostTasks, runs)
-}
-
 // longestTask deals the runs in turn, as a job array does.
 func longestTask(times []effort.Span, tasks int) effort.Span {
 	all := make([]effort.Span, tasks)
 	for i, time := range times {
 		all[i%tasks] = all[i%tasks].Plus(time)
 	}
-	return longest(all)
-}
-
-// lastWorker gives each run to the worker that is free first.
-func lastWorker(times []effort.Span, workers int) effort.Span {
-	least, most := make([]float64, workers), make([]float64, workers)
-	for _, time := range times {
-		least[slices.Index(least, slices.Min(least))] += time.Least
-		most[slices.Index(most, slices.Min(most))] += time.Most
-	}
-	return effort.Span{Least: slices.Max(least), Most: slices.Max(most)}
-}
-
-func longest(times []effort.Span) (s effort.Span) {
-	for _, time := range times {
-		s = effort.Span{Least: max(s.Least, time.Least), Most: max(s.Most, time.Most)}
-	}
-	return s
+	return effort.SideBySide(all, tasks)
 }

@@ -32,6 +32,14 @@ func (e Engine) threadsFor(plan *engine.Plan) node.Threads {
 	return node.Threads{Most: min(runtime.GOMAXPROCS(0), len(plan.Links)/linksPerThread, MostThreads), Free: freeCores}
 }
 
+// ThreadsAmong returns the threads that a fabric of so many links may use, if it is one of so many that run at once.
+func (e Engine) ThreadsAmong(runs, links int) int {
+	if e.Threads > 0 {
+		return e.Threads
+	}
+	return max(1, min(runtime.GOMAXPROCS(0)/runs, links/linksPerThread, MostThreads))
+}
+
 // AtOnce returns how many runs on an engine the cores can take side by side.
 func AtOnce(e engine.Engine) int { return max(runtime.GOMAXPROCS(0)/max(Like(e).Threads, 1), 1) }
 

@@ -1,6 +1,9 @@
 package effort
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Span is an estimate in seconds. Its ends are the same unless the run is fast-forwarded:
 // it then takes Least if all traffic settles, and Most if none does.
@@ -14,3 +17,13 @@ func (s Span) Times(factor float64) Span { return Span{s.Least * factor, s.Most 
 
 // Likely is one figure for the whole span. The ends may be orders of magnitude apart, so it is their geometric mean.
 func (s Span) Likely() float64 { return math.Sqrt(s.Least * s.Most) }
+
+// SideBySide returns the time of runs that each go to the worker which is free first.
+func SideBySide(runs []Span, workers int) Span {
+	least, most := make([]float64, workers), make([]float64, workers)
+	for _, run := range runs {
+		least[slices.Index(least, slices.Min(least))] += run.Least
+		most[slices.Index(most, slices.Min(most))] += run.Most
+	}
+	return Span{slices.Max(least), slices.Max(most)}
+}

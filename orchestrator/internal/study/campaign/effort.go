@@ -3,17 +3,18 @@ package campaign
 import (
 	"sync"
 
+	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run"
 	"gselab/orchestrator/internal/run/effort"
 )
 
-// Time estimates a run on one core, with its twin. It is zero if the point is too large for this machine to weigh.
-func (c *Campaign) Time(r Run) effort.Span {
+// Time estimates a run with its twin, as one of so many at once on e. It is zero if the point is too large for this machine to weigh.
+func (c *Campaign) Time(r Run, e virtual.Engine, atOnce int) effort.Span {
 	runs := 1.0
 	if (r.Point.hasFaults || c.File.Chaos != nil) && c.twins(r.Point) == run.OneTwin {
 		runs++
 	}
-	return r.Point.costs[r.Scheme].Time(c.Fast, 1).Times(runs)
+	return r.Point.costs[r.Scheme].Time(c.Fast, e.ThreadsAmong(atOnce, r.Point.links)).Times(runs)
 }
 
 // Advance says how far a Runner has come.
@@ -27,24 +28,25 @@ type Advance struct {
 
 // A meter weighs the progress of runs by their estimates. A nil one does nothing.
 type meter struct {
-	campaign *Campaign
-	tell     func(Advance)
+	seconds func(Run) float64
+	tell    func(Advance)
 
 	mutex   sync.Mutex
 	advance Advance
 	whole   float64
 }
 
-func newMeter(c *Campaign, runs []Run, workers int, tell func(Advance)) *meter {
-	if tell == nil || len(runs) == 0 {
+func (x Runner) newMeter(c *Campaign, runs []Run, workers int) *meter {
+	if x.Advanced == nil || len(runs) == 0 {
 		return nil
 	}
-	m := &meter{campaign: c, tell: tell}
+	workers = min(workers, len(runs))
+	m := &meter{tell: x.Advanced, seconds: func(r Run) float64 { return c.Time(r, virtual.Like(x.Engine), workers).Likely() }}
 	for _, r := range runs {
-		m.whole += c.Time(r).Likely()
+		m.whole += m.seconds(r)
 	}
-	m.advance = Advance{Runs: len(runs), Seconds: m.whole / float64(min(workers, len(runs)))}
-	tell(m.advance)
+	m.advance = Advance{Runs: len(runs), Seconds: m.whole / float64(workers)}
+	m.tell(m.advance)
 	return m
 }
 
@@ -53,7 +55,7 @@ func (m *meter) follow(r Run) func(done float64) {
 	if m == nil {
 		return func(float64) {}
 	}
-	weight, before := m.campaign.Time(r).Likely()/m.whole, 0.0
+	weight, before := m.seconds(r)/m.whole, 0.0
 	return func(done float64) {
 		m.mutex.Lock()
 		defer m.mutex.Unlock()

@@ -41,6 +41,7 @@ type Point struct {
 	tooLarge     error
 	// costs is by scheme, and is nil if the point is too large.
 	costs     map[string]effort.Cost
+	links     int
 	hasFaults bool
 }
 
@@ -128,7 +129,7 @@ func (c *Campaign) check(p *Point) error {
 	if err != nil {
 		return err
 	}
-	p.costs, p.hasFaults = map[string]effort.Cost{}, len(plan.Faults) > 0
+	p.costs, p.links, p.hasFaults = map[string]effort.Cost{}, len(plan.Links), len(plan.Faults) > 0
 	for i, name := range schemes {
 		p.costs[name] = effort.Of(plan, &l.Schemes[i].Settings)
 	}

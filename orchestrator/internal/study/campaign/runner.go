@@ -38,7 +38,7 @@ func (x Runner) Run(ctx context.Context, s *Store, runs []Run) error {
 		mutex   sync.Mutex
 		done    int
 	)
-	meter := newMeter(s.Campaign, runs, workers, x.Advanced)
+	meter := x.newMeter(s.Campaign, runs, workers)
 	slots := make(chan struct{}, workers)
 	for _, r := range runs {
 		if slots <- struct{}{}; ctx.Err() != nil {

@@ -86,11 +86,11 @@ func TestRunsAlternateAndTheRatioIsOfCPUTime(t *testing.T) {
 	d.program("htsim/sim/datacenter/htsim_roce", burnCPU+htsimScript)
 	d.program("gselab", "sleep 0.2\n"+gselabScript)
 	d.bench("-htsim htsim -only roce-pfc-128 -runs 2", 0, `target at least 2 x: met`, `htsim_roce +0\.\d+ s of CPU, [1-9]\d? MiB`)
-	ours, theirs := "gselab run bench.yaml --scheme roce-pfc -o results --explain never\n", "htsim_roce -nodes 128 -tm perm128.cm -end 1300 "
+	ours, theirs := "gselab run bench.yaml --scheme roce-pfc -o results --explain never --threads 1\n", "htsim_roce -nodes 128 -tm perm128.cm -end 1300 "
 	d.wantCalls(ours, theirs, ours, theirs)
 
 	d.program("gselab", burnCPU+gselabScript)
-	d.bench("-htsim htsim/sim/datacenter -only gse-1024 -runs 1", 0, ` 0\.\d+ x .* target at least 8 x: MISSED`)
+	d.bench("-htsim htsim/sim/datacenter -only gse-1024 -runs 1", 0, ` 0\.\d+ x .* target at least 15 x: MISSED`)
 }
 
 func TestWithoutHtsimItSaysHowToGetTheRatios(t *testing.T) {
@@ -118,6 +118,37 @@ func TestTheLargeFabricIsComparedPerHopInFewerRuns(t *testing.T) {
 	// The stand-in takes about as long for 512 times the hops.
 	d.bench("-only roce-8192 -runs 3", 0, `runs: 2`, `0\.0\d x .* target at most 3 x: met`, `at most 2048 MiB: met`)
 	d.wantCalls(slices.Repeat([]string{"gselab run bench.yaml --scheme roce "}, 4)...)
+}
+
+// labScript stands in for gselab on any lab. Its summary has what MORE expands to.
+const labScript = `mkdir "$6" "$6/$4"
+eval "more=\"$MORE\""
+echo "{\"valid\": true, \"flows_completed\": 1024, \"data_packet_hops\": 1 $more}" > "$6/$4/summary.json"`
+
+func TestThreadsAreComparedInWallTimeIfTheirResultsAgree(t *testing.T) {
+	const call = "gselab run bench.yaml --scheme uet -o results --explain never --threads "
+	d := newDesk(t)
+	d.program("gselab", labScript)
+	d.bench("-only uet-threads -runs 1", 0, `two threads +\d\.\d+ s of wall time`, `wall time, one / two .* target at least 1.6 x`)
+	d.wantCalls(call+"1\n", call+"2\n")
+	t.Setenv("MORE", `, \"threads\": ${10}`)
+	d.bench("-only uet-threads -runs 1", statusFailed, "another summary")
+	t.Setenv("MORE", `, \"flows_failed\": 3`)
+	d.bench("-only uet-threads -runs 1", statusFailed, "3 of gselab's flows did not complete")
+}
+
+func TestAFastStepIsRunOnceAndTheLongestRowsOnlyByName(t *testing.T) {
+	const unit = "gselab run bench.yaml --scheme roce-pfc "
+	d := newDesk(t)
+	d.program("gselab", labScript)
+	t.Setenv("MORE", `, \"fast_forward\": {\"skipped_bytes_share\": 0.5}`)
+	d.bench("-only gse-llama-70b,gse-llama-405b -runs 3", 0, `skipped +50.00%`, `at most 200 x`, `at most 2048 MiB`, `at most 16384 MiB`)
+	d.wantCalls(unit, unit, "gselab run llama-70b --scheme gse -o results --explain never --threads 1 --fast\n", unit,
+		"gselab run llama-405b --scheme gse -o results --explain never --fast\n")
+	usual, _ := pickRows("")
+	if len(usual) != len(rows)-3 || slices.ContainsFunc(usual, func(r row) bool { return r.lab == "llama-405b" }) {
+		t.Errorf("%d of %d rows run unasked", len(usual), len(rows))
+	}
 }
 
 func TestOnlyRunsThatFinishEveryFlowCount(t *testing.T) {

@@ -1,5 +1,6 @@
 // Bench is `make bench`. It times whole processes of gselab and of htsim, Broadcom's and Ultra Ethernet's,
-// on the same traffic, then switchd's forwarding path, and prints each result beside its target.
+// on the same traffic, then gselab's threads, its
+// fast-forward and its largest labs, then switchd's forwarding path, and prints each result beside its target.
 package main
 
 import (
@@ -54,7 +55,7 @@ func run(ctx context.Context, args []string, out, progress io.Writer) int {
 	htsim := flags.String("htsim", "", "the `folder` of htsim_roce, htsim_eqds or htsim_uec, or one above it")
 	uetHtsim := flags.String("uet-htsim", "", "the `folder` of htsim_uec, or one above it (default: that of -htsim)")
 	inputs := flags.String("inputs", "", "a `folder` with perm128.cm, perm1024.cm and perm8192.cm (default: seeded permutations)")
-	only := flags.String("only", "", "the `rows` to run, with commas between: "+rowNames())
+	only := flags.String("only", "", "the `rows` to run, with commas between (default: all but the longest): "+rowNames())
 	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 		return 0
 	} else if err != nil {
@@ -95,7 +96,7 @@ func (b *bench) prepare(only, htsim, uetHtsim, inputs string) (err error) {
 	}
 	for _, r := range b.rows {
 		program := b.gselab
-		if r.tree == 0 {
+		if r.scheme == "" {
 			program = b.switchd()
 		}
 		if !isProgram(program) {
@@ -142,7 +143,7 @@ func (b *bench) lacks(p *peer) bool {
 
 func pickRows(only string) (picked []row, err error) {
 	if only == "" {
-		return rows, nil
+		return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.onDemand }), nil
 	}
 	for name := range strings.SplitSeq(only, ",") {
 		i := slices.IndexFunc(rows, func(r row) bool { return r.name == strings.TrimSpace(name) })

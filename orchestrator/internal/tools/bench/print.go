@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -8,7 +9,16 @@ import (
 )
 
 func (b *bench) printHeading(r row, runs int) {
-	fmt.Fprintf(b.out, "\n%s: %s on %s, runs: %d\n", r.name, r.scheme, trafficFile(r.tree.hosts()), runs)
+	work := cmp.Or(r.lab, trafficFile(r.tree.hosts()))
+	if r.fast {
+		work += " with --fast"
+	}
+	fmt.Fprintf(b.out, "\n%s: %s on %s, runs: %d\n", r.name, r.scheme, work, runs)
+}
+
+func (b *bench) printWall(what string, costs []cost) {
+	c := medianCost(costs)
+	fmt.Fprintf(b.out, "  %-28s %.2f s of wall time, %.2f s of CPU, %.0f MiB\n", what, c.wall, c.cpu, c.peakMiB)
 }
 
 func (b *bench) printCost(program string, costs []cost) {
@@ -40,11 +50,12 @@ func spread(ratios []float64) string {
 }
 
 func medianCost(costs []cost) cost {
-	var cpu, peak, perHop []float64
+	var wall, cpu, peak, perHop []float64
 	for _, c := range costs {
+		wall = append(wall, c.wall)
 		cpu, peak, perHop = append(cpu, c.cpu), append(peak, c.peakMiB), append(perHop, c.perHop)
 	}
-	return cost{cpu: median(cpu), peakMiB: median(peak), perHop: median(perHop)}
+	return cost{wall: median(wall), cpu: median(cpu), peakMiB: median(peak), perHop: median(perHop)}
 }
 
 func median(values []float64) float64 {

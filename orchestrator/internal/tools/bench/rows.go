@@ -22,20 +22,33 @@ type row struct {
 	// A row is compared with a peer, or with the same scheme on a smaller tree.
 	peer    *peer
 	smaller fatTree
+	// lab, if set, is a key of labs or a built-in lab. It is run with fast-forward if fast is.
+	lab  string
+	fast bool
+	// onDemand keeps a long row from running unless it is named.
+	onDemand bool
 
-	// ratio is the least speed-up over a peer, and otherwise the most relative cost.
+	// ratio is the least speed-up over a peer or over one thread, and otherwise the most relative cost.
 	ratio float64
 	// memory is the limit on gselab's peak, or zero.
 	memory units.Bytes
 }
 
 var rows = []row{
-	{name: "roce-pfc-1024", measure: (*bench).speed, scheme: "roce-pfc", tree: 16, peer: htsimRoCE, ratio: 8, memory: 150 * units.MiB},
-	{name: "gse-1024", measure: (*bench).speed, scheme: "gse", tree: 16, peer: htsimEQDS, ratio: 8},
+	{name: "roce-pfc-1024", measure: (*bench).speed, scheme: "roce-pfc", tree: 16, peer: htsimRoCE, ratio: 11, memory: 150 * units.MiB},
+	{name: "gse-1024", measure: (*bench).speed, scheme: "gse", tree: 16, peer: htsimEQDS, ratio: 15},
 	{name: "uet-1024", measure: (*bench).speed, scheme: "uet", tree: 16, peer: htsimUEC, ratio: 8},
 	{name: "roce-pfc-128", measure: (*bench).speed, scheme: "roce-pfc", tree: 8, peer: htsimRoCE, ratio: 2},
 	{name: "gse-8192", measure: (*bench).scale, scheme: "gse", tree: 32, smaller: 16, ratio: 3, memory: 2 * units.GiB},
 	{name: "roce-8192", measure: (*bench).scale, scheme: "roce", tree: 32, smaller: 16, ratio: 3, memory: 2 * units.GiB},
+	{name: "gse-threads", measure: (*bench).threads, scheme: "gse", lab: "perm1024-8MB", ratio: 1.6},
+	{name: "roce-threads", measure: (*bench).threads, scheme: "roce", lab: "perm1024-8MB", ratio: 1.6},
+	{name: "uet-threads", measure: (*bench).threads, scheme: "uet", lab: "perm1024-8MB", ratio: 1.6},
+	{name: "gse-llama-70b", measure: (*bench).step, scheme: "gse", lab: "llama-70b", fast: true, tree: 16, ratio: 200, memory: 2 * units.GiB},
+	{name: "uet-llama-70b", measure: (*bench).step, scheme: "uet", lab: "llama-70b", fast: true, tree: 16, ratio: 200, memory: 2 * units.GiB},
+	{name: "gse-llama-405b", measure: (*bench).once, scheme: "gse", lab: "llama-405b", fast: true, onDemand: true, memory: 16 * units.GiB},
+	{name: "gse-131072", measure: (*bench).once, scheme: "gse", lab: "perm131072-500KB", onDemand: true, memory: 12 * units.GiB},
+	{name: "roce-131072", measure: (*bench).once, scheme: "roce", lab: "perm131072-500KB", onDemand: true, memory: 12 * units.GiB},
 	{name: "forwarding", measure: (*bench).forwarding, ratio: 1.5},
 }
 
