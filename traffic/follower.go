@@ -23,6 +23,8 @@ type Follower struct {
 type followed struct {
 	*job.Follower
 	group, number int
+	// ended counts the exchanges of all jobs of its program that have.
+	ended *int64
 }
 
 // Exchange is a collective or a send, at all its ranks.
@@ -35,6 +37,8 @@ type Exchange struct {
 	Size  units.Bytes
 	// The first rank came at Start, and the last at Ready. The last ended at End. Those that are not known are units.Never.
 	Start, Ready, End units.Time
+	// Order counts from 1 the exchanges of its group as they end. It is zero if it has not.
+	Order int64
 }
 
 // Progress is how far one job has come.
@@ -57,8 +61,9 @@ type RankWait struct {
 func NewFollower(programs []*Program, paths bool) *Follower {
 	f := new(Follower)
 	for _, p := range programs {
+		ended := new(int64)
 		for number, j := range p.jobs {
-			each := followed{job.NewFollower(j), p.Group, number}
+			each := followed{job.NewFollower(j), p.Group, number, ended}
 			each.KeepPath = paths
 			f.jobs = append(f.jobs, each)
 		}
@@ -72,12 +77,21 @@ func (f *Follower) Take(marks []Mark, ended func(*Exchange)) {
 	marks = f.sorter.Sort(marks)
 	for i := range marks {
 		j := &f.jobs[marks[i].Job]
-		if over := j.Take(&marks[i]); over != nil && ended != nil {
+		over := j.Take(&marks[i])
+		if over == nil {
+			continue
+		}
+		*j.ended++
+		if ended != nil {
 			f.over = j.exchange(over)
+			f.over.Order = *j.ended
 			ended(&f.over)
 		}
 	}
 }
+
+// Ended counts the exchanges of a program that have.
+func (f *Follower) Ended(p *Program) int64 { return *f.jobs[p.jobs[0].Index].ended }
 
 func (j *followed) exchange(o *job.Operation) Exchange {
 	return Exchange{

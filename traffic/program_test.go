@@ -176,10 +176,20 @@ func TestEveryMessageThatWasCountedIsSentWhateverTheOrder(t *testing.T) {
 // checkSteps holds each job's time to the parts of its critical path.
 func checkSteps(t *rapid.T, made *Traffic, marks []Mark) {
 	follower := NewFollower(made.Programs, true)
-	if follower.Take(marks, nil); !follower.Done() || len(follower.Open()) > 0 {
+	ended := map[int]int64{}
+	follower.Take(marks, func(x *Exchange) {
+		ended[x.Group]++
+		if x.Order != ended[x.Group] {
+			t.Fatalf("%+v is number %d of its group", x, ended[x.Group])
+		}
+	})
+	if !follower.Done() || len(follower.Open()) > 0 {
 		t.Fatalf("these are open: %v", follower.Open())
 	}
 	for _, p := range made.Programs {
+		if follower.Ended(p) != ended[p.Group] {
+			t.Fatalf("%d exchanges ended, not %d", ended[p.Group], follower.Ended(p))
+		}
 		job := follower.Progress(p)[0]
 		spent := job.Compute
 		for _, time := range job.Communication {

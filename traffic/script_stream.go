@@ -12,14 +12,17 @@ import (
 // A step's message is a send, whose token has the counters that it advances.
 // Its delay is a computation, whose token is its index in Triggered.
 type scriptStream struct {
-	// script is only read: schemes share it. Timed is cut as it is played.
-	script Script
 	// due is the start of the first step in Timed.
 	due units.Time
 	// waking says that the steps of Timed that start by wokenAt are being given.
 	waking  bool
 	wokenAt units.Time
+	// ready has, from given on, the operations that Next has yet to give.
+	ready []stream.Op
+	given int
 
+	// script is only read: schemes share it. Timed is cut as it is played.
+	script Script
 	counts []uint32
 	// firsts has where each counter's steps begin in Triggered, and then where the last one's end.
 	firsts []uint32
@@ -27,10 +30,6 @@ type scriptStream struct {
 	gated map[counter][]step
 	// crashedAt is when the host last went down.
 	crashedAt units.Time
-
-	// ready has, from given on, the operations that Next has yet to give.
-	ready []stream.Op
-	given int
 }
 
 func newScriptStream(script Script) *scriptStream {

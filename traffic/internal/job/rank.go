@@ -15,8 +15,9 @@ type Mark struct {
 	Ended               bool
 }
 
-// keptExchanges is enough for the collectives of a layer, which come again and again.
-const keptExchanges = 4
+// A rank keeps enough exchanges for the collectives of a layer, which come again and again.
+// One with many connections would take too much memory.
+const keptExchanges, keptConnections = 4, 64
 
 // rank runs a program's steps on one host.
 type rank struct {
@@ -96,6 +97,9 @@ func sendAlike(a, b *program.Op) bool {
 
 // keep takes an exchange that has ended.
 func (r *rank) keep(x *exchange) {
+	if len(x.outs)+len(x.ins) > keptConnections {
+		return
+	}
 	if len(r.idle) == keptExchanges {
 		r.idle = slices.Delete(r.idle, 0, 1)
 	}

@@ -14,6 +14,9 @@ import (
 // CollectivesFile has a row for each collective and send of a lab's programs.
 const CollectivesFile = "collectives.csv"
 
+// MostCollectives is how many of a group's that ended have a row. So many take about 300 MB.
+const MostCollectives = 2_500_000
+
 var collectiveColumns = []string{
 	"group", "job", "step", "operation", "kind", "name", "host", "ranks", "size_bytes", "start_ns", "ready_ns", "end_ns",
 }
@@ -38,8 +41,11 @@ func NewCollectiveWriter(dir string, plan *engine.Plan) (*CollectiveWriter, erro
 	return w, nil
 }
 
-// Write adds a row.
+// Write adds a row, unless its group has had MostCollectives.
 func (w *CollectiveWriter) Write(x *traffic.Exchange) {
+	if x.Order > MostCollectives {
+		return
+	}
 	w.row = w.row[:0].text(w.plan.Groups[x.Group]).integer(int64(x.Job)).integer(int64(x.Step)).cell(x.Verb).cell(x.Kind).text(x.Name).
 		text(w.plan.Nodes[x.Host].Name).integer(int64(x.Ranks)).integer(int64(x.Size))
 	for _, at := range [...]units.Time{x.Start, x.Ready, x.End} {

@@ -30,11 +30,11 @@ func benchmarkEntry(b *testing.B, ranks int, keys string) {
 	text := fmt.Sprintf(`
 topology: {leaves: %d, spines: 4, hosts_per_leaf: 32, rails: 8, link: {rate: 400Gbps}, servers: {hosts: 8}}
 traffic: [{pattern: training, tp: 8, sequence: 8192, %s}]`, ranks/32, keys)
-	l, err := lab.LoadText("messages", []byte(text), lab.Overrides{Schemes: []string{"gse"}})
+	l, err := lab.LoadText("messages", []byte(text), lab.Overrides{Schemes: []string{"uet"}})
 	if err != nil {
 		b.Fatal(err)
 	}
-	plan, err := l.Plan("gse")
+	plan, err := l.Plan("uet")
 	if err != nil {
 		b.Fatal(err)
 	}

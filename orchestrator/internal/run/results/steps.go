@@ -54,6 +54,7 @@ func (r *Record) summarizeProgram(index int, flows []int) (g GroupSummary) {
 	} else {
 		g = r.summarizeGroup(flows)
 	}
+	g.CollectivesLeftOut = max(0, r.Jobs.Ended(p)-MostCollectives)
 	g.JobTimeNs, g.IdealJobTimeNs = nil, r.IdealProgramEnds[index].Nanoseconds()
 	if e := r.ProgramEndings()[index]; e.Ended {
 		g.JobTimeNs = new(e.End.Nanoseconds())

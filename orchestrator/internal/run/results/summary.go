@@ -155,6 +155,8 @@ type GroupSummary struct {
 	// within 0.1%, and FCTPercentilesNs has those from 0 to 100 that fall on flows which completed.
 	Sketched         bool      `json:"sketched,omitempty"`
 	FCTPercentilesNs []float64 `json:"fct_percentiles_ns,omitempty"`
+	// CollectivesLeftOut counts the collectives and sends that ended after MostCollectives others, and so have no row.
+	CollectivesLeftOut int64 `json:"collectives_left_out,omitempty"`
 	// StepSummary is nil unless the group is training or a trace.
 	*StepSummary
 }

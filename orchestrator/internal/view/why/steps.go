@@ -141,8 +141,12 @@ func Beyond(e *results.Exposure) string {
 
 // SketchNote says of a group that is Sketched where its rows are.
 func SketchNote(group *results.GroupSummary) string {
+	rows := "each collective and send"
+	if group.CollectivesLeftOut > 0 {
+		rows = "the first " + spelling.Count(int64(results.MostCollectives), "collective") + " and sends"
+	}
 	return fmt.Sprintf("Its %s are more than flow_rows, so %s has none of them and their percentiles are within 0.1%%. "+
-		"%s has a row for each collective and send.", spelling.Count(group.Flows, "flow"), results.FlowsFile, results.CollectivesFile)
+		"%s has a row for %s.", spelling.Count(group.Flows, "flow"), results.FlowsFile, results.CollectivesFile, rows)
 }
 
 // OverIdeal is such as "+5.7%" or "2.4×". It is empty for steps that did not all end, or that have no compute.
