@@ -90,6 +90,10 @@ func TestTopologiesOfEveryBuiltInLabRunWithEveryScheme(t *testing.T) {
 			if builtIn.Name == "llama-70b" {
 				args = append(args, "--set", "topology.leaves=8", "--set", "topology.spines=4", "--set", "topology.hosts_per_leaf=4", "--set", "traffic.llm.dp=1")
 			}
+			if builtIn.Name == "llama-405b" {
+				args = append(args, "--set", "topology.pods=2", "--set", "topology.leaves=8", "--set", "topology.spines=2", "--set", "topology.cores=4")
+				args = append(args, "--set", "topology.hosts_per_leaf=2", "--set", "traffic.llm.pp=4", "--set", "traffic.llm.dp=1")
+			}
 			if builtIn.Name == "large-allreduce" {
 				args = append(args, "--set", "traffic.rings.jobs=1")
 			}

@@ -212,12 +212,13 @@ var expectedWarnings = map[string]string{
 }
 
 func TestBuiltInLabs(t *testing.T) {
+	largest := map[string]int{"large-permutation": 10_240, "large-allreduce": 10_240, "llama-405b": 16_384}
 	for _, builtIn := range labs.List() {
 		t.Run(builtIn.Name, func(t *testing.T) {
-			if strings.HasPrefix(builtIn.Name, "large-") {
+			if hosts := largest[builtIn.Name]; hosts > 0 {
 				l, err := Load(builtIn.Name, Overrides{})
-				if err != nil || l.Name != builtIn.Name || l.Warnings != nil || l.graph.Hosts != 10_240 || !strings.HasPrefix(l.Description, "Large") {
-					t.Errorf("%v; want a sound lab of 10,240 hosts that says that it is large", err)
+				if err != nil || l.Name != builtIn.Name || l.Warnings != nil || l.graph.Hosts != hosts || !strings.HasPrefix(l.Description, "Large") {
+					t.Errorf("%v; want a sound lab of %d hosts that says that it is large", err, hosts)
 				}
 				return
 			}
