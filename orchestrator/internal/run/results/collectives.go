@@ -14,8 +14,8 @@ import (
 // CollectivesFile has a row for each collective and send of a lab's programs.
 const CollectivesFile = "collectives.csv"
 
-// MostCollectives is how many of a group's that ended have a row. So many take about 300 MB.
-const MostCollectives = 2_500_000
+// MostCollectives is how many of a group's that ended have a row. So many take about 360 MB.
+const MostCollectives = 3_000_000
 
 var collectiveColumns = []string{
 	"group", "job", "step", "operation", "kind", "name", "host", "ranks", "size_bytes", "start_ns", "ready_ns", "end_ns",

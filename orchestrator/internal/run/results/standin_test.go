@@ -138,13 +138,16 @@ type event struct {
 	kind              eventKind
 }
 
+// before takes the hosts of an instant in order, as they lie in memory.
+func (e *event) before(o *event) bool { return e.at < o.at || e.at == o.at && e.host < o.host }
+
 // agenda is a heap with the earliest event first. Package container/heap would allocate each, and hide what is measured.
 type agenda []event
 
 func (a *agenda) push(e event) {
 	*a = append(*a, e)
 	heap, i := *a, len(*a)-1
-	for ; i > 0 && heap[(i-1)/2].at > e.at; i = (i - 1) / 2 {
+	for ; i > 0 && e.before(&heap[(i-1)/2]); i = (i - 1) / 2 {
 		heap[i] = heap[(i-1)/2]
 	}
 	heap[i] = e
@@ -154,10 +157,10 @@ func (a *agenda) pop() event {
 	heap, i := *a, 0
 	first, last := heap[0], heap[len(heap)-1]
 	for child := 1; child < len(heap)-1; child = 2*i + 1 {
-		if heap[child+1].at < heap[child].at {
+		if heap[child+1].before(&heap[child]) {
 			child++
 		}
-		if last.at <= heap[child].at {
+		if !heap[child].before(&last) {
 			break
 		}
 		heap[i], i = heap[child], child
