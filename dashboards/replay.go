@@ -39,6 +39,8 @@ type Replay struct {
 	Queue  []int64 `json:"queue,omitempty"`
 	// Faults are those that have a place in the fabric.
 	Faults []PlacedFault `json:"faults,omitempty"`
+	// Skips are those of a run that was fast-forwarded.
+	Skips []Skip `json:"skips,omitempty"`
 }
 
 // PlacedFault is a fault with the links or nodes that it hits.

@@ -173,6 +173,8 @@ type Timeline struct {
 	// Curves is by run. Y[i] is the value for the interval that ends at X[i].
 	// An empty curve is shown as not collected.
 	Curves []Curve `json:"curves"`
+	// Skips, by run, replaces those of the Approximation if the curves are of other runs.
+	Skips [][]Skip `json:"skips,omitempty"`
 }
 
 // Curve is a series of points, with X ascending.

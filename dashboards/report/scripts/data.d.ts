@@ -3,14 +3,16 @@
 export interface Scheme { name: string; colour: number; dash: number[]; width?: number; place?: number }
 export interface Curve { x?: number[]; y?: number[] }
 export interface Fault { label: string; at: number; until: number | null }
-export interface Timeline { title: string; help: string; unit: string; curves: Curve[] }
+export interface Timeline { title: string; help: string; unit: string; curves: Curve[]; skips?: (Skip[] | null)[] }
 export interface SizeClass { upTo: number; median: number | null; p99: number | null }
 export interface GroupChart { name: string; curves: Curve[]; bySize: SizeClass[][]; missing: number[] }
 export interface Fabric { names?: string[]; tiers?: number[]; owners?: number[]; rails?: number; sites?: number }
 export interface PortList { title: string; unit: string; measure: string; ports?: string[]; values?: (number | null)[][] }
 export interface PlacedFault extends Fault { links?: number[]; nodes?: number[] }
 /** load and paused are in base 64. */
-export interface ReplayData { fabric: number; ends?: number[]; load?: string; paused?: string; queue?: number[]; faults?: PlacedFault[] }
+export interface ReplayData {
+  fabric: number; ends?: number[]; load?: string; paused?: string; queue?: number[]; faults?: PlacedFault[]; skips?: Skip[];
+}
 /** skips is by run. */
 export interface Approximation { skips?: (Skip[] | null)[] }
 export interface Skip { from: number; until: number; skipped: number }

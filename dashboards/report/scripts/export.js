@@ -87,7 +87,8 @@ export function download(name, file) {
  */
 function addHeading(sketch, { title, notes = () => [] }) {
   const figure = sketch.shapes.splice(0);
-  const subtitle = [pageTitle(), isApproximate() ? 'Approximate: fast-forwarded' : '', notes().join(' ').trim()].filter(Boolean).join(' · ');
+  const mark = isApproximate() ? 'Approximate: fast-forwarded' : '';
+  const subtitle = [pageTitle(), mark, notes().join(' ').trim()].filter(Boolean).join(' · ');
   const heading = [
     new Paragraph(sketch, title, sketch.width, { size: 18, bold: true }),
     new Paragraph(sketch, subtitle, sketch.width, { colour: 'muted' }),

@@ -102,7 +102,7 @@ export class Panel {
   }
 
   state() {
-    const { ended, paused, faults } = this.sample;
+    const { ended, paused, faults, extrapolated } = this.sample;
     const named = faults.length > 2 ? [`${faults.length} faults`] : faults.map(({ label }) => label);
     if (this.idle) {
       return ['Idle', ...named].join(' · ');
@@ -111,7 +111,8 @@ export class Panel {
       return this.replay.ends.length ? `Ended at ${formatQuantity(Math.max(...this.replay.ends), 'ns')}` : 'No samples';
     }
     const count = paused.filter(Boolean).length;
-    return [this.span(), `${formatNumber(count, 9)} ${count === 1 ? 'port' : 'ports'} paused`, ...named].join(' · ');
+    const span = extrapolated ? `${this.span()}, extrapolated` : this.span();
+    return [span, `${formatNumber(count, 9)} ${count === 1 ? 'port' : 'ports'} paused`, ...named].join(' · ');
   }
 
   /** @param {number} pointed the port under the pointer, or -1 for the chosen one */

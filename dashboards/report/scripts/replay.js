@@ -47,7 +47,7 @@ export class Replay {
    * @param {ReplayData} data
    * @param {Topology} topology
    */
-  constructor({ ends = [], load = '', paused = '', queue = [], faults = [] }, topology) {
+  constructor({ ends = [], load = '', paused = '', queue = [], faults = [], skips = [] }, topology) {
     this.topology = topology;
     this.ports = topology.owners.length;
     this.ends = ends;
@@ -55,6 +55,7 @@ export class Replay {
     this.paused = decodeBytes(paused);
     this.queue = queue;
     this.faults = faults;
+    this.skips = skips;
   }
 
   /**
@@ -74,6 +75,7 @@ export class Replay {
       paused: index < 0 ? idle : this.paused.subarray(first, last),
       queue: index < 0 ? idle : this.queue.slice(first, last),
       faults: this.faults.filter((fault) => fault.at < to && (fault.until === null || fault.until > from)),
+      extrapolated: this.skips.some((skip) => skip.from < to && skip.until > from),
     };
   }
 

@@ -3,11 +3,11 @@ import { uPlot } from './uplot.js';
 
 /** @typedef {import('./data.js').Skip} Skip */
 
-/** The strips of all runs share the room between a plot and the labels of its axis. */
-const [stripsHeight, tallestStrip] = [8, 3];
+/** The bars of all runs share a little room, above most of the curves. */
+const [barsHeight, tallestBar] = [12, 5];
 
 /**
- * Shades the time that any run skipped, and gives each a strip of its own beneath the plot.
+ * Shades the time that any run skipped, and gives each a row of bars along the top of the plot.
  * @param {uPlot} plot
  * @param {{colour: number, skips: Skip[]}[]} runs
  */
@@ -15,7 +15,7 @@ export function drawSkips(plot, runs) {
   const { ctx, bbox } = plot;
   const { min, max } = plot.scales.x;
   const pixel = uPlot.pxRatio;
-  const height = Math.min(tallestStrip, stripsHeight / runs.length) * pixel;
+  const height = Math.min(tallestBar, barsHeight / runs.length) * pixel;
   const shade = themeColour('skip');
   ctx.save();
   runs.forEach(({ colour, skips }, row) => {
@@ -27,7 +27,7 @@ export function drawSkips(plot, runs) {
       ctx.fillStyle = withOpacity(shade, (0.06 + 0.2 * share) / runs.length);
       ctx.fillRect(left, bbox.top, width, bbox.height);
       ctx.fillStyle = withOpacity(ink, 0.3 + 0.7 * share);
-      ctx.fillRect(left, bbox.top + bbox.height + pixel + row * height, width, 0.8 * height);
+      ctx.fillRect(left, bbox.top + row * height, width, 0.8 * height);
     }
   });
   ctx.restore();

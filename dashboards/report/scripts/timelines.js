@@ -57,11 +57,11 @@ function zoomTime(view) {
  * @param {Charts} data
  * @param {boolean[]} shown
  */
-export function timeChart(figure, { title, help, unit, curves }, { schemes, faults = [], approximation = {} }, shown) {
-  const { skips = [] } = approximation;
+export function timeChart(figure, { title, help, unit, curves, skips: own }, { schemes, faults = [], approximation = {} }, shown) {
+  const skips = own || approximation.skips || [];
   const legend = [
     faults.length ? `${skips.length ? 'Grey' : 'Shaded'} spans are faults.` : '',
-    skips.some(Boolean) ? 'Yellow spans were skipped; the strips beneath say by which run.' : '',
+    skips.some(Boolean) ? 'Yellow spans were skipped; the bars along the top say by which run.' : '',
   ];
   const table = alignCurves(curves, [0], (x, y, next) => next < x.length ? y[next] : null);
   const chart = new Chart(figure, schemes, shown, {
@@ -84,7 +84,8 @@ export function timeChart(figure, { title, help, unit, curves }, { schemes, faul
       },
     },
     underlay(plot) {
-      drawSkips(plot, schemes.flatMap(({ colour }, run) => shown[run] && skips[run] ? { colour, skips: skips[run] } : []));
+      const runs = schemes.map(({ colour }, i) => ({ colour, skips: skips[i] || [] }));
+      drawSkips(plot, runs.filter((run, i) => shown[i] && run.skips.length > 0));
       drawFaults(plot, faults);
     },
     headroom: faultHeadroom(faults),

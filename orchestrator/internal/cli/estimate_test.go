@@ -32,7 +32,8 @@ func TestValidateEstimatesARun(t *testing.T) {
 	u.types("validate lab.yaml --fast", statusDone)
 	u.sees(&u.stderr, " s to "+exact, "never does")
 	u.types("validate lab.yaml --scheme roce --threads 1", statusDone)
-	u.sees(&u.stderr, "time on this machine: about "+strings.TrimSuffix(exact, " for each scheme")+" in all, as 1 scheme at a time with 1 thread")
+	u.sees(&u.stderr, "time on this machine: about "+strings.TrimSuffix(exact, " for each scheme"),
+		" in all, as 1 scheme at a time with 1 thread")
 }
 
 func TestADryRunEstimatesTheRunsThatAreLeft(t *testing.T) {

@@ -67,8 +67,8 @@ cannot be explained.`,
 // declineApproximate is no error after a campaign's run was repeated for its report alone.
 func (f *explainFlags) declineApproximate(c console, dir string) error {
 	exact := spelling.Command("gselab", "run", filepath.Join(dir, results.LabFile), "--explain", "always")
-	refusal := fmt.Errorf("%s is approximate, and cannot be explained: %s. `%s` makes an exact run, whose times may differ, and explains that",
-		dir, approximate.NoExplanation, exact)
+	refusal := fmt.Errorf("%s is approximate, and cannot be explained: %s. "+
+		"`%s` makes an exact run, whose times may differ, and explains that", dir, approximate.NoExplanation, exact)
 	if len(f.repeat.ids) == 0 || f.format != "text" || len(f.Flows) > 0 || f.Group != "" {
 		return input.Bad(refusal)
 	}

@@ -64,7 +64,8 @@ func isMarked(t testing.TB, path string) bool {
 		rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 		must(t, err)
 		column := slices.Index(rows[0], results.ApproximateColumn)
-		if column >= 0 && (column != len(rows[0])-1 || slices.ContainsFunc(rows[1:], func(row []string) bool { return row[column] != "true" })) {
+		lacksMark := func(row []string) bool { return row[column] != "true" }
+		if column >= 0 && (column != len(rows[0])-1 || slices.ContainsFunc(rows[1:], lacksMark)) {
 			t.Errorf("the mark of %s is not the last cell of each row", path)
 		}
 		return column >= 0
@@ -88,7 +89,7 @@ func TestEveryFileOfAFastRunIsMarkedAndNoneOfAnExactOne(t *testing.T) {
 	u.findsMarks("exact", false)
 
 	u.types("compare exact fast -o difference.html", statusDone)
-	u.sees(&u.stdout, "fast is approximate and exact is exact", "fast cannot be explained")
+	u.sees(&u.stdout, "fast is approximate and exact is not", "fast cannot be explained")
 	u.types("report exact fast -o both.html", statusDone)
 	if page := read(t, "both.html"); !strings.Contains(page, "exact/gse is exact") || !strings.Contains(page, "fast/gse skipped") {
 		t.Error("the page of both does not say which is which")

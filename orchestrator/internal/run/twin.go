@@ -47,7 +47,7 @@ func (d *driver) measureFaults(ctx context.Context, e virtual.Engine) error {
 		courses []*impact.Course
 		faults  []engine.Fault
 	)
-	series := d.sampler.goodput()
+	series := d.goodput()
 	for place, next := range struck[:d.twins.count(len(struck))] {
 		twin := d.newTwin(plan.Twin(faults), place+1)
 		err := twin.run(ctx, e)
@@ -58,7 +58,7 @@ func (d *driver) measureFaults(ctx context.Context, e virtual.Engine) error {
 			return fmt.Errorf("in the run without its faults: %w", err)
 		}
 		if place == 0 {
-			series = twin.sampler.goodput()
+			series = twin.goodput()
 		}
 		twin.course.Ended = twin.record.Ends()
 		courses, faults = append(courses, twin.course), append(faults, plan.Faults[next])
@@ -66,6 +66,12 @@ func (d *driver) measureFaults(ctx context.Context, e virtual.Engine) error {
 	d.meter.Measure(record, append(courses, d.course))
 	d.withoutFaults = series
 	return nil
+}
+
+func (d *driver) goodput() *results.Goodput {
+	series := d.sampler.goodput()
+	series.Stretches = results.StretchesOf(d.record.Skips)
+	return series
 }
 
 // newTwin returns the driver of the run that is made after so many others.

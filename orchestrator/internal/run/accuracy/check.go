@@ -28,8 +28,10 @@ type Outcome struct {
 }
 
 // Check runs a lab with fast-forward and then exactly, in virtual time. Neither run is explained, so that their times compare.
-// The folder that o asks for, if any, gets ExactFolder and FastFolder. In the place of o.Progress, each run has that of progressOf.
-func Check(ctx context.Context, l *lab.Lab, o comparison.Options, progressOf func(*lab.Lab, *engine.Plan) run.Progress) (_ *Outcome, err error) {
+// The folder that o asks for, if any, gets ExactFolder and FastFolder. If set, progressOf replaces o.Progress for each run.
+func Check(
+	ctx context.Context, l *lab.Lab, o comparison.Options, progressOf func(*lab.Lab, *engine.Plan) run.Progress,
+) (_ *Outcome, err error) {
 	var parent *results.Output
 	if o.Dir != "" {
 		parent, err = results.Open(o.Dir, o.Force)
@@ -52,7 +54,9 @@ func Check(ctx context.Context, l *lab.Lab, o comparison.Options, progressOf fun
 		if parent != nil {
 			o.Dir = filepath.Join(parent.Dir, folder)
 		}
-		o.Progress = progressOf(l, first)
+		if progressOf != nil {
+			o.Progress = progressOf(l, first)
+		}
 		outcome, err := comparison.Run(ctx, l, first, o)
 		if err == nil && ctx.Err() != nil {
 			err = fmt.Errorf("interrupted in the %s run, so nothing is compared", folder)

@@ -33,6 +33,8 @@ type Series struct {
 type Goodput struct {
 	EndNs        []float64 `json:"end_ns"`
 	GoodputBytes []int64   `json:"goodput_bytes"`
+	// Stretches are those that fast-forward skipped in that run.
+	Stretches []Stretch `json:"stretches,omitempty"`
 }
 
 // PortSeries follows every port, in fewer samples the more ports there are.

@@ -33,15 +33,26 @@ type Stretch struct {
 // IsLittle says that a run which skipped this share of its bytes took nearly as long as an exact one.
 func IsLittle(skippedBytesShare float64) bool { return skippedBytesShare < littleSkipped }
 
+// StretchesOf returns those of skips, which may be nil.
+func StretchesOf(skips *engine.Skips) (all []Stretch) {
+	if skips == nil {
+		return nil
+	}
+	for _, s := range skips.Stretches {
+		all = append(all, Stretch{s.From.Nanoseconds(), s.Until.Nanoseconds(), s.Skipped.Nanoseconds()})
+	}
+	return all
+}
+
 // fastForwardOf describes the skips of a run that ended at end. They may be nil.
 func fastForwardOf(skips *engine.Skips, end units.Time) *FastForward {
 	f := &FastForward{Stretches: []Stretch{}}
 	if skips == nil {
 		return f
 	}
+	f.Stretches = append(f.Stretches, StretchesOf(skips)...)
 	var skipped units.Time
 	for _, s := range skips.Stretches {
-		f.Stretches = append(f.Stretches, Stretch{s.From.Nanoseconds(), s.Until.Nanoseconds(), s.Skipped.Nanoseconds()})
 		skipped += s.Skipped
 	}
 	f.SkippedBytesShare = min(1, float64(skips.Bytes)/float64(max(1, skips.AllBytes)))

@@ -86,7 +86,8 @@ func TestRunsAlternateAndTheRatioIsOfCPUTime(t *testing.T) {
 	d.program("htsim/sim/datacenter/htsim_roce", burnCPU+htsimScript)
 	d.program("gselab", "sleep 0.2\n"+gselabScript)
 	d.bench("-htsim htsim -only roce-pfc-128 -runs 2", 0, `target at least 2 x: met`, `htsim_roce +0\.\d+ s of CPU, [1-9]\d? MiB`)
-	ours, theirs := "gselab run bench.yaml --scheme roce-pfc -o results --explain never --threads 1\n", "htsim_roce -nodes 128 -tm perm128.cm -end 1300 "
+	ours := "gselab run bench.yaml --scheme roce-pfc -o results --explain never --threads 1\n"
+	theirs := "htsim_roce -nodes 128 -tm perm128.cm -end 1300 "
 	d.wantCalls(ours, theirs, ours, theirs)
 
 	d.program("gselab", burnCPU+gselabScript)

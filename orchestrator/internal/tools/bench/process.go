@@ -83,7 +83,8 @@ func (b *bench) runScheme(ctx context.Context, lab, scheme string, flags ...stri
 	if err := os.RemoveAll(filepath.Join(b.scratch, resultsFolder)); err != nil {
 		return cost{}, nil, err
 	}
-	c, _, err := b.execute(ctx, b.gselab, append([]string{"run", lab, "--scheme", scheme, "-o", resultsFolder, "--explain", "never"}, flags...)...)
+	args := append([]string{"run", lab, "--scheme", scheme, "-o", resultsFolder, "--explain", "never"}, flags...)
+	c, _, err := b.execute(ctx, b.gselab, args...)
 	if err != nil {
 		return cost{}, nil, err
 	}

@@ -67,6 +67,9 @@ type Remedy struct{ Text, Command string }
 
 func (c *Comparison) addCauses() {
 	for side := range c.runs.folders {
+		if c.runs.folders[1-side].Run.Approximate && !c.runs.folders[side].Run.Approximate {
+			continue // explaining this side alone would not help
+		}
 		if remedy, lacks := remedyFor(&c.runs.folders[side]); lacks && !slices.Contains(c.Remedies, remedy) {
 			c.Remedies = append(c.Remedies, remedy)
 		}

@@ -57,7 +57,7 @@ func (c *Comparison) cautionOfSkips() {
 	case other.Run.Approximate:
 		c.caution(false, "Both runs are approximate, so some of the change may be the error of fast-forward. %s", approximate.Caveat)
 	case fast.Run.Approximate:
-		c.caution(false, "%s is approximate and %s is exact, so any of the change may be the error of fast-forward. %s",
+		c.caution(false, "%s is approximate and %s is not, so any of the change may be the error of fast-forward. %s",
 			fast.Name, other.Name, approximate.Caveat)
 	}
 }

@@ -26,7 +26,7 @@ func replays(folder *results.Folder) (all []dashboards.Replay) {
 	for _, scheme := range folder.Schemes {
 		ports := &scheme.Series.Ports
 		replay := dashboards.Replay{
-			Ends: ports.EndNs, Faults: faults,
+			Ends: ports.EndNs, Faults: faults, Skips: ownSkips(scheme),
 			Load: percentages(ports.LoadPercent), Paused: percentages(ports.PausedPercent), Queue: slices.Concat(ports.PeakQueueBytes...),
 		}
 		all = append(all, replay)

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"gselab/dashboards"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/view/approximate"
@@ -17,13 +19,40 @@ func approximation(schemes []*results.Scheme) *dashboards.Approximation {
 			continue
 		}
 		a.Lines = append(a.Lines, s.Scheme+" "+approximate.Skipped(s.FastForward))
-		for _, stretch := range s.FastForward.Stretches {
-			a.Skips[i] = append(a.Skips[i], dashboards.Skip{From: stretch.FromNs, Until: stretch.UntilNs, Skipped: stretch.SkippedNs})
-		}
+		a.Skips[i] = ownSkips(scheme)
 	}
 	if len(exact) == len(schemes) {
 		return nil
 	}
 	a.Lines = append(a.Lines, exact...)
 	return a
+}
+
+func ownSkips(scheme *results.Scheme) []dashboards.Skip {
+	if f := scheme.Summary.FastForward; f != nil {
+		return skips(f.Stretches)
+	}
+	return nil
+}
+
+// twinSkips is by run, and is nil if every run is exact. A run without faults is its own twin.
+func twinSkips(schemes []*results.Scheme) (all [][]dashboards.Skip) {
+	if !slices.ContainsFunc(schemes, func(s *results.Scheme) bool { return s.Summary.Approximate }) {
+		return nil
+	}
+	for _, scheme := range schemes {
+		if twin := scheme.Series.WithoutFaults; twin != nil {
+			all = append(all, skips(twin.Stretches))
+		} else {
+			all = append(all, ownSkips(scheme))
+		}
+	}
+	return all
+}
+
+func skips(stretches []results.Stretch) (all []dashboards.Skip) {
+	for _, s := range stretches {
+		all = append(all, dashboards.Skip{From: s.FromNs, Until: s.UntilNs, Skipped: s.SkippedNs})
+	}
+	return all
 }

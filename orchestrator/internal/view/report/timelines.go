@@ -67,6 +67,7 @@ func timelinesWithTwins(schemes []*results.Scheme) []dashboards.Timeline {
 	throughput := measures[0]
 	twins := dashboards.Timeline{
 		Title: "Throughput without faults", Help: "The same traffic and seed, had no fault struck.", Unit: throughput.unit,
+		Skips: twinSkips(schemes),
 	}
 	for _, scheme := range schemes {
 		series := new(results.Series)
