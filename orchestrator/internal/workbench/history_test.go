@@ -118,6 +118,15 @@ func TestAnyResultFolderJoinsTheHistoryAndNoNumberIsUsedTwice(t *testing.T) {
 	}
 }
 
+func TestAFastRunInTheHistoryIsMarkedAndRepeatedAsOne(t *testing.T) {
+	u := newUser(t).start()
+	u.types(spelling.Command(program, "run", "demo", "--fast", "-o", filepath.Join(u.dir, "runs", "quick")))
+	if runs := u.asks("history", nil).Runs; len(runs) != 1 || !runs[0].Approximate {
+		t.Errorf("the history has %+v", runs)
+	}
+	u.wantText("the command", u.asks("repeat", object{"entries": []object{{"kind": "runs", "id": "quick"}}}).Command, " --fast")
+}
+
 func TestABadSweepSaysWhatToGive(t *testing.T) {
 	u := newUser(t).start()
 	for want, sweep := range map[string]worker.Sweep{

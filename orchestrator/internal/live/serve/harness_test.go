@@ -28,7 +28,7 @@ func needPrometheus(t *testing.T) {
 }
 
 // run runs a built-in lab, or one given as text, and returns its folder.
-func run(t *testing.T, lab string) string {
+func run(t *testing.T, lab string, flags ...string) string {
 	t.Helper()
 	if strings.Contains(lab, "\n") {
 		path := filepath.Join(t.TempDir(), "lab.yaml")
@@ -37,7 +37,8 @@ func run(t *testing.T, lab string) string {
 	}
 	dir := filepath.Join(t.TempDir(), "out")
 	var output strings.Builder
-	if status := (&cli.App{Stdout: &output, Stderr: &output}).Execute(t.Context(), []string{"run", lab, "-o", dir}); status != 0 {
+	args := append([]string{"run", lab, "-o", dir}, flags...)
+	if status := (&cli.App{Stdout: &output, Stderr: &output}).Execute(t.Context(), args); status != 0 {
 		t.Fatalf("exit status %d\n%s", status, &output)
 	}
 	return dir

@@ -136,6 +136,17 @@ func TestBuiltInLabsInPrometheus(t *testing.T) {
 	})
 }
 
+func TestAFastRunIsApproximateInItsLabelAndItsOwnMetric(t *testing.T) {
+	t.Parallel()
+	needPrometheus(t)
+	lab := loneFlow("lone", "1MB")
+	v, _ := start(t, run(t, lab), run(t, lab, "--fast"))
+	lines := v.ask(t, target{Expr: "gselab_run_approximate"}, choice{lab: "lone"})
+	if len(lines) != 1 || lines[0].Metric["lab"] != "lone (approximate)" || peak(lines) != 1 {
+		t.Errorf("got %v", lines)
+	}
+}
+
 func TestAnyLabNameSelectsItsOwnRun(t *testing.T) {
 	t.Parallel()
 	needPrometheus(t)

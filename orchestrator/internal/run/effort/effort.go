@@ -23,7 +23,7 @@ const (
 	// perMessage is for one on the fabric, perTransfer for one inside a server, and perRow for one that has a row.
 	perMessage, perTransfer, perRow = 4e-6, 2.5e-6, 5e-6
 	// perSkippedMessage is for one on the fabric that fast-forward plays without packets.
-	perSkippedMessage     = 2.5e-6
+	perSkippedMessage     = 0.3e-6
 	perOperation          = 0.7e-6
 	perLink, perQueuePair = 60e-6, 20e-6
 	// An idle fabric does nothing, so lab time costs only its samples. Each doubling of it, from firstSamples on, adds as many.
