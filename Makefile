@@ -80,8 +80,8 @@ test:
 test-long:
 	@set -o pipefail; go test -json -timeout 40m ./... | go run ./orchestrator/internal/tools/testlog
 
-# The packages whose goroutines share data. guards runs every preset side by side, as gselab does. This needs a C compiler.
-CONCURRENT := ./orchestrator ./switchd/daemon $(addprefix ./orchestrator/internal/,\
+# The packages whose goroutines share data. guards runs every preset side by side, on 1, 2, 3 and 16 threads. This needs a C compiler.
+CONCURRENT := ./orchestrator ./switchd/daemon ./switchd/node ./switchd/internal/crew $(addprefix ./orchestrator/internal/,\
 	run/comparison study/campaign live live/gnmi live/loopback live/prometheus live/telemetry tools/guards)
 test-race:
 	@set -o pipefail; CGO_ENABLED=1 go test -race -json -timeout 20m $(CONCURRENT) | go run ./orchestrator/internal/tools/testlog

@@ -71,3 +71,25 @@ func TestEveryFrameKeepsItsBodyAndExtension(t *testing.T) {
 		})
 	})
 }
+
+func TestFramesThatFlowOneWayBetweenForksAreUsedAgain(t *testing.T) {
+	var sender Pool
+	receiver := sender.Fork()
+	frames, handles := map[*Frame]bool{}, map[uint32]bool{}
+	for i := range 20 * batch {
+		f, body := sender.New(), bytes.Repeat([]byte{byte(i)}, i%(2*shortBody))
+		f.Kind = Routes
+		sender.SetBody(f, body)
+		sender.Extend(f, 1)[0] = byte(i)
+		frames[f], handles[f.Arg] = true, true
+		receiver.CutBody(f, i%100)
+		if got := receiver.Body(f); !bytes.Equal(got, body[:min(len(body), i%100)]) || !bytes.Equal(receiver.Extension(f), []byte{byte(i)}) {
+			t.Fatalf("frame %d arrives with %x and %x", i, got, receiver.Extension(f))
+		}
+		receiver.Free(f)
+	}
+	// The receiver keeps two batches, and the sender has one.
+	if len(frames) > 3*batch || len(handles) > 3*batch {
+		t.Errorf("%d frames and %d bodies were made, want at most %d", len(frames), len(handles), 3*batch)
+	}
+}

@@ -65,7 +65,17 @@ func TestNeitherStepsNorTheCodecChangeAResult(t *testing.T) {
 	}
 }
 
-// The order in which a mesh runs its nodes must not show, whatever the shape and the delays.
+func oneEventAtATime(mesh *node.Mesh, end units.Time) {
+	for {
+		first := slices.MinFunc(mesh.Nodes(), func(a, b *node.Node) int { return cmp.Compare(a.Next(), b.Next()) })
+		if first.Next() >= end {
+			return
+		}
+		first.RunBefore(first.Next() + 1)
+	}
+}
+
+// The order in which a mesh runs its nodes must not show, whatever the shape, the delays and the threads.
 func TestAMeshAgreesWithOneEventAtATime(t *testing.T) {
 	const end = 30 * units.Microsecond
 	rapid.Check(t, func(t *rapid.T) {
@@ -82,6 +92,8 @@ func TestAMeshAgreesWithOneEventAtATime(t *testing.T) {
 			}
 		}
 		specs := fabrictest.New(t, topology, fabrictest.Scheme("gse"), 1).Specs
+		threads := node.Threads{Most: rapid.SampledFrom([]int{1, 2, 3, 16}).Draw(t, "threads"), Always: true}
+		throughCodec := rapid.Bool().Draw(t, "through the codec")
 		var meshes [2]*node.Mesh
 		for i := range meshes {
 			apps := make([]device.Application, 36)
@@ -89,18 +101,12 @@ func TestAMeshAgreesWithOneEventAtATime(t *testing.T) {
 				apps[host] = &endless{dst: uint32(host+13) % 36}
 			}
 			var err error
-			if meshes[i], err = node.NewMesh(specs, apps, false); err != nil {
+			if meshes[i], err = node.NewThreadedMesh(specs, apps, throughCodec && i == 0, threads); err != nil {
 				t.Fatal(err)
 			}
 		}
 		meshes[0].RunBefore(end)
-		for {
-			first := slices.MinFunc(meshes[1].Nodes(), func(a, b *node.Node) int { return cmp.Compare(a.Next(), b.Next()) })
-			if first.Next() >= end {
-				break
-			}
-			first.RunBefore(first.Next() + 1)
-		}
+		oneEventAtATime(meshes[1], end)
 		for id := range specs {
 			var a, b node.Status
 			meshes[0].Nodes()[id].Status(end, &a)

@@ -1,0 +1,56 @@
+package crew
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestEveryTaskIsDoneOnceAndEachMemberDoesOneAtATime(t *testing.T) {
+	const members = 5
+	c := New(members)
+	for round := range 2000 {
+		size, done := 1+round%members, make([]int, round%23)
+		// The race detector sees two calls at once with one member.
+		byMember := make([]int, size)
+		c.Do(size, len(done), func(member, task int) {
+			done[task]++
+			byMember[member]++
+		})
+		if slices.ContainsFunc(done, func(times int) bool { return times != 1 }) {
+			t.Fatalf("round %d: the tasks were done %v times", round, done)
+		}
+		if round%7 == 0 {
+			c.Rest()
+		}
+	}
+}
+
+func TestAHelpersPanicReachesTheCallerWithItsOwnStack(t *testing.T) {
+	defer func() {
+		value, callers, stack := recover().(*Panic).Origin()
+		if value != 1 || len(callers) == 0 || !strings.Contains(string(stack), "crew.(*Crew).help") {
+			t.Errorf("the panic has the value %v, %d callers and the stack\n%s", value, len(callers), stack)
+		}
+	}()
+	// The caller waits in its first task until the helper is in its own.
+	begun := make(chan struct{})
+	New(2).Do(2, 3, func(_, task int) {
+		switch task {
+		case 0:
+			<-begun
+			return
+		case 1:
+			close(begun)
+		}
+		panic(task)
+	})
+}
+
+func TestARehearsalGivesEachTaskToTheMemberThatIsFreeFirst(t *testing.T) {
+	// The second member does its three, and then the first's last two.
+	lengths := []int{10, 4, 4, 1, 1, 1}
+	if got := New(2).Rehearse(2, len(lengths), func(_, task int) int { return lengths[task] }); got != 11 {
+		t.Errorf("the busiest member works for %d, want 11", got)
+	}
+}
