@@ -49,6 +49,7 @@ func NewThreadedMesh(specs []Spec, apps []device.Application, throughCodec bool,
 		n.lent, n.pool, n.wires = m.team.workers[0].pool, &n.lent, &meshWires{m, n, throughCodec}
 		m.nodes[id] = n
 	}
+	m.packCables()
 	// A device may send as it is built, so every cable is in place first.
 	for _, n := range m.nodes {
 		for i, port := range n.spec.Ports {
@@ -61,6 +62,19 @@ func NewThreadedMesh(specs []Spec, apps []device.Application, throughCodec bool,
 		}
 	}
 	return m, nil
+}
+
+// packCables moves all cables into one block, where each has a cache line of its own. The allocator would have it straddle two.
+func (m *Mesh) packCables() {
+	var count int
+	for _, n := range m.nodes {
+		count += len(n.cables)
+	}
+	block := make([]cable, count)
+	for _, n := range m.nodes {
+		own := copy(block, n.cables)
+		n.cables, block = block[:own:own], block[own:]
+	}
 }
 
 // Nodes returns the nodes, indexed by ID.

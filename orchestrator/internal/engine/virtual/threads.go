@@ -43,8 +43,11 @@ func (e Engine) ThreadsAmong(runs, links int) int {
 // AtOnce returns how many runs on an engine the cores can take side by side.
 func AtOnce(e engine.Engine) int { return max(runtime.GOMAXPROCS(0)/max(Like(e).Threads, 1), 1) }
 
-// Like returns a virtual engine with the threads of e, if that is a virtual one.
+// Like returns a virtual engine with the threads of e, if that is a virtual one or wraps one.
 func Like(e engine.Engine) Engine {
+	if wrapper, wraps := e.(interface{ Unwrap() engine.Engine }); wraps {
+		return Like(wrapper.Unwrap())
+	}
 	own, _ := e.(Engine)
 	return Engine{Threads: own.Threads, AlwaysThreads: own.AlwaysThreads}
 }

@@ -58,7 +58,7 @@ func (c *Campaign) readChaos() {
 }
 
 // schedule draws in virtual time, so that both engines get the same faults.
-func (c *Campaign) schedule(ctx context.Context, p *Point, seed uint64) (chaos.Schedule, error) {
+func (c *Campaign) schedule(ctx context.Context, e virtual.Engine, p *Point, seed uint64) (chaos.Schedule, error) {
 	if drawn, ok := c.schedules.Load(scheduleKey{p, seed}); ok {
 		return drawn.(chaos.Schedule), nil
 	}
@@ -66,7 +66,7 @@ func (c *Campaign) schedule(ctx context.Context, p *Point, seed uint64) (chaos.S
 	if err != nil {
 		return nil, err
 	}
-	traffic, err := chaos.Survey(ctx, virtual.Engine{}, l)
+	traffic, err := chaos.Survey(ctx, e, l)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (c *Campaign) schedule(ctx context.Context, p *Point, seed uint64) (chaos.S
 }
 
 func (x Runner) simulateChaos(ctx context.Context, s *Store, r Run, o run.Options) (*results.Summary, *chaos.Finding, error) {
-	faults, err := s.Campaign.schedule(ctx, r.Point, r.Seed)
+	faults, err := s.Campaign.schedule(ctx, virtual.Like(x.Engine), r.Point, r.Seed)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -192,7 +192,7 @@ func (s *Store) failures(r Run) (failures []chaos.Failure) {
 }
 
 func (s *Store) shrink(ctx context.Context, e engine.Engine, r Run, f chaos.Failure, number int) (path string, faults int, err error) {
-	if f.Faults, err = s.Campaign.schedule(ctx, r.Point, r.Seed); err != nil {
+	if f.Faults, err = s.Campaign.schedule(ctx, virtual.Like(e), r.Point, r.Seed); err != nil {
 		return "", 0, err
 	}
 	f.Load = func(o lab.Overrides) (*lab.Lab, error) {

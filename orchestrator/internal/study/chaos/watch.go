@@ -20,6 +20,9 @@ type watcher struct {
 	steps []step
 }
 
+// Unwrap lets the twins of a run have its threads.
+func (w *watcher) Unwrap() engine.Engine { return w.Engine }
+
 type watchedFabric struct {
 	engine.Fabric
 	watcher *watcher

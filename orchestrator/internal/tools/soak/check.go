@@ -21,6 +21,7 @@ const (
 	stall            = "stall"
 	runaway          = "runaway"
 	cutShort         = "cut_short"
+	threadsDiffer    = "threads_differ"
 	refusedFaults    = "refused_faults"
 	needlessTimeout  = "needless_timeout"
 	needlessResend   = "needless_resend"

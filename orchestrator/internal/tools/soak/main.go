@@ -42,6 +42,7 @@ type options struct {
 	healthyRuns, chaosRuns int
 	out                    string
 	shrink                 bool
+	threads                int
 }
 
 func command(ctx context.Context, e engine.Engine, args []string, stdout, stderr io.Writer) int {
@@ -52,6 +53,7 @@ func command(ctx context.Context, e engine.Engine, args []string, stdout, stderr
 	flags.IntVar(&o.chaosRuns, "chaos", 20_000, "scheme `runs` with faults")
 	flags.Uint64Var(&o.firstSeed, "seed", 1, "the first lab's `seed`; the others follow it")
 	flags.IntVar(&o.workers, "workers", runtime.GOMAXPROCS(0), "`labs` that run at once")
+	flags.IntVar(&o.threads, "threads", 1, "above 1, make each run on so many `threads` and on one, and compare the two")
 	flags.StringVar(&o.out, "out", "results/soak", "the `folder` for the findings")
 	flags.BoolVar(&o.shrink, "shrink", true, "shrink the labs of the findings")
 	schemes := flags.String("schemes", strings.Join(presetNames(), ","), "the `presets` to run")
@@ -90,6 +92,10 @@ func (o *options) resolve(schemes string, rest []string) error {
 		return errors.New("-healthy and -chaos count runs; give at least one of them 1 or more, and neither less than 0")
 	case o.workers < 1 || o.workers > mostWorkers:
 		return fmt.Errorf("-workers is %d; give 1 to %d", o.workers, mostWorkers)
+	case o.threads < 1 || o.threads > virtual.MostThreads:
+		return fmt.Errorf("-threads is %d; give 1 to %d", o.threads, virtual.MostThreads)
+	case o.threads > 1:
+		o.engine = virtual.Engine{Threads: o.threads, AlwaysThreads: true}
 	}
 	for given := range strings.SplitSeq(schemes, ",") {
 		name, known := spelling.Match(strings.TrimSpace(given), presetNames())

@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/lab"
@@ -72,6 +74,15 @@ func (w worker) try(ctx context.Context, s sketch, scheme string) (outcome, erro
 		o.found = []results.Violation{{Name: limit.verdict(), Reason: summary.InvalidReason}}
 	case len(s.faults) == 0:
 		o.found = checkHealthy(plan, o.warnings, summary, o.found)
+	}
+	if threads := virtual.Like(w.engine).Threads; threads > 1 {
+		alone, _, err := chaos.Try(ctx, &limited{Engine: virtual.Engine{Threads: 1}}, plan, s.faults, run.Options{Twins: run.NoTwin})
+		if err != nil {
+			return o, err
+		}
+		if !reflect.DeepEqual(alone, summary) {
+			o.found = append(o.found, results.Violation{Name: threadsDiffer, Reason: fmt.Sprintf("%d threads give another summary than one", threads)})
+		}
 	}
 	return o, nil
 }
