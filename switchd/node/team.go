@@ -10,6 +10,9 @@ import (
 // eventsPerThread is the least work in a window that pays for a thread's two barriers, and for moving its nodes to its core.
 const eventsPerThread = 400
 
+// eventsPerStatus is about how many take as long as reading a node's status.
+const eventsPerStatus = 3
+
 // Threads says how many threads a mesh may use. The zero value is one.
 //
 // A panic beside other threads is raised again in the caller, as an error that has the method
@@ -115,8 +118,7 @@ func (t *team) notify(_, share int) {
 
 // Statuses is Node.Status for every node. into is indexed by node ID.
 func (m *Mesh) Statuses(now units.Time, into []Status) {
-	// A node's status takes as long as a few events.
-	size := m.team.sizeFor(len(m.nodes))
+	size := m.team.sizeFor(eventsPerStatus * len(m.nodes))
 	if size == 1 {
 		for id, n := range m.nodes {
 			n.Status(now, &into[id])

@@ -118,20 +118,18 @@ func TestThreadsFollowAChange(t *testing.T) {
 	}
 }
 
-// BenchmarkBalance reports, as bound, the most that so many threads could gain on a 2 MB permutation: all events over those of
-// each window's busiest thread. It counts events and reads no clock, so any machine gives the same.
+// BenchmarkBalance reports, as bound, the most that so many threads could gain on a 2 MB permutation of 1,024 hosts: all events
+// over those of each window's busiest thread. It counts events and reads no clock, so any machine gives the same.
 func BenchmarkBalance(b *testing.B) {
-	for _, ports := range []int{16, 32} {
-		for _, scheme := range []string{"gse", "roce", "uet"} {
-			for _, threads := range []int{8, 64} {
-				b.Run(fmt.Sprintf("hosts=%d/%s/threads=%d", ports*ports*ports/4, scheme, threads), func(b *testing.B) {
-					for b.Loop() {
-						topology := fabrictest.Clos(ports, ports/2, ports/2, ports/2, ports/2)
-						events, busiest := permutation(b, topology, scheme, 2*units.MB, node.Threads{Most: threads}).Rehearse(units.Second)
-						b.ReportMetric(float64(events)/float64(busiest), "bound")
-					}
-				})
-			}
+	for _, scheme := range []string{"gse", "roce", "uet"} {
+		for _, threads := range []int{8, 64} {
+			b.Run(fmt.Sprintf("%s/threads=%d", scheme, threads), func(b *testing.B) {
+				for b.Loop() {
+					topology := fabrictest.Clos(16, 8, 8, 8, 8)
+					events, busiest := permutation(b, topology, scheme, 2*units.MB, node.Threads{Most: threads}).Rehearse(units.Second)
+					b.ReportMetric(float64(events)/float64(busiest), "bound")
+				}
+			})
 		}
 	}
 }

@@ -29,7 +29,7 @@ type Size struct {
 const (
 	perProcess = 64 * units.MiB
 
-	perLinkShared, perLink   = 4 * units.KiB, 40 * units.KiB
+	perLinkShared, perLink   = 4 * units.KiB, 20 * units.KiB
 	perRouteShared, perRoute = 4, 32
 	perFlowShared, perFlow   = 250, 150
 	perWaitingFlowShared     = 250
