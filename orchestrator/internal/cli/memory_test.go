@@ -37,12 +37,12 @@ func TestALabBeyondTheLimitsIsBadInputWhateverTheMemory(t *testing.T) {
 	t.Setenv(memory.Variable, "1MiB")
 	u := newUser(t)
 	u.saves("flows.txt", "5100000\n"+strings.Repeat("\n", 5_100_000))
-	u.saves("links.txt", "3 1 400000\n2\n"+strings.Repeat("\n", 400_000))
+	u.saves("links.txt", "3 1 800000\n2\n"+strings.Repeat("\n", 800_000))
 	for text, reason := range map[string]string{
 		"topology: {fat_tree: 96}\ntraffic: [{pattern: permutation, size: 1}]":    "232704 hosts and switches",
 		"topology: {fat_tree: 24}\ntraffic: [{pattern: alltoall, size: 1MB}]":     "11940480 flows",
 		"topology: {fat_tree: 2}\ntraffic: [{pattern: file, file: flows.txt}]":    "5100001 lines",
-		"topology: {file: links.txt}\ntraffic: [{pattern: permutation, size: 1}]": "400002 lines",
+		"topology: {file: links.txt}\ntraffic: [{pattern: permutation, size: 1}]": "800002 lines",
 	} {
 		u.saves("lab.yaml", text)
 		u.types("run lab.yaml -o out", statusBadInput)
