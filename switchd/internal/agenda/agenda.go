@@ -18,9 +18,15 @@ const (
 // Agenda is a tournament tree over keys of time and slot, so that an update is
 // a short loop with no unpredictable branch, and ties go to the lower slot.
 type Agenda struct {
-	// tree[1] is the root; the second half holds the slots.
-	tree []uint64
+	// first is the winner of match 0.
+	first uint64
+	// Place k is entrant k%4 of match k/4. It has the winner of match k+1, or from firstSlot on the key of a slot.
+	matches   []match
+	firstSlot uint
 }
+
+// A match of four makes the tree half as deep as one of two.
+type match [4]uint64
 
 // New returns an empty agenda with room for this many slots. It grows if needed.
 func New(slots int) Agenda {
@@ -33,48 +39,64 @@ func (a *Agenda) resize(slots int) {
 	if slots > Slots {
 		panic("agenda: too many slots")
 	}
-	leaves := 1
-	for leaves < slots {
-		leaves *= 2
+	old := *a
+	var firstSlot uint
+	for room := 4; room < slots; room *= 4 {
+		firstSlot += uint(room)
 	}
-	tree := make([]uint64, 2*leaves)
-	for i := range tree {
-		tree[i] = empty
+	*a = Agenda{first: empty, matches: make([]match, (int(firstSlot)+slots+3)/4), firstSlot: firstSlot}
+	for i := range a.matches {
+		a.matches[i] = match{empty, empty, empty, empty}
 	}
-	copy(tree[leaves:], a.tree[len(a.tree)/2:])
-	for i := leaves - 1; i > 0; i-- {
-		tree[i] = min(tree[2*i], tree[2*i+1])
+	for k := old.firstSlot; k < 4*uint(len(old.matches)); k++ {
+		a.Advance(int(k-old.firstSlot), units.Time(old.matches[k/4][k%4]>>slotBits))
 	}
-	a.tree = tree
 }
 
 // Set makes slot due at the given time. A time past units.MaxTime never comes.
 func (a *Agenda) Set(slot int, at units.Time) {
-	if slot >= len(a.tree)/2 {
-		a.resize(slot + 1)
+	k := a.firstSlot + uint(slot)
+	if k/4 >= uint(len(a.matches)) {
+		a.grow(slot, at)
+		return
 	}
-	tree := a.tree
-	key := uint64(min(at, latest))<<slotBits | uint64(slot)
-	i := len(tree)/2 + slot
-	for ; i > 1; i >>= 1 {
-		tree[i] = key
-		key = min(key, tree[i^1])
+	key, matches := keyOf(slot, at), a.matches
+	for {
+		m := &matches[k/4]
+		m[k%4] = key
+		key = min(key, min(m[k%4^1], m[k%4^2], m[k%4^3]))
+		if k < 4 {
+			break
+		}
+		k = k/4 - 1
 	}
-	tree[1] = key
+	a.first = key
 }
+
+// grow is Set for a slot that there is no room for. It makes room for some more.
+func (a *Agenda) grow(slot int, at units.Time) {
+	a.resize(max(slot+1, min(slot+slot/4, Slots)))
+	a.Advance(slot, at)
+}
+
+func keyOf(slot int, at units.Time) uint64 { return uint64(min(at, latest))<<slotBits | uint64(slot) }
 
 // Advance makes slot due at the given time, unless it is due sooner.
 func (a *Agenda) Advance(slot int, at units.Time) {
-	tree := a.tree
-	key := uint64(min(at, latest))<<slotBits | uint64(slot)
-	for i := len(tree)/2 + slot; i > 0 && key < tree[i]; i >>= 1 {
-		tree[i] = key
+	key, matches := keyOf(slot, at), a.matches
+	for k := a.firstSlot + uint(slot); ; k = k/4 - 1 {
+		entrant := &matches[k/4][k%4]
+		*entrant = min(*entrant, key)
+		if k < 4 {
+			break
+		}
 	}
+	a.first = min(a.first, key)
 }
 
 // First returns the slot that is due first, and when: units.Never if none is.
 func (a *Agenda) First() (slot int, at units.Time) {
-	key := a.tree[1]
+	key := a.first
 	at = units.Time(key >> slotBits)
 	if at == latest {
 		at = units.Never
@@ -83,4 +105,4 @@ func (a *Agenda) First() (slot int, at units.Time) {
 }
 
 // Warm starts to load the agenda.
-func (a *Agenda) Warm() { prefetch.Slice(a.tree).Load() }
+func (a *Agenda) Warm() { prefetch.Slice(a.matches).Load() }
