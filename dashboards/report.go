@@ -164,8 +164,7 @@ func readAsset(from http.FileSystem, name string) (string, error) {
 		return "", fmt.Errorf("report asset %s: %w", name, err)
 	}
 	defer file.Close()
-	var text strings.Builder
-	_, err = io.Copy(&text, file)
+	text, err := io.ReadAll(file)
 	// A browser hashes a script after it has turned CRLF into LF.
-	return strings.ReplaceAll(text.String(), "\r\n", "\n"), err
+	return strings.ReplaceAll(string(text), "\r\n", "\n"), err
 }

@@ -16,10 +16,12 @@ type historyWriter struct {
 	node     []device.Counters
 	values   []int64
 	keys     historyKeys
+	// places has, by a node's number of ports, where in node each key's value is at each reading.
+	places map[int][]*int64
 }
 
 func (r *Record) writeHistory(w *bufio.Writer) error {
-	h := historyWriter{readings: slices.Clone(r.Readings), keys: historyKeys{}}
+	h := historyWriter{readings: slices.Clone(r.Readings), keys: historyKeys{}, places: map[int][]*int64{}}
 	h.node, h.values = make([]device.Counters, len(h.readings)), make([]int64, len(h.readings))
 	for i := range h.readings {
 		h.values[i] = int64(h.readings[i].End)
@@ -49,15 +51,19 @@ func (r *Record) writeHistory(w *bufio.Writer) error {
 // appendCounters adds those of the next node.
 func (h *historyWriter) appendCounters(text []byte, ports int) []byte {
 	for i := range h.node {
-		h.node[i].Ports = slices.Grow(h.node[i].Ports[:0], ports)[:ports]
+		if cap(h.node[i].Ports) < ports {
+			h.node[i].Ports = make([]device.PortCounters, ports)
+			clear(h.places)
+		}
+		h.node[i].Ports = h.node[i].Ports[:ports]
 		h.readings[i].take(&h.node[i])
 	}
-	written, keys := 0, h.keys.of(ports)
+	written, keys, places := 0, h.keys.of(ports), h.placesOf(ports)
 	for k := range keys {
 		var bits int64
-		for i := range h.node {
-			h.values[i] = *keys[k].in(&h.node[i])
-			bits |= h.values[i]
+		for i, place := range places[k*len(h.node):][:len(h.node)] {
+			h.values[i] = *place
+			bits |= *place
 		}
 		if bits != 0 {
 			text = append(append(append(separate(text, written), '"'), keys[k].name...), `":`...)
@@ -66,6 +72,19 @@ func (h *historyWriter) appendCounters(text []byte, ports int) []byte {
 		}
 	}
 	return text
+}
+
+func (h *historyWriter) placesOf(ports int) []*int64 {
+	places, known := h.places[ports]
+	if !known {
+		for _, key := range h.keys.of(ports) {
+			for i := range h.node {
+				places = append(places, key.in(&h.node[i]))
+			}
+		}
+		h.places[ports] = places
+	}
+	return places
 }
 
 // A historyKey names a number of a node, of one of its ports, or of an added group.

@@ -42,9 +42,9 @@ func (r *Reading) Add(c *device.Counters) {
 	}
 }
 
-// take moves the first node into c, which has its number of ports.
+// take moves the first node into c, which has its number of ports. The added groups of c stay in place.
 func (r *Reading) take(c *device.Counters) {
-	*c = device.Counters{Ports: c.Ports}
+	*c = device.Counters{Ports: c.Ports, Added: c.Added}
 	clear(c.Ports)
 	r.packed = unpack(r.packed, nodeNumbers(), c)
 	ofPort := portNumbers()
@@ -52,7 +52,11 @@ func (r *Reading) take(c *device.Counters) {
 		r.packed = unpack(r.packed, ofPort, &c.Ports[i])
 	}
 	for _, g := range addedGroups() {
-		r.packed = unpack(r.packed, g.numbers, g.in(c))
+		start := g.in(c)
+		for i := range g.numbers {
+			*g.numbers[i].in(start) = 0
+		}
+		r.packed = unpack(r.packed, g.numbers, start)
 	}
 	r.Peaks = takePeaks(r.Peaks, c)
 }
