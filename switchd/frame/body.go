@@ -1,5 +1,7 @@
 package frame
 
+import "gselab/switchd/internal/prefetch"
+
 // shortBody is the longest body that fits in a cache line with its length. The usual headers of UET and MRC do.
 const shortBody = 63
 
@@ -102,4 +104,12 @@ func (s *store) giveBodies() {
 	defer d.mutex.Unlock()
 	d.freeBodies = append(d.freeBodies, s.freeBodies[:batch]...)
 	s.freeBodies = append(s.freeBodies[:0], s.freeBodies[batch:]...)
+}
+
+// WarmBody starts to load the body of f, if it has one, into the CPU's cache.
+func (p *Pool) WarmBody(f *Frame) {
+	if f.holdsBody() {
+		short, _ := p.store.slotsOf(f.Arg)
+		prefetch.Of(short)
+	}
 }

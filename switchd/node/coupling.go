@@ -39,6 +39,9 @@ func (m *Mesh) Couple(all []Coupled) {
 func (c *cluster) runBefore(limit units.Time, w *worker) (events int) {
 	for _, n := range c.nodes {
 		n.begin(w)
+		if n.Next() < limit {
+			n.load()
+		}
 	}
 	for {
 		first := c.Coupling.Next()

@@ -12,12 +12,15 @@ type warmable interface {
 }
 
 // busy reports whether the last turn had events enough to pay for that.
-func (n *Node) busy() bool { return n.events > 2*len(n.cables) }
+func (n *Node) busy() bool { return n.events > len(n.cables)/2 }
 
 func (n *Node) warm() {
-	if !n.busy() {
-		return
+	if n.busy() {
+		n.load()
 	}
+}
+
+func (n *Node) load() {
 	for port := range n.cables {
 		prefetch.Of(n.cables[port].frames.Head())
 		prefetch.Of(n.cables[port].far)

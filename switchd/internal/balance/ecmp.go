@@ -18,7 +18,9 @@ type ECMP struct {
 
 // NewECMP returns per-flow hashing.
 func NewECMP(c *chassis.Chassis, routes *routing.Table) *ECMP {
-	return &ECMP{routes: routes, salt: c.Random("ecmp").Uint64()}
+	e := &ECMP{routes: routes, salt: c.Random("ecmp").Uint64()}
+	chassis.KeepWarm(c, e)
+	return e
 }
 
 // Pick implements Balancer.

@@ -19,6 +19,8 @@ type Chassis struct {
 	Ports    []Port
 	dispatch Dispatch
 	arbiter  Arbiter
+	// strict has the priorities of a strictArbiter.
+	strict uint8
 	// link, if set, puts the ports' frames on the wire in their place. It is done with each port's at drainAt.
 	link    Link
 	drainAt []units.Time
@@ -31,6 +33,7 @@ type Chassis struct {
 	pool       *frame.Pool
 	handlers   []Handler
 	warm       []prefetch.Span
+	warmQueues []*frame.Queue
 	timers     []*Timer
 
 	*device.Config
@@ -42,6 +45,8 @@ type Chassis struct {
 	onCarrier  []func(now units.Time, port *Port)
 	holders    []func() int
 	gauges     []func(now units.Time)
+	// warmBytes is the size of the spans that mechanisms have added to warm.
+	warmBytes int
 }
 
 // New returns a chassis with its ports up and nothing plugged in.
@@ -50,10 +55,14 @@ func New(config *device.Config, hardware Hardware, world device.World, pool *fra
 	for i := range c.Ports {
 		c.Ports[i].init(c, i)
 	}
+	c.startWarm()
 	if config.Trace != nil {
 		c.startTrace()
 	}
 	c.arbiter = hardware.NewArbiter(c)
+	if a, is := c.arbiter.(strictArbiter); is {
+		c.strict = a.StrictPriorities()
+	}
 	c.startKeepalive()
 	return c
 }

@@ -54,7 +54,7 @@ func notify(watchers []Watcher, now units.Time, port *Port, f *frame.Frame) {
 }
 
 func (p *Port) takenAside(now units.Time, f *frame.Frame, lane int) bool {
-	if p.chassis.hooks == nil || lane >= frame.Priorities {
+	if lane >= frame.Priorities {
 		return false
 	}
 	for _, takes := range p.chassis.hooks.holdQueues {

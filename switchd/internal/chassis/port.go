@@ -31,6 +31,9 @@ func Lane(f *frame.Frame) uint8 {
 	return f.Priority
 }
 
+// bitOf returns a lane's bit in a mask. The modulus spares the shift a test.
+func bitOf(lane uint8) uint16 { return 1 << (lane % 16) }
+
 // byteTimeShift is the fixed point of Port.byteTime.
 const byteTimeShift = 16
 
@@ -49,6 +52,9 @@ type Arbiter interface {
 	// Charge reports what the picked priority then sent.
 	Charge(port *Port, priority uint8, wire units.Bytes)
 }
+
+// A strictArbiter always picks the highest of some priorities, and charges them nothing. The port does that without asking.
+type strictArbiter interface{ StrictPriorities() uint8 }
 
 // Port owns a link's queues and its serialisation. It chooses the next frame
 // only when the wire is free, so that pause and priority act on time.
@@ -113,22 +119,29 @@ func (p *Port) Backlog(now units.Time) units.Time {
 }
 
 // Queued returns the bytes waiting in one lane.
-func (p *Port) Queued(lane uint8) units.Bytes { return p.lanes[lane].bytes }
+func (p *Port) Queued(lane uint8) units.Bytes {
+	if p.backlog&bitOf(lane) == 0 {
+		return 0
+	}
+	return p.lanes[lane].bytes
+}
 
 // Blocked reports whether flow control holds a priority back.
 func (p *Port) Blocked(priority uint8) bool { return p.paused>>priority&1 != 0 }
 
 // Send queues f in the lane of its kind.
-func (p *Port) Send(now units.Time, f *frame.Frame) {
-	index := Lane(f)
-	bit := uint16(1) << index
+func (p *Port) Send(now units.Time, f *frame.Frame) { SendIn(p, now, f, Lane(f)) }
+
+// SendIn is Send for a caller that has the frame's Lane already.
+func SendIn(p *Port, now units.Time, f *frame.Frame, index uint8) {
+	bit := bitOf(index)
 	if now >= p.freeAt && !p.armed && (p.backlog|p.offered)&^p.blocked == 0 && bit&p.blocked == 0 {
-		if !p.takenAside(now, f, int(index)) {
+		if p.chassis.hooks == nil || !p.takenAside(now, f, int(index)) {
 			p.transmit(now, f, index)
 		}
 		return
 	}
-	if p.shed>>index&1 != 0 {
+	if uint16(p.shed)&bit != 0 {
 		p.chassis.dispatch.Discard(now, p, f)
 		return
 	}
@@ -183,14 +196,16 @@ func (p *Port) wake(now units.Time) {
 func (p *Port) serve(now units.Time, ready uint16) {
 	index := bits.Len16(ready) - 1
 	contended := index < frame.Priorities && ready&(ready-1) != 0
-	if contended {
+	if strict := uint8(ready) & p.chassis.strict; contended && strict != 0 {
+		index, contended = bits.Len8(strict)-1, false
+	} else if contended {
 		index = int(p.chassis.arbiter.Pick(p, uint8(ready)))
 	}
 	var f *frame.Frame
 	switch {
-	case p.backlog>>index&1 != 0:
+	case p.backlog&bitOf(uint8(index)) != 0:
 		f = p.dequeue(index)
-		if p.takenAside(now, f, index) {
+		if p.chassis.hooks != nil && p.takenAside(now, f, index) {
 			return
 		}
 	case index == LinkLane:
@@ -216,7 +231,7 @@ func (p *Port) dequeue(index int) *frame.Frame {
 	l.bytes -= units.Bytes(f.Size)
 	p.Counters.QueueBytes -= units.Bytes(f.Size)
 	if l.bytes == 0 {
-		p.backlog &^= 1 << index
+		p.backlog &^= bitOf(uint8(index))
 	}
 	return f
 }

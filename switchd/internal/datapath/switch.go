@@ -106,6 +106,9 @@ func New(c *chassis.Chassis, m Mechanisms) *Switch {
 			s.stages = append(s.stages, stage)
 		}
 	}
+	chassis.KeepWarm(c, s)
+	chassis.KeepWarm(c, s.Buffer)
+	chassis.KeepTableWarm(c, s.stages)
 	return s
 }
 
@@ -171,12 +174,25 @@ func (s *Switch) Route(now units.Time, f *frame.Frame, prefix uint16) *chassis.P
 func (s *Switch) Pass(now units.Time, out *chassis.Port, f *frame.Frame) {
 	if out == nil {
 		s.Drop(f, nil, device.DropNoRoute)
-	} else if s.admit(now, f, out, out.Queued(chassis.Lane(f)), true) {
-		if s.joining != nil {
-			s.joining(now, out, f)
-		}
-		out.Send(now, f)
+		return
 	}
+	lane := chassis.Lane(f)
+	switch {
+	case f.In == chassis.NoPort: // the switch's own frames are not in packet memory
+	case s.isLosslessLane(lane):
+		if !s.admitLossless(now, f) {
+			return
+		}
+	case !s.admitLossy(f, out.Queued(lane)):
+		if !s.trimOrDrop(now, out, f) {
+			return
+		}
+		lane = chassis.Lane(f)
+	}
+	if s.joining != nil {
+		s.joining(now, out, f)
+	}
+	chassis.SendIn(out, now, f, lane)
 }
 
 // OnJoin asks to be told of each frame that Pass is about to queue. A switch has one such watcher.
@@ -198,36 +214,39 @@ func (s *Switch) Enqueue(now units.Time, out *chassis.Port, f *frame.Frame) {
 	}
 }
 
-func (s *Switch) isLossless(f *frame.Frame) bool { return s.lossless>>chassis.Lane(f)&1 != 0 }
+func (s *Switch) isLossless(f *frame.Frame) bool { return s.isLosslessLane(chassis.Lane(f)) }
+
+func (s *Switch) isLosslessLane(lane uint8) bool { return uint32(s.lossless)>>(lane%32)&1 != 0 }
 
 // Admit finds memory for f, or drops it and returns false. A lossless frame is
 // judged by its ingress port; a lossy one by the bytes in the queue it would
 // join, and its loss is put down to the port given.
 func (s *Switch) Admit(now units.Time, f *frame.Frame, at *chassis.Port, queued units.Bytes) bool {
-	return s.admit(now, f, at, queued, false)
-}
-
-// admit is Admit. With mayTrim the queue is that of the port given, and the Overflow has a say.
-func (s *Switch) admit(now units.Time, f *frame.Frame, at *chassis.Port, queued units.Bytes, mayTrim bool) bool {
 	switch {
-	case f.In == chassis.NoPort: // the switch's own frames are not in packet memory
+	case f.In == chassis.NoPort:
 	case s.isLossless(f):
-		if !s.flow.Admit(now, f) {
-			s.Drop(f, &s.Ports[f.In], device.DropHeadroomFull)
-			return false
-		}
-	default:
-		cost := s.Buffer.Cost(f)
-		shared := queued <= s.Buffer.Threshold(s.alpha) && s.Buffer.TakeShared(cost)
-		if !shared && !(isSignal(f) && s.signals.take(cost, s.Impairment.BufferLost)) {
-			if mayTrim {
-				return s.trimOrDrop(now, at, f)
-			}
-			s.Drop(f, at, device.DropBufferFull)
-			return false
-		}
+		return s.admitLossless(now, f)
+	case !s.admitLossy(f, queued):
+		s.Drop(f, at, device.DropBufferFull)
+		return false
 	}
 	return true
+}
+
+// admitLossless drops a frame that it finds no memory for.
+func (s *Switch) admitLossless(now units.Time, f *frame.Frame) bool {
+	admitted := s.flow.Admit(now, f)
+	if !admitted {
+		s.Drop(f, &s.Ports[f.In], device.DropHeadroomFull)
+	}
+	return admitted
+}
+
+// admitLossy leaves such a frame to its caller.
+func (s *Switch) admitLossy(f *frame.Frame, queued units.Bytes) bool {
+	cost := s.Buffer.Cost(f)
+	shared := queued <= s.Buffer.Threshold(s.alpha) && s.Buffer.TakeShared(cost)
+	return shared || isSignal(f) && s.signals.take(cost, s.Impairment.BufferLost)
 }
 
 // portOwner is the switch as its ports see it.

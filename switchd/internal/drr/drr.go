@@ -42,6 +42,9 @@ func New(c *chassis.Chassis) chassis.Arbiter {
 	return a
 }
 
+// StrictPriorities spares a port most calls.
+func (a *strictDRR) StrictPriorities() uint8 { return a.strict }
+
 func (a *strictDRR) Pick(port *chassis.Port, ready uint8) uint8 {
 	if strict := ready & a.strict; strict != 0 {
 		return uint8(bits.Len8(strict) - 1)

@@ -6,8 +6,12 @@ TEXT ·line(SB), NOSPLIT, $0-8
 	RET
 
 TEXT ·lines(SB), NOSPLIT, $0-16
-	MOVQ p+0(FP), AX
-	MOVQ size+8(FP), BX
+	MOVQ first+0(FP), CX
+	MOVQ count+8(FP), DX
+
+span:
+	MOVQ (CX), AX
+	MOVQ 8(CX), BX
 	ADDQ AX, BX
 	ANDQ $~63, AX
 
@@ -16,4 +20,7 @@ next:
 	ADDQ $64, AX
 	CMPQ AX, BX
 	JB   next
+	ADDQ $16, CX
+	DECQ DX
+	JNZ  span
 	RET

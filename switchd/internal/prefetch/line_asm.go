@@ -8,4 +8,4 @@ import "unsafe"
 func line(p unsafe.Pointer)
 
 //go:noescape
-func lines(p unsafe.Pointer, size uintptr)
+func lines(first *Span, count int)

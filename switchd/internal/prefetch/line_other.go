@@ -4,5 +4,5 @@ package prefetch
 
 import "unsafe"
 
-func line(unsafe.Pointer)           {}
-func lines(unsafe.Pointer, uintptr) {}
+func line(unsafe.Pointer) {}
+func lines(*Span, int)    {}

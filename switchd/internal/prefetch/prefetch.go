@@ -12,7 +12,7 @@ func Of[T any](p *T) {
 	}
 }
 
-// Span is a stretch of memory, which it keeps from being collected.
+// Span is a stretch of memory, which it keeps from being collected. The assembly code reads its fields.
 type Span struct {
 	start unsafe.Pointer
 	size  uintptr
@@ -26,8 +26,26 @@ func Slice[T any](s []T) Span {
 // Value returns the span of what p points to.
 func Value[T any](p *T) Span { return Span{unsafe.Pointer(p), unsafe.Sizeof(*p)} }
 
+// Closure returns the span of the start of what a function value points to: its code's address, and what it has captured.
+func Closure[T any](f func(T)) Span {
+	const words = 3
+	return Span{*(*unsafe.Pointer)(unsafe.Pointer(&f)), words * unsafe.Sizeof(f)}
+}
+
+// UpTo returns the span of a record from its start up to one of its fields.
+func UpTo[T, F any](p *T, field *F) Span {
+	return Span{unsafe.Pointer(p), uintptr(unsafe.Pointer(field)) - uintptr(unsafe.Pointer(p))}
+}
+
 // Size is in bytes.
 func (s Span) Size() int { return int(s.size) }
 
 // Load starts to load all of the span.
-func (s Span) Load() { lines(s.start, s.size) }
+func (s Span) Load() { lines(&s, 1) }
+
+// All starts to load each of the spans.
+func All(spans []Span) {
+	if len(spans) > 0 {
+		lines(&spans[0], len(spans))
+	}
+}

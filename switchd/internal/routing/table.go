@@ -5,6 +5,7 @@ package routing
 
 import (
 	"bytes"
+	"slices"
 
 	"gselab/switchd/device"
 	"gselab/switchd/internal/chassis"
@@ -31,10 +32,22 @@ type Table struct {
 // NewTable returns the converged table of the chassis's configuration.
 func NewTable(c *chassis.Chassis) *Table {
 	t := &Table{routes: c.Routes, chassis: c, neighbours: make([]neighbour, len(c.Ports))}
-	chassis.KeepTableWarm(c, t.routes.GroupOf)
-	chassis.KeepTableWarm(c, t.routes.Groups)
+	t.keepWarm()
 	t.listen()
 	return t
+}
+
+// keepWarm first moves the groups' ports together.
+func (t *Table) keepWarm() {
+	ports := slices.Concat(t.routes.Groups...)
+	chassis.KeepTableWarm(t.chassis, ports)
+	t.routes.Groups = slices.Clone(t.routes.Groups)
+	for i, group := range t.routes.Groups {
+		t.routes.Groups[i], ports = slices.Clip(ports[:len(group)]), ports[len(group):]
+	}
+	chassis.KeepTableWarm(t.chassis, t.routes.Groups)
+	chassis.KeepTableWarm(t.chassis, t.routes.GroupOf)
+	chassis.KeepWarm(t.chassis, t)
 }
 
 // Configured returns the next hops to a prefix when nothing has failed.

@@ -45,6 +45,8 @@ type shortQueues struct {
 
 func newShortQueues(s *datapath.Switch, kind frame.Kind) *shortQueues {
 	q := &shortQueues{Switch: s, kind: kind, trimmer: datapath.OverflowOf(s).(*trimmer), random: s.Random("trimming")}
+	chassis.KeepWarm(s.Chassis, q)
+	chassis.KeepWarm(s.Chassis, q.trimmer)
 	chassis.KeepTableWarm(s.Chassis, q.trimmer.limits.ports)
 	return q
 }

@@ -28,6 +28,7 @@
 //	notice.go    neighbours tell each other how long a way is congested
 //	gaps.go      the egress times a missing packet, and tells a loss from a delay by markers (marker.go)
 //	feedback.go  the GSP tells a NIC how its DGSQs stand
+//	ways.go      a table by GSP and port, and streams.go one by stream
 //	direct.go    the ingress of a GSP that has no DGSQs
 //
 // ACKs, NAKs and CNPs need no grant, and are forwarded as any switch would.

@@ -64,6 +64,7 @@ func newPausing(c *chassis.Chassis, b *buffer.Buffer, kind frame.Kind, settings 
 			b.SetAside(headroom)
 		}
 	}
+	chassis.KeepWarm(c, p)
 	chassis.KeepTableWarm(c, p.accounts)
 	p.renewal = c.NewTimer(p.renew)
 	c.OnCarrier(p.carrier)

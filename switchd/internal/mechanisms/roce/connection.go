@@ -55,10 +55,12 @@ type connectionKey struct {
 // new: with its own source port, at line rate.
 func (p *queuePairs) connect(now units.Time, key connectionKey, priority uint8, links linkPair) *sender {
 	if key.name != 0 {
-		if p.lasting[key] == nil {
-			p.lasting[key] = p.open(now, p.newRequester(key), priority, links)
+		q := p.lasting[key]
+		if q == nil {
+			q = p.open(now, p.newRequester(key), priority, links)
+			p.lasting[key] = q
 		}
-		return p.lasting[key]
+		return q
 	}
 	q := p.reuse(key)
 	if q == nil {

@@ -57,7 +57,11 @@ func (i *Issuer) claimFor(now units.Time, f *frame.Frame, priority, generation u
 	if c := i.find(key); c != nil {
 		return c
 	}
+	first := len(i.all) == 0 && i.spare.Empty()
 	c := i.spare.Take()
+	if first { // most links have one source at a time
+		chassis.KeepWarm(i.chassis, c)
+	}
 	has := units.Bytes(from)
 	*c = claim{
 		key: key, way: message.WayOf(f), priority: priority, generation: generation,

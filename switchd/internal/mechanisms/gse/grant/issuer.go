@@ -69,6 +69,7 @@ func NewIssuer(c *chassis.Chassis, l Link) *Issuer {
 		i.Queued, i.target = new(units.Bytes), 0
 	}
 	i.timer = c.NewTimer(i.issue)
+	chassis.KeepTimerWarm(c, i.timer)
 	i.claims = claims{byKey: map[uint64]*claim{}, sweeper: c.NewTimer(i.sweep)}
 	return i
 }

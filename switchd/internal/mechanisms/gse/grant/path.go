@@ -5,6 +5,7 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
+	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/wiring"
 	"gselab/switchd/units"
 )
@@ -37,6 +38,7 @@ func (i *Issuer) pathOf(f *frame.Frame) *path {
 	i.paths = append(i.paths, p)
 	if i.longest == nil {
 		i.longest = p
+		chassis.KeepWarm(i.chassis, p)
 	}
 	return p
 }

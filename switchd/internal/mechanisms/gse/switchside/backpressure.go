@@ -42,7 +42,7 @@ func newBackpressure(sw *datapath.Switch, sprays bool) *backpressure {
 	grain := sw.Settings.GSE.Backpressure
 	b := &backpressure{
 		sw: sw, ports: sw.Ports, sprays: sprays, coarse: grain == grainGSP,
-		notices: notices{chassis: sw.Chassis, about: message.AboutData, count: &sw.Counters.GSE.BackpressureNotices},
+		notices: newNotices(sw.Chassis, message.AboutData, &sw.Counters.GSE.BackpressureNotices),
 	}
 	for i := range sw.Ports {
 		threshold := BackpressureThreshold(sw.Settings, sw.Hardware, sw.Buffer, sw.Ports[i].Rate)
@@ -51,6 +51,8 @@ func newBackpressure(sw *datapath.Switch, sprays bool) *backpressure {
 		}
 		b.thresholds = append(b.thresholds, threshold)
 	}
+	chassis.KeepWarm(sw.Chassis, b)
+	chassis.KeepTableWarm(sw.Chassis, b.thresholds)
 	return b
 }
 

@@ -61,6 +61,8 @@ func newDGSQTable(r *router, review func(units.Time, *dgsq), swept func(units.Ti
 	}
 	t.sweeper = sw.NewTimer(t.sweep)
 	sw.Holds(t.countFrames)
+	chassis.KeepWarm(sw.Chassis, t)
+	chassis.KeepTableWarm(sw.Chassis, t.recent)
 	t.limitHosts()
 	return t
 }
@@ -88,7 +90,7 @@ func (t *dgsqTable) create(now units.Time, key dgsqKey) *dgsq {
 	}
 	sw := t.router.sw
 	host, span := t.router.portOfHost(key.src), grant.Between(sw.Config, key.gsp)
-	q := t.spare.Take()
+	q := t.blank()
 	*q = dgsq{
 		key: key, account: t.terms.NewAccount(now, host.Rate, span),
 		host: host, limit: grant.IngressLimit(sw.Settings, sw.Hardware, host.Rate, span),
@@ -101,6 +103,17 @@ func (t *dgsqTable) create(now units.Time, key dgsqKey) *dgsq {
 	t.stats.DGSQsCreated++
 	t.stats.PeakDGSQs = max(t.stats.PeakDGSQs, t.stats.DGSQs)
 	t.sweeper.NoLaterThan(now + q.account.Timeout)
+	return q
+}
+
+// blank returns a spare DGSQ as it was left, or a new one.
+func (t *dgsqTable) blank() *dgsq {
+	if !t.spare.Empty() {
+		return t.spare.Take()
+	}
+	q := new(dgsq)
+	chassis.KeepWarm(t.router.sw.Chassis, q)
+	chassis.KeepQueueWarm(t.router.sw.Chassis, &q.frames)
 	return q
 }
 

@@ -39,16 +39,20 @@ func newGrantPaths(c *chassis.Chassis, meters []meter, b *backpressure) grantPat
 	}
 	return grantPaths{
 		turns: turns, meters: meters, slack: slackGrants * grantTime, longWait: longWaitGrants * grantTime, backpressure: b,
-		notices: notices{chassis: c, about: message.AboutGrants, count: &c.Counters.GSE.Notices},
+		notices: newNotices(c, message.AboutGrants, &c.Counters.GSE.Notices),
 	}
 }
 
 // choose returns the port for a grant, and the least wait of any, or one too short to report.
 func (p *grantPaths) choose(now units.Time, gsp uint16, live []uint16) (port uint16, least units.Time) {
 	turn := &p.turns[gsp]
+	if len(live) == 1 {
+		*turn = 0
+		return live[0], p.wait(now, gsp, live[0])
+	}
 	*turn = uint16((uint32(*turn) + 1) % uint32(len(live)))
 	wait := p.wait(now, gsp, live[*turn])
-	if wait <= p.slack || len(live) == 1 {
+	if wait <= p.slack {
 		return live[*turn], wait
 	}
 	least = wait

@@ -55,6 +55,7 @@ func newIngress(m Mode, r *router, b *backpressure, toFabric *sender, sendReques
 	i.localTimer = sw.NewTimer(i.takeLocalGrants)
 	i.dgsqs = newDGSQTable(r, i.review, i.overflow.place)
 	i.overflow = overflow{router: r, dgsqs: i.dgsqs, push: i.push}
+	chassis.KeepWarm(sw.Chassis, i)
 	sw.Holds(i.localGrants.Count)
 	sw.Holds(i.overflow.frames.Count)
 	sw.OnSnapshot(i.samplePeaks)

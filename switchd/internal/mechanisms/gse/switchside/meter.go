@@ -99,6 +99,10 @@ func (s *meters) take(now units.Time, f *frame.Frame) {
 	}
 	m := &s.byPort[out.Index]
 	f.At = now - message.GrantOf(f).Waited.Time()
+	if m.grants.Head() == nil && m.freeAt <= now {
+		s.send(now, out, f, s.linkTime(out, f))
+		return
+	}
 	m.grants.PushInOrder(f)
 	m.waiting += s.linkTime(out, f)
 	s.pass(now, out)
@@ -115,22 +119,28 @@ func (s *meters) pass(now units.Time, out *chassis.Port) {
 		f := m.grants.Pop()
 		cost := s.linkTime(out, f)
 		m.waiting -= cost
-		m.charge(now, cost)
-		waited := now - f.At
-		message.GrantOf(f).Waited = message.InNanoseconds(waited)
-		if waited > s.paths.longWait { // the way is full, so its source gets no extra push
-			message.GrantOf(f).ExtraPush = 0
-		}
-		s.router.sw.Pass(now, out, f)
+		s.send(now, out, f, cost)
 	}
 	if m.grants.Head() == nil {
 		return
 	}
 	if m.timer == nil {
 		m.timer = s.router.sw.NewTimer(func(now units.Time) { s.pass(now, out) })
-		chassis.KeepWarm(s.router.sw.Chassis, m.timer)
+		chassis.KeepTimerWarm(s.router.sw.Chassis, m.timer)
+		chassis.KeepQueueWarm(s.router.sw.Chassis, &m.grants)
 	}
 	m.timer.NoLaterThan(m.freeAt)
+}
+
+// send passes a grant on, and charges its link the time that its data will take.
+func (s *meters) send(now units.Time, out *chassis.Port, f *frame.Frame, cost units.Time) {
+	s.byPort[out.Index].charge(now, cost)
+	waited := now - f.At
+	message.GrantOf(f).Waited = message.InNanoseconds(waited)
+	if waited > s.paths.longWait { // the way is full, so its source gets no extra push
+		message.GrantOf(f).ExtraPush = 0
+	}
+	s.router.sw.Pass(now, out, f)
 }
 
 // chargeUngranted charges a link for a frame that used it without a grant.

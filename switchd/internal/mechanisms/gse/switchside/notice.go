@@ -9,19 +9,27 @@ import (
 
 // notices are how neighbours tell each other for how long the way to a GSP is congested, for either grants or data.
 type notices struct {
-	received, sent congestedWays
-	chassis        *chassis.Chassis
-	about          message.Subject
+	received congestedWays
+	// sent has the end of the last wait that each neighbour was told of.
+	sent    map[way]units.Time
+	chassis *chassis.Chassis
+	about   message.Subject
 	// count is the counter of those sent.
 	count *int64
 }
 
+type way struct{ gsp, port uint16 }
+
+func newNotices(c *chassis.Chassis, about message.Subject, count *int64) notices {
+	return notices{received: congestedWays{times: newWays[units.Time](c)}, sent: map[way]units.Time{}, chassis: c, about: about, count: count}
+}
+
 // send tells a neighbour of a wait, unless it has been told of most of it.
 func (n *notices) send(now units.Time, out *chassis.Port, gsp uint16, wait units.Time) {
-	if wait <= 0 || out.PeerRole != device.Switch || now+wait/2 <= n.sent.until(0, gsp, out.Index) {
+	if wait <= 0 || out.PeerRole != device.Switch || now+wait/2 <= n.sent[way{gsp, out.Index}] {
 		return
 	}
-	n.sent.set(gsp, out.Index, now+wait)
+	n.sent[way{gsp, out.Index}] = now + wait
 	*n.count++
 	out.Send(now, message.Notice{About: n.about, GSP: gsp, Wait: wait}.Frame(n.chassis, out.Peer))
 }
@@ -33,27 +41,21 @@ func (n *notices) record(now units.Time, in *chassis.Port, notice message.Notice
 // congestedWays records, for each GSP and port, a time until which the way is congested.
 type congestedWays struct {
 	// last is the latest time recorded. After it, as mostly, the table need not be read.
-	last units.Time
-	// times is indexed by prefix and then by port, and filled on demand.
-	times [][]units.Time
+	last  units.Time
+	times ways[units.Time]
 }
 
 // until returns when a way is clear, which is now if it already is.
 func (w *congestedWays) until(now units.Time, gsp, port uint16) units.Time {
-	if w.last > now && int(gsp) < len(w.times) && int(port) < len(w.times[gsp]) {
-		return max(now, w.times[gsp][port])
+	if w.last > now {
+		if times := w.times.find(gsp); times != nil {
+			return max(now, times[port])
+		}
 	}
 	return now
 }
 
 func (w *congestedWays) set(gsp, port uint16, until units.Time) {
-	w.times = grownTo(w.times, gsp)
-	w.times[gsp] = grownTo(w.times[gsp], port)
-	w.times[gsp][port] = until
+	w.times.to(gsp)[port] = until
 	w.last = max(w.last, until)
-}
-
-// grownTo returns list, grown if need be to have this index.
-func grownTo[T any](list []T, index uint16) []T {
-	return append(list, make([]T, max(0, int(index)+1-len(list)))...)
 }

@@ -15,9 +15,8 @@ const noPKTC = 0
 // pktcMaker numbers the packets that a GSP sends, and groups them into PKTCs. A
 // PKTC is only a number that packets share (3.1.1): none waits for it to fill.
 type pktcMaker struct {
-	size units.Bytes
-	// streams is indexed by GSP and priority, and filled on demand.
-	streams []*[frame.Priorities]outStream
+	size    units.Bytes
+	streams streams[outStream]
 	stats   *device.GSECounters
 	config  *device.Config
 }
@@ -32,17 +31,13 @@ type outStream struct {
 }
 
 func newPKTCMaker(c *chassis.Chassis) *pktcMaker {
-	return &pktcMaker{
-		size: c.Settings.GSE.PKTCSize, streams: make([]*[frame.Priorities]outStream, len(c.Directory.Prefixes)),
-		stats: &c.Counters.GSE, config: c.Config,
-	}
+	m := &pktcMaker{size: c.Settings.GSE.PKTCSize, streams: streams[outStream]{chassis: c}, stats: &c.Counters.GSE, config: c.Config}
+	chassis.KeepWarm(c, m)
+	return m
 }
 
 func (m *pktcMaker) stream(gsp uint16, priority uint8) *outStream {
-	if m.streams[gsp] == nil {
-		m.streams[gsp] = new([frame.Priorities]outStream)
-	}
-	return &m.streams[gsp][priority]
+	return m.streams.of(uint64(gsp)<<8 | uint64(priority))
 }
 
 // number puts f into the open PKTC, or into the next if it does not fit.

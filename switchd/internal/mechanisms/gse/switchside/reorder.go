@@ -6,6 +6,7 @@ import (
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/buffer"
+	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/mechanisms/gse/grant"
 	"gselab/switchd/internal/mechanisms/gse/message"
 	"gselab/switchd/mechanism"
@@ -46,7 +47,7 @@ type reorderer struct {
 	streams map[message.Stream]*inStream
 	// recent is indexed by source GSP, and spares most packets the map.
 	recent   []*inStream
-	config   *device.Config
+	chassis  *chassis.Chassis
 	stats    *device.GSECounters
 	releaser releaser
 	gaps     *gapTimer
@@ -56,11 +57,13 @@ func newReorderer(router *router, toHosts *delivery) *reorderer {
 	sw := router.sw
 	r := &reorderer{
 		streams: map[message.Stream]*inStream{}, recent: make([]*inStream, len(router.prefixes)),
-		config: sw.Config, stats: &sw.Counters.GSE,
+		chassis: sw.Chassis, stats: &sw.Counters.GSE,
 		releaser: releaser{
 			delivery: toHosts, stats: &sw.Counters.GSE, crowdedAt: sw.Buffer.Free() / crowdedShare, unordered: sw.Has(mechanism.Unordered),
 		},
 	}
+	chassis.KeepWarm(sw.Chassis, r)
+	chassis.KeepTableWarm(sw.Chassis, r.recent)
 	r.gaps = newGapTimer(router, &r.releaser)
 	// Pausing a GSF for packets that wait here could hold back the one they wait for.
 	for i := range sw.Ports {
@@ -99,9 +102,10 @@ func (r *reorderer) streamOf(f *frame.Frame) *inStream {
 func (r *reorderer) findOrAdd(key message.Stream) *inStream {
 	stream := r.streams[key]
 	if stream == nil {
-		s, span := r.config.Settings, grant.Between(r.config, key.Src)
+		s, span := r.chassis.Settings, grant.Between(r.chassis.Config, key.Src)
 		stream = &inStream{key: key, wait: grant.ReorderWait(s, span), longest: longestGap(s, span)}
 		r.streams[key] = stream
+		chassis.KeepWarm(r.chassis, stream)
 	}
 	return stream
 }

@@ -31,18 +31,9 @@ type sprayer struct {
 	step    units.Time
 	// slack is how near two weights must be to count as equal.
 	slack units.Bytes
-	pins  map[uint64]*[pinnedPKTCs]pin
-	// targets is indexed by prefix.
-	targets []target
-}
-
-// target is what is known of the ways to one GSP.
-type target struct {
-	// weights is indexed by port, and filled on demand: the bytes granted along that way, less those sent.
-	weights []units.Bytes
-	// The last stream's pins spare most packets the map.
-	stream uint64
-	pins   *[pinnedPKTCs]pin
+	pins  streams[[pinnedPKTCs]pin]
+	// weights are the bytes granted along each way, less those sent.
+	weights ways[units.Bytes]
 }
 
 type pin struct {
@@ -55,30 +46,23 @@ type pin struct {
 
 // NewSprayer returns load balancing by PKTC.
 func NewSprayer(c *chassis.Chassis, routes *routing.Table) balance.Balancer {
-	settings, prefixes := &c.Settings.GSE, len(c.Directory.Prefixes)
+	settings := &c.Settings.GSE
 	s := &sprayer{
 		chassis: c, routes: routes, random: c.Random("pktc"), hash: balance.NewECMP(c, routes),
-		step: settings.LevelStep, slack: settings.PKTCSize / 2, pins: map[uint64]*[pinnedPKTCs]pin{}, targets: make([]target, prefixes),
+		step: settings.LevelStep, slack: settings.PKTCSize / 2,
+		pins: streams[[pinnedPKTCs]pin]{chassis: c}, weights: newWays[units.Bytes](c),
 	}
-	chassis.KeepTableWarm(c, s.targets)
+	chassis.KeepWarm(c, s)
 	// What was granted along the old paths says nothing about the new.
-	routes.OnChange(func(units.Time) { clear(s.targets) })
+	routes.OnChange(func(units.Time) { s.weights.clear() })
 	return s
-}
-
-func (s *sprayer) weightsTo(gsp uint16) []units.Bytes {
-	t := &s.targets[gsp]
-	if t.weights == nil {
-		t.weights = make([]units.Bytes, len(s.chassis.Ports))
-	}
-	return t.weights
 }
 
 // granted records that a grant from a GSP came in by a port, and so that the
 // devices beyond that port have set capacity aside for it.
 func (s *sprayer) granted(gsp, port uint16, amount units.Bytes) {
 	if len(s.routes.Live(gsp)) > 1 { // else there is no Pick to spend it
-		s.weightsTo(gsp)[port] += amount
+		s.weights.to(gsp)[port] += amount
 	}
 }
 
@@ -90,7 +74,7 @@ func (s *sprayer) Pick(now units.Time, f *frame.Frame, prefix uint16, live []uin
 	if f.GSE.PKTC == noPKTC {
 		return s.hash.Pick(now, f, prefix, live)
 	}
-	weights, p := s.weightsTo(prefix), s.pinOf(&s.targets[prefix], f)
+	weights, p := s.weights.to(prefix), s.pinOf(f)
 	if !p.valid || p.pktc != f.GSE.PKTC || !slices.Contains(live, p.port) {
 		charged := s.choose(now, weights, live)
 		*p = pin{pktc: f.GSE.PKTC, port: s.avoidHeld(now, prefix, charged, live), charged: charged, valid: true}
@@ -100,20 +84,13 @@ func (s *sprayer) Pick(now units.Time, f *frame.Frame, prefix uint16, live []uin
 	return p.port
 }
 
-func (s *sprayer) pinOf(t *target, f *frame.Frame) *pin {
+func (s *sprayer) pinOf(f *frame.Frame) *pin {
 	in := f.In
 	if s.chassis.Directory.Prefixes[f.GSE.SrcGSP].Node == s.chassis.ID {
 		in = chassis.NoPort // at the ingress a PKTC is filled from many ports
 	}
 	key := uint64(f.GSE.SrcGSP)<<48 | uint64(f.GSE.DstGSP)<<32 | uint64(in)<<16 | uint64(f.Priority)
-	if t.pins == nil || t.stream != key {
-		t.stream, t.pins = key, s.pins[key]
-		if t.pins == nil {
-			t.pins = new([pinnedPKTCs]pin)
-			s.pins[key] = t.pins
-		}
-	}
-	return &t.pins[f.GSE.PKTC%pinnedPKTCs]
+	return &s.pins.of(key)[f.GSE.PKTC%pinnedPKTCs]
 }
 
 func (s *sprayer) level(now units.Time, port uint16) int64 {

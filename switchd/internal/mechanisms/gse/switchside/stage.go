@@ -32,12 +32,12 @@ type stage struct {
 func (m Mode) NewStage(sw *datapath.Switch) datapath.Stage {
 	s := &stage{router: newRouter(sw)}
 	chassis.KeepWarm(sw.Chassis, s)
+	chassis.KeepWarm(sw.Chassis, &sw.Counters.GSE)
 	if delay := sw.Settings.GSE.ParseDelay; delay > 0 {
 		s.parser = sw.Delay(delay, s.takeParsed)
 	}
 	s.sprayer, _ = sw.Balancer.(*sprayer)
 	s.backpressure = newBackpressure(sw, s.sprayer != nil)
-	chassis.KeepWarm(sw.Chassis, s.backpressure)
 	if s.sprayer != nil {
 		s.sprayer.backpressure = s.backpressure
 	}
