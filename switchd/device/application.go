@@ -47,6 +47,8 @@ type Message struct {
 	Copies int
 	// Rate, unless zero, is the most message bytes a second that its connection sends. Not for an operation that Fetches.
 	Rate units.Rate
+	// Following is how many more the application already knows that it will post on the connection. It is a hint, which no NIC needs.
+	Following int
 }
 
 // Completion is the end of a message: its last acknowledgement, or its failure.

@@ -81,9 +81,9 @@ func (n *Node) tapCaptured() error {
 // Spec returns the node's spec, with the changes so far, to be read only.
 func (n *Node) Spec() *Spec { return n.spec }
 
-// Change is Node.Change for each node. It also notices timers that applications have set since the last step.
+// Change is Node.Change for each node that has one. It also notices timers that applications have set since the last step.
 func (m *Mesh) Change(now units.Time, changes []Change) error {
-	for id, n := range m.nodes {
+	for id, n := range m.nodes[:min(len(m.nodes), len(changes))] {
 		if err := n.Change(now, changes[id]); err != nil {
 			return err
 		}

@@ -116,7 +116,7 @@ func prepare(spec *Spec, pool *frame.Pool, app device.Application, wires Wires, 
 }
 
 func (n *Node) build(outside device.World) (err error) {
-	n.device, err = switchd.New(&n.spec.Config, outside, n.pool, n.app)
+	n.device, err = switchd.New(&n.spec.Config, n.watched(outside), n.pool, n.app)
 	return err
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/fast"
 	"gselab/orchestrator/internal/run/ideal"
 	"gselab/orchestrator/internal/run/impact"
 	"gselab/orchestrator/internal/run/results"
@@ -115,6 +116,9 @@ func (d *driver) next() units.Time {
 	to := d.watch.Next()
 	if d.follows != nil && d.follows.EndAfter(d.record.End) < units.Never {
 		to = d.follows.EndAfter(d.record.End)
+	}
+	if plan := d.record.Plan; plan.Fast {
+		to = min(to, d.record.End+fast.LongestStep(plan))
 	}
 	return min(to, d.sampler.next(), d.record.Plan.Stop)
 }

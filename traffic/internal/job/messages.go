@@ -93,6 +93,7 @@ func (out *outgoing) sendNext() {
 	size := out.messages.Size(out.sent)
 	op := out.data.post(out.sent, size, out.token)
 	op.Flow, op.ProxyFlow = out.rowsOf(size)
+	op.Message.Following = int((out.count - out.sent - 1) / max(1, out.data.queuePairs))
 	if out.rounds > 0 {
 		x := out.exchange
 		// A party starts as one, so none of it may wait in a connection's queue.

@@ -23,7 +23,11 @@ func (f *fabric) joinServers(spec traffic.Servers) {
 		s := &server{traffic.NewServer(spec), uint32(first), f.players[first:][:spec.Hosts]}
 		s.collect() // what the hosts posted as they started
 		f.servers = append(f.servers, s)
-		all = append(all, node.Coupled{First: first, Count: spec.Hosts, Delay: spec.Delay, Coupling: s})
+		coupled := node.Coupled{First: first, Count: spec.Hosts, Delay: spec.Delay, Coupling: s}
+		if f.forwarder != nil {
+			coupled.Coupling = f.forwarder.Couple(s, coupled)
+		}
+		all = append(all, coupled)
 	}
 	f.mesh.Couple(all)
 }

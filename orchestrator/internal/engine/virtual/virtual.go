@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/fast"
 	"gselab/switchd/device"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
@@ -68,12 +69,19 @@ func (e Engine) Start(_ context.Context, plan *engine.Plan) (engine.Fabric, erro
 			apps[host] = e.Tracer.Application(host, player)
 		}
 	}
+	if plan.Fast {
+		f.forwarder = fast.New(plan, f.players)
+		specs, apps = f.forwarder.Specs(), f.forwarder.Applications()
+	}
 	var err error
 	if f.mesh, err = node.NewThreadedMesh(specs, apps, e.ThroughCodec, e.threadsFor(plan)); err != nil {
 		return nil, err
 	}
 	f.joinServers(plan.Servers)
 	running.Add(1)
+	if plan.Fast {
+		f.forwarder.Drive(f.mesh)
+	}
 	return f, nil
 }
 
@@ -86,22 +94,21 @@ type fabric struct {
 	servers []*server
 	now     units.Time
 	state   engine.State
+	// forwarder is nil in an exact run.
+	forwarder *fast.Forwarder
 }
 
 func (f *fabric) Advance(ctx context.Context, to units.Time) (*engine.State, error) {
 	// Go preempts a goroutine every 10 ms, and would often resume it on a core whose cache is cold.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	slice := max((to-f.now)/slicesPerStep, shortestSlice)
-	for f.now < to {
-		f.now = min(f.now+slice, to)
-		// In a large fabric, one slice can queue more frames than the memory has room for.
-		f.mesh.RunBeforeWhile(f.now, func() bool { return ctx.Err() == nil })
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
+	run := f.runExactly
+	if f.forwarder != nil {
+		run = f.runFast
 	}
-	f.mesh.Statuses(to, f.state.Nodes)
+	if err := run(ctx, to); err != nil {
+		return nil, err
+	}
 	f.state.Threads = f.mesh.ThreadsUsed()
 	f.state.Clear()
 	f.state.Working = slices.ContainsFunc(f.servers, func(s *server) bool { return s.Next() < units.Never })
@@ -110,6 +117,28 @@ func (f *fabric) Advance(ctx context.Context, to units.Time) (*engine.State, err
 		f.state.Collect(host, player)
 	}
 	return &f.state, nil
+}
+
+func (f *fabric) runExactly(ctx context.Context, to units.Time) error {
+	slice := max((to-f.now)/slicesPerStep, shortestSlice)
+	for f.now < to {
+		f.now = min(f.now+slice, to)
+		// In a large fabric, one slice can queue more frames than the memory has room for.
+		f.mesh.RunBeforeWhile(f.now, func() bool { return ctx.Err() == nil })
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	f.mesh.Statuses(to, f.state.Nodes)
+	return nil
+}
+
+func (f *fabric) runFast(ctx context.Context, to units.Time) error {
+	if err := f.forwarder.RunBefore(ctx, to); err != nil {
+		return err
+	}
+	f.forwarder.Status(&f.state)
+	return nil
 }
 
 // Change implements engine.Changeable.
@@ -133,6 +162,6 @@ func (f *fabric) Close() error {
 	if f.mesh != nil {
 		running.Add(-1)
 	}
-	f.mesh, f.players, f.servers = nil, nil, nil
+	f.mesh, f.players, f.servers, f.forwarder = nil, nil, nil, nil
 	return nil
 }

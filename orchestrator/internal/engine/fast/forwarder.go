@@ -1,0 +1,297 @@
+package fast
+
+import (
+	"context"
+	"slices"
+
+	"gselab/orchestrator/internal/engine"
+	"gselab/switchd/device"
+	"gselab/switchd/node"
+	"gselab/switchd/units"
+	"gselab/traffic"
+)
+
+// Forwarder runs a mesh in ticks, and between them looks for something to skip.
+type Forwarder struct {
+	observer
+	mesh     *node.Mesh
+	specs    []node.Spec
+	servers  []*server
+	counters counters
+	barred   barred
+
+	now units.Time
+	// tick is the least time between two looks.
+	tick units.Time
+	// coveredUntil is the latest of any connection.
+	coveredUntil units.Time
+	// ofWindows and ofBursts are where the next sample of each kind begins. steady is nil unless one lies within the evidence.
+	ofWindows, ofBursts reading
+	inEvidence          bool
+	steady, repeated    *sample
+	// The fabric has been idle from idleSince on. After skips that came to nothing, it must stay so for patience.
+	idleSince, patience units.Time
+}
+
+// New returns a forwarder of a plan's players. The mesh is to be made of its Specs and Applications.
+func New(plan *engine.Plan, players []*traffic.Player) *Forwarder {
+	f := &Forwarder{specs: slices.Clone(plan.Nodes), barred: findBarred(plan), tick: 2 * longestTrip(plan)}
+	f.shared = &shared{hasNews: make([]bool, len(players)), due: make([]units.Time, len(players))}
+	f.loads, f.settling.controlTimer = newLoads(plan), controlTimerOf(plan.Nodes[0].Settings)
+	f.signals, f.early = map[*connection]bool{}, map[delivery]earlyDeliveries{}
+	f.bursts = bursts{loads: f.loads, recording: true}
+	f.settling.restart(0)
+	for id := range f.specs {
+		f.specs[id].Changeable = len(f.specs[id].Faults) > 0
+	}
+	for id, player := range players {
+		f.hosts = append(f.hosts, newHost(f.shared, &f.specs[id].Config, player))
+	}
+	return f
+}
+
+// LongestStep bounds the time between two reports of a plan's hosts. Skipping is so quick that their news would fill the memory.
+func LongestStep(plan *engine.Plan) units.Time {
+	const mostBytes = 1 << 44
+	if len(plan.Scripts) == 0 || len(plan.Nodes[0].Ports) == 0 {
+		return units.MaxTime
+	}
+	seconds := 8 * mostBytes / float64(len(plan.Scripts)) / float64(plan.Nodes[0].Ports[0].Rate)
+	return max(units.Millisecond, units.Time(min(seconds, units.MaxTime.Seconds())*1e3)*units.Millisecond)
+}
+
+// Specs returns the plan's nodes, whose faults the forwarder moves.
+func (f *Forwarder) Specs() []node.Spec { return f.specs }
+
+// Applications returns what the hosts run in the place of their players.
+func (f *Forwarder) Applications() (all []device.Application) {
+	for _, h := range f.hosts {
+		all = append(all, h.asApplication())
+	}
+	return all
+}
+
+// Drive gives it the mesh, before that first runs.
+func (f *Forwarder) Drive(mesh *node.Mesh) {
+	f.mesh, f.counters = mesh, counters{layout: theLayout(), mesh: mesh, added: make([]addition, len(f.specs))}
+}
+
+// RunBefore handles every event before limit.
+func (f *Forwarder) RunBefore(ctx context.Context, limit units.Time) (err error) {
+	for f.now < limit && err == nil {
+		if f.skip == nil {
+			err = f.simulate(ctx, limit)
+		} else {
+			err = f.skipOn(ctx, limit)
+		}
+	}
+	return err
+}
+
+func (f *Forwarder) fabricNow() units.Time { return f.now - f.behind }
+
+// runMesh brings the fabric up to now.
+func (f *Forwarder) runMesh(ctx context.Context) error {
+	f.mesh.RunBeforeWhile(f.fabricNow(), func() bool { return ctx.Err() == nil })
+	if ctx.Err() == nil && f.collect(f.now) {
+		return f.noticeTimers()
+	}
+	return ctx.Err()
+}
+
+func (f *Forwarder) noticeTimers() error { return f.mesh.Change(f.fabricNow(), nil) }
+
+// simulate runs the mesh for a tick.
+func (f *Forwarder) simulate(ctx context.Context, limit units.Time) error {
+	bar := f.barred.next(f.now)
+	isBarred := bar.At <= f.now
+	if isBarred && f.bursts.recording {
+		f.bursts.forget()
+	}
+	f.bursts.recording = !isBarred
+	if isBarred {
+		f.now = min(limit, bar.Until, max(f.now, f.nextPost())+marginTrips*f.tick)
+	} else {
+		f.now = min(limit, bar.At, f.nextLook())
+	}
+	if err := f.runMesh(ctx); err != nil {
+		return err
+	}
+	switch {
+	case isBarred:
+		f.skips.blame(faulty)
+		f.restartEvidence()
+		return nil
+	case f.settling.windows < mostWindows/2:
+		f.skips.blame(changing)
+	default:
+		f.skips.blame(unsettled)
+	}
+	return f.look(bar.At)
+}
+
+// nextPost returns a time before which the fabric gets nothing to do, if it is idle.
+func (f *Forwarder) nextPost() units.Time {
+	if !f.isIdle() {
+		return f.now
+	}
+	next := slices.Min(append(f.due, units.MaxTime))
+	for _, s := range f.servers {
+		next = min(next, s.Server.Next())
+	}
+	return next
+}
+
+func (f *Forwarder) isIdle() bool { return f.busy == 0 && f.stale == 0 && f.bursts.count == 0 }
+
+func (f *Forwarder) nextLook() units.Time {
+	tick := max(f.tick, f.settling.length/4)
+	if !f.isIdle() {
+		return min(f.now+tick, min(f.settling.closesAt, units.MaxTime)+f.behind)
+	}
+	next := max(f.now, f.nextPost()) + f.tick
+	if f.bursts.trusts {
+		next = min(next, max(f.now+f.tick, f.idleSince+f.patience))
+	}
+	return next
+}
+
+func (f *Forwarder) restartEvidence() {
+	f.settling.restart(f.fabricNow())
+	f.hasNewcomer, f.inEvidence, f.steady = false, false, nil
+}
+
+// look begins a skip if it can, which ends by a time.
+func (f *Forwarder) look(until units.Time) error {
+	if f.hasNewcomer || f.settling.closesAt == units.Never && len(f.settling.connections) > 0 {
+		f.restartEvidence()
+	}
+	if f.isIdle() {
+		f.judgeBursts()
+		if f.bursts.trusts && f.now >= f.idleSince+f.patience && f.now < until {
+			return f.beginSkip(verdict{}, until)
+		}
+		return nil
+	}
+	f.idleSince = f.now
+	if f.settling.closesAt > f.fabricNow() {
+		return nil
+	}
+	for f.settling.closesAt <= f.fabricNow() { // several, after an idle time
+		f.settling.close()
+	}
+	f.sampleWindows()
+	if f.steady == nil || f.steady.lossy || f.now < f.coveredUntil || !f.knowsSignals() {
+		return nil
+	}
+	v := f.settling.judge(f.now)
+	if v.skip == 0 || min(until-f.now, f.settling.untilEnd(v)) < units.Time(v.windows)*f.settling.length {
+		return nil
+	}
+	return f.beginSkip(v, min(until, f.now+v.skip))
+}
+
+func (f *Forwarder) sampleWindows() {
+	if carried := f.skips.carried(); f.counters.isDue(&f.ofWindows, carried) {
+		sampled := f.counters.sampleSince(&f.ofWindows, f.fabricNow(), carried)
+		f.settling.noteSample(sampled, f.inEvidence)
+		if f.inEvidence {
+			f.steady = sampled
+		}
+		f.inEvidence = true
+	}
+}
+
+// judgeBursts is called while the fabric is idle, so that a sample covers whole bursts.
+func (f *Forwarder) judgeBursts() {
+	carried := f.skips.carried()
+	if f.counters.isDue(&f.ofBursts, carried) || f.repeated == nil && len(f.bursts.repeats) > 0 {
+		f.repeated = f.counters.sampleSince(&f.ofBursts, f.fabricNow(), carried)
+	}
+	if len(f.bursts.repeats) > 0 {
+		f.bursts.judge(f.now, f.repeated)
+	}
+}
+
+func (f *Forwarder) beginSkip(v verdict, until units.Time) error {
+	s := &skip{observer: &f.observer, from: f.now, until: until, verdict: v, sample: f.steady, firstServed: units.Never}
+	s.takeOver(f.now)
+	return f.noticeTimers()
+}
+
+// skipOn runs the skip until it ends, or to limit.
+func (f *Forwarder) skipOn(ctx context.Context, limit units.Time) error {
+	s := f.skip
+	if s.runBefore(ctx, limit); ctx.Err() != nil {
+		return ctx.Err()
+	}
+	from, ends := f.now, s.until < limit
+	f.now = min(limit, s.until)
+	if s.freezes() {
+		f.behind += f.now - from
+		f.skips.add(from, f.now)
+	} else {
+		if err := f.runMesh(ctx); err != nil {
+			return err
+		}
+		f.noteReplays(s, from)
+	}
+	if !ends {
+		return nil
+	}
+	return f.endSkip(s)
+}
+
+// noteReplays adds the time since from in which a skip has replayed bursts.
+func (f *Forwarder) noteReplays(s *skip, from units.Time) {
+	until := min(f.now, s.lastServed)
+	if f.busy > 0 {
+		until = f.now
+	}
+	f.skips.add(max(from, s.firstServed), until)
+}
+
+func (f *Forwarder) endSkip(s *skip) error {
+	f.coveredUntil = s.handBack(f.now)
+	f.collect(f.now)
+	if s.freezes() {
+		if err := hastenFaults(f.mesh, f.fabricNow(), f.now-s.from); err != nil {
+			return err
+		}
+		if f.settling.noteSkip(s.verdict, f.now-s.from, s.changed) {
+			f.restartEvidence()
+		}
+	} else {
+		f.restartEvidence()
+		f.patience = 2*f.patience + f.tick
+		if s.firstServed < units.Never {
+			f.patience = 0
+		}
+	}
+	f.idleSince = f.now
+	return f.noticeTimers()
+}
+
+// Status overwrites the state's nodes and skips, as of the last limit.
+func (f *Forwarder) Status(state *engine.State) {
+	if f.skip != nil {
+		for _, c := range f.skip.connections {
+			if bytes := c.span.bytesBy(f.now, 1); bytes > 0 {
+				c.receiver().books.serving += bytes
+				c.span.sample.owe(bytes - c.counted)
+				c.counted = bytes
+			}
+		}
+	}
+	f.counters.status(f.fabricNow(), state.Nodes)
+	for id, h := range f.hosts {
+		h.books.correct(&state.Nodes[id].NIC)
+	}
+	for id := range state.Nodes {
+		for i := range state.Nodes[id].Paths {
+			state.Nodes[id].Paths[i].At += f.behind
+			state.Nodes[id].Paths[i].RecordedAt += f.behind
+		}
+	}
+	state.Skips = f.skips.report()
+}

@@ -1,0 +1,161 @@
+package fast
+
+import (
+	"cmp"
+	"math"
+
+	"gselab/switchd/units"
+)
+
+// model is what gives a connection's skipped messages their times.
+type model struct {
+	// steady says that the last skip has it go at pace. Otherwise it is replaying a record, or nil.
+	steady    bool
+	evidence  tally
+	pace      pace
+	replaying *record
+	// span is being served during a skip, if it has bytes.
+	span span
+	// counted is the part of it that the counters have been extrapolated for.
+	counted units.Bytes
+	// lag is from a message's delivery to its completion.
+	lag     mean
+	latency latency
+
+	// staleFor is how long the pieces that the NIC had at the start of a skip will take once packets resume.
+	// They then stand for all that would be served until coveredUntil.
+	staleFor, coveredUntil units.Time
+	// listed says that the skip has the connection in its list, and awaitsEnd that it has an event for the end of its habit.
+	listed, awaitsEnd bool
+}
+
+// span is some bytes of a connection's first message, which are acknowledged evenly over a time.
+type span struct {
+	bytes    units.Bytes
+	from, to units.Time
+	// sample is what the devices count for such bytes.
+	sample *sample
+}
+
+// bytesBy returns those that are acknowledged by a time, in whole packets.
+func (s *span) bytesBy(t units.Time, payload units.Bytes) units.Bytes {
+	switch {
+	case t >= s.to:
+		return s.bytes
+	case t <= s.from:
+		return 0
+	}
+	return units.Bytes(float64(s.bytes)*float64(t-s.from)/float64(s.to-s.from)) / payload * payload
+}
+
+// cutAt leaves what is acknowledged by a time.
+func (s *span) cutAt(t units.Time, payload units.Bytes) {
+	if bytes := s.bytesBy(t, payload); bytes < s.bytes {
+		s.to = s.from + units.Time(float64(s.to-s.from)*float64(bytes)/float64(s.bytes))
+		s.bytes = bytes
+	}
+}
+
+// latency is how long a connection's signals take.
+type latency struct {
+	least  units.Time
+	loaded mean
+}
+
+func (o *observer) noteSignal(c *connection, took units.Time) {
+	c.enter(o.bursts.epoch)
+	c.latency.least = min(cmp.Or(c.latency.least, took), took)
+	if c.parts.anyOn(o.loads.all) {
+		c.latency.loaded.add(took)
+	}
+}
+
+// latencyOf returns that of a signal now, or zero if it is not known.
+func (o *observer) latencyOf(c *connection) units.Time {
+	c.enter(o.bursts.epoch)
+	switch {
+	case !c.parts.anyOn(o.loads.all):
+		return c.latency.least
+	case c.latency.loaded.count > 0:
+		return c.latency.loaded.value()
+	}
+	return 0
+}
+
+// spanAt returns so many bytes of the first message, at a pace.
+func (c *connection) spanAt(p pace, bytes units.Bytes, counted *sample) span {
+	m, from := c.messages.at(0), c.done
+	if m.left == m.size && m.posted+c.trip > from {
+		from = m.posted + c.trip + rounded(p.perStart)
+	}
+	return span{bytes, from, max(c.done, from+rounded(p.timeFor(bytes))), counted}
+}
+
+// bytesToSkip leaves the end of what a connection is known to send to packets, unless such ends are part of what is steady.
+// The stale pieces then stand for just what is left.
+func (c *connection) bytesToSkip(evidence *tally) units.Bytes {
+	m := c.messages.at(0)
+	goesOn := evidence.ends > 0
+	if !c.announces {
+		goesOn = goesOn || c.messages.count > 1 || c.starts > 1
+	}
+	if goesOn {
+		return math.MaxInt64
+	}
+	return max(0, m.left+units.Bytes(m.following)*m.size-c.outstanding-c.host.rate.BytesIn(c.trip))
+}
+
+func rounded(picoseconds float64) units.Time {
+	return units.Time(math.Round(min(picoseconds, float64(units.MaxTime))))
+}
+
+// deliveryOf returns when the receiver has what is acknowledged at a time.
+func (c *connection) deliveryOf(done units.Time) units.Time {
+	if c.lag.count == 0 {
+		return done - c.trip/2
+	}
+	return done - c.lag.value()
+}
+
+// serveSpan takes the span off the first message. It returns the news of that, and the message if it is over.
+func (c *connection) serveSpan(now units.Time) (n news, id int, isOver bool) {
+	m, kind := c.messages.at(0), replayed
+	if c.steady || c.signals {
+		kind = paced
+	}
+	m.left -= c.span.bytes
+	m.unposted, c.done = m.left, c.span.to
+	n = c.newsOf(now, kind, m, c.span.bytes)
+	id, isOver = m.id, m.left == 0
+	c.span = span{}
+	c.dropServed()
+	n.empties = c.messages.count == 0
+	return n, id, isOver
+}
+
+// serveCovered serves at the steady pace what the stale pieces stand for. The fabric carries those in their place.
+func (c *connection) serveCovered(now units.Time) {
+	for c.messages.count > 0 && c.messages.at(0).unposted == c.messages.at(0).left {
+		c.span = c.spanAt(c.pace, c.messages.at(0).left, nil)
+		if !c.serveUntil(now, c.coveredUntil) {
+			return
+		}
+	}
+}
+
+// serveUntil serves the span as far as it reaches by a time, with notices for the players. It reports whether that ended the message.
+func (c *connection) serveUntil(now, until units.Time) bool {
+	c.span.cutAt(until, c.host.config.Settings.NIC.Payload)
+	if c.span.bytes == 0 {
+		return false
+	}
+	n, id, isOver := c.serveSpan(now)
+	if n.notified {
+		n.to, n.deliverAt = c.peer, c.deliveryOf(n.done)
+	}
+	c.host.report(n)
+	if isOver {
+		c.host.notify(max(now, n.done), notice{id: id})
+	}
+	return isOver
+}
