@@ -143,7 +143,7 @@ func TestWhatWasSkippedReachesTheSummaryTheTerminalAndThePage(t *testing.T) {
 	if f.SkippedBytesShare != 0.25 || f.SkippedTimeShare != 0.1 || !slices.Equal(f.Stretches, want) {
 		t.Errorf("got %+v", f)
 	}
-	const sentence = "roce skipped only 25% of the bytes and 10% of the lab time, and so saved little: it rained"
+	const sentence = "roce skipped only 25% of the bytes and 10% of the lab time: it rained"
 	terminal.PrintRun(&u.stdout, plan, &outcome.Run, outcome.Summaries)
 	u.stderr.WriteString(read(t, outcome.Report))
 	u.sees(&u.stdout, sentence)

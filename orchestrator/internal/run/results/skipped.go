@@ -8,7 +8,7 @@ import (
 // ApproximateColumn is the last of every table of a fast-forwarded run, and has "true" in each row. Other runs lack it.
 const ApproximateColumn = "approximate"
 
-// littleSkipped is the share of the bytes below which fast-forward cannot even halve a run's time.
+// littleSkipped is the share of the bytes below which most of a run's packets are still simulated.
 const littleSkipped = 0.5
 
 // FastForward says what a fast-forwarded run left out.
@@ -30,7 +30,7 @@ type Stretch struct {
 	SkippedNs float64 `json:"skipped_ns"`
 }
 
-// IsLittle says that a run which skipped this share of its bytes took nearly as long as an exact one.
+// IsLittle says that a run skipped so few of its bytes that its user should be told why.
 func IsLittle(skippedBytesShare float64) bool { return skippedBytesShare < littleSkipped }
 
 // StretchesOf returns those of skips, which may be nil.

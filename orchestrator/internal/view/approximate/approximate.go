@@ -33,7 +33,7 @@ func Skipped(f *results.FastForward) string {
 	}
 	shares := fmt.Sprintf("%s of the bytes and %s of the lab time", Share(f.SkippedBytesShare), Share(f.SkippedTimeShare))
 	if results.IsLittle(f.SkippedBytesShare) {
-		return "skipped only " + shares + ", and so saved little" + because(f.Hindrance)
+		return "skipped only " + shares + because(f.Hindrance)
 	}
 	return "skipped " + shares
 }
@@ -76,7 +76,7 @@ func (t *Tally) String() string {
 	}
 	text := "skipped " + shares + " of the bytes"
 	if t.little > 0 {
-		text += fmt.Sprintf(", and saved little in %d of %s%s", t.little, spelling.Count(t.runs, "run"), because(t.hindrance))
+		text += fmt.Sprintf(", and under half in %d of %s%s", t.little, spelling.Count(t.runs, "run"), because(t.hindrance))
 	}
 	return text
 }

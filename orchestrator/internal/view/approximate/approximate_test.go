@@ -14,7 +14,7 @@ func TestATallyGivesTheRangeAndTheHindranceOfARunThatSkippedLittle(t *testing.T)
 	var tally Tally
 	tally.Add(0.9, "a fault")
 	tally.Add(0.1, "short flows")
-	if got, want := tally.String(), "skipped 10% to 90% of the bytes, and saved little in 1 of 2 runs: short flows"; got != want {
+	if got, want := tally.String(), "skipped 10% to 90% of the bytes, and under half in 1 of 2 runs: short flows"; got != want {
 		t.Errorf("got %q", got)
 	}
 }

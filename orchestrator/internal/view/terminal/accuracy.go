@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strings"
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/accuracy"
@@ -48,7 +49,7 @@ func deviationText(f accuracy.Figure) string {
 	if !known {
 		return missingFigure
 	}
-	return fmt.Sprintf("%+.2f%%", 100*share)
+	return strings.Replace(fmt.Sprintf("%+.2f%%", 100*share), "-0.00", "+0.00", 1)
 }
 
 func printSwaps(w io.Writer, schemes []accuracy.Scheme) {
