@@ -64,6 +64,20 @@ func TestDigests(t *testing.T) {
 	}
 }
 
+func TestThreadsChangeNoResultOfProgramsOnServers(t *testing.T) {
+	on := func(threads int) digests {
+		d := digests{}
+		d.addLab(t, "testdata/programs.yaml", nil, func() virtual.Engine { return virtual.Engine{Threads: threads, AlwaysThreads: true} })
+		return d
+	}
+	want := on(1)
+	for _, threads := range []int{2, 3, 16} {
+		if changes := on(threads).changesFrom(want); len(changes) > 0 {
+			t.Errorf("on %d threads, these differ:\n%s", threads, strings.Join(changes, "\n"))
+		}
+	}
+}
+
 // digestsOf runs each lab under each of its schemes, on the next engine.
 func digestsOf(t *testing.T, nextEngine func() virtual.Engine) digests {
 	if runtime.GOARCH != "amd64" || fuses(1+0x1p-30, 1-0x1p-30, -1) {
