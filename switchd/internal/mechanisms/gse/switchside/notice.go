@@ -21,7 +21,7 @@ type notices struct {
 type way struct{ gsp, port uint16 }
 
 func newNotices(c *chassis.Chassis, about message.Subject, count *int64) notices {
-	return notices{received: congestedWays{times: newWays[units.Time](c)}, sent: map[way]units.Time{}, chassis: c, about: about, count: count}
+	return notices{received: newCongestedWays(c), sent: map[way]units.Time{}, chassis: c, about: about, count: count}
 }
 
 // send tells a neighbour of a wait, unless it has been told of most of it.
@@ -41,8 +41,19 @@ func (n *notices) record(now units.Time, in *chassis.Port, notice message.Notice
 // congestedWays records, for each GSP and port, a time until which the way is congested.
 type congestedWays struct {
 	// last is the latest time recorded. After it, as mostly, the table need not be read.
-	last  units.Time
+	last units.Time
+	// A GSP is in lone until a second port is recorded for it. Most have one way from a core, and a row of all ports would be waste.
+	lone  ways[portTime]
 	times ways[units.Time]
+}
+
+type portTime struct {
+	port  uint16
+	until units.Time
+}
+
+func newCongestedWays(c *chassis.Chassis) congestedWays {
+	return congestedWays{lone: newWays[portTime](c, 1), times: newWays[units.Time](c, len(c.Ports))}
 }
 
 // until returns when a way is clear, which is now if it already is.
@@ -51,11 +62,24 @@ func (w *congestedWays) until(now units.Time, gsp, port uint16) units.Time {
 		if times := w.times.find(gsp); times != nil {
 			return max(now, times[port])
 		}
+		if lone := w.lone.find(gsp); lone != nil && lone[0].port == port {
+			return max(now, lone[0].until)
+		}
 	}
 	return now
 }
 
 func (w *congestedWays) set(gsp, port uint16, until units.Time) {
-	w.times.to(gsp)[port] = until
 	w.last = max(w.last, until)
+	times := w.times.find(gsp)
+	if times == nil {
+		lone := &w.lone.to(gsp)[0]
+		if lone.until == 0 || lone.port == port {
+			*lone = portTime{port, until}
+			return
+		}
+		times = w.times.to(gsp)
+		times[lone.port] = lone.until
+	}
+	times[port] = until
 }

@@ -32,8 +32,9 @@ type sprayer struct {
 	// slack is how near two weights must be to count as equal.
 	slack units.Bytes
 	pins  streams[[pinnedPKTCs]pin]
-	// weights are the bytes granted along each way, less those sent.
-	weights ways[units.Bytes]
+	// weights are the bytes granted along each way, less those sent. They have only the ports from firstPort on that offer a choice.
+	weights   ways[units.Bytes]
+	firstPort uint16
 }
 
 type pin struct {
@@ -47,10 +48,11 @@ type pin struct {
 // NewSprayer returns load balancing by PKTC.
 func NewSprayer(c *chassis.Chassis, routes *routing.Table) balance.Balancer {
 	settings := &c.Settings.GSE
+	first, end := portsOfChoice(c)
 	s := &sprayer{
 		chassis: c, routes: routes, random: c.Random("pktc"), hash: balance.NewECMP(c, routes),
 		step: settings.LevelStep, slack: settings.PKTCSize / 2,
-		pins: streams[[pinnedPKTCs]pin]{chassis: c}, weights: newWays[units.Bytes](c),
+		pins: streams[[pinnedPKTCs]pin]{chassis: c}, weights: newWays[units.Bytes](c, end-first), firstPort: uint16(first),
 	}
 	chassis.KeepWarm(c, s)
 	// What was granted along the old paths says nothing about the new.
@@ -58,11 +60,25 @@ func NewSprayer(c *chassis.Chassis, routes *routing.Table) balance.Balancer {
 	return s
 }
 
+// portsOfChoice returns the range of ports that are ever one of several next hops. In a Clos fabric those are the uplinks.
+func portsOfChoice(c *chassis.Chassis) (first, end int) {
+	if c.Managed { // GSOS may give other routes
+		return 0, len(c.Ports)
+	}
+	first = len(c.Ports)
+	for _, group := range c.Routes.Groups {
+		if len(group) > 1 {
+			first, end = min(first, int(slices.Min(group))), max(end, int(slices.Max(group))+1)
+		}
+	}
+	return min(first, end), end
+}
+
 // granted records that a grant from a GSP came in by a port, and so that the
 // devices beyond that port have set capacity aside for it.
 func (s *sprayer) granted(gsp, port uint16, amount units.Bytes) {
-	if len(s.routes.Live(gsp)) > 1 { // else there is no Pick to spend it
-		s.weights.to(gsp)[port] += amount
+	if cell := int(port - s.firstPort); cell < s.weights.ports && len(s.routes.Live(gsp)) > 1 { // else there is no Pick to spend it
+		s.weights.to(gsp)[cell] += amount
 	}
 }
 
@@ -80,7 +96,8 @@ func (s *sprayer) Pick(now units.Time, f *frame.Frame, prefix uint16, live []uin
 		*p = pin{pktc: f.GSE.PKTC, port: s.avoidHeld(now, prefix, charged, live), charged: charged, valid: true}
 	}
 	// The floor keeps ungranted traffic from running up a debt without end.
-	weights[p.charged] = max(-s.slack, weights[p.charged]-f.Wire()+units.Bytes(f.GSE.Placement.Overhead()))
+	weight := &weights[p.charged-s.firstPort]
+	*weight = max(-s.slack, *weight-f.Wire()+units.Bytes(f.GSE.Placement.Overhead()))
 	return p.port
 }
 
@@ -100,11 +117,11 @@ func (s *sprayer) level(now units.Time, port uint16) int64 {
 func (s *sprayer) choose(now units.Time, weights []units.Bytes, live []uint16) uint16 {
 	heaviest := units.Bytes(math.MinInt64)
 	for _, port := range live {
-		heaviest = max(heaviest, weights[port])
+		heaviest = max(heaviest, weights[port-s.firstPort])
 	}
 	var best balance.Lowest
 	for _, port := range live {
-		if weights[port] > heaviest-s.slack {
+		if weights[port-s.firstPort] > heaviest-s.slack {
 			best.Offer(port, s.level(now, port), s.random)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"gselab/switchd/device"
 	"gselab/switchd/internal/chassis"
+	"gselab/switchd/units"
 )
 
 func bareChassis(ports, prefixes int) *chassis.Chassis {
@@ -32,7 +33,7 @@ func TestStreamsAgreeWithAMapAsTheyGrow(t *testing.T) {
 func TestWaysAgreeWithAMapAndHaveRowsOnlyForGSPsInUse(t *testing.T) {
 	const ports, prefixes = 5, 100
 	random := rand.New(rand.NewPCG(1, 2))
-	table, want, used := newWays[int](bareChassis(ports, prefixes)), map[way]int{}, map[uint16]bool{}
+	table, want, used := newWays[int](bareChassis(ports, prefixes), ports), map[way]int{}, map[uint16]bool{}
 	for step := range 2_000 {
 		// A notice may name a GSP that the fabric does not have.
 		w := way{gsp: uint16(3 * random.IntN(prefixes)), port: uint16(random.IntN(ports))}
@@ -46,5 +47,25 @@ func TestWaysAgreeWithAMapAndHaveRowsOnlyForGSPsInUse(t *testing.T) {
 	}
 	if len(table.cells) != len(used)*ports {
 		t.Errorf("%d GSPs have %d cells", len(used), len(table.cells))
+	}
+}
+
+func TestCongestedWaysAgreeWithAMapAndHaveRowsOnlyForGSPsWithSeveral(t *testing.T) {
+	const ports, prefixes = 5, 100
+	random := rand.New(rand.NewPCG(1, 2))
+	table, want := newCongestedWays(bareChassis(ports, prefixes)), map[way]units.Time{}
+	for step := range units.Time(5_000) {
+		w := way{gsp: uint16(random.IntN(prefixes)), port: uint16(random.IntN(ports))}
+		if got := table.until(0, w.gsp, w.port); got != want[w] {
+			t.Fatalf("step %d: %+v has %d, want %d", step, w, got, want[w])
+		}
+		// An odd GSP has one way.
+		if w.gsp%2 == 0 || w.port == w.gsp%ports {
+			table.set(w.gsp, w.port, step+1)
+			want[w] = step + 1
+		}
+	}
+	if len(table.times.cells) != prefixes/2*ports {
+		t.Errorf("%d GSPs with several ways have %d cells", prefixes/2, len(table.times.cells))
 	}
 }

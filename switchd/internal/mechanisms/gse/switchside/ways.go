@@ -2,7 +2,7 @@ package switchside
 
 import "gselab/switchd/internal/chassis"
 
-// ways has a value for each GSP and port. Only the GSPs in use take memory, all in one stretch that the chassis keeps warm.
+// ways has a value for each GSP and each of some ports. Only the GSPs in use take memory, all in one stretch that the chassis keeps warm.
 type ways[T any] struct {
 	chassis *chassis.Chassis
 	// rowOf is indexed by GSP, and counts the rows of cells from one.
@@ -11,7 +11,7 @@ type ways[T any] struct {
 	ports int
 }
 
-func newWays[T any](c *chassis.Chassis) ways[T] { return ways[T]{chassis: c, ports: len(c.Ports)} }
+func newWays[T any](c *chassis.Chassis, ports int) ways[T] { return ways[T]{chassis: c, ports: ports} }
 
 // find returns a GSP's values by port, or nil. They stay in place until another GSP is added.
 func (w *ways[T]) find(gsp uint16) []T {
