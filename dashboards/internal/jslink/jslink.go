@@ -36,15 +36,16 @@ func Link(entry string, read func(name string) (string, error)) (string, error) 
 	if err := l.add(entry); err != nil {
 		return "", err
 	}
-	return l.script.String(), nil
+	return strings.Join(l.parts, ""), nil
 }
 
 type linker struct {
 	read                            func(name string) (string, error)
 	keyword, importLine, exportLine *regexp.Regexp
 
-	script strings.Builder
-	// exports has an entry for each module in script.
+	// parts are those of the script, in order.
+	parts []string
+	// exports has an entry for each module in it.
 	exports map[string][]string
 	// importers is the chain of imports that is being followed.
 	importers []string
@@ -70,7 +71,7 @@ func (l *linker) add(name string) error {
 	}
 	l.importers = l.importers[:len(l.importers)-1]
 	l.exports[name] = exports
-	fmt.Fprintf(&l.script, "const %s = (() => {\n%s\nreturn { %s };\n})();\n", variable(name), body, strings.Join(exports, ", "))
+	l.parts = append(l.parts, "const ", variable(name), " = (() => {\n", body, "\nreturn { ", strings.Join(exports, ", "), " };\n})();\n")
 	return nil
 }
 
@@ -78,9 +79,11 @@ func (l *linker) add(name string) error {
 func (l *linker) rewrite(name, source string) (body string, exports []string, err error) {
 	// As in a browser, imports are bound before any of the module runs.
 	var bindings, rest strings.Builder
+	rest.Grow(len(source) + 1)
 	for i, line := range strings.Split(source, "\n") {
 		if !l.keyword.MatchString(line) {
-			rest.WriteString(line + "\n")
+			rest.WriteString(line)
+			rest.WriteByte('\n')
 		} else if strings.Count(rest.String(), "`")%2 == 1 {
 			return "", nil, fmt.Errorf("%s:%d: %q may be inside a template literal; pair the backticks before it", name, i+1, line)
 		} else if match := l.exportLine.FindStringSubmatch(line); match != nil {

@@ -18,7 +18,7 @@ const (
 	// Below worthwhile, the heap is left as it is.
 	worthwhile = 32 << 20
 	// firstCollection is the size that the heap reaches before it is first collected.
-	firstCollection = 80 << 20
+	firstCollection = 88 << 20
 	// leastGoal is the runtime's first goal, which also grows with the percentage.
 	leastGoal = 4 << 20
 	// steadyPercent is how much garbage a long run may add to what it holds.
