@@ -108,8 +108,9 @@ func (s *store) giveBodies() {
 
 // WarmBody starts to load the body of f, if it has one, into the CPU's cache.
 func (p *Pool) WarmBody(f *Frame) {
-	if f.holdsBody() {
-		short, _ := p.store.slotsOf(f.Arg)
+	// Most schemes have no bodies, and need not wait for f itself.
+	if s := p.store; s != nil && len(s.shelves) > 0 && f.holdsBody() {
+		short, _ := s.slotsOf(f.Arg)
 		prefetch.Of(short)
 	}
 }

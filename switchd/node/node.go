@@ -229,8 +229,13 @@ func (w *world) Send(port int, f *frame.Frame, doneAt units.Time) {
 
 func (w *world) WakeAt(timer device.Timer, at units.Time) {
 	slot := w.firstTimer + int(timer)
-	if slot == w.firedSlot {
+	switch at = max(at, w.now); {
+	case slot == w.firedSlot:
 		w.firedSlot = faultSlot
+		w.agenda.Set(slot, at)
+	case w.agenda.IsClear(slot):
+		w.agenda.Advance(slot, at)
+	default:
+		w.agenda.Set(slot, at)
 	}
-	w.agenda.Set(slot, max(at, w.now))
 }

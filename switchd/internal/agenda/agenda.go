@@ -81,7 +81,13 @@ func (a *Agenda) grow(slot int, at units.Time) {
 
 func keyOf(slot int, at units.Time) uint64 { return uint64(min(at, latest))<<slotBits | uint64(slot) }
 
-// Advance makes slot due at the given time, unless it is due sooner.
+// IsClear reports whether the agenda has a slot, and it is never due.
+func (a *Agenda) IsClear(slot int) bool {
+	k := a.firstSlot + uint(slot)
+	return k/4 < uint(len(a.matches)) && a.matches[k/4][k%4] >= keyOf(0, latest)
+}
+
+// Advance makes slot due at the given time, unless it is due sooner. It is cheaper than Set.
 func (a *Agenda) Advance(slot int, at units.Time) {
 	key, matches := keyOf(slot, at), a.matches
 	for k := a.firstSlot + uint(slot); ; k = k/4 - 1 {

@@ -25,6 +25,9 @@ func TestAgendaAgreesWithAScanAndBreaksTiesBySlot(t *testing.T) {
 			due[slot] = at
 			a.Set(slot, at)
 		}
+		if isClear := a.IsClear(slot); isClear != (due[slot] == units.Never) {
+			t.Fatalf("slot %d is due at %d, and IsClear gives %t", slot, due[slot], isClear)
+		}
 		first, when := a.First()
 		if want := slices.Min(due); when != want || want != units.Never && first != slices.Index(due, want) {
 			t.Fatalf("got slot %d at %d from %v", first, when, due)

@@ -21,12 +21,11 @@ func countSignal(f *frame.Frame, cnps, naks *int64) {
 	}
 }
 
-func (p *Port) sample(now units.Time) device.PortCounters {
+func (p *Port) sample(now units.Time, into *device.PortCounters) {
 	p.Counters.PeakQueueBytes = max(p.Counters.PeakQueueBytes, p.Counters.RecentPeakQueueBytes)
-	counters := p.Counters
+	*into = p.Counters
 	p.Counters.RecentPeakQueueBytes = p.Counters.QueueBytes
 	if p.paused != 0 {
-		counters.PausedTime += now - p.pausedSince
+		into.PausedTime += now - p.pausedSince
 	}
-	return counters
 }

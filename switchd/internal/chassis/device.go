@@ -1,6 +1,8 @@
 package chassis
 
 import (
+	"slices"
+
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/units"
@@ -53,11 +55,10 @@ func (d *Device) Snapshot(now units.Time, into *device.Counters) {
 		set(now)
 	}
 	device.SampleCounters(into, &d.Counters)
-	ports := into.Ports
+	into.Ports = slices.Grow(into.Ports[:0], len(d.Ports))[:len(d.Ports)]
 	for i := range d.Ports {
-		ports = append(ports, d.Ports[i].sample(now))
+		d.Ports[i].sample(now, &into.Ports[i])
 	}
-	into.Ports = ports
 }
 
 // Held implements device.Device.

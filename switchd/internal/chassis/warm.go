@@ -50,7 +50,7 @@ func GrowWarm[T any](c *Chassis, table []T, length int) []T {
 		c.warm = slices.Delete(c.warm, i, i+1)
 	}
 	if length > cap(table) {
-		table = slices.Grow(table, max(length-len(table), len(table)))
+		table = append(make([]T, 0, max(length, 2*len(table))), table...)
 	}
 	table = table[:length]
 	KeepTableWarm(c, table)

@@ -3,6 +3,7 @@ package roce
 import (
 	"math/rand/v2"
 
+	"gselab/switchd/internal/chassis"
 	"gselab/switchd/internal/entropy"
 	"gselab/switchd/internal/nic"
 	"gselab/switchd/internal/recovery"
@@ -77,6 +78,9 @@ func (p *queuePairs) newRequester(key connectionKey) *sender {
 		p.requesters = append(p.requesters, &sender{peer: p.host.ID})
 	}
 	q := p.newSender(key, p.nextNumber())
+	if len(p.requesters) == 0 { // many hosts never have another
+		chassis.KeepWarm(p.host.Chassis, q)
+	}
 	p.requesters = append(p.requesters, q)
 	p.records = append(p.records, make([]pairRecord, len(p.requesters)-len(p.records))...)
 	return q

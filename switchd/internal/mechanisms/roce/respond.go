@@ -38,6 +38,9 @@ func (p *responder) lookUp(f *frame.Frame) *receiver {
 		if h.Congestion.Needs.Window { // its peer wants to know of each packet
 			r.holder, _ = r.recovery.(recovery.Holder)
 		}
+		if len(p.byQP) == 0 { // many hosts never have another
+			chassis.KeepWarm(h.Chassis, r)
+		}
 		p.byQP[key] = r
 	}
 	return r

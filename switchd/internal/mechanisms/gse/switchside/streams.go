@@ -5,6 +5,9 @@ import "gselab/switchd/internal/chassis"
 // slotsPerStream makes it rare that a search goes past its first slot.
 const slotsPerStream = 8
 
+// spread is 2^64 over the golden ratio, whose multiples are spread evenly.
+const spread = 0x9E3779B97F4A7C15
+
 // streams has a record for each stream that has been seen. Unlike a map's, its memory is two stretches that the chassis can keep warm.
 type streams[T any] struct {
 	chassis *chassis.Chassis
@@ -30,7 +33,7 @@ func (s *streams[T]) of(key uint64) *T {
 
 // slotOf returns the slot that has a key, or else the empty one where it belongs.
 func (s *streams[T]) slotOf(key uint64) *uint32 {
-	for i := chassis.Mix(key); ; i++ {
+	for i := (key ^ key>>32) * spread >> 32; ; i++ {
 		slot := &s.slots[i&uint64(len(s.slots)-1)]
 		if *slot == 0 || s.records[*slot-1].key == key {
 			return slot
