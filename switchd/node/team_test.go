@@ -80,7 +80,8 @@ func TestThreadsChangeNothingInAFullMeshOfSwitches(t *testing.T) {
 			topology.Link(fmt.Sprint("leaf", other), fmt.Sprint("leaf", i), fabrictest.Rate)
 		}
 	}
-	want, got := permutation(t, topology, "uet", units.MB, node.Threads{}), permutation(t, topology, "uet", units.MB, node.Threads{Most: 3, Always: true})
+	want := permutation(t, topology, "uet", units.MB, node.Threads{})
+	got := permutation(t, topology, "uet", units.MB, node.Threads{Most: 3, Always: true})
 	oneEventAtATime(want, end)
 	got.RunBefore(end)
 	if all := statuses(got, end); !reflect.DeepEqual(all, statuses(want, end)) || all[0].NIC.GoodputBytes == 0 || got.ThreadsUsed() != 3 {

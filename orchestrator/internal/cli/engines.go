@@ -39,7 +39,7 @@ func checkThreadsFlag(command *cobra.Command, threads int, engineName string) er
 	case threads < 1 || threads > virtual.MostThreads:
 		return fmt.Errorf("--threads is %d; give 1 to %d, or leave it out to use the free cores", threads, virtual.MostThreads)
 	case engineName == engine.Containers:
-		return errors.New("--threads is for virtual time, and containers have a process for each node; leave out either it or --engine containers")
+		return errors.New("--threads is for virtual time, as each container is a process; leave out either it or --engine containers")
 	}
 	return nil
 }

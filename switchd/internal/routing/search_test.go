@@ -64,7 +64,7 @@ func TestFollowingATwinGivesTheRoutesOfASearch(t *testing.T) {
 			s.searchFrom(&directory, p.Node, prefix)
 		}
 		for id, n := range nodes {
-			if want := searched[id]; routes(n) && !(reflect.DeepEqual(n.Routes, want.Routes) && reflect.DeepEqual(n.Paths, want.Paths)) {
+			if want := searched[id]; routes(n) && (!reflect.DeepEqual(n.Routes, want.Routes) || !reflect.DeepEqual(n.Paths, want.Paths)) {
 				t.Fatalf("node %d has %v and %v, want %v and %v", id, n.Routes, n.Paths, want.Routes, want.Paths)
 			}
 		}

@@ -38,6 +38,9 @@ const (
 	// Reading and writing them leaves garbage, which package heap lets grow before the first collection.
 	garbagePerEntry, mostGarbage = 48 * units.KiB, 56 * units.MiB
 
+	// A small fabric's garbage is a larger part of its peak.
+	garbagePerLink, mostForLinksGarbage = 20 * units.KiB, 80 * units.MiB
+
 	// An operation is stored once for the ranks that share it, and each counts what it waits for.
 	perOperationShared, perOperation = 150, 8
 	// A trace's file is kept, and its operations are first read into a draft, with their labels.
@@ -71,8 +74,8 @@ func (s Size) Need() Need {
 	kept := entries*perEntryKept + faults*perFaultKept + flows*perFlowKept + min(links*perLinkKept, mostForLinksKept)
 	return Need{
 		Shared: shared + units.Bytes(max(s.Schemes-1, 0))*kept,
-		PerRun: links*perLink + routes*perRoute + flows*perFlow + units.Bytes(s.Pairs)*perPair +
-			units.Bytes(s.Operations)*perOperation + units.Bytes(s.QueuePairs)*perQueuePair,
+		PerRun: links*perLink + min(links*garbagePerLink, mostForLinksGarbage) + routes*perRoute + flows*perFlow +
+			units.Bytes(s.Pairs)*perPair + units.Bytes(s.Operations)*perOperation + units.Bytes(s.QueuePairs)*perQueuePair,
 	}
 }
 

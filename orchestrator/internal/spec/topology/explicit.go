@@ -132,7 +132,8 @@ func readEnds(link string) (ends [2]string, err error) {
 		case controllerName.MatchString(name):
 			return ends, fmt.Errorf("%s is the controller's name; remove this link, and name its switch with the key gsos", name)
 		case hostName.MatchString(name) && (number >= device.MaxFabricNodes || name[1:] != strconv.Itoa(number)):
-			return ends, fmt.Errorf("%s cannot name a host; number them from h0 to at most h%d, without leading zeros", name, device.MaxFabricNodes-2)
+			return ends, fmt.Errorf("%s cannot name a host; number them from h0 to at most h%d, without leading zeros",
+				name, device.MaxFabricNodes-2)
 		case hostName.MatchString(name):
 			names[i] = strings.ToLower(name)
 		}

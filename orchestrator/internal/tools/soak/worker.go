@@ -81,7 +81,8 @@ func (w worker) try(ctx context.Context, s sketch, scheme string) (outcome, erro
 			return o, err
 		}
 		if !reflect.DeepEqual(alone, summary) {
-			o.found = append(o.found, results.Violation{Name: threadsDiffer, Reason: fmt.Sprintf("%d threads give another summary than one", threads)})
+			reason := fmt.Sprintf("%d threads give another summary than one", threads)
+			o.found = append(o.found, results.Violation{Name: threadsDiffer, Reason: reason})
 		}
 	}
 	return o, nil
