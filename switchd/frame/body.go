@@ -1,7 +1,5 @@
 package frame
 
-import "gselab/switchd/internal/prefetch"
-
 // shortBody is the longest body that fits in a cache line with its length. The usual headers of UET and MRC do.
 const shortBody = 63
 
@@ -104,13 +102,4 @@ func (s *store) giveBodies() {
 	defer d.mutex.Unlock()
 	d.freeBodies = append(d.freeBodies, s.freeBodies[:batch]...)
 	s.freeBodies = append(s.freeBodies[:0], s.freeBodies[batch:]...)
-}
-
-// WarmBody starts to load the body of f, if it has one, into the CPU's cache.
-func (p *Pool) WarmBody(f *Frame) {
-	// Most schemes have no bodies, and need not wait for f itself.
-	if s := p.store; s != nil && len(s.shelves) > 0 && f.holdsBody() {
-		short, _ := s.slotsOf(f.Arg)
-		prefetch.Of(short)
-	}
 }

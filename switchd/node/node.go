@@ -204,9 +204,6 @@ func (n *Node) receive(port int) {
 		return
 	}
 	n.device.Receive(n.now, port, f)
-	if next := c.frames.Head(); len(n.cables) == 1 && next != nil { // a host reads the bodies that switches pass on
-		n.pool.WarmBody(next)
-	}
 }
 
 // world is a Node as its device sees it.

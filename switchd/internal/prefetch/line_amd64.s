@@ -16,7 +16,7 @@ span:
 	ANDQ $~63, AX
 
 next:
-	PREFETCHT1 (AX)
+	PREFETCHT0 (AX)
 	ADDQ $64, AX
 	CMPQ AX, BX
 	JB   next
