@@ -15,6 +15,13 @@ const (
 	warmQueuesPerPort = 2
 )
 
+const (
+	// ownSpans is how many startWarm names.
+	ownSpans = 2
+	// hostPorts is the most that hosts commonly have.
+	hostPorts = 2
+)
+
 // startWarm names the ports, and the chassis as far as the counters of every packet.
 func (c *Chassis) startWarm() {
 	c.warm = []prefetch.Span{prefetch.Slice(c.Ports), prefetch.UpTo(c, &c.Counters.NIC.OutOfOrderPackets)}
@@ -69,6 +76,10 @@ func (d *Device) Warm() { prefetch.All(d.warm) }
 
 // WarmQueues starts to load the frames at both ends of each queue. It is for a while after Warm.
 func (d *Device) WarmQueues() {
+	// The turn of the switch before this one has pushed the tables out of the first cache again. A host's is too short for that.
+	if len(d.Ports) > hostPorts {
+		prefetch.All(d.warm[ownSpans:])
+	}
 	for i := range d.Ports {
 		p := &d.Ports[i]
 		for lanes := p.backlog; lanes != 0; lanes &= lanes - 1 {
