@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/switchd/device"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
 )
@@ -24,6 +25,9 @@ type barred []node.Outage
 
 func findBarred(plan *engine.Plan) barred {
 	var all barred
+	if slices.ContainsFunc(plan.Nodes, hasBitErrors) { // they are too rare to show in the evidence
+		all = append(all, node.Outage{Until: units.Never})
+	}
 	for _, f := range plan.Faults {
 		config := &plan.Nodes[0].Config
 		margin := marginTrips * longestTrip(plan)
@@ -45,6 +49,10 @@ func findBarred(plan *engine.Plan) barred {
 	}
 	slices.SortFunc(all, func(a, b node.Outage) int { return cmp.Compare(a.At, b.At) })
 	return all
+}
+
+func hasBitErrors(n node.Spec) bool {
+	return slices.ContainsFunc(n.Ports, func(p device.Port) bool { return p.FEC.BER > 0 })
 }
 
 func longestTrip(plan *engine.Plan) (trip units.Time) {

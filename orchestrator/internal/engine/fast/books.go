@@ -1,6 +1,8 @@
 package fast
 
 import (
+	"slices"
+
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 )
@@ -9,9 +11,30 @@ import (
 type hostBooks struct {
 	// Of the bytes to it, skipped are among those served. It has been sent stale ones too, of which undrained may still be on their way.
 	served, skipped, stale, undrained units.Bytes
-	// serving is of the spans under way, and goodput the last that it reported.
+	// serving is what the spans under way add to those or take off them, and goodput the last that it reported.
 	serving, goodput units.Bytes
 	completed        int64
+}
+
+// aheadSpan has been served, and is not yet wholly delivered.
+type aheadSpan struct {
+	connection *connection
+	span
+}
+
+// countSpans brings the books and the counters of the spans under way up to now.
+func (o *observer) countSpans(now units.Time) {
+	deliveredOf := func(c *connection, s *span) units.Bytes { return s.bytesBy(2*now-c.deliveryOf(now), 1) }
+	for _, c := range o.modelled {
+		bytes := deliveredOf(c, &c.span)
+		c.receiver().books.serving += bytes
+		c.countUpTo(bytes)
+	}
+	o.ahead = slices.DeleteFunc(o.ahead, func(a aheadSpan) bool {
+		early := a.bytes - deliveredOf(a.connection, &a.span)
+		a.connection.receiver().books.serving -= early
+		return early == 0
+	})
 }
 
 // correct starts from what the NIC counted, so that the check of delivery still finds a transport's mistakes.

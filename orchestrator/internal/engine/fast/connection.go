@@ -5,9 +5,6 @@ import (
 	"gselab/switchd/units"
 )
 
-// signalSize is the largest message that only signals, as a clear-to-send does. Signals load nothing, and have a latency but no rate.
-const signalSize = 256
-
 // message is one that the player has posted.
 type message struct {
 	id     int
@@ -31,8 +28,10 @@ type connection struct {
 	lasting   bool
 	// signals says that it has had nothing else so far.
 	signals bool
-	// announces says that its player has told of messages to follow, and so of where they end.
-	announces bool
+	// announced is the bytes that its player last told of, as following a first message. isAtEnd says that it told of none with
+	// the latest, and wentOn that more have come after such a one, within this burst.
+	announced       units.Bytes
+	isAtEnd, wentOn bool
 	// rate is the limit of its last message, or zero.
 	rate units.Rate
 	// trip is about the least time from a post to its completion.
@@ -48,12 +47,32 @@ type connection struct {
 	meter
 }
 
+// learnFrom is called before a message joins the queue.
+func (c *connection) learnFrom(m *device.Message) {
+	c.signals, c.rate = c.signals && m.Size <= signalSize, m.Rate
+	if m.Following > 0 && (c.isAtEnd || c.announced == 0) {
+		c.announced = units.Bytes(m.Following) * m.Size
+	}
+	c.wentOn = (c.wentOn || c.isAtEnd) && (c.inBurst || c.messages.count > 0)
+	c.isAtEnd = m.Following == 0
+}
+
 // receiver is the host that gets the bytes.
 func (c *connection) receiver() *host {
 	if c.operation.Fetches() {
 		return c.host
 	}
 	return c.peer
+}
+
+// leastPerByte returns about the picoseconds that a byte takes at the host's rate, or at the connection's own.
+func (c *connection) leastPerByte() float64 {
+	payload := c.host.config.Settings.NIC.Payload
+	least := c.host.rate.TimeFor(payload + headerBytes)
+	if c.rate > 0 {
+		least = max(least, c.rate.TimeFor(payload))
+	}
+	return float64(least) / float64(payload)
 }
 
 // dropServed forgets the oldest messages if nothing is left of them. A transport may complete them in any order.

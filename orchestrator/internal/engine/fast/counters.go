@@ -43,8 +43,10 @@ type number struct {
 
 // reading is the devices' own rows at one time, by when the fabric had carried so many message bytes.
 type reading struct {
-	rows            [][]int64
-	carried, queued units.Bytes
+	rows    [][]int64
+	carried units.Bytes
+	// queued and goodput are sums over the rows.
+	queued, goodput units.Bytes
 }
 
 // sample is what they counted between two readings. It is scaled by the bytes that are skipped on its strength.
@@ -65,15 +67,16 @@ func (c *counters) isDue(last *reading, carried units.Bytes) bool {
 
 // sampleSince replaces a reading, and returns what was counted since. The time is the fabric's.
 func (c *counters) sampleSince(last *reading, now units.Time, carried units.Bytes) *sample {
-	s := &sample{counters: c, counted: make([][]number, len(c.added)), bytes: max(1, carried-last.carried)}
+	s := &sample{counters: c, counted: make([][]number, len(c.added))}
 	if last.rows == nil {
 		last.rows = make([][]int64, len(c.added))
 	}
 	var status node.Status
-	var queued units.Bytes
+	var queued, goodput units.Bytes
 	for id, n := range c.mesh.Nodes() {
 		n.Status(now, &status)
 		queued += status.BufferBytes
+		goodput += status.NIC.GoodputBytes
 		c.added[id].paths = append(c.added[id].paths, status.Paths...)
 		c.row = c.read(&status.Counters, c.row)
 		if last.rows[id] == nil {
@@ -82,8 +85,9 @@ func (c *counters) sampleSince(last *reading, now units.Time, carried units.Byte
 		c.compare(s, id, last.rows[id])
 		copy(last.rows[id], c.row)
 	}
+	s.bytes = max(1, goodput-last.goodput)
 	s.congested = s.congested || float64(queued-last.queued) > mostGrowth*float64(s.bytes)
-	last.carried, last.queued = carried, queued
+	last.carried, last.queued, last.goodput = carried, queued, goodput
 	return s
 }
 
@@ -99,7 +103,7 @@ func (c *counters) compare(s *sample, id int, was []int64) {
 		case m != other && value > was[i]:
 			s.counted[id] = append(s.counted[id], number{i, value - was[i]})
 			s.congested = s.congested || m != total
-			s.controlled = s.controlled || m != total && m != pause
+			s.controlled = s.controlled || m == feedback
 			s.lossy = s.lossy || m == loss
 		}
 	}
@@ -107,9 +111,6 @@ func (c *counters) compare(s *sample, id int, was []int64) {
 }
 
 func (s *sample) owe(bytes units.Bytes) {
-	if bytes <= 0 {
-		return
-	}
 	if s.owed == 0 {
 		s.counters.owing = append(s.counters.owing, s)
 	}

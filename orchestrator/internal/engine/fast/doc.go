@@ -2,22 +2,37 @@
 // docs/reference/fast-forward.md has the method and its accuracy.
 //
 // It stands between each host's player and its NIC, and knows of the fabric only how long messages take.
-// So it serves any scheme. At any time all messages are either simulated, as packets, or skipped, at measured rates.
+// So it serves any scheme. A message's bytes are either simulated, as packets, or skipped, at measured rates.
 //
-//	forwarder.go   alternates between the two
-//	host.go        a host's player and its NIC, each as the other sees it
+//	forwarder.go   runs the mesh in ticks, and looks between them for something to skip
+//	host.go        a host's player and its NIC, each as the other sees it; server.go does the same for a server
 //	connection.go  messages that go in order
-//	pieces.go      while simulating, a long message is given to the NIC in pieces, so that its rest can be skipped
-//	observer.go    follows what the connections do
-//	loads.go       and how many share each part of the fabric
+//	pieces.go      a long message is given to the NIC in pieces, so that its rest can be skipped
+//	ways.go        says when the NIC needs the next, and completion.go takes their ends
+//	observer.go    follows what the connections do, and loads.go how many share each part of the fabric
+//	barred.go      faults and their recovery are never skipped
+//
+// What is steady:
+//
 //	pace.go        how fast a connection has been
 //	settling.go    whether all are steady, and for how long that can be trusted
-//	bursts.go      whether a burst repeats an earlier one
-//	barred.go      faults and their recovery are never skipped
-//	skip.go        while skipping, plays the hosts and servers by one list of events
-//	span.go        and gives each message its time
-//	handover.go    from one to the other
-//	counters.go    the devices' counters are extrapolated; numbers.go walks them
+//	congestion.go  which depends on what holds the senders back
+//
+// What repeats:
+//
+//	bursts.go      a connection's bursts leave records (record.go)
+//	trust.go       which are trusted if they agree
+//	replay.go      and then stand for later bursts
+//
+// While nothing else is left for packets:
+//
+//	skip.go        plays the hosts and servers by one list of events
+//	span.go        gives each message its time, and signals.go the smallest theirs
+//	handover.go    takes over from the mesh, and hands back
+//
+// For the results:
+//
+//	counters.go    the devices' counters are extrapolated; numbers.go lists them, and books.go keeps goodput right
 //	skips.go       what was skipped, and why not more
 //
 // There are two clocks. The fabric's stands still while steady traffic is skipped, so that its queues, rates and

@@ -21,8 +21,8 @@ type Forwarder struct {
 	barred   barred
 
 	now units.Time
-	// tick is the least time between two looks.
-	tick units.Time
+	// tick is the usual time between two looks. While bursts may be withheld it is shortTick, within which nothing is delivered.
+	tick, shortTick units.Time
 	// coveredUntil is the latest of any connection.
 	coveredUntil units.Time
 	// ofWindows and ofBursts are where the next sample of each kind begins. steady is nil unless one lies within the evidence.
@@ -39,7 +39,7 @@ func New(plan *engine.Plan, players []*traffic.Player) *Forwarder {
 	f.shared = &shared{hasNews: make([]bool, len(players)), due: make([]units.Time, len(players))}
 	f.loads, f.settling.controlTimer = newLoads(plan), controlTimerOf(plan.Nodes[0].Settings)
 	f.signals, f.early = map[*connection]bool{}, map[delivery]earlyDeliveries{}
-	f.bursts = bursts{loads: f.loads, recording: true}
+	f.bursts = bursts{shared: f.shared, recording: true}
 	f.settling.restart(0)
 	for id := range f.specs {
 		f.specs[id].Changeable = len(f.specs[id].Faults) > 0
@@ -47,6 +47,13 @@ func New(plan *engine.Plan, players []*traffic.Player) *Forwarder {
 	for id, player := range players {
 		f.hosts = append(f.hosts, newHost(f.shared, &f.specs[id].Config, player))
 	}
+	f.shortTick = f.tick
+	for _, link := range plan.Links {
+		if link.A.Node < len(players) || link.B.Node < len(players) {
+			f.shortTick = min(f.shortTick, 2*plan.Nodes[link.A.Node].Ports[link.A.Port].Delay)
+		}
+	}
+	f.shortTick = max(f.shortTick, units.Microsecond)
 	return f
 }
 
@@ -109,6 +116,13 @@ func (f *Forwarder) simulate(ctx context.Context, limit units.Time) error {
 		f.bursts.forget()
 	}
 	f.bursts.recording = !isBarred
+	from := f.now
+	if len(f.modelled) > 0 {
+		f.replayBeside(f.now, f.now+f.shortTick)
+		if err := f.noticeTimers(); err != nil {
+			return err
+		}
+	}
 	if isBarred {
 		f.now = min(limit, bar.Until, max(f.now, f.nextPost())+marginTrips*f.tick)
 	} else {
@@ -116,6 +130,9 @@ func (f *Forwarder) simulate(ctx context.Context, limit units.Time) error {
 	}
 	if err := f.runMesh(ctx); err != nil {
 		return err
+	}
+	if len(f.modelled) > 0 {
+		f.skips.add(from, f.now)
 	}
 	switch {
 	case isBarred:
@@ -132,7 +149,7 @@ func (f *Forwarder) simulate(ctx context.Context, limit units.Time) error {
 
 // nextPost returns a time before which the fabric gets nothing to do, if it is idle.
 func (f *Forwarder) nextPost() units.Time {
-	if !f.isIdle() {
+	if !f.isIdle() || f.busy > 0 {
 		return f.now
 	}
 	next := slices.Min(append(f.due, units.MaxTime))
@@ -142,16 +159,20 @@ func (f *Forwarder) nextPost() units.Time {
 	return next
 }
 
-func (f *Forwarder) isIdle() bool { return f.busy == 0 && f.stale == 0 && f.bursts.count == 0 }
+// isIdle says that no burst is being simulated.
+func (f *Forwarder) isIdle() bool { return f.stale == 0 && f.bursts.simulated == 0 }
 
 func (f *Forwarder) nextLook() units.Time {
 	tick := max(f.tick, f.settling.length/4)
+	if f.mayReplay {
+		tick = f.shortTick
+	}
 	if !f.isIdle() {
 		return min(f.now+tick, min(f.settling.closesAt, units.MaxTime)+f.behind)
 	}
-	next := max(f.now, f.nextPost()) + f.tick
-	if f.bursts.trusts {
-		next = min(next, max(f.now+f.tick, f.idleSince+f.patience))
+	next := max(f.now, f.nextPost()) + min(tick, f.tick)
+	if f.mayReplay {
+		next = min(next, max(f.now+tick, f.idleSince+f.patience))
 	}
 	return next
 }
@@ -168,7 +189,7 @@ func (f *Forwarder) look(until units.Time) error {
 	}
 	if f.isIdle() {
 		f.judgeBursts()
-		if f.bursts.trusts && f.now >= f.idleSince+f.patience && f.now < until {
+		if f.mayReplay && f.now >= f.idleSince+f.patience && f.now < until && f.knowsSignals() {
 			return f.beginSkip(verdict{}, until)
 		}
 		return nil
@@ -205,11 +226,12 @@ func (f *Forwarder) sampleWindows() {
 // judgeBursts is called while the fabric is idle, so that a sample covers whole bursts.
 func (f *Forwarder) judgeBursts() {
 	carried := f.skips.carried()
-	if f.counters.isDue(&f.ofBursts, carried) || f.repeated == nil && len(f.bursts.repeats) > 0 {
+	if f.counters.isDue(&f.ofBursts, carried) || f.repeated == nil && f.bursts.awaitJudgement() {
 		f.repeated = f.counters.sampleSince(&f.ofBursts, f.fabricNow(), carried)
 	}
-	if len(f.bursts.repeats) > 0 {
+	if f.bursts.awaitJudgement() {
 		f.bursts.judge(f.now, f.repeated)
+		f.misfit = 0
 	}
 }
 
@@ -254,6 +276,7 @@ func (f *Forwarder) noteReplays(s *skip, from units.Time) {
 func (f *Forwarder) endSkip(s *skip) error {
 	f.coveredUntil = s.handBack(f.now)
 	f.collect(f.now)
+	f.replayBeside(f.now, f.now)
 	if s.freezes() {
 		if err := hastenFaults(f.mesh, f.fabricNow(), f.now-s.from); err != nil {
 			return err
@@ -274,15 +297,7 @@ func (f *Forwarder) endSkip(s *skip) error {
 
 // Status overwrites the state's nodes and skips, as of the last limit.
 func (f *Forwarder) Status(state *engine.State) {
-	if f.skip != nil {
-		for _, c := range f.skip.connections {
-			if bytes := c.span.bytesBy(f.now, 1); bytes > 0 {
-				c.receiver().books.serving += bytes
-				c.span.sample.owe(bytes - c.counted)
-				c.counted = bytes
-			}
-		}
-	}
+	f.countSpans(f.now)
 	f.counters.status(f.fabricNow(), state.Nodes)
 	for id, h := range f.hosts {
 		h.books.correct(&state.Nodes[id].NIC)

@@ -8,19 +8,9 @@ import (
 	"gselab/switchd/units"
 )
 
-// knowsSignals reports whether every signal under way could be skipped.
-func (o *observer) knowsSignals() bool {
-	for c := range o.signals {
-		if c.signals && o.latencyOf(c) == 0 {
-			return false
-		}
-	}
-	return true
-}
-
 // takeOver takes the hosts' timers and messages over from the mesh.
 func (s *skip) takeOver(now units.Time) {
-	s.shared.skip = s
+	s.skip = s
 	for _, h := range s.hosts {
 		for _, n := range h.notices {
 			s.push(n.at, event{kind: tellPlayer, host: h, notice: n.item})
@@ -34,8 +24,12 @@ func (s *skip) takeOver(now units.Time) {
 			s.awaitServer(h)
 		}
 	}
-	if !s.freezes() {
-		return
+	for _, c := range s.modelled {
+		if c.span.bytes > 0 {
+			s.awaitSpan(now, c)
+		} else {
+			s.plan(now, c)
+		}
 	}
 	for _, c := range s.settling.connections {
 		c.evidence = c.sum(s.settling.windows-s.verdict.windows, s.settling.windows)
@@ -44,11 +38,9 @@ func (s *skip) takeOver(now units.Time) {
 		}
 	}
 	for _, c := range slices.SortedFunc(maps.Keys(s.signals), compareConnections) {
-		if c.signals {
-			s.makeStale(c)
-			s.serveSignals(now, c)
-			s.rest(now, c)
-		}
+		s.makeStale(c)
+		s.serveSignals(now, c)
+		s.rest(now, c)
 	}
 }
 
@@ -59,7 +51,7 @@ func compareConnections(a, b *connection) int {
 
 func (s *skip) takeSteady(now units.Time, c *connection, p pace) {
 	c.steady, c.pace, c.staleFor = true, p, 0
-	c.parts.count(s.loads.steady, 1)
+	c.longestGap = min(c.longestGap, units.Time(s.verdict.windows)*s.settling.length)
 	s.list(c)
 	if c.outstanding > 0 {
 		from := c.lastDone
@@ -106,14 +98,16 @@ func (s *skip) handBack(now units.Time) (coveredUntil units.Time) {
 			h.server.Server.RunBefore(now)
 		}
 	}
-	s.shared.skip = nil
+	s.skip = nil
 	for s.events.next() < units.Never {
 		if due := s.events.pop(); due.item.kind == tellPlayer {
 			due.item.host.notify(due.at, due.item.notice)
 		}
 	}
-	for _, c := range s.connections {
-		s.resume(now, c)
+	for _, c := range s.modelled {
+		if !c.withheld {
+			s.resume(now, c)
+		}
 		coveredUntil = max(coveredUntil, c.coveredUntil)
 	}
 	for _, h := range s.hosts {
@@ -123,22 +117,17 @@ func (s *skip) handBack(now units.Time) (coveredUntil units.Time) {
 }
 
 // resume serves what would be on its way by now, as the first new packet is acknowledged only a round trip later.
-func (s *skip) resume(now units.Time, c *connection) {
-	if c.span.bytes > 0 {
-		c.span.sample.owe(max(0, c.span.bytesBy(now, 1)-c.counted))
-		s.lastServed = now
-	}
+func (o *observer) resume(now units.Time, c *connection) {
+	c.countUpTo(c.span.bytesBy(now, 1))
 	if c.steady {
 		c.coveredUntil = now + max(c.trip, c.staleFor)
 		c.serveCovered(now)
-		c.parts.count(s.loads.steady, -1)
 	} else if c.span.bytes > 0 {
 		c.serveUntil(now, now+c.trip)
 	}
-	c.span, c.counted = span{}, 0
-	c.steady, c.listed, c.awaitsEnd = false, false, false
+	c.span, c.steady, c.awaitsEnd = span{}, false, false
 	if c.messages.count > 0 {
-		s.settling.watch(c)
+		o.settling.watch(c)
 		c.host.pumpSoon(now, c)
 	}
 }

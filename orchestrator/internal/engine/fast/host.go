@@ -14,7 +14,11 @@ type shared struct {
 	// behind is how far the fabric's clock is behind the lab's.
 	behind units.Time
 	// skip is nil while packets are simulated.
-	skip *skip
+	skip  *skip
+	loads *loads
+	// A new epoch begins with each fault, and makes all records void. mayReplay says that some of this one are trusted.
+	epoch     int
+	mayReplay bool
 	// hasNews and due are by host, and dense for the sake of looking through them. Each host writes only its own.
 	hasNews []bool
 	due     []units.Time
@@ -76,9 +80,10 @@ type arrival struct{ src, tag uint32 }
 func (h *host) Post(now units.Time, m device.Message) {
 	c := h.connectionOf(&m)
 	begins := c.messages.count == 0
-	c.signals = c.signals && m.Size <= signalSize
-	c.rate = m.Rate
-	c.announces = c.announces || m.Following > 0
+	c.learnFrom(&m)
+	if begins && !c.inBurst {
+		c.withheld = h.withholds(c)
+	}
 	c.messages.push(message{
 		id: m.ID, posted: now, size: m.Size, unposted: m.Size, left: m.Size,
 		rate: m.Rate, tag: m.Tag, copies: int32(m.Copies), following: int32(m.Following), notify: m.Notify,
@@ -89,6 +94,9 @@ func (h *host) Post(now units.Time, m device.Message) {
 	}
 	if begins {
 		h.report(news{at: now, kind: began, connection: c})
+	}
+	if c.withheld {
+		return
 	}
 	if now < c.coveredUntil {
 		c.serveCovered(now)

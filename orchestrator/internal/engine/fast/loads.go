@@ -26,9 +26,9 @@ type loads struct {
 	regions [][]int32
 	// sideways says that switches of one tier are linked, so that traffic may pass through other regions.
 	sideways bool
-	// all counts every connection, and steady those that a skip takes to be steady.
-	all, steady []int32
-	nodes       int32
+	// all counts every connection, and simulated those that are not withheld.
+	all, simulated []int32
+	nodes          int32
 }
 
 func newLoads(plan *engine.Plan) *loads {
@@ -58,7 +58,7 @@ func newLoads(plan *engine.Plan) *loads {
 		}
 		l.regions = append(l.regions, regions)
 	}
-	l.all, l.steady = make([]int32, 1+mostParts*l.nodes), make([]int32, 1+mostParts*l.nodes)
+	l.all, l.simulated = make([]int32, 1+mostParts*l.nodes), make([]int32, 1+mostParts*l.nodes)
 	return l
 }
 
@@ -120,14 +120,24 @@ func (l *loads) on(p *parts) (now load) {
 	return now
 }
 
-// distance is the greatest difference on any part, as a share of the larger load.
+// distance is the greatest excess of either load on any part.
 func (l *load) distance(other *load) (most float32) {
 	for i := range l {
-		if low, high := min(l[i], other[i]), max(l[i], other[i]); high-low > most*high {
-			most = (high - low) / high
-		}
+		most = max(most, excess(i, l[i], other[i]), excess(i, other[i], l[i]))
 	}
 	return most
+}
+
+// excess returns the share of a load on the i'th part that is above another. A host's links are often full, and so count for more.
+func excess(i int, load, other float32) float32 {
+	const hostWeight = 3
+	switch {
+	case load <= other:
+		return 0
+	case i < 2:
+		return hostWeight * (load - other) / load
+	}
+	return (load - other) / load
 }
 
 // mix moves a mean towards another load, which has this share of the whole.

@@ -19,8 +19,8 @@ const (
 	// A drop is one too, and needs a frame in the books. It is a loss, unless a buffer was full.
 	overflow
 	loss
-	// A pause is a total that shows congestion, and feedback one that a congestion control acts on.
-	pause
+	// A sign is a total that shows congestion, and feedback one that tells a congestion control of it.
+	sign
 	feedback
 	// A recentPeak is restarted by each reading.
 	recentPeak
@@ -29,7 +29,7 @@ const (
 )
 
 var (
-	feedbackNames = []string{"retransmitted_packets", "ecn_marks", "tx_cnps"}
+	feedbackNames = []string{"ecn_marks", "tx_cnps"}
 	otherNames    = []string{"frames_originated", "frames_delivered", "goodput_bytes", "messages_completed", "req_cqe_error"}
 )
 
@@ -74,8 +74,8 @@ func meaningsOf(t reflect.Type) (all []meaning) {
 			each = other
 		case slices.Contains(feedbackNames, name):
 			each = feedback
-		case name == "tx_pause_frames":
-			each = pause
+		case name == "tx_pause_frames" || name == "retransmitted_packets":
+			each = sign
 		}
 		switch kind := field.Type.Kind(); {
 		case field.Type == reflect.TypeFor[device.AddedCounters]():

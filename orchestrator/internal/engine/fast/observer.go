@@ -18,6 +18,8 @@ type news struct {
 	// Some bytes of a message of this size, which was posted then, were acknowledged at done.
 	bytes, size  units.Bytes
 	posted, done units.Time
+	// aheadFrom, unless zero, says that they are served ahead of their time, which begins then.
+	aheadFrom units.Time
 	// to is where a delivery is due, at deliverAt.
 	to        *host
 	deliverAt units.Time
@@ -48,7 +50,6 @@ func (c *connection) newsOf(now units.Time, kind newsKind, m *message, bytes uni
 // observer takes in the hosts' news in order of time, between two runs of the mesh or during a skip.
 type observer struct {
 	*shared
-	loads    *loads
 	settling settling
 	bursts   bursts
 	skips    skips
@@ -57,6 +58,11 @@ type observer struct {
 	stale units.Bytes
 	// signals has those of signals that are busy.
 	signals map[*connection]bool
+	// modelled has the connections that are withheld, and during a skip all others that it has met.
+	modelled []*connection
+	ahead    []aheadSpan
+	// misfit weighs the replayed bytes that met another load than their record against those that did not.
+	misfit float64
 	// hasNewcomer says that a connection has begun that the evidence knows nothing of.
 	hasNewcomer bool
 	// early has the deliveries whose messages are not yet complete.
@@ -119,6 +125,9 @@ func (o *observer) take(n *news) {
 		o.measureLatency(n)
 		o.serve(n)
 	case paced, replayed:
+		if n.aheadFrom > 0 {
+			o.ahead = append(o.ahead, aheadSpan{c, span{bytes: n.bytes, from: n.aheadFrom, to: n.done}})
+		}
 		o.serve(n)
 	case drained:
 		o.skips.drained += n.bytes
@@ -151,9 +160,16 @@ func (o *observer) begin(now units.Time, c *connection) {
 
 // engage is for a connection that loads the fabric.
 func (o *observer) engage(now units.Time, c *connection) {
-	if o.bursts.begin(now, c, o.skip == nil) {
-		o.hasNewcomer, c.starts = true, min(c.starts, int(c.open.starts))
+	isNew := o.bursts.begin(now, c, o.skip == nil && !c.withheld)
+	if isNew && !c.steady {
+		c.starts = min(c.starts, int(c.open.starts))
 	}
+	if c.withheld {
+		o.list(c)
+		return
+	}
+	o.bursts.simulate(c)
+	o.hasNewcomer = o.hasNewcomer || isNew && !c.steady
 	if o.skip == nil {
 		o.settling.watch(c)
 	}

@@ -1,8 +1,6 @@
 package fast
 
 import (
-	"slices"
-
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 )
@@ -11,13 +9,13 @@ import (
 // needs it, and a long queue of messages is held back. The NIC always has more to send, so no window is imposed.
 const (
 	// A message is cut if it has more than leastCut bytes, and more than cutTrips round trips' worth at the host's rate.
-	leastCut, cutTrips = units.MiB, 4
+	leastCut, cutTrips = 2 * units.MiB, 4
 	// A host's connections share usualPiece, or half a round trip's worth if that is more, down to leastPiece each.
 	usualPiece, leastPiece = 256 * units.KiB, 64 * units.KiB
 	// piecesAhead is how many the NIC has yet to send, so that it can announce more than a round trip's demand.
 	piecesAhead = 3
 	// wholeAhead is the same for messages that are not cut, in the largest of those.
-	wholeAhead = 4
+	wholeAhead = 2
 	// firstOwnName is above the names that players give their connections.
 	firstOwnName = 1 << 40
 )
@@ -67,15 +65,6 @@ type posting struct {
 	outstanding, staleBytes units.Bytes
 	skips                   int32
 	holds, pumping          bool
-}
-
-// way counts the bytes to one peer. Frames do not show their connection in a way that holds for every transport.
-type way struct {
-	peer                uint32
-	outstanding, unsent units.Bytes
-	holding             []*connection
-	// untilRefill is what it may still send before it needs more.
-	untilRefill units.Bytes
 }
 
 // pump gives the NIC as much of a connection's messages as it needs.
@@ -131,42 +120,6 @@ func (h *host) nextPiece(c *connection, m *message) (size, ahead units.Bytes) {
 	return size, piecesAhead * size
 }
 
-// leastUnsent returns the bytes of a connection that the NIC has certainly not sent, and asks for a refill after so many more.
-func (h *host) leastUnsent(c *connection, refillAfter units.Bytes) units.Bytes {
-	w := h.wayTo(c.peer.id)
-	w.untilRefill = refillAfter
-	return min(w.unsent, c.outstanding-(w.outstanding-w.unsent))
-}
-
-func (h *host) wayTo(peer uint32) *way {
-	p := &h.pieces
-	if p.ways[peer] == nil {
-		if p.ways == nil {
-			p.ways = map[uint32]*way{}
-		}
-		p.ways[peer] = &way{peer: peer}
-	}
-	return p.ways[peer]
-}
-
-func (h *host) setHolds(c *connection, holds bool) {
-	if c.holds == holds {
-		return
-	}
-	c.holds = holds
-	w := h.wayTo(c.peer.id)
-	if holds {
-		if h.pieces.holding == 0 { // it had nothing to send, and so did not idle
-			h.pieces.sentUntil = units.MaxTime
-		}
-		w.holding = append(w.holding, c)
-		h.pieces.holding++
-	} else {
-		w.holding = slices.DeleteFunc(w.holding, func(other *connection) bool { return other == c })
-		h.pieces.holding--
-	}
-}
-
 func (h *host) postPiece(now units.Time, c *connection, m *message, size units.Bytes) {
 	p := &h.pieces
 	p.lastID++
@@ -194,122 +147,4 @@ func (h *host) postPiece(now units.Time, c *connection, m *message, size units.B
 		ID: p.lastID, Dst: c.peer.id, Size: size, Priority: c.priority, Operation: c.operation, Connection: c.name,
 		Notify: m.notify && m.unposted == 0, Tag: m.tag, Copies: int(m.copies), Rate: m.rate,
 	})
-}
-
-// noteSent leaves the refill to the timer, as the NIC is in the middle of sending.
-func (h *host) noteSent(now units.Time, peer uint32, payload units.Bytes) {
-	p := &h.pieces
-	if p.lastWay == nil || p.lastWay.peer != peer {
-		p.lastWay = p.ways[peer]
-	}
-	w := p.lastWay
-	if w == nil {
-		return
-	}
-	w.unsent = max(0, w.unsent-payload)
-	if p.stripes && h.hasIdled(now-h.behind, payload) && p.holding > 0 && p.idledAt < now {
-		p.idledAt, w.untilRefill = now, 1
-	}
-	if len(w.holding) == 0 || w.untilRefill <= 0 {
-		return
-	}
-	w.untilRefill -= payload
-	if w.untilRefill <= 0 {
-		p.refills, p.refillAt = append(p.refills, w), now
-		h.setTimer()
-	}
-}
-
-// hasIdled reports whether the NIC has fallen some packets behind its links' rate, with room for headers and replies.
-func (h *host) hasIdled(now units.Time, payload units.Bytes) bool {
-	const repliesBytes, packets = 96, 8
-	p, packet := &h.pieces, h.rate.TimeFor(payload+headerBytes+repliesBytes)
-	hasIdled := now > p.sentUntil+packets*packet
-	if hasIdled || p.sentUntil > now {
-		p.sentUntil = now
-	}
-	p.sentUntil += packet
-	return hasIdled
-}
-
-func (h *host) refill(now units.Time) {
-	ways := h.pieces.refills
-	h.pieces.refills, h.pieces.refillAt = nil, units.Never
-	for _, w := range ways {
-		for _, c := range slices.Clone(w.holding) {
-			h.pump(now, c)
-		}
-	}
-}
-
-// pumpSoon has a connection pumped within an event of its node.
-func (h *host) pumpSoon(now units.Time, c *connection) {
-	h.setHolds(c, true)
-	h.pieces.refills, h.pieces.refillAt = append(h.pieces.refills, h.wayTo(c.peer.id)), now
-}
-
-func (h *host) endPiece(now units.Time, completion device.Completion) {
-	p := h.pieces.underWay[completion.ID]
-	delete(h.pieces.underWay, completion.ID)
-	c, isStale := p.connection, p.skips != p.connection.skips
-	c.outstanding -= p.size
-	if w := p.way; w != nil {
-		w.outstanding -= p.size
-		w.unsent = min(w.unsent, w.outstanding)
-	}
-	if isStale {
-		c.staleBytes -= p.size
-	}
-	if completion.Failure != "" {
-		h.failPiece(now, &p, isStale, completion.Failure)
-		return
-	}
-	c.measure(now-h.behind, &p)
-	switch {
-	case isStale:
-		h.report(news{at: now, kind: drained, connection: c, bytes: p.size})
-	case p.number >= c.dropped && c.messages.at(p.number-c.dropped).left > 0: // unless another piece has failed it
-		h.servePiece(now, &p)
-	}
-	if c.holds && h.skip == nil {
-		h.pump(now, c)
-	}
-}
-
-func (h *host) servePiece(now units.Time, p *piece) {
-	c := p.connection
-	m := c.messages.at(p.number - c.dropped)
-	m.left -= p.size
-	c.done = max(c.done, now)
-	n := c.newsOf(now, simulated, m, p.size)
-	id, isOver := m.id, m.left == 0
-	c.dropServed()
-	n.empties = c.messages.count == 0
-	h.report(n)
-	if isOver {
-		h.tell(now, notice{id: id})
-	}
-}
-
-// failPiece fails its message. Those that are held back fail too, as they would have in the NIC's queue.
-func (h *host) failPiece(now units.Time, p *piece, isStale bool, failure string) {
-	c := p.connection
-	var ids []int
-	for i := range c.messages.count {
-		m := c.messages.at(i)
-		if m.left > 0 && (m.unposted > 0 || !isStale && c.dropped+i == p.number) {
-			m.left, m.unposted = 0, 0
-			ids = append(ids, m.id)
-		}
-	}
-	c.dropServed()
-	h.setHolds(c, false)
-	n := news{at: now, kind: failed, connection: c, empties: c.messages.count == 0}
-	if isStale {
-		n.bytes = p.size
-	}
-	h.report(n)
-	for _, id := range ids {
-		h.player.Completed(now, device.Completion{ID: id, Failure: failure})
-	}
 }

@@ -20,6 +20,8 @@ const (
 	// mostDrift is how far the paces may have moved at the end of a skip, if their difference was a trend.
 	// A controller with timers of its own moves them for long, and a skip puts that off.
 	mostDrift, mostControlledDrift = 0.01, 0.0025
+	// Where nothing holds a sender back there is no trend to follow, and a change of mostCalmChange is only that much error.
+	mostCalmChange = 0.004
 	// Scatter is mostly noise, and counts as a trend with this weight.
 	scatterWeight = 0.125
 	// A change stands out by what it has above noiseMedians of all changes.
@@ -49,52 +51,13 @@ type settling struct {
 	controlTimer units.Time
 }
 
-func (s *settling) noteSample(counted *sample, inEvidence bool) {
-	s.wasControlled = s.wasControlled || counted.controlled
-	if inEvidence {
-		s.congested, s.controlled = s.congested || counted.congested, s.controlled || counted.controlled
-	}
-}
-
-// slowestLoop returns the time that the slowest control loop at work takes for a turn. It is zero if nothing holds a sender back.
-// A congestion control may still be raising a rate long after its last feedback.
-func (s *settling) slowestLoop() units.Time {
-	isHeldBack := s.congested || !s.sendersAreFull()
-	switch {
-	case s.controlled || s.wasControlled && isHeldBack:
-		return max(s.trip, s.controlTimer)
-	case isHeldBack:
-		return s.trip
-	}
-	return 0
-}
-
-// sendersAreFull reports whether each host's connections have lately had about all that its links or their own rates allow.
-func (s *settling) sendersAreFull() bool {
-	shares := map[*host]float64{}
-	for _, c := range s.connections {
-		if t := c.sum(s.windows/2, s.windows); t.pieces > 0 {
-			rate, payload := c.host.rate, c.host.config.Settings.NIC.Payload
-			least := float64(rate.TimeFor(payload+headerBytes)) / float64(payload)
-			if c.rate > 0 {
-				least = max(least, float64(c.rate.TimeFor(payload))/float64(payload))
-			}
-			shares[c.host] += least / t.pace().perByte
-		}
-	}
-	for _, share := range shares {
-		if share < 1-fullTolerance {
-			return false
-		}
-	}
-	return true
-}
-
 // verdict says that the last so many windows were steady.
 type verdict struct {
 	windows int
 	// skip is how long they can be trusted to last.
 	skip units.Time
+	// isCalm says that nothing held a sender back.
+	isCalm bool
 }
 
 func (s *settling) watch(c *connection) {
@@ -110,7 +73,7 @@ func (s *settling) watch(c *connection) {
 func (s *settling) restart(now units.Time) {
 	s.trip = 0
 	s.connections = slices.DeleteFunc(s.connections, func(c *connection) bool {
-		c.open, c.windows, c.watched = tally{}, c.windows[:0], c.busy || c.outstanding > 0
+		c.open, c.windows, c.watched = tally{}, c.windows[:0], c.busy && !c.withheld || c.outstanding > 0
 		return !c.watched
 	})
 	for _, c := range s.connections {
@@ -154,13 +117,15 @@ func (s *settling) judge(now units.Time) (best verdict) {
 		}
 		trend, steady := s.compare(now, half)
 		ratio := min(mostRatio, drift/trend)
-		if slowest > 0 {
+		if slowest == 0 && trend <= mostCalmChange {
+			ratio = mostRatio
+		} else if slowest > 0 {
 			ratio = min(ratio, float64(evidence)/float64(turnsPerRatio*slowest))
 		}
 		// The fabric has stood still in earlier skips too, so a trend has had as long to grow.
 		skip := units.Time(min(ratio*float64(evidence), float64(units.MaxTime))) - s.skipped
 		if steady && skip >= evidence && skip >= best.skip {
-			best = verdict{2 * half, skip}
+			best = verdict{2 * half, skip, slowest == 0}
 		}
 	}
 	return best
@@ -172,10 +137,10 @@ func (s *settling) compare(now units.Time, half int) (trend float64, steady bool
 	var changes []float64
 	for _, c := range s.connections {
 		first, second := c.sum(s.windows-2*half, s.windows-half), c.sum(s.windows-half, s.windows)
-		if first.pieces+second.pieces == 0 && !c.busy && c.outstanding == 0 {
+		if first.pieces+second.pieces == 0 && !c.isSimulated && c.outstanding == 0 {
 			continue
 		}
-		if min(first.pieces, second.pieces) < leastPieces || c.hasEnded(now) {
+		if c.withheld || min(first.pieces, second.pieces) < leastPieces || c.hasEnded(now) {
 			return 0, false
 		}
 		change := c.changeOfPace(&first, &second)
@@ -199,8 +164,8 @@ func (s *settling) compare(now units.Time, half int) (trend float64, steady bool
 func (s *settling) untilEnd(v verdict) units.Time {
 	until := units.Never
 	for _, c := range s.connections {
-		if evidence := c.sum(s.windows-v.windows, s.windows); evidence.pieces > 0 && c.messages.count > 0 {
-			until = min(until, rounded(evidence.pace().timeFor(c.bytesToSkip(&evidence))))
+		if evidence := c.sum(s.windows-v.windows, s.windows); evidence.pieces > 0 {
+			until = min(until, rounded(evidence.pace().timeFor(c.bytesToSkip(&evidence, v.isCalm))))
 		}
 	}
 	return until

@@ -1,7 +1,6 @@
 package fast
 
 import (
-	"cmp"
 	"math"
 
 	"gselab/switchd/units"
@@ -9,15 +8,15 @@ import (
 
 // model is what gives a connection's skipped messages their times.
 type model struct {
-	// steady says that the last skip has it go at pace. Otherwise it is replaying a record, or nil.
-	steady    bool
-	evidence  tally
-	pace      pace
+	// steady says that a skip has it go at the pace of its evidence.
+	steady   bool
+	evidence tally
+	pace     pace
+	// withheld says that its burst is kept from the NIC, and replaying is the record that it last followed.
+	withheld  bool
 	replaying *record
 	// span is being served during a skip, if it has bytes.
 	span span
-	// counted is the part of it that the counters have been extrapolated for.
-	counted units.Bytes
 	// lag is from a message's delivery to its completion.
 	lag     mean
 	latency latency
@@ -25,7 +24,7 @@ type model struct {
 	// staleFor is how long the pieces that the NIC had at the start of a skip will take once packets resume.
 	// They then stand for all that would be served until coveredUntil.
 	staleFor, coveredUntil units.Time
-	// listed says that the skip has the connection in its list, and awaitsEnd that it has an event for the end of its habit.
+	// listed says that it is among those modelled, and awaitsEnd that the skip has an event for the end of its habit.
 	listed, awaitsEnd bool
 }
 
@@ -35,6 +34,18 @@ type span struct {
 	from, to units.Time
 	// sample is what the devices count for such bytes.
 	sample *sample
+	// counted is the bytes that it has been scaled by so far.
+	counted units.Bytes
+	// isReviewed says that it has replaced one from another record.
+	isReviewed bool
+}
+
+// countUpTo has the counters extrapolated for so many bytes of a connection's span.
+func (c *connection) countUpTo(bytes units.Bytes) {
+	if s := &c.span; bytes > s.counted {
+		s.sample.owe(bytes - s.counted)
+		s.counted = bytes
+	}
 }
 
 // bytesBy returns those that are acknowledged by a time, in whole packets.
@@ -56,52 +67,33 @@ func (s *span) cutAt(t units.Time, payload units.Bytes) {
 	}
 }
 
-// latency is how long a connection's signals take.
-type latency struct {
-	least  units.Time
-	loaded mean
-}
-
-func (o *observer) noteSignal(c *connection, took units.Time) {
-	c.enter(o.bursts.epoch)
-	c.latency.least = min(cmp.Or(c.latency.least, took), took)
-	if c.parts.anyOn(o.loads.all) {
-		c.latency.loaded.add(took)
-	}
-}
-
-// latencyOf returns that of a signal now, or zero if it is not known.
-func (o *observer) latencyOf(c *connection) units.Time {
-	c.enter(o.bursts.epoch)
-	switch {
-	case !c.parts.anyOn(o.loads.all):
-		return c.latency.least
-	case c.latency.loaded.count > 0:
-		return c.latency.loaded.value()
-	}
-	return 0
-}
-
 // spanAt returns so many bytes of the first message, at a pace.
 func (c *connection) spanAt(p pace, bytes units.Bytes, counted *sample) span {
 	m, from := c.messages.at(0), c.done
 	if m.left == m.size && m.posted+c.trip > from {
 		from = m.posted + c.trip + rounded(p.perStart)
 	}
-	return span{bytes, from, max(c.done, from+rounded(p.timeFor(bytes))), counted}
+	return span{bytes: bytes, from: from, to: max(c.done, from+rounded(p.timeFor(bytes))), sample: counted}
 }
 
 // bytesToSkip leaves the end of what a connection is known to send to packets, unless such ends are part of what is steady.
 // The stale pieces then stand for just what is left.
-func (c *connection) bytesToSkip(evidence *tally) units.Bytes {
-	m := c.messages.at(0)
-	goesOn := evidence.ends > 0
-	if !c.announces {
+func (c *connection) bytesToSkip(evidence *tally, isCalm bool) units.Bytes {
+	// At the last end, the stale pieces then stand for nothing, and delay other traffic. So they must be few.
+	const leastTimesStale = 8
+	goesOn := evidence.ends > 1 || isCalm && c.wentOn && c.announced >= leastTimesStale*c.outstanding
+	if c.announced == 0 {
 		goesOn = goesOn || c.messages.count > 1 || c.starts > 1
 	}
-	if goesOn {
+	switch {
+	case goesOn:
 		return math.MaxInt64
+	case c.messages.count == 0 && c.isAtEnd:
+		return 0
+	case c.messages.count == 0: // it waits for its next message
+		return c.announced
 	}
+	m := c.messages.at(0)
 	return max(0, m.left+units.Bytes(m.following)*m.size-c.outstanding-c.host.rate.BytesIn(c.trip))
 }
 
@@ -149,7 +141,9 @@ func (c *connection) serveUntil(now, until units.Time) bool {
 	if c.span.bytes == 0 {
 		return false
 	}
+	from := c.span.from
 	n, id, isOver := c.serveSpan(now)
+	n.aheadFrom = from
 	if n.notified {
 		n.to, n.deliverAt = c.peer, c.deliveryOf(n.done)
 	}
