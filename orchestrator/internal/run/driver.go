@@ -55,7 +55,7 @@ func newDriver(plan *engine.Plan, o Options) *driver {
 	}
 	d.record.Ideal, d.record.IdealEnds, d.record.IdealProgramEnds = ideal.OfPlan(plan)
 	if d.progress != nil {
-		d.workload = workloadOf(&d.record)
+		d.workload = workloadOf(plan)
 	}
 	return d
 }
@@ -165,7 +165,7 @@ func (d *driver) step(ctx context.Context, fabric engine.Fabric) error {
 		d.watch.Diagnose(record)
 	}
 	if d.progress != nil {
-		d.progress(to, d.workload.done(to, received))
+		d.progress(to, d.workload.done(to, received, state))
 	}
 	return d.captures.write(state.Nodes)
 }

@@ -76,11 +76,10 @@ func (d *driver) goodput() *results.Goodput {
 
 // newTwin returns the driver of the run that is made after so many others.
 func (d *driver) newTwin(plan *engine.Plan, after int) *driver {
-	twin := &driver{
-		measurement: newMeasurement(plan, engine.Virtual), watch: impact.NewWatch(plan), follows: d.course, workload: d.workload,
-	}
+	twin := &driver{measurement: newMeasurement(plan, engine.Virtual), watch: impact.NewWatch(plan), follows: d.course}
 	twin.record.Ideal, twin.record.IdealEnds, twin.course = d.record.Ideal, d.record.IdealEnds, impact.NewCourse(plan)
 	if d.progress != nil {
+		twin.workload = workloadOf(plan)
 		twin.progress = func(now units.Time, done float64) { d.progress(now, float64(after)+done) }
 	}
 	return twin

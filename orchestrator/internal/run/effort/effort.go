@@ -69,13 +69,10 @@ func (c Cost) Time(fast bool, threads int) Span {
 	return Span{min(exact, c.skipped+c.ranks+c.fixed), exact}
 }
 
-// OffFabric returns the share of a run's steps that goes to what programs do off the fabric. It takes fast-forward to skip all.
-func (c Cost) OffFabric(fast bool) float64 {
-	switch {
-	case c.ranks == 0:
+// OffFabric returns the share of an exact run's steps that goes to what programs do off the fabric.
+func (c Cost) OffFabric() float64 {
+	if c.ranks == 0 {
 		return 0
-	case fast:
-		return c.ranks / (c.ranks + c.skipped)
 	}
 	return c.ranks / (c.ranks + c.fabric)
 }
