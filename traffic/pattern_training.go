@@ -64,8 +64,13 @@ func (e *entry) checkTraining() {
 	if e.GPU != "" {
 		e.choice("gpu", e.GPU, training.GPUs())
 	}
-	hosts := min(len(e.env.HostRates), device.MaxNodes)
-	if ranks := float64(e.TP) * float64(e.CP) * float64(e.DP) * float64(e.PP); len(e.problems) == 0 && ranks > float64(hosts) {
+	hosts := len(e.env.HostRates)
+	switch ranks := float64(e.TP) * float64(e.CP) * float64(e.DP) * float64(e.PP); {
+	case len(e.problems) > 0:
+	case ranks > device.MaxNodes && hosts > device.MaxNodes:
+		e.failf("hosts", "tp %d × cp %d × dp %d × pp %d is %.0f ranks, and a job has at most %d; use lower degrees",
+			e.TP, e.CP, e.DP, e.PP, ranks, device.MaxNodes)
+	case ranks > float64(hosts):
 		e.failf("hosts", "tp %d × cp %d × dp %d × pp %d is %.0f ranks, which need a host each, and there are %d; "+
 			"use lower degrees or more hosts", e.TP, e.CP, e.DP, e.PP, ranks, hosts)
 	}

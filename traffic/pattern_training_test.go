@@ -64,6 +64,13 @@ func TestTrainingNamesTheKeyAndTheCause(t *testing.T) {
 	}
 }
 
+func TestMoreHostsAreNoRemedyForTooManyRanks(t *testing.T) {
+	w := Workload{Pattern: "training", Model: Model{Name: "llama3-8b"}, TP: 8, DP: 8192}
+	if got := Check(&w, lab(70_000)); len(got) != 1 || !strings.Contains(got[0].Message, "65536 ranks, and a job has at most 65000") {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestComputeFollowsTheGPUAndItsEfficiency(t *testing.T) {
 	const flops = 4096 * (6*8_030_261_248 + 12*32*4096*4096)
 	env := trainingLab()
