@@ -80,7 +80,7 @@ test:
 test-long:
 	@set -o pipefail; go test -json -timeout 40m ./... | go run ./orchestrator/internal/tools/testlog
 
-# The packages whose goroutines share data. guards runs every preset side by side, on 1, 2, 3 and 16 threads. This needs a C compiler.
+# The packages whose goroutines share data. guards runs every preset side by side, on 1, 2, 3 or 16 threads. This needs a C compiler.
 CONCURRENT := ./orchestrator ./switchd/daemon ./switchd/node ./switchd/internal/crew $(addprefix ./orchestrator/internal/,\
 	run/comparison study/campaign live live/gnmi live/loopback live/prometheus live/telemetry tools/guards)
 test-race:

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime/debug"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -27,7 +26,7 @@ stop: 110us`
 
 // runOn gives the program a lab and an amount of memory, and returns its messages and its peak in MiB.
 func runOn(t *testing.T, dir, lab, memory string, args ...string) (messages string, peak int64) {
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if testkit.DetectsRaces() {
 		t.Skip("the race detector takes memory of its own")
 	}
 	testkit.Must(t, os.WriteFile(filepath.Join(dir, "lab.yaml"), []byte(lab), 0o666))

@@ -40,7 +40,8 @@ type digests map[string]string
 // TestDigests runs the labs in testdata/presets under every preset, and those in testdata/variants under their own
 // schemes. Every file of the results but the wall time must be the same, to the byte, as when the digests were made.
 //
-// Each run is made with each count of threads, which are used in every window, however small. Under -short it has only one of the counts.
+// Each run is made with each count of threads, which are used in every window, however small.
+// Under -short and -race the runs take the counts in turn, so each has only one.
 //
 // To see what differs, run the lab with gselab from both commits, and compare the folders.
 func TestDigests(t *testing.T) {
@@ -58,7 +59,7 @@ func TestDigests(t *testing.T) {
 			t.Fatalf("in round %d, the results of %d labs and schemes have changed; if the model was meant to, run this test with -update\n%s",
 				round, len(changes), strings.Join(changes, "\n"))
 		}
-		if testing.Short() {
+		if testing.Short() || testkit.DetectsRaces() {
 			break
 		}
 	}
