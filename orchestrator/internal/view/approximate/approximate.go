@@ -14,6 +14,9 @@ import (
 const Caveat = "Packets were simulated round every change. In the skipped stretches, messages advanced at the rates measured before. " +
 	"Times and goodput follow from those rates, the other counters are extrapolated, and peaks are only of the simulated stretches."
 
+// Doubt is for wherever runs are ranked, since neither a verdict nor an interval allows for the error.
+const Doubt = "A small lead of one scheme, or a small cost of a fault, may be only the error of fast-forward."
+
 // NoExplanation says why such a run is not explained.
 const NoExplanation = "an explanation follows every packet, and fast-forward skipped some"
 

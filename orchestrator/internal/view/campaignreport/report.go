@@ -63,7 +63,7 @@ func view(t *campaign.Tables) *dashboards.Campaign {
 		Sweep:        sweep(t, without),
 	}
 	if t.Approximate {
-		page.Approximation = &dashboards.Approximation{Caveat: approximate.Caveat, Lines: approximate.OfCampaign(t)}
+		page.Approximation = &dashboards.Approximation{Caveat: approximate.Caveat + " " + approximate.Doubt, Lines: approximate.OfCampaign(t)}
 	}
 	page.Troubles, page.Alerts = troubles(t)
 	for _, e := range page.Expectations {

@@ -10,7 +10,7 @@ import (
 
 // approximation is nil if every run is exact.
 func approximation(schemes []*results.Scheme) *dashboards.Approximation {
-	a := &dashboards.Approximation{Caveat: approximate.Caveat, Skips: make([][]dashboards.Skip, len(schemes))}
+	a := &dashboards.Approximation{Caveat: approximate.Caveat + " " + approximate.Doubt, Skips: make([][]dashboards.Skip, len(schemes))}
 	var exact []string
 	for i, scheme := range schemes {
 		s := &scheme.Summary

@@ -26,7 +26,8 @@ func PrintRun(w io.Writer, plan *engine.Plan, run *results.Run, summaries []*res
 	}
 }
 
-const approximateHeading = "APPROXIMATE: fast-forwarded. Counters are extrapolated over what was skipped, and peaks leave it out."
+const approximateHeading = "APPROXIMATE: fast-forwarded. Counters are extrapolated over what was skipped, and peaks leave it out.\n" +
+	approximate.Doubt
 
 func printSkipped(w io.Writer, summaries []*results.Summary) {
 	fmt.Fprintln(w, approximateHeading)
