@@ -24,7 +24,7 @@ type aheadSpan struct {
 
 // countSpans brings the books and the counters of the spans under way up to now.
 func (o *observer) countSpans(now units.Time) {
-	deliveredOf := func(c *connection, s *span) units.Bytes { return s.bytesBy(2*now-c.deliveryOf(now), 1) }
+	deliveredOf := func(c *connection, s *span) units.Bytes { return s.bytesBy(2*now-c.firstNewsOf(now), 1) }
 	for _, c := range o.modelled {
 		bytes := deliveredOf(c, &c.span)
 		c.receiver().books.serving += bytes

@@ -52,6 +52,8 @@ type bursts struct {
 	ends                schedule[*connection]
 	// recording is false while faults bar skipping.
 	recording bool
+	// isControlled says that a congestion control with long timers has been at work.
+	isControlled bool
 	// repeats are the records that have replaced a like one, and firsts the others. Both wait to be judged.
 	repeats, firsts []repeat
 }
@@ -91,7 +93,7 @@ func (b *bursts) simulate(c *connection) {
 // enter forgets what is known of the connection from before a fault.
 func (c *connection) enter(epoch int) {
 	if c.epoch != epoch {
-		c.epoch, c.records, c.latency, c.spoiled = epoch, nil, latency{}, true
+		c.epoch, c.records, c.latency, c.lag, c.spoiled = epoch, nil, latency{}, mean{}, true
 	}
 }
 
@@ -126,7 +128,14 @@ func (b *bursts) rest(since units.Time, c *connection) {
 // hasEnded reports whether a connection has been idle for longer than is its habit.
 func (c *connection) hasEnded(now units.Time) bool { return !c.busy && now >= c.endsAt() }
 
-func (c *connection) endsAt() units.Time { return c.idleSince + c.pause + 2*c.longestGap }
+// endsAt is soon if a skip's evidence shows how long it rests after its last known message: its rivals keep their paces until then.
+func (c *connection) endsAt() units.Time {
+	pause := c.pause
+	if c.steady && c.isAtEnd && c.evidence.ends > 1 {
+		pause = pauseTrips * c.trip
+	}
+	return c.idleSince + pause + 2*c.longestGap
+}
 
 // expire ends the bursts whose pause is over.
 func (b *bursts) expire(now units.Time) {
@@ -149,6 +158,9 @@ func (b *bursts) end(now units.Time, c *connection) {
 	c.parts.count(b.loads.all, -1)
 	b.count--
 	if c.isSimulated {
+		if b.isControlled {
+			c.doubtQuickerRecords()
+		}
 		c.isSimulated = false
 		c.parts.count(b.loads.simulated, -1)
 		b.simulated--
@@ -182,8 +194,9 @@ func (b *bursts) keep(c *connection) {
 	c.records = slices.Insert(c.records[:min(len(c.records), mostRecords-1)], 0, &r)
 }
 
-// forget begins an epoch.
-func (b *bursts) forget() {
+// forget begins an epoch, as faults begin or cease to bar skipping.
+func (b *bursts) forget(now units.Time, recording bool) {
 	b.epoch++
+	b.epochFrom, b.recording = now, recording
 	b.repeats, b.firsts, b.mayReplay = nil, nil, false
 }

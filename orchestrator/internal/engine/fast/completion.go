@@ -2,6 +2,7 @@ package fast
 
 import (
 	"gselab/switchd/device"
+	"gselab/switchd/node"
 	"gselab/switchd/units"
 )
 
@@ -18,7 +19,7 @@ func (h *host) endPiece(now units.Time, completion device.Completion) {
 	if isStale {
 		c.staleBytes -= p.size
 	}
-	if completion.Failure != "" {
+	if completion.Failure != "" && h.skip == nil { // during a skip, the messages are not the NIC's to fail
 		h.failPiece(now, &p, isStale, completion.Failure)
 		return
 	}
@@ -69,5 +70,21 @@ func (h *host) failPiece(now units.Time, p *piece, isStale bool, failure string)
 	h.report(n)
 	for _, id := range ids {
 		h.player.Completed(now, device.Completion{ID: id, Failure: failure})
+	}
+}
+
+// failTheRest fails the messages that a host has no piece of as it goes down: those about to be pumped, or to be told complete.
+// None is withheld, as a fault is near.
+func (h *host) failTheRest(now units.Time) {
+	notices, resumed := h.notices, h.pieces.resumed
+	h.notices = nil
+	h.pieces.cancelRefill()
+	for _, c := range resumed {
+		h.pump(now, c)
+	}
+	for _, n := range notices {
+		if !n.item.delivers {
+			h.player.Completed(now, device.Completion{ID: n.item.id, Failure: node.HostDown})
+		}
 	}
 }

@@ -13,6 +13,8 @@ const (
 	bytesPerReading = 64 * units.KiB
 	// mostGrowth is the share of a sample's bytes by which queues may grow without being a sign of congestion.
 	mostGrowth = 0.005
+	// Beyond fillingGrowth, senders outrun the fabric. They have yet to meet a full buffer or the end of their windows.
+	fillingGrowth = 0.1
 )
 
 // counters adds to the devices' own what they would have counted during skips.
@@ -44,6 +46,7 @@ type number struct {
 // reading is the devices' own rows at one time, by when the fabric had carried so many message bytes.
 type reading struct {
 	rows    [][]int64
+	at      units.Time
 	carried units.Bytes
 	// queued and goodput are sums over the rows.
 	queued, goodput units.Bytes
@@ -55,9 +58,11 @@ type sample struct {
 	// counted has, by node, the totals that grew.
 	counted     [][]number
 	bytes, owed units.Bytes
+	// waiting is the mean time in the queues, at its end.
+	waiting units.Time
 	// congested says that there were signs of congestion, controlled that a congestion control was told of it,
-	// and lossy that faults took frames.
-	congested, controlled, lossy bool
+	// lossy that faults took frames, and filling that the queues grew fast.
+	congested, controlled, lossy, filling bool
 }
 
 // isDue reports whether a reading is old enough to take the next.
@@ -86,8 +91,10 @@ func (c *counters) sampleSince(last *reading, now units.Time, carried units.Byte
 		copy(last.rows[id], c.row)
 	}
 	s.bytes = max(1, goodput-last.goodput)
-	s.congested = s.congested || float64(queued-last.queued) > mostGrowth*float64(s.bytes)
-	last.carried, last.queued, last.goodput = carried, queued, goodput
+	growth := float64(queued-last.queued) / float64(s.bytes)
+	s.congested, s.filling = s.congested || growth > mostGrowth, growth > fillingGrowth
+	s.waiting = rounded(float64(queued) / float64(s.bytes) * float64(now-last.at))
+	last.at, last.carried, last.queued, last.goodput = now, carried, queued, goodput
 	return s
 }
 

@@ -84,3 +84,16 @@ func TestAPaceTellsTheRateFromTheCostOfAStart(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+// The fabric stands still at 10 for a skip of 100, and then runs for 5 while the lab stands still.
+func TestTheFabricsTimesBecomeTheLabs(t *testing.T) {
+	var s shifts
+	s.add(10, 60)
+	s.add(10, 100)
+	s.add(15, 95)
+	for fabric, want := range map[units.Time]units.Time{9: 9, 10: 110, 13: 110, 15: 110, 20: 115} {
+		if got := s.labTime(fabric); got != want {
+			t.Errorf("%d became %d, want %d", fabric, got, want)
+		}
+	}
+}

@@ -19,6 +19,7 @@ type Forwarder struct {
 	servers  []*server
 	counters counters
 	barred   barred
+	shifts   shifts
 
 	now units.Time
 	// tick is the usual time between two looks. While bursts may be withheld it is shortTick, within which nothing is delivered.
@@ -38,7 +39,7 @@ func New(plan *engine.Plan, players []*traffic.Player) *Forwarder {
 	f := &Forwarder{specs: slices.Clone(plan.Nodes), barred: findBarred(plan), tick: 2 * longestTrip(plan)}
 	f.shared = &shared{hasNews: make([]bool, len(players)), due: make([]units.Time, len(players))}
 	f.loads, f.settling.controlTimer = newLoads(plan), controlTimerOf(plan.Nodes[0].Settings)
-	f.signals, f.early = map[*connection]bool{}, map[delivery]earlyDeliveries{}
+	f.signals, f.deliveries = map[*connection]bool{}, deliveries{}
 	f.bursts = bursts{shared: f.shared, recording: true}
 	f.settling.restart(0)
 	for id := range f.specs {
@@ -112,10 +113,9 @@ func (f *Forwarder) noticeTimers() error { return f.mesh.Change(f.fabricNow(), n
 func (f *Forwarder) simulate(ctx context.Context, limit units.Time) error {
 	bar := f.barred.next(f.now)
 	isBarred := bar.At <= f.now
-	if isBarred && f.bursts.recording {
-		f.bursts.forget()
+	if isBarred == f.bursts.recording {
+		f.bursts.forget(f.now, !isBarred)
 	}
-	f.bursts.recording = !isBarred
 	from := f.now
 	if len(f.modelled) > 0 {
 		f.replayBeside(f.now, f.now+f.shortTick)
@@ -152,7 +152,7 @@ func (f *Forwarder) nextPost() units.Time {
 	if !f.isIdle() || f.busy > 0 {
 		return f.now
 	}
-	next := slices.Min(append(f.due, units.MaxTime))
+	next := min(slices.Min(f.due), units.MaxTime)
 	for _, s := range f.servers {
 		next = min(next, s.Server.Next())
 	}
@@ -164,11 +164,12 @@ func (f *Forwarder) isIdle() bool { return f.stale == 0 && f.bursts.simulated ==
 
 func (f *Forwarder) nextLook() units.Time {
 	tick := max(f.tick, f.settling.length/4)
-	if f.mayReplay {
+	if f.mayReplay || f.now < f.coveredUntil { // deliveries without packets are passed on between ticks
 		tick = f.shortTick
 	}
 	if !f.isIdle() {
-		return min(f.now+tick, min(f.settling.closesAt, units.MaxTime)+f.behind)
+		// The window is long over if a burst has just been released into an idle fabric.
+		return min(f.now+tick, max(min(f.settling.closesAt, units.MaxTime)+f.behind, f.now+1))
 	}
 	next := max(f.now, f.nextPost()) + min(tick, f.tick)
 	if f.mayReplay {
@@ -202,10 +203,11 @@ func (f *Forwarder) look(until units.Time) error {
 		f.settling.close()
 	}
 	f.sampleWindows()
-	if f.steady == nil || f.steady.lossy || f.now < f.coveredUntil || !f.knowsSignals() {
+	if f.steady == nil || f.steady.lossy || f.steady.filling || f.now < f.coveredUntil || !f.knowsSignals() {
 		return nil
 	}
-	v := f.settling.judge(f.now)
+	v := f.settling.judge(f.now, f.steady.waiting)
+	until -= f.settling.longestDrain(v) // a fault must meet messages, and not stale pieces
 	if v.skip == 0 || min(until-f.now, f.settling.untilEnd(v)) < units.Time(v.windows)*f.settling.length {
 		return nil
 	}
@@ -216,6 +218,7 @@ func (f *Forwarder) sampleWindows() {
 	if carried := f.skips.carried(); f.counters.isDue(&f.ofWindows, carried) {
 		sampled := f.counters.sampleSince(&f.ofWindows, f.fabricNow(), carried)
 		f.settling.noteSample(sampled, f.inEvidence)
+		f.bursts.isControlled = f.settling.wasControlled && f.settling.controlTimer > f.settling.trip
 		if f.inEvidence {
 			f.steady = sampled
 		}
@@ -251,6 +254,7 @@ func (f *Forwarder) skipOn(ctx context.Context, limit units.Time) error {
 	f.now = min(limit, s.until)
 	if s.freezes() {
 		f.behind += f.now - from
+		f.shifts.add(f.fabricNow(), f.behind)
 		f.skips.add(from, f.now)
 	} else {
 		if err := f.runMesh(ctx); err != nil {
@@ -261,7 +265,7 @@ func (f *Forwarder) skipOn(ctx context.Context, limit units.Time) error {
 	if !ends {
 		return nil
 	}
-	return f.endSkip(s)
+	return f.endSkip(ctx, s)
 }
 
 // noteReplays adds the time since from in which a skip has replayed bursts.
@@ -273,15 +277,34 @@ func (f *Forwarder) noteReplays(s *skip, from units.Time) {
 	f.skips.add(max(from, s.firstServed), until)
 }
 
-func (f *Forwarder) endSkip(s *skip) error {
+// drain runs the fabric for a time while the lab's clock stands still.
+func (f *Forwarder) drain(ctx context.Context, time units.Time) error {
+	f.behind -= time
+	f.shifts.add(f.fabricNow(), f.behind)
+	for _, c := range f.modelled {
+		c.staleFor -= time
+	}
+	return f.runMesh(ctx)
+}
+
+func (f *Forwarder) endSkip(ctx context.Context, s *skip) error {
+	var drained units.Time
+	if s.freezes() && s.changed {
+		drained = s.timeToDrain()
+	}
+	if drained > 0 {
+		if err := f.drain(ctx, drained); err != nil {
+			return err
+		}
+	}
 	f.coveredUntil = s.handBack(f.now)
 	f.collect(f.now)
 	f.replayBeside(f.now, f.now)
 	if s.freezes() {
-		if err := hastenFaults(f.mesh, f.fabricNow(), f.now-s.from); err != nil {
+		if err := hastenFaults(f.mesh, f.fabricNow(), f.now-s.from-drained); err != nil {
 			return err
 		}
-		if f.settling.noteSkip(s.verdict, f.now-s.from, s.changed) {
+		if f.settling.noteSkip(s.verdict, f.now-s.from, s.changed) || drained > 0 {
 			f.restartEvidence()
 		}
 	} else {
@@ -304,8 +327,8 @@ func (f *Forwarder) Status(state *engine.State) {
 	}
 	for id := range state.Nodes {
 		for i := range state.Nodes[id].Paths {
-			state.Nodes[id].Paths[i].At += f.behind
-			state.Nodes[id].Paths[i].RecordedAt += f.behind
+			path := &state.Nodes[id].Paths[i]
+			path.At, path.RecordedAt = f.shifts.labTime(path.At), f.shifts.labTime(path.RecordedAt)
 		}
 	}
 	state.Skips = f.skips.report()

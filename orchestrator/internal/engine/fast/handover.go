@@ -16,13 +16,18 @@ func (s *skip) takeOver(now units.Time) {
 			s.push(n.at, event{kind: tellPlayer, host: h, notice: n.item})
 		}
 		h.notices, h.queuedWakes = nil, h.queuedWakes[:0]
-		h.pieces.refills, h.pieces.refillAt = nil, units.Never
+		h.pieces.cancelRefill()
 		s.wakeAt(h, max(now, h.playerDue))
 		h.setTimer()
 		if h.server != nil && h.server.first == h.id {
 			h.server.queuedAt = units.Never
 			s.awaitServer(h)
 		}
+	}
+	for _, owed := range s.deliveries.takeOwed() {
+		h := s.hosts[owed.item.dst]
+		h.stale[owed.item.arrival]++
+		s.push(max(now, owed.at), event{kind: tellPlayer, host: h, notice: notice{delivers: true, arrival: owed.item.arrival}})
 	}
 	for _, c := range s.modelled {
 		if c.span.bytes > 0 {
@@ -74,7 +79,7 @@ func (s *skip) makeStale(c *connection) {
 		m := c.messages.at(i)
 		if m.notify && m.unposted == 0 && m.left > 0 {
 			from := arrival{c.host.id, m.tag}
-			if _, hasArrived := s.takeEarly(delivery{from, c.peer.id}); hasArrived {
+			if s.deliveries.takeEarly(delivery{from, c.peer.id}) {
 				m.notify = false
 			} else {
 				c.peer.stale[from]++
@@ -89,6 +94,18 @@ func (s *skip) makeStale(c *connection) {
 	c.staleBytes, c.allPosted = c.outstanding, c.dropped
 	c.skips++
 	c.host.setHolds(c, false)
+}
+
+// timeToDrain returns how long the stale pieces will take of the connections that have ended, unless that is only a few round trips.
+// They stand for no message, and would delay the traffic that follows.
+func (s *skip) timeToDrain() (longest units.Time) {
+	const fewTrips = 8
+	for _, c := range s.modelled {
+		if c.steady && c.messages.count == 0 && c.isAtEnd && c.staleFor > fewTrips*c.trip {
+			longest = max(longest, min(c.staleFor, rounded(c.pace.timeFor(c.outstanding))))
+		}
+	}
+	return longest
 }
 
 // handBack gives the hosts' timers and messages to the mesh, whose clock has been set. It returns until when stale pieces stand for messages.

@@ -16,8 +16,9 @@ type shared struct {
 	// skip is nil while packets are simulated.
 	skip  *skip
 	loads *loads
-	// A new epoch begins with each fault, and makes all records void. mayReplay says that some of this one are trusted.
+	// A new epoch begins before and after each fault, and voids what was measured. mayReplay says that some records are trusted.
 	epoch     int
+	epochFrom units.Time
 	mayReplay bool
 	// hasNews and due are by host, and dense for the sake of looking through them. Each host writes only its own.
 	hasNews []bool
@@ -74,8 +75,6 @@ type notice struct {
 	id int
 }
 
-type arrival struct{ src, tag uint32 }
-
 // Post implements device.NIC.
 func (h *host) Post(now units.Time, m device.Message) {
 	c := h.connectionOf(&m)
@@ -83,6 +82,8 @@ func (h *host) Post(now units.Time, m device.Message) {
 	c.learnFrom(&m)
 	if begins && !c.inBurst {
 		c.withheld = h.withholds(c)
+	} else if begins && !h.mayReplay { // a fault has come in a pause of its burst
+		c.withheld = false
 	}
 	c.messages.push(message{
 		id: m.ID, posted: now, size: m.Size, unposted: m.Size, left: m.Size,
@@ -172,13 +173,13 @@ func (a *application) Start(nic device.NIC) {
 func (a *application) Wake(now units.Time) {
 	h := (*host)(a)
 	now += h.behind
+	if h.pieces.refillAt <= now {
+		h.refill(now)
+	}
 	for len(h.notices) > 0 && h.notices[0].at <= now {
 		first := h.notices[0].item
 		h.notices = h.notices[1:]
 		h.tell(now, first)
-	}
-	if h.pieces.refillAt <= now {
-		h.refill(now)
 	}
 	if h.playerDue <= now {
 		h.wakePlayer(now)
@@ -211,9 +212,9 @@ func (a *application) Departed(now units.Time, dst uint32, payload units.Bytes) 
 	}
 }
 
-// Crashed follows the failure of every piece, and with them of every message.
+// Crashed follows the failure of every piece.
 func (a *application) Crashed(now units.Time) {
-	a.notices = nil
+	(*host)(a).failTheRest(now + a.behind)
 	clear(a.stale)
 	a.player.Crashed(now + a.behind)
 }

@@ -65,19 +65,9 @@ type observer struct {
 	misfit float64
 	// hasNewcomer says that a connection has begun that the evidence knows nothing of.
 	hasNewcomer bool
-	// early has the deliveries whose messages are not yet complete.
-	early map[delivery]earlyDeliveries
-	news  []news
-}
-
-type delivery struct {
-	arrival
-	dst uint32
-}
-
-type earlyDeliveries struct {
-	count  int
-	latest units.Time
+	deliveries  deliveries
+	// news is scratch for collect.
+	news []news
 }
 
 // collect takes the hosts' news, up to now. It reports whether it has set a host's timer.
@@ -103,7 +93,7 @@ func (o *observer) collect(now units.Time) (setTimers bool) {
 	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(o.news[a].at, o.news[b].at), cmp.Compare(a, b)) })
 	for _, i := range order {
 		n := &o.news[i]
-		o.bursts.expire(n.at)
+		o.bursts.expire(min(n.at, now)) // it is later while stale pieces are drained
 		o.take(n)
 		if n.kind != delivered && n.to != nil {
 			n.to.notify(max(now, n.deliverAt), notice{delivers: true, arrival: n.from})
@@ -134,8 +124,7 @@ func (o *observer) take(n *news) {
 		o.stale -= n.bytes
 		c.receiver().books.undrained -= n.bytes
 	case delivered:
-		key := delivery{n.from, n.to.id}
-		o.early[key] = earlyDeliveries{o.early[key].count + 1, n.at}
+		o.deliveries.noteDelivery(n.at, delivery{n.from, n.to.id})
 	case failed:
 		o.stale -= n.bytes
 		c.spoiled = true
@@ -211,23 +200,15 @@ func (o *observer) rest(since units.Time, c *connection) {
 // measureLatency learns how long a signal takes, and how long before its completion a message is delivered.
 func (o *observer) measureLatency(n *news) {
 	c := n.connection
-	if c.signals {
+	c.enter(o.epoch)
+	if n.posted < o.epochFrom {
+		c.recoveredAt = n.at
+	}
+	isTypical := n.posted >= c.recoveredAt
+	if c.signals && isTypical {
 		o.noteSignal(c, n.at-n.posted)
 	}
-	if !n.notified {
-		return
+	if n.notified {
+		o.deliveries.noteCompletion(n, isTypical)
 	}
-	if at, found := o.takeEarly(delivery{n.from, c.peer.id}); found && at > n.posted {
-		c.lag.add(n.at - at)
-	}
-}
-
-func (o *observer) takeEarly(d delivery) (at units.Time, found bool) {
-	early := o.early[d]
-	if early.count > 1 {
-		o.early[d] = earlyDeliveries{early.count - 1, early.latest}
-	} else {
-		delete(o.early, d)
-	}
-	return early.latest, early.count > 0
 }

@@ -32,6 +32,8 @@ type pieces struct {
 	// refills are the ways that have sent enough to need more, which they get at refillAt.
 	refills  []*way
 	refillAt units.Time
+	// resumed are pumped then too, in the order of their posts: a NIC draws each new connection's path in turn.
+	resumed []*connection
 
 	// stripes says that the NIC spreads each piece over several queue pairs. The faster ones would then wait for the slowest.
 	// So whenever it could have sent more, as it last could at idledAt, its messages are cut no further.

@@ -106,7 +106,7 @@ func (o *observer) replayUntil(now, nextLook units.Time, c *connection) {
 		switch {
 		case !o.mayReplay || c.parts.anyOn(o.loads.simulated) || c.span.bytes == 0 && !o.planReplay(c):
 			o.release(now, c)
-		case c.deliveryOf(c.span.to) >= nextLook:
+		case c.firstNewsOf(c.span.to) >= nextLook:
 			return
 		case o.reviewReplay(now, c):
 			o.serveBeside(now, c)

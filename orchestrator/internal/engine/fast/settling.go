@@ -14,6 +14,8 @@ const (
 	firstWindowTrips, mostWindows = 4, 8
 	// leastPieces is what a connection must complete in each half.
 	leastPieces = 2
+	// What befalls a packet shows only after its wait in the queues, so the evidence is as long as leastWaits of those.
+	leastWaits = 4
 
 	// The halves differ by no more than mostScatter, as a root mean square over the connections, and by mostOutlier for any one.
 	mostScatter, mostOutlier = 0.02, 0.08
@@ -39,9 +41,9 @@ type settling struct {
 	connections []*connection
 	// trip is the longest of theirs.
 	trip units.Time
-	// There are so many closed windows, each of length, and the open one ends at closesAt.
-	windows          int
-	length, closesAt units.Time
+	// They began at from. There are so many closed windows, each of length, and the open one ends at closesAt.
+	windows                int
+	from, length, closesAt units.Time
 	// skipped is the time skipped since the restart, and leastEvidence what the next skip must have.
 	skipped, leastEvidence units.Time
 
@@ -71,7 +73,7 @@ func (s *settling) watch(c *connection) {
 
 // restart forgets all evidence.
 func (s *settling) restart(now units.Time) {
-	s.trip = 0
+	s.trip, s.from = 0, now
 	s.connections = slices.DeleteFunc(s.connections, func(c *connection) bool {
 		c.open, c.windows, c.watched = tally{}, c.windows[:0], c.busy && !c.withheld || c.outstanding > 0
 		return !c.watched
@@ -105,14 +107,14 @@ func (s *settling) close() {
 }
 
 // judge returns the verdict that allows the longest skip. Its skip is zero if none is worth making.
-func (s *settling) judge(now units.Time) (best verdict) {
+func (s *settling) judge(now, waiting units.Time) (best verdict) {
 	slowest, drift := s.slowestLoop(), mostDrift
 	if slowest > s.trip {
 		drift = mostControlledDrift
 	}
 	for half := 1; 2*half <= s.windows; half++ {
 		evidence := units.Time(2*half) * s.length
-		if evidence < s.leastEvidence {
+		if evidence < max(s.leastEvidence, leastWaits*waiting) {
 			continue
 		}
 		trend, steady := s.compare(now, half)
@@ -169,6 +171,16 @@ func (s *settling) untilEnd(v verdict) units.Time {
 		}
 	}
 	return until
+}
+
+// longestDrain returns how long the NICs will take for the pieces that they have.
+func (s *settling) longestDrain(v verdict) (longest units.Time) {
+	for _, c := range s.connections {
+		if evidence := c.sum(s.windows-v.windows, s.windows); evidence.pieces > 0 {
+			longest = max(longest, rounded(evidence.pace().timeFor(c.outstanding)))
+		}
+	}
+	return longest
 }
 
 // changeOfPace returns how much longer the pieces of both halves would take at the pace of the second than at that of the first.

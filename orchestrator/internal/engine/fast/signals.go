@@ -13,14 +13,20 @@ const signalSize = 256
 type latency struct {
 	least  units.Time
 	loaded mean
+	// recent is of those since the evidence last began anew, if that was at recentFrom on the fabric's clock.
+	recent     mean
+	recentFrom units.Time
 }
 
 func (o *observer) noteSignal(c *connection, took units.Time) {
-	c.enter(o.epoch)
 	c.latency.least = min(cmp.Or(c.latency.least, took), took)
 	if c.parts.anyOn(o.loads.all) {
 		c.latency.loaded.add(took)
 	}
+	if c.latency.recentFrom != o.settling.from {
+		c.latency.recent, c.latency.recentFrom = mean{}, o.settling.from
+	}
+	c.latency.recent.add(took)
 }
 
 // latencyOf returns that of a signal now, or zero if it is not known.
@@ -29,6 +35,8 @@ func (o *observer) latencyOf(c *connection) units.Time {
 	switch {
 	case !c.parts.anyOn(o.loads.all):
 		return c.latency.least
+	case c.parts.anyOn(o.loads.simulated) && c.latency.recentFrom == o.settling.from && c.latency.recent.count > 0:
+		return c.latency.recent.value()
 	case c.latency.loaded.count > 0:
 		return c.latency.loaded.value()
 	}

@@ -35,7 +35,7 @@ const (
 	wakePlayer eventKind = iota
 	tellPlayer
 	runServer
-	// endSpan is at its delivery.
+	// endSpan is when the first of its players hears of it.
 	endSpan
 	checkEnd
 )
@@ -155,7 +155,7 @@ func (s *skip) plan(now units.Time, c *connection) {
 
 func (s *skip) awaitSpan(now units.Time, c *connection) {
 	s.firstServed = min(s.firstServed, now)
-	s.push(max(now, c.deliveryOf(c.span.to)), event{kind: endSpan, host: c.host, connection: c})
+	s.push(max(now, c.firstNewsOf(c.span.to)), event{kind: endSpan, host: c.host, connection: c})
 }
 
 func (s *skip) planSteady(c *connection) {
@@ -186,8 +186,14 @@ func (s *skip) endSpan(now units.Time, c *connection) {
 	} else if c.steady {
 		s.awaitEnd(now, c)
 	}
-	if n.notified {
-		s.tell(now, c.peer, notice{delivers: true, arrival: n.from})
+	if !n.notified {
+		return
+	}
+	arrives := notice{delivers: true, arrival: n.from}
+	if at := c.deliveryOf(n.done); at > max(now, n.done) {
+		s.push(at, event{kind: tellPlayer, host: c.peer, notice: arrives})
+	} else {
+		s.tell(now, c.peer, arrives)
 	}
 }
 

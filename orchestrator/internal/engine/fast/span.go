@@ -20,6 +20,8 @@ type model struct {
 	// lag is from a message's delivery to its completion.
 	lag     mean
 	latency latency
+	// recoveredAt is the end of its last message from an earlier epoch. Those posted before then may have waited for a timeout.
+	recoveredAt units.Time
 
 	// staleFor is how long the pieces that the NIC had at the start of a skip will take once packets resume.
 	// They then stand for all that would be served until coveredUntil.
@@ -79,7 +81,7 @@ func (c *connection) spanAt(p pace, bytes units.Bytes, counted *sample) span {
 // bytesToSkip leaves the end of what a connection is known to send to packets, unless such ends are part of what is steady.
 // The stale pieces then stand for just what is left.
 func (c *connection) bytesToSkip(evidence *tally, isCalm bool) units.Bytes {
-	// At the last end, the stale pieces then stand for nothing, and delay other traffic. So they must be few.
+	// At the last end, the stale pieces must then be drained, which empties the queues. So that must be rare.
 	const leastTimesStale = 8
 	goesOn := evidence.ends > 1 || isCalm && c.wentOn && c.announced >= leastTimesStale*c.outstanding
 	if c.announced == 0 {
@@ -99,14 +101,6 @@ func (c *connection) bytesToSkip(evidence *tally, isCalm bool) units.Bytes {
 
 func rounded(picoseconds float64) units.Time {
 	return units.Time(math.Round(min(picoseconds, float64(units.MaxTime))))
-}
-
-// deliveryOf returns when the receiver has what is acknowledged at a time.
-func (c *connection) deliveryOf(done units.Time) units.Time {
-	if c.lag.count == 0 {
-		return done - c.trip/2
-	}
-	return done - c.lag.value()
 }
 
 // serveSpan takes the span off the first message. It returns the news of that, and the message if it is over.

@@ -57,3 +57,13 @@ func (b *bursts) trust(all []repeat, most, busy float64, counted *sample) {
 		b.mayReplay = b.mayReplay || r.record.replays > 0
 	}
 }
+
+// doubtQuickerRecords is for a burst that has been simulated. If that was slow, its congestion control may keep the next ones slow too.
+func (c *connection) doubtQuickerRecords() {
+	for _, r := range c.records {
+		expected := float64(r.time) * float64(c.current.bytes) / float64(r.bytes)
+		if float64(c.current.time+c.trip) > (1+mostChange)*(expected+float64(c.trip)) {
+			r.replays, r.confirmed = 0, 0
+		}
+	}
+}

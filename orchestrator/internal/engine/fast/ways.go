@@ -87,9 +87,13 @@ func (h *host) hasIdled(now units.Time, payload units.Bytes) bool {
 	return hasIdled
 }
 
+// refill pumps the connections that have waited for the host's timer.
 func (h *host) refill(now units.Time) {
-	ways := h.pieces.refills
-	h.pieces.refills, h.pieces.refillAt = nil, units.Never
+	resumed, ways := h.pieces.resumed, h.pieces.refills
+	h.pieces.cancelRefill()
+	for _, c := range resumed {
+		h.pump(now, c)
+	}
 	for _, w := range ways {
 		for _, c := range slices.Clone(w.holding) {
 			h.pump(now, c)
@@ -97,8 +101,10 @@ func (h *host) refill(now units.Time) {
 	}
 }
 
+func (p *pieces) cancelRefill() { p.resumed, p.refills, p.refillAt = nil, nil, units.Never }
+
 // pumpSoon has a connection pumped within an event of its node.
 func (h *host) pumpSoon(now units.Time, c *connection) {
 	h.setHolds(c, true)
-	h.pieces.refills, h.pieces.refillAt = append(h.pieces.refills, h.wayTo(c.peer.id)), now
+	h.pieces.resumed, h.pieces.refillAt = append(h.pieces.resumed, c), now
 }

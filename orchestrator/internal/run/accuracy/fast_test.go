@@ -21,7 +21,7 @@ func summaryOf(t *testing.T, text, scheme string, fast bool, threads int) *resul
 	if err != nil {
 		t.Fatal(err)
 	}
-	plan, err := l.WithFast(fast).Plan(scheme)
+	plan, err := l.WithFast(fast).Plan(l.Schemes[0].Name)
 	if err != nil {
 		t.Fatal(err)
 	}
