@@ -9,7 +9,8 @@ import (
 
 // hostBooks keep a host's goodput and completions right, which pieces and skips would falsify.
 type hostBooks struct {
-	// Of the bytes to it, skipped are among those served. It has been sent stale ones too, of which undrained may still be on their way.
+	// served is the message bytes to the host that are acknowledged, and skipped those of them without packets.
+	// stale is the bytes of stale pieces to it, which its NIC counts too. Of those, undrained may not have arrived.
 	served, skipped, stale, undrained units.Bytes
 	// serving is what the spans under way add to those or take off them, and goodput the last that it reported.
 	serving, goodput units.Bytes

@@ -24,14 +24,14 @@ type burst struct {
 	parts parts
 	// busy says that it has messages, as far as the observer has heard. If not, it has had none from idleSince on.
 	busy, inBurst bool
-	// isSimulated says that the burst counts as such.
+	// isSimulated says that the burst counts among the simulated loads. It does while it is steady, too.
 	isSimulated bool
 	// spoiled says that this burst can be no record, and expiring that its end is scheduled.
 	spoiled, expiring bool
 	idleSince         units.Time
 	// pause ends the burst. longestGap is between two messages, since the connection was last new to the fabric.
 	pause, longestGap units.Time
-	// served is the done of the last news. Of the time up to then, packets took simulatedTime.
+	// served is when its last bytes were acknowledged. Of the burst so far, packets took simulatedTime, and replayedBytes had none.
 	served, simulatedTime units.Time
 	replayedBytes         units.Bytes
 
@@ -46,7 +46,7 @@ type bursts struct {
 	*shared
 	// simulated is how many of those under way are not withheld.
 	simulated int
-	// count is of them all. There have been some for busyTime, and since busySince.
+	// count is of all under way. There have been some since busySince, and for busyTime before that.
 	count               int
 	busyTime, busySince units.Time
 	ends                schedule[*connection]
@@ -90,10 +90,11 @@ func (b *bursts) simulate(c *connection) {
 	}
 }
 
-// enter forgets what is known of the connection from before a fault.
+// enter forgets what was measured of the connection in an earlier epoch.
 func (c *connection) enter(epoch int) {
 	if c.epoch != epoch {
-		c.epoch, c.records, c.latency, c.lag, c.spoiled = epoch, nil, latency{}, mean{}, true
+		c.epoch, c.records, c.latency, c.lag, c.starts = epoch, nil, latency{}, mean{}, 0
+		c.spoiled = true
 	}
 }
 
@@ -125,10 +126,11 @@ func (b *bursts) rest(since units.Time, c *connection) {
 	}
 }
 
-// hasEnded reports whether a connection has been idle for longer than is its habit.
+// hasEnded reports whether a connection has been idle for longer than it usually is.
 func (c *connection) hasEnded(now units.Time) bool { return !c.busy && now >= c.endsAt() }
 
-// endsAt is soon if a skip's evidence shows how long it rests after its last known message: its rivals keep their paces until then.
+// endsAt returns when an idle connection counts as ended. Until then a skip keeps its rivals at their paces,
+// so that is soon if the evidence shows how long it rests after its last known message.
 func (c *connection) endsAt() units.Time {
 	pause := c.pause
 	if c.steady && c.isAtEnd && c.evidence.ends > 1 {
@@ -187,7 +189,7 @@ func (b *bursts) keep(c *connection) {
 		b.repeats = append(b.repeats, repeat{&r, old.time + c.trip, r.time + c.trip})
 		c.records = slices.Delete(c.records, like, like+1)
 	} else {
-		// One that had its whole share of the host's links needs no second to vouch for it.
+		// One that had its whole share of the host's links needs no second to confirm it.
 		unhindered := rounded(float64(c.leastPerByte()*float64(r.bytes)) * float64(max(1, r.mean[0])))
 		b.firsts = append(b.firsts, repeat{&r, unhindered + c.trip, r.time + c.trip})
 	}

@@ -26,10 +26,10 @@ type connection struct {
 	priority  uint8
 	operation device.Operation
 	lasting   bool
-	// signals says that it has had nothing else so far.
+	// signals says that all its messages so far have been signals.
 	signals bool
-	// announced is the bytes that its player last told of, as following a first message. isAtEnd says that it told of none with
-	// the latest, and wentOn that more have come after such a one, within this burst.
+	// announced is the bytes that its player said would follow the first message of the latest series.
+	// isAtEnd says that the last message ended a series, and wentOn that this burst has had more than one series.
 	announced       units.Bytes
 	isAtEnd, wentOn bool
 	// rate is the limit of its last message, or zero.

@@ -20,6 +20,8 @@ type shared struct {
 	epoch     int
 	epochFrom units.Time
 	mayReplay bool
+	// inLongTick says that the mesh is running for longer than a withheld burst could wait.
+	inLongTick bool
 	// hasNews and due are by host, and dense for the sake of looking through them. Each host writes only its own.
 	hasNews []bool
 	due     []units.Time
@@ -82,7 +84,7 @@ func (h *host) Post(now units.Time, m device.Message) {
 	c.learnFrom(&m)
 	if begins && !c.inBurst {
 		c.withheld = h.withholds(c)
-	} else if begins && !h.mayReplay { // a fault has come in a pause of its burst
+	} else if begins && !h.mayWithhold() { // that has changed during a pause of its burst
 		c.withheld = false
 	}
 	c.messages.push(message{

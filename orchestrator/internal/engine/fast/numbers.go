@@ -16,7 +16,7 @@ type meaning uint8
 const (
 	// A total is extrapolated.
 	total meaning = iota
-	// A drop is one too, and needs a frame in the books. It is a loss, unless a buffer was full.
+	// These two are drops, which are extrapolated too: an overflow for want of room, and a loss for any other reason.
 	overflow
 	loss
 	// A sign is a total that shows congestion, and feedback one that tells a congestion control of it.

@@ -11,7 +11,7 @@ import (
 type news struct {
 	at   units.Time
 	kind newsKind
-	// empties says that the connection has no message left, and notified that its last bytes told their receiver, by from.
+	// empties says that the connection has no message left, and notified that the bytes end a message which arrives as from.
 	empties, notified bool
 	connection        *connection
 	from              arrival
@@ -20,7 +20,7 @@ type news struct {
 	posted, done units.Time
 	// aheadFrom, unless zero, says that they are served ahead of their time, which begins then.
 	aheadFrom units.Time
-	// to is where a delivery is due, at deliverAt.
+	// to is the receiver of a delivery: one that it has had, or with served bytes one that is due at deliverAt.
 	to        *host
 	deliverAt units.Time
 }
@@ -56,7 +56,7 @@ type observer struct {
 	// busy counts the connections with messages, and stale the bytes of stale pieces.
 	busy  int
 	stale units.Bytes
-	// signals has those of signals that are busy.
+	// signals has the busy connections that began with signals.
 	signals map[*connection]bool
 	// modelled has the connections that are withheld, and during a skip all others that it has met.
 	modelled []*connection
@@ -66,8 +66,9 @@ type observer struct {
 	// hasNewcomer says that a connection has begun that the evidence knows nothing of.
 	hasNewcomer bool
 	deliveries  deliveries
-	// news is scratch for collect.
-	news []news
+	// news is scratch for collect, which last found some at lastNews.
+	news     []news
+	lastNews units.Time
 }
 
 // collect takes the hosts' news, up to now. It reports whether it has set a host's timer.
@@ -93,6 +94,7 @@ func (o *observer) collect(now units.Time) (setTimers bool) {
 	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(o.news[a].at, o.news[b].at), cmp.Compare(a, b)) })
 	for _, i := range order {
 		n := &o.news[i]
+		o.lastNews = now
 		o.bursts.expire(min(n.at, now)) // it is later while stale pieces are drained
 		o.take(n)
 		if n.kind != delivered && n.to != nil {
@@ -126,7 +128,7 @@ func (o *observer) take(n *news) {
 	case delivered:
 		o.deliveries.noteDelivery(n.at, delivery{n.from, n.to.id})
 	case failed:
-		o.stale -= n.bytes
+		o.stale -= n.bytes // they stay undrained in the books, as some may never arrive
 		c.spoiled = true
 		if n.empties {
 			o.rest(n.at, c)
@@ -147,7 +149,7 @@ func (o *observer) begin(now units.Time, c *connection) {
 	}
 }
 
-// engage is for a connection that loads the fabric.
+// engage begins or continues the burst of a connection that has more than signals.
 func (o *observer) engage(now units.Time, c *connection) {
 	isNew := o.bursts.begin(now, c, o.skip == nil && !c.withheld)
 	if isNew && !c.steady {

@@ -53,7 +53,7 @@ type piece struct {
 	isLast      bool
 	// posted is the fabric's time.
 	posted units.Time
-	// A piece is stale if a skip has come since it was posted. It then only keeps the fabric as busy as it was.
+	// skips is its connection's as it was posted. The piece is stale once that has grown.
 	skips int32
 	// way is nil if it was not counted there.
 	way *way
@@ -61,12 +61,14 @@ type piece struct {
 
 // posting is what a connection has with the NIC.
 type posting struct {
-	// dropped and allPosted count the messages that are over, and those that are over or wholly with the NIC.
+	// Its messages are numbered from zero. Those before dropped have left the queue, and those before allPosted need no more pieces.
 	dropped, allPosted int
 	// outstanding is the bytes of its pieces, of which staleBytes are those of the stale ones.
 	outstanding, staleBytes units.Bytes
-	skips                   int32
-	holds, pumping          bool
+	// skips counts those that have made its pieces stale.
+	skips int32
+	// holds says that it keeps bytes back from the NIC, and pumping that pump is on the stack.
+	holds, pumping bool
 }
 
 // pump gives the NIC as much of a connection's messages as it needs.

@@ -15,10 +15,13 @@ const mostMisfit, misfitSlack = 0.25, 0.05
 
 // withholds decides about a burst at its first post. It changes nothing, as the mesh may be running.
 func (s *shared) withholds(c *connection) bool {
-	return s.mayReplay && c.epoch == s.epoch && !c.signals && !c.steady && !c.parts.anyOn(s.loads.simulated) &&
+	return s.mayWithhold() && c.epoch == s.epoch && !c.signals && !c.steady && !c.parts.anyOn(s.loads.simulated) &&
 		slices.ContainsFunc(c.records, func(r *record) bool { return r.replays > 0 })
 }
 
+func (s *shared) mayWithhold() bool { return s.mayReplay && !s.inLongTick }
+
+// list adds a connection to those modelled.
 func (o *observer) list(c *connection) {
 	if !c.listed {
 		c.listed = true

@@ -14,7 +14,7 @@ type skip struct {
 	// It began at from, and ends at until, which a change brings forward.
 	from, until units.Time
 	changed     bool
-	// verdict has no windows if the fabric was idle, and so runs on. Otherwise sample is of the steady traffic.
+	// verdict and sample are of the steady traffic. They are zero if the fabric was idle, and only bursts are replayed.
 	verdict verdict
 	sample  *sample
 	// The first message was skipped from firstServed, and the last until lastServed.
@@ -42,6 +42,7 @@ const (
 
 func (s *skip) push(at units.Time, e event) { s.events.push(at, e.host.id, e) }
 
+// freezes says that the fabric's clock stands still.
 func (s *skip) freezes() bool { return s.verdict.windows > 0 }
 
 // change ends the skip, after the events of this instant.

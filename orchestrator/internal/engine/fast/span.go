@@ -15,9 +15,9 @@ type model struct {
 	// withheld says that its burst is kept from the NIC, and replaying is the record that it last followed.
 	withheld  bool
 	replaying *record
-	// span is being served during a skip, if it has bytes.
+	// span is being served without packets, if it has bytes.
 	span span
-	// lag is from a message's delivery to its completion.
+	// lag is from a message's delivery to its completion. It is negative if the completion comes first.
 	lag     mean
 	latency latency
 	// recoveredAt is the end of its last message from an earlier epoch. Those posted before then may have waited for a timeout.
@@ -26,7 +26,7 @@ type model struct {
 	// staleFor is how long the pieces that the NIC had at the start of a skip will take once packets resume.
 	// They then stand for all that would be served until coveredUntil.
 	staleFor, coveredUntil units.Time
-	// listed says that it is among those modelled, and awaitsEnd that the skip has an event for the end of its habit.
+	// listed says that it is among those modelled, and awaitsEnd that the skip has an event at its endsAt.
 	listed, awaitsEnd bool
 }
 
@@ -106,7 +106,7 @@ func rounded(picoseconds float64) units.Time {
 // serveSpan takes the span off the first message. It returns the news of that, and the message if it is over.
 func (c *connection) serveSpan(now units.Time) (n news, id int, isOver bool) {
 	m, kind := c.messages.at(0), replayed
-	if c.steady || c.signals {
+	if c.steady {
 		kind = paced
 	}
 	m.left -= c.span.bytes

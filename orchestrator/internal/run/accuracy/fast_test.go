@@ -83,6 +83,18 @@ traffic:
   - {pattern: training, model: {layers: 2, hidden: 512, ffn: 2048, heads: 8, vocabulary: 8000}, tp: 2, pp: 2, dp: 2, microbatches: 16}`, 0.5},
 	{"a link that fails and returns", "gse", twoLeaves + `traffic: [{pattern: allgather, ranks: 4, placement: rail, size: 200MB}]
 faults: [{kind: link-down, link: leaf0-spine0, at: 4ms, for: 4ms}]`, 0.3},
+	{"connections that draw their paths as a skip ends", "gse", `seed: 89
+topology: {leaves: 2, spines: 2, hosts_per_leaf: 2, planes: 2}
+traffic:
+  - {name: t0, pattern: alltoall, ranks: 4, placement: random, compute: 300us, size: 21MB, operation: send}
+  - {name: t1, pattern: alltoall, ranks: 2, placement: random, compute: 30us, size: 37MB}`, 0.01},
+	{"clear-to-send that has waited for a timeout", "gse", twoLeaves + `traffic:
+  - {pattern: allreduce, size: 1MB, iterations: 40, compute: 30us, nccl: {channels: 2}, library: nccl, at: 1ms}
+faults: [{kind: link-down, link: h0-leaf0, at: 300us, for: 2ms}]`, 0.5},
+	{"a job after one that had filled its NICs", "roce", `topology: {leaves: 1, spines: 0, hosts_per_leaf: 3}
+traffic:
+  - {name: first, pattern: allreduce, algorithm: tree, size: 48MB, rate: 10Gbps}
+  - {name: second, pattern: allreduce, size: 12MB, after: first}`, 0.3},
 	{"a host that goes down", "roce", twoLeaves + `traffic:
   - {name: lost, pattern: flow, from: h0, to: h3, size: 100MB}
   - {name: later, pattern: flow, from: h0, to: h2, size: 100MB, at: 6ms}

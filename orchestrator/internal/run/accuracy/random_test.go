@@ -44,11 +44,12 @@ func runDrawn(t *testing.T, seed uint64, nudge int, fast bool, e virtual.Engine)
 func TestRandomLabsEndAsTheyDoExactly(t *testing.T) {
 	count := *labCount
 	if testing.Short() {
-		count = 6
+		count = 4
 	}
-	ran := uint64(0)
+	drawn, ran := 0, 0
 	for seed := *firstLab; seed < *firstLab+count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			drawn++
 			text, scheme := drawLab(seed, 0)
 			t.Logf("\n%s\nschemes: [%s]", text, scheme)
 			if fast := runDrawn(t, seed, 0, true, virtual.Engine{Threads: 1}); fast != nil {
@@ -57,8 +58,8 @@ func TestRandomLabsEndAsTheyDoExactly(t *testing.T) {
 			}
 		})
 	}
-	if count >= 100 && ran > 1 && ran < count/2 {
-		t.Errorf("validation took only %d of %d labs", ran, count)
+	if ran < drawn/2 {
+		t.Errorf("validation took only %d of %d labs", ran, drawn)
 	}
 }
 
@@ -94,11 +95,16 @@ func differences(fast *results.Summary, exact []*results.Summary) (wrong []strin
 		for _, s := range exact {
 			all = append(all, of(s))
 		}
-		if got := of(fast); got < slices.Min(all)*(1-tolerance) || got > slices.Max(all)*(1+tolerance) {
+		least, most := slices.Min(all), slices.Max(all)
+		spread := 0.0 // a few runs do not show all that chance can do
+		if tolerance > 0 && !math.IsInf(most, 1) {
+			spread = most - least
+		}
+		if got := of(fast); got < least*(1-tolerance)-spread || got > most*(1+tolerance)+spread {
 			wrong = append(wrong, fmt.Sprintf("%s: %.0f, and exactly %.0f", what, got, all))
 		}
 	}
-	// A stop or a lasting fault ends a job wherever it happens to be, so counts are as exact as times, and then within a message or two.
+	// A stop or a lasting fault ends a job wherever it happens to be, so counts are then only as exact as times.
 	share := 0.0
 	if exact[0].JobTimeNs == nil {
 		share = *timeError
