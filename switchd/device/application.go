@@ -49,6 +49,8 @@ type Message struct {
 	Rate units.Rate
 	// Following is how many more the application already knows that it will post on the connection. It is a hint, which no NIC needs.
 	Following int
+	// Continues says that this is the next piece of a long message that fast-forward has cut. It is a hint too.
+	Continues bool
 }
 
 // Completion is the end of a message: its last acknowledgement, or its failure.

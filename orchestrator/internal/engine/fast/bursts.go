@@ -129,15 +129,7 @@ func (b *bursts) rest(since units.Time, c *connection) {
 // hasEnded reports whether a connection has been idle for longer than it usually is.
 func (c *connection) hasEnded(now units.Time) bool { return !c.busy && now >= c.endsAt() }
 
-// endsAt returns when an idle connection counts as ended. Until then a skip keeps its rivals at their paces,
-// so that is soon if the evidence shows how long it rests after its last known message.
-func (c *connection) endsAt() units.Time {
-	pause := c.pause
-	if c.steady && c.isAtEnd && c.evidence.ends > 1 {
-		pause = pauseTrips * c.trip
-	}
-	return c.idleSince + pause + 2*c.longestGap
-}
+func (c *connection) endsAt() units.Time { return c.idleSince + c.pause + 2*c.longestGap }
 
 // expire ends the bursts whose pause is over.
 func (b *bursts) expire(now units.Time) {

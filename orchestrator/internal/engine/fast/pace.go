@@ -16,6 +16,8 @@ type tally struct {
 	// ends counts the messages with none to follow. smallest and largest are of all messages.
 	ends              int64
 	smallest, largest units.Bytes
+	// longestGap is from a completion to the posting of the next start.
+	longestGap units.Time
 }
 
 type service struct {
@@ -33,6 +35,7 @@ func (t *tally) add(other *tally) {
 		return
 	}
 	t.noteSizes(other.smallest, other.largest)
+	t.longestGap = max(t.longestGap, other.longestGap)
 	t.ends += other.ends
 	t.pieces += other.pieces
 	t.starts += other.starts
@@ -93,6 +96,9 @@ func (c *connection) measure(now units.Time, p *piece) {
 		c.open.starting.add(s)
 		c.lastStart.add(s)
 	case p.posted+c.trip > c.lastDone:
+		if c.starts > 0 {
+			c.open.longestGap = max(c.open.longestGap, p.posted-c.lastDone)
+		}
 		c.open.starts++
 		c.open.starting.add(s)
 		c.starts++

@@ -146,9 +146,10 @@ func (h *host) postPiece(now units.Time, c *connection, m *message, size units.B
 	}
 	p.underWay[p.lastID] = next
 	c.outstanding += size
+	continues := m.unposted < m.size
 	m.unposted -= size
 	h.nic.Post(next.posted, device.Message{
 		ID: p.lastID, Dst: c.peer.id, Size: size, Priority: c.priority, Operation: c.operation, Connection: c.name,
-		Notify: m.notify && m.unposted == 0, Tag: m.tag, Copies: int(m.copies), Rate: m.rate,
+		Notify: m.notify && m.unposted == 0, Tag: m.tag, Copies: int(m.copies), Rate: m.rate, Continues: continues,
 	})
 }

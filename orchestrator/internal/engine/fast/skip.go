@@ -200,12 +200,24 @@ func (s *skip) endSpan(now units.Time, c *connection) {
 
 // awaitEnd ends the skip if a steady connection stays idle.
 func (s *skip) awaitEnd(now units.Time, c *connection) {
-	switch {
-	case c.busy || c.awaitsEnd:
-	case c.hasEnded(now):
-		s.change(now)
-	default:
-		c.awaitsEnd = true
-		s.push(c.endsAt(), event{kind: checkEnd, host: c.host, connection: c})
+	if c.busy || c.awaitsEnd {
+		return
 	}
+	if at := s.endOf(c); at > now {
+		c.awaitsEnd = true
+		s.push(at, event{kind: checkEnd, host: c.host, connection: c})
+	} else {
+		s.change(now)
+	}
+}
+
+// endOf returns when an idle connection counts as ended. Its rivals keep their paces until then, which is right only for
+// such gaps as the evidence had. So after its last known message, it gets little more than those.
+func (s *skip) endOf(c *connection) units.Time {
+	hasRivals := !s.verdict.isCalm || s.loads.all[c.parts[0]] > 1
+	if !c.isAtEnd || !hasRivals {
+		return c.endsAt()
+	}
+	harmless := rounded(mostDrift * float64(max(0, c.idleSince-s.from)))
+	return min(c.endsAt(), c.idleSince+pauseTrips*c.trip+2*c.evidence.longestGap+harmless)
 }

@@ -26,7 +26,7 @@ type model struct {
 	// staleFor is how long the pieces that the NIC had at the start of a skip will take once packets resume.
 	// They then stand for all that would be served until coveredUntil.
 	staleFor, coveredUntil units.Time
-	// listed says that it is among those modelled, and awaitsEnd that the skip has an event at its endsAt.
+	// listed says that it is among those modelled, and awaitsEnd that the skip has an event to see if it has ended.
 	listed, awaitsEnd bool
 }
 

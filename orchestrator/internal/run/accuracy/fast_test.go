@@ -95,6 +95,13 @@ faults: [{kind: link-down, link: h0-leaf0, at: 300us, for: 2ms}]`, 0.5},
 traffic:
   - {name: first, pattern: allreduce, algorithm: tree, size: 48MB, rate: 10Gbps}
   - {name: second, pattern: allreduce, size: 12MB, after: first}`, 0.3},
+	{"grants in a slow NIC", "gse-e2e", `topology: {leaves: 2, spines: 2, hosts_per_leaf: 2, planes: 2}
+nic: {latency: 2us}
+traffic: [{pattern: flow, from: h2, to: h0, size: 30MB}]`, 0.5},
+	{"rivals that pause to compute", "roce", `topology: {leaves: 1, spines: 0, hosts_per_leaf: 2}
+traffic:
+  - {pattern: allgather, iterations: 2, compute: 300us, size: 17MB, at: 2700us}
+  - {pattern: allreduce, iterations: 3, compute: 300us, size: 13MB}`, 0.3},
 	{"a host that goes down", "roce", twoLeaves + `traffic:
   - {name: lost, pattern: flow, from: h0, to: h3, size: 100MB}
   - {name: later, pattern: flow, from: h0, to: h2, size: 100MB, at: 6ms}

@@ -65,6 +65,13 @@ func (a *admitter) foresee(now units.Time, q *sender, number uint64) {
 	}
 }
 
+// extend adds the packets from first on to what is announced, as if they had been part of the message before them.
+func (a *admitter) extend(now units.Time, q *sender, first uint64) {
+	if q.announced > 0 {
+		a.announce(now, q, q.announced+a.packets.wireFrom(q, first))
+	}
+}
+
 // sent tells the admission of a data packet that goes.
 func (a *admitter) sent(now units.Time, q *sender, f *frame.Frame) {
 	if a.clearances.needed() && nic.IsScheduled(f) {

@@ -64,11 +64,15 @@ func (p *poster) post(now units.Time, m *device.Message) {
 		if t.verb == send && i > 0 { // the first stripe takes the receive buffer, and the others write to it
 			t.verb = write
 		}
+		end := q.window.End
 		for left := min(m.Size, share.end*payload) - share.first*payload; left > 0; left -= t.size {
 			t.size = min(left, frame.MaxMessage)
 			t.final = t.size == left
 			t.notifies = t.final && m.Notify
 			p.add(now, q, t)
+		}
+		if m.Continues {
+			p.admitter.extend(now, q, end)
 		}
 		p.scheduler.schedule(now, q)
 	}
