@@ -1,7 +1,7 @@
 # One training step of Llama 3 70B on 128 servers of 8 H100s, with a rail for
 # each GPU of a server. Tensor traffic stays inside the servers. Activations and
-# gradients cross the fabric, as billions of packets: `gselab validate llama-70b`
-# estimates how long that takes. The lab dense-model is a small one like it.
+# gradients cross the fabric, as billions of packets: run it with --fast,
+# which skips most of them. The lab dense-model is a small one like it.
 name: llama-70b
 description: Large. A training step of Llama 3 70B on 1,024 GPUs in servers of eight
 topology:
