@@ -21,15 +21,18 @@ const (
 	grantsFactor = 1.4
 
 	// perMessage is for one on the fabric, perTransfer for one inside a server, and perRow for one that has a row.
-	perMessage, perTransfer, perRow = 4e-6, 2.5e-6, 5e-6
+	perMessage, perTransfer, perRow = 3e-6, 1e-6, 5e-6
 	// perSkippedMessage is for one on the fabric that fast-forward plays without packets.
-	perSkippedMessage     = 0.3e-6
-	perOperation          = 0.7e-6
+	perSkippedMessage     = 0.5e-6
+	perOperation          = 0.3e-6
 	perLink, perQueuePair = 60e-6, 20e-6
 	// An idle fabric does nothing, so lab time costs only its samples. Each doubling of it, from firstSamples on, adds as many.
 	perDoubling  = 0.01
 	firstSamples = 2 * units.Millisecond
 )
+
+// leastSimulated is the share of the packets that fast-forward still needs for its measurements, if all traffic settles.
+const leastSimulated = 0.02
 
 // unshared is the part of the nodes' work that more threads do not shorten.
 const unshared = 0.25
@@ -66,7 +69,7 @@ func (c Cost) Time(fast bool, threads int) Span {
 	if !fast {
 		return Span{exact, exact}
 	}
-	return Span{min(exact, c.skipped+c.ranks+c.fixed), exact}
+	return Span{min(exact, leastSimulated*c.fabric+c.skipped+c.ranks+c.fixed), exact}
 }
 
 // OffFabric returns the share of an exact run's steps that goes to what programs do off the fabric.
