@@ -181,7 +181,7 @@ func TestQuickEditsReachTheirOwnEntriesAndTheViewSaysWhoseItIs(t *testing.T) {
 	p.hasYAML("schemes: [gse, {name: mine, base: roce, marking: none}]")
 	p.sets("schemes.1.base", "nothing")
 	p.WaitText("#result.outdated #outdated", "not those of the lab in the editor")
-	p.Click(`[data-entry="runs/3"] a`)
+	does(`q('[data-entry="runs/3"] a').click()`) // not by the mouse, as the last edit's run may end and move the list
 	p.hasYAML("schemes: [gse, roce]")
 	p.Wait("the view to be the draft's", "!document.querySelector('.outdated')")
 
