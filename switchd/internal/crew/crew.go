@@ -6,6 +6,7 @@
 package crew
 
 import (
+	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -36,7 +37,7 @@ type Crew struct {
 }
 
 type member struct {
-	// tasks has the first unclaimed task in its low half, and the end of them in its high half.
+	// tasks holds its stretch.
 	tasks   atomic.Uint64
 	running atomic.Bool
 	_       [116]byte
@@ -94,10 +95,12 @@ func (c *Crew) Rehearse(members, tasks int, task func(member, task int) int) (lo
 }
 
 func (c *Crew) deal(members, tasks int) {
+	if members > mostMembers || tasks > mostTasks {
+		panic(fmt.Sprintf("crew: %d tasks for %d members, but a round holds %d for %d", tasks, members, mostTasks, mostMembers))
+	}
 	c.size.Store(int64(members))
 	for i := range members {
-		first, end := uint64(i*tasks/members), uint64((i+1)*tasks/members)
-		c.members[i].tasks.Store(end<<32 | first)
+		c.members[i].tasks.Store(stretch{first: i * tasks / members, end: (i + 1) * tasks / members, members: members}.word())
 	}
 }
 
@@ -131,12 +134,22 @@ func (c *Crew) claim(own int) (task int, found bool) {
 	size := int(c.size.Load())
 	for i := range size {
 		left := &c.members[(own+i)%size].tasks
-		for was := left.Load(); uint32(was) < uint32(was>>32); was = left.Load() {
-			if i == 0 && left.CompareAndSwap(was, was+1) {
-				return int(uint32(was)), true
+		for {
+			was := left.Load()
+			rest := stretchOf(was)
+			// A helper that lost its core may wake in a later round, which has fewer members.
+			if rest.first == rest.end || own >= rest.members {
+				break
 			}
-			if i > 0 && left.CompareAndSwap(was, was-1<<32) {
-				return int(was>>32) - 1, true
+			if i == 0 {
+				task = rest.first
+				rest.first++
+			} else {
+				rest.end--
+				task = rest.end
+			}
+			if left.CompareAndSwap(was, rest.word()) {
+				return task, true
 			}
 		}
 	}

@@ -26,6 +26,28 @@ func TestEveryTaskIsDoneOnceAndEachMemberDoesOneAtATime(t *testing.T) {
 	}
 }
 
+func TestAHelperThatWakesInASmallerRoundGetsNoTask(t *testing.T) {
+	c := New(4)
+	c.deal(2, 6)
+	// The helper read the size before it lost its core.
+	c.size.Store(4)
+	for _, late := range []int{2, 3} {
+		if task, found := c.claim(late); found {
+			t.Errorf("member %d of a round of 2 got task %d", late, task)
+		}
+	}
+	if task, found := c.claim(1); !found || task != 3 {
+		t.Errorf("member 1 got task %d (found: %t), want 3, the first of its own", task, found)
+	}
+}
+
+func TestTheLargestRoundFitsAWord(t *testing.T) {
+	want := stretch{first: mostTasks - 1, end: mostTasks, members: mostMembers}
+	if got := stretchOf(want.word()); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
 func TestAHelpersPanicReachesTheCallerWithItsOwnStack(t *testing.T) {
 	defer func() {
 		value, callers, stack := recover().(*Panic).Origin()
