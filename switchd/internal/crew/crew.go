@@ -49,7 +49,7 @@ func New(members int) *Crew {
 }
 
 // Do has so many members call task once with each number below tasks, and returns when all calls have.
-// The caller is member 0. If calls panic, Do panics with the *Panic of the lowest task.
+// The caller is member 0. A call must return or panic. If calls panic, Do panics with the *Panic of the lowest task.
 func (c *Crew) Do(members, tasks int, task func(member, task int)) {
 	if tasks == 0 {
 		return

@@ -34,7 +34,7 @@ func (c *Crew) try(member, task int) {
 	c.task(member, task)
 }
 
-// fail keeps the panic of the lowest task, which is the one that a single goroutine would have met.
+// fail keeps the panic of the lowest task, so that timing does not decide which is raised.
 func (c *Crew) fail(p *Panic) {
 	for {
 		kept := c.failure.Load()
