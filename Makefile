@@ -83,8 +83,11 @@ test-long:
 # The packages whose goroutines share data. guards runs every preset side by side, on 1, 2, 3 or 16 threads. This needs a C compiler.
 CONCURRENT := ./orchestrator ./switchd/daemon ./switchd/node ./switchd/internal/crew $(addprefix ./orchestrator/internal/,\
 	run/comparison study/campaign live live/gnmi live/loopback live/prometheus live/telemetry tools/guards)
+RACE := CGO_ENABLED=1 go test -race -json -timeout 20m
+# Of fast-forward's tests, which are long, only those on threads.
 test-race:
-	@set -o pipefail; CGO_ENABLED=1 go test -race -json -timeout 20m $(CONCURRENT) | go run ./orchestrator/internal/tools/testlog
+	@set -o pipefail; { $(RACE) $(CONCURRENT) && $(RACE) -run Threads ./orchestrator/internal/run/accuracy; } | \
+		go run ./orchestrator/internal/tools/testlog
 
 # Tries each property on CASES new cases. A seed of 0 asks for a random one, which a failure prints.
 CASES ?= 3000

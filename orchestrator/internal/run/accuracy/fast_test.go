@@ -25,9 +25,14 @@ func summaryOf(t *testing.T, text, scheme string, fast bool, threads int) *resul
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := run.Plan(t.Context(), virtual.Engine{Threads: threads}, plan, run.Options{Twins: run.NoTwin})
+	var record *results.Record
+	options := run.Options{Twins: run.NoTwin, OnStart: func(r *results.Record) { record = r }}
+	s, err := run.Plan(t.Context(), virtual.Engine{Threads: threads, AlwaysThreads: true}, plan, options)
 	if err != nil || !s.Valid {
 		t.Fatalf("%s, fast %v: %v, %+v", scheme, fast, err, s)
+	}
+	if threads > 1 && record.Timing.Threads < 2 {
+		t.Fatalf("%s: asked for %d threads, it used %d", scheme, threads, record.Timing.Threads)
 	}
 	return s
 }
@@ -125,8 +130,16 @@ func TestSkippingKeepsTimesAndFates(t *testing.T) {
 			if share := fast.FastForward.SkippedBytesShare; share < c.skipped {
 				t.Errorf("skipped %v of the bytes, as %s", share, fast.FastForward.Hindrance)
 			}
-			if again := summaryOf(t, c.text, c.scheme, true, 3); asText(t, again) != asText(t, fast) {
-				t.Error("a second run, on three threads, gave other results")
+		})
+	}
+}
+
+// make test-race finds it by the word Threads.
+func TestThreadsChangeNothingThatIsSkipped(t *testing.T) {
+	for _, c := range skippedLabs {
+		t.Run(c.name, func(t *testing.T) {
+			if asText(t, summaryOf(t, c.text, c.scheme, true, 3)) != asText(t, summaryOf(t, c.text, c.scheme, true, 1)) {
+				t.Error("three threads gave other results than one")
 			}
 		})
 	}
