@@ -82,7 +82,11 @@ func TestTopologiesOfEveryBuiltInLabRunWithEveryScheme(t *testing.T) {
 				schemes = slices.DeleteFunc(schemes, func(name string) bool { return name == "mrc" })
 			}
 			// The run is cut short, so flows may be unfinished.
-			args := []string{"run", builtIn.Name, "-o", "out", "--set", "stop=120us", "--set", "expect=[]"}
+			stop := "stop=120us"
+			if builtIn.Name == "two-sites" { // ST sends no data before a round trip, which takes 200 us here
+				stop = "stop=300us"
+			}
+			args := []string{"run", builtIn.Name, "-o", "out", "--set", stop, "--set", "expect=[]"}
 			args = append(args, "--scheme", strings.Join(schemes, ","))
 			if strings.HasPrefix(builtIn.Name, "large-") {
 				args = append(args, "--set", "topology={pods: 4, leaves: 2, spines: 4, cores: 8, hosts_per_leaf: 4}")
