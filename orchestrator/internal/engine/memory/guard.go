@@ -34,11 +34,20 @@ func LimitGarbage() {
 	}
 }
 
+// stopKey leads from a context to the function that ends its outermost guard.
+type stopKey struct{}
+
 // Guard returns a context that ends, with the reason as its cause, if the process
 // is about to run out of memory. The caller calls release when its work is over.
+//
+// A guard within another ends both, as the outer one might look only after the stopped work has freed its memory.
 func Guard(ctx context.Context) (_ context.Context, release func()) {
-	ctx, stop := context.WithCancelCause(ctx)
-	release = func() { stop(nil) }
+	ctx, cancel := context.WithCancelCause(ctx)
+	release = func() { cancel(nil) }
+	stop, nested := ctx.Value(stopKey{}).(context.CancelCauseFunc)
+	if !nested {
+		ctx, stop = context.WithValue(ctx, stopKey{}, cancel), cancel
+	}
 	available, err := Available()
 	if err != nil { // loading a lab reports it
 		return ctx, release
