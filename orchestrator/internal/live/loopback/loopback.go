@@ -19,13 +19,25 @@ func listenOn(port int) (net.Listener, error) {
 	return new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:"+strconv.Itoa(port))
 }
 
-// FreeAddress returns a host and port for another program to listen on.
+// FreeAddress returns a host and port for another program to listen on, with SO_REUSEADDR as Go's servers do.
+// It leaves a connection there in TIME_WAIT, so for a minute Linux gives the port to nobody who asks for a free one.
 func FreeAddress() (string, error) {
 	listener, err := Listen()
 	if err != nil {
 		return "", err
 	}
-	return listener.Addr().String(), listener.Close()
+	defer listener.Close()
+	address := listener.Addr().String()
+	client, err := new(net.Dialer).DialContext(context.Background(), "tcp", address)
+	if err != nil {
+		return "", err
+	}
+	defer client.Close()
+	server, err := listener.Accept()
+	if err != nil {
+		return "", err
+	}
+	return address, server.Close() // the end that closes first is the one that waits
 }
 
 // Serve answers at address, a host and port, until stop is called.
