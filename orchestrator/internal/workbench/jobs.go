@@ -61,6 +61,7 @@ type status struct {
 
 type job struct {
 	status
+	small  bool
 	began  time.Time
 	cancel func()
 	ended  chan struct{}
@@ -68,14 +69,13 @@ type job struct {
 
 func (j *job) isUnderWay() bool { return j.State == waiting || j.State == running }
 
-// jobs makes one small run and one long run or sweep at a time.
+// jobs makes one small run and one long run or sweep at a time, each kind in the order asked.
 type jobs struct {
-	folder      *history.Folder
-	workers     *worker.Program
-	small, long chan struct{}
-	ctx         context.Context
-	cancelAll   func()
-	working     sync.WaitGroup
+	folder    *history.Folder
+	workers   *worker.Program
+	ctx       context.Context
+	cancelAll func()
+	working   sync.WaitGroup
 
 	mutex sync.Mutex
 	all   []*job
@@ -83,7 +83,7 @@ type jobs struct {
 }
 
 func newJobs(ctx context.Context, folder *history.Folder, workers *worker.Program) *jobs {
-	q := &jobs{folder: folder, workers: workers, small: make(chan struct{}, 1), long: make(chan struct{}, 1)}
+	q := &jobs{folder: folder, workers: workers}
 	q.ctx, q.cancelAll = context.WithCancel(ctx)
 	return q
 }
@@ -115,16 +115,17 @@ func (q *jobs) start(o order) (int, <-chan struct{}, error) {
 	}
 	q.count++
 	ctx, cancel := context.WithCancel(q.ctx)
-	j := &job{cancel: cancel, ended: make(chan struct{})}
+	j := &job{small: o.Small && o.Sweep == nil, cancel: cancel, ended: make(chan struct{})}
 	j.status = status{Number: q.count, Kind: history.Runs, Title: "Run of " + path.Base(o.Draft.Path), Digest: o.Digest, State: waiting}
 	if o.Sweep != nil {
 		j.Kind, j.Title = history.Sweeps, "Sweep of "+o.Sweep.Key
 	}
+	ahead := slices.DeleteFunc(slices.Clone(q.all), func(other *job) bool { return other.small != j.small })
 	q.all = append(q.all, j)
 	q.working.Go(func() {
 		defer close(j.ended)
 		defer cancel()
-		id, err := q.do(ctx, j, o)
+		id, err := q.do(ctx, j, o, ahead)
 		q.locked(func() {
 			switch {
 			case err == nil:
@@ -139,17 +140,14 @@ func (q *jobs) start(o order) (int, <-chan struct{}, error) {
 	return j.Number, j.ended, nil
 }
 
-// do waits for the job's turn, and returns the ID of what it has added to the history.
-func (q *jobs) do(ctx context.Context, j *job, o order) (string, error) {
-	turn := q.long
-	if o.Small && o.Sweep == nil {
-		turn = q.small
-	}
-	select {
-	case turn <- struct{}{}:
-		defer func() { <-turn }()
-	case <-ctx.Done():
-		return "", ctx.Err()
+// do waits for the jobs ahead, and returns the ID of what it has added to the history.
+func (q *jobs) do(ctx context.Context, j *job, o order, ahead []*job) (string, error) {
+	for _, other := range ahead {
+		select {
+		case <-other.ended:
+		case <-ctx.Done():
+			return "", ctx.Err()
+		}
 	}
 	q.locked(func() { j.State, j.began = running, time.Now() })
 	dir, err := q.folder.Begin()
