@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/vishvananda/netlink"
 	"golang.org/x/sys/unix"
@@ -92,8 +93,19 @@ func newRig(tb testing.TB) *rig {
 				return netlink.LinkSetUp(&netlink.Veth{LinkAttrs: netlink.LinkAttrs{Name: Interface(port)}})
 			}))
 		}
+		must(tb, r.generator.do(func() error { return awaitRunning(Interface(port)) }))
 	}
 	return r
+}
+
+// awaitRunning is for the end of a veth that was set up first, which drops packets until the kernel has noted its carrier.
+func awaitRunning(name string) error {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		if link, err := netlink.LinkByName(name); err != nil || link.Attrs().OperState == netlink.OperUp {
+			return err
+		}
+	}
+	return errors.New(name + " has no carrier")
 }
 
 // forwarder is a process that is ready to forward.

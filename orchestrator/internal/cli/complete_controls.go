@@ -12,7 +12,7 @@ import (
 )
 
 // completionTimeout keeps a busy lab from holding up the shell.
-const completionTimeout = time.Second
+var completionTimeout = time.Second
 
 // settings completes the arguments of set.
 func (d deployedLabs) settings(args []string, typed string) []string {

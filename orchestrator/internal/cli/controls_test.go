@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/run/results"
@@ -77,9 +78,9 @@ func (w writerFunc) Write(text []byte) (int, error) {
 
 func TestPauseEndsALongStep(t *testing.T) {
 	u := newUser(t)
+	u.slowdown = 10_000 // so the step is taken in four million parts
 	client := u.hasPausedLab()
 	from := u.statusOf(client).LabTime
-	u.types("fault kind=flap link=leaf0-spine0 period=10us", statusDone) // it keeps the step from being quick
 	ended := make(chan error)
 	go func() {
 		_, err := client.Step(u.ctx, 200*units.Second)
@@ -109,6 +110,9 @@ func TestOneFaultEndsWhileFlowsAndOthersGoOn(t *testing.T) {
 	u.types("step --by 30us", statusDone)
 	u.types("fault --list", statusDone)
 	u.sees(&u.stdout, "1      node-freeze  h0        in force", "3      node-down    h1        scheduled")
+	usual := completionTimeout
+	completionTimeout = time.Minute
+	t.Cleanup(func() { completionTimeout = usual })
 	u.types("__complete fault --end=", statusDone)
 	u.sees(&u.stdout, "2\tdelay of h1-leaf1")
 	u.types("fault --end 1", statusDone)

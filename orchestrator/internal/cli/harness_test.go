@@ -53,6 +53,8 @@ type user struct {
 	app            App
 	ctx            context.Context
 	stdout, stderr strings.Builder
+	// slowdown, unless zero, is that of the labs that it deploys.
+	slowdown float64
 }
 
 func newUser(t testing.TB) *user {

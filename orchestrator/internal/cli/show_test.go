@@ -46,7 +46,7 @@ func (u *user) hasVirtualLab(name string) {
 	}
 	go func() {
 		ended <- live.Own(ctx, resources, live.Options{
-			Lab: l, Slowdown: live.LeastSlowdown, Ready: func(*live.Record, map[string]error) { close(ready) },
+			Lab: l, Slowdown: max(u.slowdown, live.LeastSlowdown), Ready: func(*live.Record, map[string]error) { close(ready) },
 		})
 	}()
 	u.Cleanup(func() {

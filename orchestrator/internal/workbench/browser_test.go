@@ -138,6 +138,7 @@ func TestTheFormsChangeEveryPartOfALabAndKeepNamesAsText(t *testing.T) {
 	p.sets("name", markup+"!")
 	next(markup)
 
+	p.WaitText("#view-links a", fmt.Sprint("Compare with run ", runs-1))
 	p.Click("#view-links a")
 	p.shows(fmt.Sprintf("#compare/%d/%d", runs-1, runs), "<img src=x")
 	p.Click("#show-files")
@@ -180,6 +181,7 @@ func TestQuickEditsReachTheirOwnEntriesAndTheViewSaysWhoseItIs(t *testing.T) {
 	does(`set('[name="schemes.1.name"]', 'mine'); set('[name="schemes.1.marking"]', 'none')`)
 	p.hasYAML("schemes: [gse, {name: mine, base: roce, marking: none}]")
 	p.sets("schemes.1.base", "nothing")
+	p.WaitText("#state", "Not run: the lab has")
 	p.WaitText("#result.outdated #outdated", "not those of the lab in the editor")
 	does(`q('[data-entry="runs/3"] a').click()`) // not by the mouse, as the last edit's run may end and move the list
 	p.hasYAML("schemes: [gse, roce]")

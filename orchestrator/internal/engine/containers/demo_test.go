@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +16,8 @@ import (
 	"github.com/prometheus/client_golang/api"
 	v1 "github.com/prometheus/client_golang/api/prometheus/v1"
 	"github.com/prometheus/common/model"
+
+	"gselab/orchestrator/internal/live/loopback"
 )
 
 var demoSchemes = []string{"gse", "roce"}
@@ -95,10 +96,8 @@ func TestTheDemoInContainers(t *testing.T) {
 
 // openDatabase starts a Prometheus on a run's database, as the manual says.
 func openDatabase(t *testing.T, dir string) (query func(string) float64) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	address, err := loopback.FreeAddress()
 	must(t, err)
-	must(t, listener.Close())
-	address := listener.Addr().String()
 	server := exec.CommandContext(t.Context(), "prometheus", "--config.file=/dev/null", "--storage.tsdb.path="+dir, "--web.listen-address="+address)
 	must(t, server.Start())
 	t.Cleanup(func() { _ = server.Wait() }) // the context kills it

@@ -3,8 +3,6 @@
 package containers
 
 import (
-	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -30,14 +28,12 @@ func (l *tinyLab) containerIDs() (ids []string) {
 
 func (l *tinyLab) wantGoodput(want string) {
 	l.t.Helper()
-	request, err := http.NewRequestWithContext(l.t.Context(), http.MethodGet, l.record().Addresses[live.Metrics], nil)
-	must(l.t, err)
-	response, err := http.DefaultClient.Do(request)
-	must(l.t, err)
-	page, err := io.ReadAll(response.Body)
-	must(l.t, err)
-	must(l.t, response.Body.Close())
-	if found := goodputOfH1.FindSubmatch(page); found == nil || string(found[1]) != want {
+	var found []string
+	eventually(l.t, "h1 to answer a scrape", func() bool {
+		found = goodputOfH1.FindStringSubmatch(strings.Join(l.metricsPage(), ""))
+		return found != nil
+	})
+	if found[1] != want {
 		l.t.Errorf("the metrics have %q, want %s bytes", found, want)
 	}
 }

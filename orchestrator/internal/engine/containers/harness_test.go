@@ -8,7 +8,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -225,13 +224,20 @@ func (p *process) leftovers(docker *client.Client, veths ...string) []string {
 			left = append(left, name)
 		}
 	}
-	if address := prometheusInLog.FindStringSubmatch(p.output()); address != nil {
-		if conn, err := net.Dial("tcp", address[1]); err == nil {
-			left = append(left, "Prometheus")
-			must(p.t, conn.Close())
-		}
+	if p.hasPrometheus() {
+		left = append(left, "Prometheus")
 	}
 	return left
+}
+
+// hasPrometheus says whether a process has its configuration in the lab's folder.
+func (p *process) hasPrometheus() bool {
+	argument := []byte("--config.file=" + filepath.Join(labsDir, p.id()) + "/")
+	processes, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	return slices.ContainsFunc(processes, func(file string) bool {
+		commandLine, _ := os.ReadFile(file) // the process may have ended
+		return bytes.Contains(commandLine, argument)
+	})
 }
 
 func (p *process) wantNothingLeft(docker *client.Client, veths ...string) {

@@ -84,7 +84,9 @@ linux: [{hosts: h0}, {hosts: h1, image: %q, command: [/]}]
 	capture := l.command("capture", l.name, "h1-leaf1", "-o", pcap, "-c", "600")
 	must(t, capture.Start())
 	eventually(t, "the capture", func() bool { _, err := os.Stat(pcap); return err == nil })
-	l.want(l.on("h0", "ping -c 3 -i 0.2 -w 30 -M do -s 4068 10.0.0.2"), " 3 received")
+	for range 3 {
+		l.want(l.on("h0", "ping -c 1 -W 30 -M do -s 4068 10.0.0.2"), " 1 received")
+	}
 	l.want(l.on("h0", "ip neighbour"), "10.0.0.2 dev eth0 lladdr 02:00:00:00:00:01")
 
 	server := l.on("h1", "iperf3 --server --one-off --bind 10.0.0.2")
@@ -115,7 +117,7 @@ linux: [{hosts: h0}, {hosts: h1, image: %q, command: [/]}]
 		must(t, err)
 		return status.LabTime > status.Faults[0].Until
 	})
-	l.want(l.on("h0", "ping -c 1 -w 30 10.0.0.2"), " 1 received")
+	l.want(l.on("h0", "ping -c 1 -w 30 10.0.0.2"), "bytes from 10.0.0.2") // it asks until it has an answer
 	wantGuest()
 }
 

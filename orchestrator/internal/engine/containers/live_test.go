@@ -124,9 +124,10 @@ func (l *tinyLab) wantConfined(record *live.Record) {
 func goodputInPrometheus(t *testing.T, record *live.Record, scheme string) float64 {
 	queries, err := api.NewClient(api.Config{Address: record.Addresses[live.Prometheus]})
 	must(t, err)
-	query := fmt.Sprintf(`sum(gselab_nic_goodput_bytes_total{scheme=%q}) and on () timestamp(up) > %d`, scheme, time.Now().Unix()+1)
+	query := fmt.Sprintf(`sum(gselab_nic_goodput_bytes_total{scheme=%[1]q}) and on () timestamp(up) > %[2]d`+
+		` and on () min(gselab_node_up{scheme=%[1]q}) == 1`, scheme, time.Now().Unix()+1)
 	var found model.Vector
-	eventually(t, "a scrape", func() bool {
+	eventually(t, "a scrape that every node answers", func() bool {
 		result, _, _ := v1.NewAPI(queries).Query(t.Context(), query, time.Time{}) // it fails while Prometheus starts
 		found, _ = result.(model.Vector)
 		return len(found) > 0

@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -104,6 +103,10 @@ func TestDestroyClearsUpAfterAKillAndSparesOthers(t *testing.T) {
 	docker := needContainers(t)
 	killed, other := launchSlowLab(t), launchSlowLab(t)
 	killed.awaitProgress()
+	inContainer := strings.Contains(strings.Join(killed.leftovers(docker), " "), "-prometheus")
+	if prometheusInLog.MatchString(killed.output()) && !inContainer && !killed.hasPrometheus() {
+		t.Error("the running Prometheus is not found, so one left behind would not be")
+	}
 	must(t, killed.command.Process.Signal(syscall.SIGKILL))
 	killed.wantExit(-1)
 
@@ -114,9 +117,7 @@ func TestDestroyClearsUpAfterAKillAndSparesOthers(t *testing.T) {
 	if used := cpuTicks(t, orphan.State.Pid) - before; used > 10 {
 		t.Errorf("an orphaned daemon used %d ticks in 2 s", used)
 	}
-	if !strings.Contains(strings.Join(killed.leftovers(docker), " "), "-prometheus") {
-		eventually(t, "Prometheus to die", func() bool { return !slices.Contains(killed.leftovers(docker), "Prometheus") })
-	}
+	eventually(t, "Prometheus to die", func() bool { return !killed.hasPrometheus() })
 
 	// A kill at the wrong moment leaves a link that reached no container.
 	names, err := os.ReadFile(filepath.Join(labsDir, killed.id(), vethsFile))

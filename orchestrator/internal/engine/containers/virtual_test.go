@@ -68,10 +68,13 @@ func TestAVirtualLabHasTheMetricsOfContainers(t *testing.T) {
 		}
 	}
 	var want, got []string
-	// On a busy machine a container may miss a scrape.
+	// On a busy machine a node, or the lab itself, may miss a scrape.
+	isComplete := func(page []string) bool {
+		return len(regexp.MustCompile(`(?m)^gselab_(node_up|faults_in_force).* 1$`).FindAllString(strings.Join(page, ""), -1)) == 4+2
+	}
 	eventually(t, "all four living nodes to answer", func() bool {
 		want, got = contained.metricsPage(), virtual.metricsPage()
-		return len(regexp.MustCompile(`(?m)^gselab_(node_up|faults_in_force).* 1$`).FindAllString(strings.Join(want, ""), -1)) == 4+2
+		return isComplete(want) && isComplete(got)
 	})
 	for _, pair := range [][2][]string{{want, got}, {got, want}} {
 		only := slices.DeleteFunc(slices.Clone(pair[0]), func(line string) bool { return slices.Contains(pair[1], line) })

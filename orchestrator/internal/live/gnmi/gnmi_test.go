@@ -1,7 +1,9 @@
 package gnmi
 
 import (
+	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -46,8 +48,9 @@ func pair() *deployed {
 
 var client = sync.OnceValues(func() ([]byte, error) { return exec.Command("go", "tool", "-n", "gnmi_cli").Output() })
 
-// ask runs gnmi_cli against a new server, and returns its words with single spaces between them.
-func ask(t *testing.T, arguments ...string) string {
+// ask runs gnmi_cli against a new server, until it ends or has said what is awaited.
+// It returns its words with single spaces between them.
+func ask(t *testing.T, awaited string, arguments ...string) string {
 	t.Helper()
 	program, err := client()
 	if err != nil {
@@ -61,8 +64,17 @@ func ask(t *testing.T, arguments ...string) string {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	arguments = append([]string{"-insecure", "-logtostderr", "-address", address}, arguments...)
-	output, _ := exec.CommandContext(ctx, strings.TrimSpace(string(program)), arguments...).CombinedOutput() // a refusal is in the output
-	return strings.Join(strings.Fields(string(output)), " ")
+	command := exec.CommandContext(ctx, strings.TrimSpace(string(program)), arguments...)
+	output, err := command.StdoutPipe()
+	command.Stderr = command.Stdout
+	testkit.Must(t, errors.Join(err, command.Start()))
+	var words []string
+	for lines := bufio.NewScanner(output); !strings.Contains(strings.Join(words, " "), awaited) && lines.Scan(); {
+		words = append(words, strings.Fields(lines.Text())...)
+	}
+	cancel()
+	_ = command.Wait() // a refusal is in the output
+	return strings.Join(words, " ")
 }
 
 func get(target, path string) []string {
@@ -96,7 +108,7 @@ func TestARealClient(t *testing.T) {
 		"times":             {once("roce/leaf0", "/gselab/*/paused-ns"), "eth2/paused-ns, 3000"},
 		"drops":             {once("roce/leaf0", "/gselab/drops[reason=link_down]"), "drops/link_down/count, 5"},
 		"poll":              {append(once("roce/leaf0", octets), "-query_type", "polling", "-polling_interval", "10ms", "-count", "2", "-display_type", "group"), `"out-octets": 300`},
-		"stream":            {append(stream(`path {elem {name: "interfaces"} elem {name: "interface" key {key: "name" value: "eth2"}} elem {name: "..."} elem {name: "out-octets"}} mode: SAMPLE`), "-streaming_duration", "2s"), threeTimes},
+		"stream":            {stream(`path {elem {name: "interfaces"} elem {name: "interface" key {key: "name" value: "eth2"}} elem {name: "..."} elem {name: "out-octets"}} mode: SAMPLE`), threeTimes},
 		"no target":         {get("", ""), "such as gse/h0"},
 		"unknown scheme":    {get("rocee/h0", ""), "NotFound desc = unknown scheme"},
 		"unknown node":      {get("roce/h7", ""), "NotFound desc = unknown node"},
@@ -111,7 +123,7 @@ func TestARealClient(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if got := ask(t, c.arguments...); !strings.Contains(got, c.want) {
+			if got := ask(t, c.want, c.arguments...); !strings.Contains(got, c.want) {
 				t.Errorf("no %q in: %s", c.want, got)
 			}
 		})
