@@ -93,6 +93,7 @@ var (
 		{"ping ", "ping", "iputils-ping"},
 		{"iperf3 ", "iperf3", "iperf3"},
 		{"ip ", "ip", "iproute2"},
+		{"ss ", "ss", "iproute2"},
 		{"make ", "make", "make"},
 	}
 )

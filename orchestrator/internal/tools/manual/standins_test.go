@@ -59,7 +59,8 @@ var standIns = []standIn{
 	{written: `(capture .*-c) 1000`, instead: `$1 10`},
 	{written: `^(.* -o -) \| wireshark -k -i`, instead: `gselab export dissector -o gse.lua && $1 -c 10 | tshark -r`},
 	{written: `tshark -i eth1`, instead: `$0 -c 1`},
-	{written: `iperf3 --server.*`, instead: `$0 --idle-timeout 600 && until gselab exec $$LAB h1 -- ss -ltn | grep :5201; do sleep 0.1; done`},
+	{written: `iperf3 --server.*`, instead: `$0 --idle-timeout 60 && ` + // as a daemon, it returns before it listens
+		`until gselab exec $$LAB h1 -- ss -ltn | grep :5201; do ((SECONDS < 60)) || exit; sleep 0.1; done`},
 	{written: `iperf3 --client`, instead: `iperf3 --time 1 --client`},
 	{written: `-query_type streaming`, instead: `$0`, outcome: outcome{status: 1, shows: "eth1/rx-cnps, ", interrupted: true}},
 	{written: `gselab ui( \S+)?.*`, instead: `gselab ui$1 --no-open`, outcome: outcome{shows: "Ctrl-C", interrupted: true}},
