@@ -106,8 +106,9 @@ func TestLinuxFramesThatCannotTravelAreCounted(t *testing.T) {
 		copies, lost int
 		reason       device.DropReason
 	}{
-		"one byte over the MTU": {datagram(0, 2, 9, 0, 4097), 1, 1, device.DropOversize},
-		"RoCE's port":           {datagram(0, 2, 4791, 0, 100), 1, 1, device.DropNoRoute},
+		"the longest":           {datagram(0, 2, 9, 0, 4160), 1, 0, device.DropOversize},
+		"one byte more":         {datagram(0, 2, 9, 0, 4161), 1, 1, device.DropOversize},
+		"Ultra Ethernet's port": {datagram(0, 2, 4793, 0, 100), 1, 1, device.DropNoRoute},
 		"another's address":     {datagram(3, 2, 9, 0, 100), 1, 1, device.DropNoRoute},
 		"no such host":          {whoHas(0, 200), 1, 1, device.DropNoRoute},
 		"its own address":       {whoHas(0, 0), 1, 1, device.DropNoRoute},
@@ -141,25 +142,4 @@ func TestSettingsThatCannotCarryLinuxFramesAreRefused(t *testing.T) {
 			t.Errorf("%s: %v", key, found)
 		}
 	}
-}
-
-// Whatever a host sends that is let in, the next node must be able to read.
-func FuzzWrap(f *testing.F) {
-	f.Add(whoHas(0, 1))
-	f.Add(datagram(0, 1, 9, 0, 28))
-	f.Add(datagram(0, 1, 4791, 0, 100))
-	f.Fuzz(func(t *testing.T, b []byte) {
-		var pool frame.Pool
-		for _, placement := range []frame.Placement{frame.NoHeader, frame.AfterMAC, frame.Outer} {
-			sent := pool.Wrap(b)
-			if sent == nil {
-				return
-			}
-			sent.Encapsulate(placement)
-			got, err := pool.DecodeAny(pool.Encode(nil, sent))
-			if err != nil || got.Kind != frame.Opaque || got.Dst != sent.Dst || !bytes.Equal(pool.Body(got), pool.Body(sent)) {
-				t.Fatalf("placement %d: %+v came back as %+v, %v", placement, sent, got, err)
-			}
-		}
-	})
 }

@@ -3,6 +3,7 @@ package device
 import (
 	"cmp"
 
+	"gselab/switchd/frame"
 	"gselab/switchd/units"
 )
 
@@ -43,6 +44,9 @@ type Config struct {
 	// Linux says that the host also has a network stack, with which its NIC
 	// exchanges opaque frames on the port after its last.
 	Linux bool
+	// Foreign says that a Linux host's stack is outside the lab, behind an interface or a tap.
+	// It may have RoCE of its own, so it gets every RoCE packet that comes for the host.
+	Foreign bool
 	// Trace, if set, is told what becomes of each frame. It changes no result, and does not reach a container.
 	Trace func(*Event) `json:"-"`
 
@@ -75,6 +79,11 @@ func (c *Config) BufferSizeOf(id uint32) units.Bytes {
 // MTU returns the longest IP packet of a Linux host. Its frame is then no
 // longer than a full one of RoCE, for which headroom, grants and PKTCs are sized.
 func (c *Config) MTU() int { return int(c.Settings.NIC.Payload) }
+
+// LongestFrame returns the most bytes, without the FCS, that a Linux host may send in a frame: those of the largest RoCEv2 frame.
+func (c *Config) LongestFrame() int {
+	return int(frame.RoCESize(frame.OpWriteOnlyImm, c.MTU())) - frame.FCSSize
+}
 
 // Port is one end of a link.
 type Port struct {

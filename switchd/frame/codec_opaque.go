@@ -1,19 +1,36 @@
 package frame
 
-import "gselab/switchd/frame/internal/rocev2"
+import (
+	"bytes"
+	"errors"
+
+	"gselab/switchd/frame/internal/rocev2"
+)
 
 const (
 	etherTypeARP = 0x0806
 	protocolTCP  = 6
 
 	// Offsets in the frame.
-	arpTargetAt  = ethernetSize + 24
-	ipFragmentAt = ethernetSize + 6
-	ipProtocolAt = ethernetSize + 9
+	arpSenderAt     = ethernetSize + 14
+	arpTargetAt     = ethernetSize + 24
+	ipClassAt       = ethernetSize + 1
+	ipLengthAt      = ethernetSize + 2
+	ipFragmentAt    = ethernetSize + 6
+	ipProtocolAt    = ethernetSize + 9
+	ipSourceAt      = ethernetSize + 12
+	ipDestinationAt = ethernetSize + 16
 
 	fragmentOffsetMask = 1<<13 - 1
 	moreFragments      = 1 << 13
+
+	// groupBit, in an address's first byte, makes it multicast or broadcast.
+	groupBit = 1
+	// opaqueNodes is the number of addresses from 10.0.0.1 to the end of 10.0.0.0/16.
+	opaqueNodes = 1<<16 - 1
 )
+
+var errNotCarried = errors.New("the RoCE packet is another stack's, and is carried only if it is untagged RoCEv2 between hosts of 10.0.0.0/16")
 
 // MAC returns the Ethernet address of a node.
 func MAC(node uint32) (mac [6]byte) {
@@ -32,8 +49,9 @@ func IPv4(node uint32) (address [4]byte) {
 func OpaqueSize(packet int) int { return max(MinSize, ethernetSize+packet+fcsSize) }
 
 // Wrap makes an Opaque frame of a copy of b, an Ethernet frame without its FCS.
-// It returns nil unless b is ARP or IPv4 from one node's address to another's,
-// and cannot be taken for RoCEv2, ERSPAN, a kind with a Codec or a packet with a GSE header.
+// It returns nil unless b is ARP or unicast IPv4 from one node's address to another's,
+// and cannot be taken for ERSPAN, a kind with a Codec or a packet with a GSE header.
+// A node is known by its own MAC, or else by its IPv4 address.
 func (p *Pool) Wrap(b []byte) *Frame {
 	if len(b) < MinSize-fcsSize {
 		var padded [MinSize - fcsSize]byte
@@ -49,82 +67,114 @@ func (p *Pool) Wrap(b []byte) *Frame {
 	return f
 }
 
-// DecodeAny is Decode for a link that may also carry opaque frames. They are
-// tried last, so they cost RoCE nothing.
+// DecodeAny is Decode for a link that may also carry opaque frames. It loses nothing of a host's packet:
+// one is of the kind RoCE only if Encode gives the same bytes again, and is otherwise Opaque.
 func (p *Pool) DecodeAny(b []byte) (*Frame, error) { return p.decode(b, (*Pool).decodeBareOrOpaque) }
 
 func (p *Pool) decodeBareOrOpaque(b []byte) (*Frame, error) {
-	f, err := p.decodeBare(b)
-	if err == nil {
+	f := p.New()
+	if p.readHostFrame(b, f) {
+		f.Size = p.bareSize(f)
 		return f, nil
 	}
-	f = p.New()
-	f.GSE.Placement = placementOf(b)
-	plain := b[f.GSE.Placement.Overhead():]
-	var read bool
-	switch f.GSE.Placement {
-	case NoHeader:
-		read = p.readOpaque(b[:addressesSize], b, f)
-	case AfterMAC:
-		read = readGSE(b[addressesSize:], f) == nil && p.readOpaque(b[:addressesSize], plain, f)
-	case Outer:
-		read = readGSE(b[addressesSize:], f) == nil && p.readOpaque(plain[:addressesSize], plain, f)
-	}
-	if !read {
+	p.Free(f)
+	f, err := p.decodeBare(b)
+	if err == nil && f.Kind == RoCE && !p.encodesTo(f, b) {
 		p.Free(f)
-		return nil, err
+		return nil, errNotCarried
 	}
-	f.Size = p.bareSize(f)
-	return f, nil
+	return f, err
+}
+
+// readHostFrame fills in f and returns true if b is opaque, or is the devices' RoCEv2 in a layout that an opaque frame could have.
+func (p *Pool) readHostFrame(b []byte, f *Frame) bool {
+	f.GSE.Placement = placementOf(b)
+	addresses, plain := b[:addressesSize], b[f.GSE.Placement.Overhead():]
+	switch f.GSE.Placement {
+	case InMAC, AfterIP:
+		return false
+	case Outer:
+		addresses = plain[:addressesSize]
+	}
+	if len(plain) < MinSize-fcsSize {
+		return false
+	}
+	if f.GSE.Placement != NoHeader && (isControl(b[addressesSize:]) || readGSE(b[addressesSize:], f) != nil) {
+		return false
+	}
+	if guessOwn(plain, f) && p.encodesTo(f, b) {
+		return true
+	}
+	*f = Frame{GSE: f.GSE}
+	return p.readOpaque(addresses, plain, f)
+}
+
+// encodesTo reports whether b is f without its shims. If so, its checksums are right too.
+func (p *Pool) encodesTo(f *Frame, b []byte) bool {
+	if int(p.bareSize(f)) != len(b)+fcsSize {
+		return false
+	}
+	own := p.own()
+	own.encoded = append(own.encoded[:0], make([]byte, len(b))...)
+	p.putPacket(own.encoded, f)
+	return bytes.Equal(own.encoded, b)
 }
 
 // readOpaque fills in f and returns true if plain is an opaque frame. Its
 // addresses are given apart, as a GSE header may have come after them.
 func (p *Pool) readOpaque(addresses, plain []byte, f *Frame) bool {
-	if len(plain) < MinSize-fcsSize || len(plain) > maxBody {
-		return false
-	}
-	dst, unicast := nodeOfMAC(addresses), network.Uint16(addresses) == macPrefix
-	var entropy uint16
-	switch network.Uint16(plain[addressesSize:]) {
-	case etherTypeARP:
-		if !unicast { // the question goes only to the node that can answer it
-			dst, unicast = network.Uint32(plain[arpTargetAt:])-firstAddress, true
-		}
-	case etherTypeIPv4:
-		var ordinary bool
-		entropy, ordinary = inspectIPv4(plain)
-		if !ordinary {
-			return false
-		}
-	default:
-		return false
-	}
-	if !unicast || network.Uint16(addresses[macSize:]) != macPrefix {
+	if len(plain) > maxBody || addresses[macSize]&groupBit != 0 {
 		return false
 	}
 	// Each frame is a whole message to a DGSQ, which then asks for its grant at once.
-	f.Kind, f.Opcode, f.SrcPort = Opaque, OpSendOnly, entropy
-	f.Src, f.Dst = nodeOfMAC(addresses[macSize:]), dst
+	f.Opcode = OpSendOnly
+	switch network.Uint16(plain[addressesSize:]) {
+	case etherTypeARP: // a broadcast goes only to the node that can answer it
+		f.Src, f.Dst = nodeOf(addresses[macSize:], plain[arpSenderAt:]), nodeOf(addresses, plain[arpTargetAt:])
+	case etherTypeIPv4:
+		if addresses[0]&groupBit != 0 || !readIPv4(plain, f) {
+			return false
+		}
+		f.Src, f.Dst = nodeOf(addresses[macSize:], plain[ipSourceAt:]), nodeOf(addresses, plain[ipDestinationAt:])
+	default:
+		return false
+	}
+	if max(f.Src, f.Dst) >= opaqueNodes {
+		return false
+	}
+	f.Kind = Opaque
 	p.SetBody(f, plain)
 	copy(p.Body(f), addresses)
 	return true
 }
 
-// inspectIPv4 returns what ECMP hashes of a packet's ports, and whether it is
-// sound and none of the fabric's own.
-func inspectIPv4(plain []byte) (entropy uint16, ordinary bool) {
-	portsAt, protocol := ethernetSize+4*int(plain[ethernetSize]&0xF), plain[ipProtocolAt]
+// nodeOf returns the node that has a MAC of its own, or else the one with the IPv4 address.
+func nodeOf(mac, ip []byte) uint32 {
+	if node := nodeOfMAC(mac); network.Uint16(mac) == macPrefix && node < opaqueNodes {
+		return node
+	}
+	return network.Uint32(ip) - firstAddress
+}
+
+// afterIPv4 returns the offset of what follows the IPv4 header of a frame.
+func afterIPv4(plain []byte) int { return ethernetSize + 4*int(plain[ethernetSize]&0xF) }
+
+// readIPv4 fills in what switches go by, and reports whether the packet is sound and none of the fabric's own.
+func readIPv4(plain []byte, f *Frame) bool {
+	portsAt, protocol := afterIPv4(plain), plain[ipProtocolAt]
 	if portsAt < afterIPAt || portsAt+4 > len(plain) || protocol == protocolGSE || isMirror(plain) {
-		return 0, false
+		return false
 	}
 	src, dst, fragment := network.Uint16(plain[portsAt:]), network.Uint16(plain[portsAt+2:]), network.Uint16(plain[ipFragmentAt:])
-	if protocol == protocolUDP && (dst == rocev2.Port || hasCodec(dst)) && fragment&fragmentOffsetMask == 0 {
-		return 0, false
+	if protocol == protocolUDP && hasCodec(dst) && fragment&fragmentOffsetMask == 0 {
+		return false
 	}
+	switch transport := transportOf(plain); {
+	case transport != nil:
+		readForeign(plain, transport, f)
 	// Only the first fragment has ports, and all must take one path.
-	if (protocol == protocolTCP || protocol == protocolUDP) && fragment&(moreFragments|fragmentOffsetMask) == 0 {
-		entropy = src ^ dst
+	case (protocol == protocolTCP || protocol == protocolUDP) && fragment&(moreFragments|fragmentOffsetMask) == 0:
+		f.SrcPort = src ^ dst
 	}
-	return entropy, rocev2.CheckIPv4(plain[ethernetSize:portsAt]) == nil
+	return rocev2.CheckIPv4(plain[ethernetSize:portsAt]) == nil
 }

@@ -40,6 +40,7 @@ func (p *Pool) putPacket(b []byte, f *Frame) {
 	plain := b[f.GSE.Placement.Overhead():]
 	if f.Kind == Opaque {
 		copy(plain, p.Body(f))
+		putMarks(plain, f)
 	} else {
 		putAddresses(plain, f)
 		switch packet := putTag(plain[addressesSize:], f); {

@@ -87,7 +87,7 @@ func readTransport(packet *rocev2.Packet, f *Frame) error {
 	extension := extensionSize(packet.Opcode)
 	payload := len(packet.Rest) - extension
 	switch {
-	case packet.Opcode > OpAck && packet.Opcode != OpCNP && !inSet(atomic, packet.Opcode):
+	case !isOwnOpcode(packet.Opcode):
 		return fmt.Errorf("RoCEv2 opcode %#02x is not one that the devices use", packet.Opcode)
 	case payload < 0 || payload > MaxPayload || int(packet.Pad) != -payload&3:
 		return rocev2.ErrLength
@@ -103,6 +103,10 @@ func readTransport(packet *rocev2.Packet, f *Frame) error {
 		f.Arg = network.Uint32(packet.Rest[extension-4:])
 	}
 	return nil
+}
+
+func isOwnOpcode(opcode uint8) bool {
+	return opcode <= OpAck || opcode == OpCNP || inSet(atomic, opcode)
 }
 
 // carriesArg reports whether the opcode has a place for Frame.Arg. But for the

@@ -48,7 +48,10 @@ const (
 	// TLV. It carries no other field, and is read with ControlPriority.
 	LLDP
 	// Opaque is an ARP or IPv4 frame of a Linux host, whole in its body; see
-	// Pool.Wrap. It is data at priority 0, and its GSE header is AfterMAC or Outer.
+	// Pool.Wrap. Its GSE header is AfterMAC or Outer. It is data at priority 0, with the opcode OpSendOnly,
+	// unless it is another stack's RoCEv2. That has the Priority, Flags, SrcPort and PSN of its headers, and CE and FECN
+	// reach the wire. Its Opcode is only its part: OpSendMiddle or OpSendLast for data, OpAck or OpCNP.
+	// Payload counts data's extension headers and pad too, and QP holds an acknowledgement's syndrome.
 	Opaque
 	// Mirror is an ERSPAN type II packet whose body is the mirrored frame. SrcPort
 	// is the session, PSN the GRE sequence number, and QP the index: the port mirrored.

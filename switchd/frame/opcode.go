@@ -84,9 +84,12 @@ func sumOfExtensions(opcode uint8) int {
 	return size
 }
 
-// IsData reports whether f is a RoCE packet that is part of a message, is opaque, or is of a new kind that is data.
+// IsRoCE reports whether f is a RoCE packet: of that kind, or another stack's in an opaque frame.
+func (f *Frame) IsRoCE() bool { return f.Kind == RoCE || f.Kind == Opaque && f.Opcode != OpSendOnly }
+
+// IsData reports whether f is a RoCE packet or an opaque frame that is no ACK, NAK or CNP, or is of a new kind that is data.
 func (f *Frame) IsData() bool {
-	if f.Kind == RoCE {
+	if f.Kind == RoCE || f.Kind == Opaque {
 		return f.Opcode < OpAck || inSet(atomic, f.Opcode)
 	}
 	return traits[f.Kind].data
@@ -108,4 +111,9 @@ func (f *Frame) EndsMessage() bool {
 func (f *Frame) HasImmediate() bool { return inSet(withImm, f.Opcode) }
 
 // Syndrome returns the AETH syndrome of an acknowledgement.
-func (f *Frame) Syndrome() uint8 { return uint8(f.Arg >> 24) }
+func (f *Frame) Syndrome() uint8 {
+	if f.Kind == Opaque {
+		return uint8(f.QP)
+	}
+	return uint8(f.Arg >> 24)
+}

@@ -32,7 +32,9 @@ type store struct {
 	restored []byte
 	// bare is where it takes a frame's shims out.
 	bare []byte
-	_    [64]byte // keeps the next store off this one's cache lines
+	// encoded is where DecodeAny writes a packet again, to compare it.
+	encoded []byte
+	_       [64]byte // keeps the next store off this one's cache lines
 }
 
 // depot is what a pool and its forks share. Each leaves its surplus there, so frames that flow one way are used again.

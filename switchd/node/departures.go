@@ -31,7 +31,7 @@ func (n *Node) watched(outside device.World) device.World {
 }
 
 func (w *watchedWorld) Send(port int, f *frame.Frame, doneAt units.Time) {
-	if f.IsData() {
+	if f.IsData() && f.Kind != frame.Opaque && port < len(w.node.cables) {
 		w.watcher.Departed(w.node.now, f.Dst, units.Bytes(f.Payload))
 	}
 	w.World.Send(port, f, doneAt)

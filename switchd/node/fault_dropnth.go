@@ -21,7 +21,7 @@ var frameTypes = map[string]func(*frame.Frame) bool{
 	"last-data": func(f *frame.Frame) bool { return isData(f) && f.EndsMessage() },
 	"ack":       func(f *frame.Frame) bool { return replyOf(f) == frame.Ack },
 	"nak":       func(f *frame.Frame) bool { return replyOf(f) == frame.Nak },
-	"cnp":       func(f *frame.Frame) bool { return f.Kind == frame.RoCE && f.Opcode == frame.OpCNP },
+	"cnp":       func(f *frame.Frame) bool { return f.IsRoCE() && f.Opcode == frame.OpCNP },
 	"pause":     func(f *frame.Frame) bool { return isPause(f) && f.Arg > 0 },
 	"xon":       func(f *frame.Frame) bool { return isPause(f) && f.Arg == 0 },
 }
@@ -53,7 +53,7 @@ func isData(f *frame.Frame) bool { return f.IsData() && !f.IsProbe() }
 
 func replyOf(f *frame.Frame) frame.Reply {
 	switch {
-	case f.Kind != frame.RoCE || f.Opcode != frame.OpAck:
+	case !f.IsRoCE() || f.Opcode != frame.OpAck:
 		return f.Kind.Reply()
 	case f.Syndrome() <= frame.SyndromeAck:
 		return frame.Ack

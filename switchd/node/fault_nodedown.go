@@ -76,6 +76,8 @@ func (n *Node) restart(restarts int) {
 	if n.host != nil {
 		n.host.readyAt = n.now + n.spec.Settings.Switch.DetectionDelay
 		n.host.tellOfReturn(n.now)
+	}
+	if n.host != nil && !n.spec.Foreign { // another stack numbers its own queue pairs
 		renumbered = newRenumbering(outside, restarts)
 		outside = renumbered
 	}

@@ -1,8 +1,6 @@
 package node
 
 import (
-	"bytes"
-
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/units"
@@ -23,7 +21,7 @@ type kernel struct {
 // which the node must not have passed.
 func (n *Node) FromKernel(at units.Time, b []byte) {
 	n.kernel.originated++
-	if len(b) > frame.OpaqueSize(n.spec.MTU())-frame.FCSSize {
+	if len(b) > n.spec.LongestFrame() {
 		n.drops[device.DropOversize]++
 		return
 	}
@@ -75,6 +73,6 @@ func (n *Node) receiveFromKernel() {
 }
 
 func (n *Node) sendToKernel(f *frame.Frame) {
-	n.kernel.received = append(n.kernel.received, bytes.Clone(n.pool.Body(f)))
+	n.kernel.received = append(n.kernel.received, n.pool.Encode(nil, f))
 	n.pool.Free(f)
 }

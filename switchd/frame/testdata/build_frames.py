@@ -1,7 +1,8 @@
 """Builds RoCEv2 and PFC frames with scapy, as an oracle for the codec.
 
 Reads a JSON list of frames in the fields of frame.Frame, and prints one line of
-hex for each. With the argument "foreign", prints frames that no device sends.
+hex for each. With the argument "foreign", prints frames that no device sends. With
+"hosts", prints a host's packet of every opcode, each followed by itself marked.
 """
 
 import ipaddress
@@ -89,9 +90,25 @@ def foreign():
     yield bytes(packet)[:-4] + struct.pack("<I", icrc)
 
 
+def hosts():
+    """From host 1 to host 4. The opcode is also the traffic class, and odd ones have a UDP checksum."""
+    for opcode in range(256):
+        for marked in (False, True):
+            ecn = 3 if marked and opcode & 3 else opcode & 3
+            yield (
+                Ether(src="0c:00:00:00:00:01", dst="0c:00:00:00:00:02")
+                / IP(src=address(1), dst=address(4), tos=opcode & ~3 | ecn, id=opcode, options=[IPOption_NOP()] * (opcode % 3 * 4))
+                / UDP(sport=50000 + opcode, dport=4791, chksum=None if opcode & 1 else 0)
+                / BTH(opcode=opcode, dqpn=17, psn=opcode, fecn=marked)
+                / bytes(range(64))
+            )
+
+
 def main():
     if sys.argv[1:] == ["foreign"]:
         frames = foreign()
+    elif sys.argv[1:] == ["hosts"]:
+        frames = hosts()
     else:
         frames = (pfc(f) if f["Kind"] == KIND_PFC else roce(f) for f in json.load(sys.stdin))
     for frame in frames:

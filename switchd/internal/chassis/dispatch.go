@@ -35,7 +35,7 @@ func Accept(c *Chassis, now units.Time, in *Port, f *frame.Frame) {
 	}
 	switch {
 	case f.IsData():
-	case f.Kind == frame.RoCE:
+	case f.IsRoCE():
 		countSignal(f, &in.Counters.RxCNPs, &in.Counters.RxNAKs)
 	default:
 		if f.Kind.Reply() == frame.Nak {

@@ -262,7 +262,7 @@ func (p *Port) transmit(now units.Time, f *frame.Frame, lane uint8) {
 	switch {
 	case f.IsData() && !f.IsProbe():
 		p.Counters.TxDataPackets++
-	case f.Kind == frame.RoCE:
+	case f.IsRoCE():
 		countSignal(f, &p.Counters.TxCNPs, &p.Counters.TxNAKs)
 	case f.Kind.Reply() == frame.Nak:
 		p.Counters.TxNAKs++

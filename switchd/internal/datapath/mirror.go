@@ -16,7 +16,7 @@ type mirror struct {
 }
 
 func (m *mirror) matches(f *frame.Frame) bool {
-	if f.Kind != frame.RoCE {
+	if !f.IsRoCE() {
 		return m.Mirror.NAKs && f.Kind.Reply() == frame.Nak
 	}
 	return m.Mirror.CNPs && f.Opcode == frame.OpCNP ||

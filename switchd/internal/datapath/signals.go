@@ -15,7 +15,8 @@ const signalMemoryPerPort = 64 * units.KiB
 type signalMemory struct{ size, used units.Bytes }
 
 func isSignal(f *frame.Frame) bool {
-	return chassis.Lane(f) >= chassis.ControlLane || f.IsProbe() || f.Kind.IsTransport() && f.Priority == frame.CNPPriority && !f.IsData()
+	return chassis.Lane(f) >= chassis.ControlLane || f.IsProbe() ||
+		f.Priority == frame.CNPPriority && !f.IsData() && (f.Kind.IsTransport() || f.IsRoCE())
 }
 
 // take reports whether there is room. A fault takes the same share of this memory as of the buffer.

@@ -95,7 +95,7 @@ func (s *standby) keep(now units.Time, in *chassis.Port, f *frame.Frame) {
 	// A packet that comes well after a pause shows that the pause was lost.
 	takesEffect := 2*in.LongestDelay() + in.TimeFor(3*s.LargestFrame(s.Settings))
 	at := s.pausedAt[in.Index]
-	if s.pauseKind != 0 && in.PeerRole == device.Host && f.Kind.IsTransport() && (at == 0 || now > at+takesEffect) {
+	if s.pauseKind != 0 && in.PeerRole == device.Host && (f.Kind.IsTransport() || f.IsRoCE()) && (at == 0 || now > at+takesEffect) {
 		s.pause(now, in)
 	}
 	if s.bytes+units.Bytes(f.Size) > s.BufferSize() {

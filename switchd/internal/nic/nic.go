@@ -51,7 +51,7 @@ func New(c *chassis.Chassis, m Mechanisms, app device.Application) {
 		h.NewPathChooser = m.PathChoice(c)
 	}
 	transport := chassis.Required(m.Transport(h), "Transport")
-	in := &ingress{chassis: c, id: c.ID, transport: transport}
+	in := &ingress{chassis: c, id: c.ID, foreign: c.Linux && c.Foreign, transport: transport}
 	if chassis.Traced(c) {
 		in.transport = newTraced(transport, h)
 	}
@@ -85,8 +85,9 @@ func New(c *chassis.Chassis, m Mechanisms, app device.Application) {
 // ingress hands each frame that arrives to whom it is for.
 type ingress struct {
 	chassis *chassis.Chassis
-	// id is here to spare each turn a look at the configuration.
+	// id and foreign are here to spare each turn a look at the configuration.
 	id        uint32
+	foreign   bool
 	transport Transport
 	// admission is nil if the scheme has none.
 	admission Admission
@@ -98,7 +99,7 @@ func (i *ingress) receive(now units.Time, in *chassis.Port, f *frame.Frame) {
 		c.Drop(f, in, device.DropNoRoute)
 		return
 	}
-	if f.Kind == frame.Opaque && c.Linux {
+	if f.Kind == frame.Opaque && c.Linux || i.foreign && f.Kind == frame.RoCE {
 		chassis.ToKernel(c, now, f)
 		return
 	}

@@ -102,7 +102,7 @@ linux: [{hosts: h0}, {hosts: h1, image: %q, command: [/]}]
 	wantSoundChecksums(t, pcap)
 
 	must(t, l.on("h0", "ip link set eth0 mtu 9000").Run())
-	l.want(l.on("h0", "ping -c 1 -W 0.5 -s 4069 10.0.0.2"), " 0 received")
+	l.want(l.on("h0", "ping -c 1 -W 0.5 -s 4133 10.0.0.2"), " 0 received")
 	eventually(t, "the oversize frame to be counted", func() bool {
 		status, err := record.Client().Status(t.Context())
 		must(t, err)

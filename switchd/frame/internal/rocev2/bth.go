@@ -35,7 +35,8 @@ func (h *BTH) Put(b []byte) {
 	binary.BigEndian.PutUint32(b[8:], psn)
 }
 
-func readBTH(b []byte) BTH {
+// ReadBTH reads the header at the start of b.
+func ReadBTH(b []byte) BTH {
 	qp, psn := binary.BigEndian.Uint32(b[4:]), binary.BigEndian.Uint32(b[8:])
 	return BTH{
 		Opcode:     b[0],

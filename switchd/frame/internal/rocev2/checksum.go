@@ -1,6 +1,7 @@
 package rocev2
 
 import (
+	"cmp"
 	"encoding/binary"
 	"hash/crc32"
 
@@ -30,6 +31,19 @@ func Relabel(header []byte, protocol uint8, growth int) {
 	binary.BigEndian.PutUint16(header[2:], binary.BigEndian.Uint16(header[2:])+uint16(growth))
 	header[9], header[10], header[11] = protocol, 0, 0
 	binary.BigEndian.PutUint16(header[10:], ipChecksum(header))
+}
+
+// SetFECN marks a packet that starts at its UDP header, and mends the UDP checksum if it has one.
+func SetFECN(udp []byte) {
+	const checksumAt, fecnAt, fecn = 6, udpSize + 4, 0x80
+	if udp[fecnAt]&fecn != 0 {
+		return
+	}
+	udp[fecnAt] |= fecn
+	if old := binary.BigEndian.Uint16(udp[checksumAt:]); old != 0 {
+		// Zero would mean that there is none, so UDP sends it as all ones.
+		binary.BigEndian.PutUint16(udp[checksumAt:], cmp.Or(gopacket.FoldChecksum(uint32(^old)+fecn<<8), 0xFFFF))
+	}
 }
 
 // CheckIPv4 checks the checksum of an IPv4 header.

@@ -130,11 +130,12 @@ func (c *Codec) readTransport(b []byte) error {
 		return fmt.Errorf("UDP port %d is not RoCEv2", c.udp.DstPort)
 	}
 	c.packet.SrcPort = uint16(c.udp.SrcPort)
-	return c.packet.readFromBTH(b[udpSize:])
+	return c.packet.ReadFromBTH(b[udpSize:])
 }
 
-func (p *Packet) readFromBTH(b []byte) error {
-	p.BTH = readBTH(b)
+// ReadFromBTH fills in BTH and Rest from b, which runs from a whole BTH through the ICRC.
+func (p *Packet) ReadFromBTH(b []byte) error {
+	p.BTH = ReadBTH(b)
 	rest := b[bthSize : len(b)-icrcSize]
 	if int(p.Pad) > len(rest) {
 		return ErrLength

@@ -35,7 +35,7 @@ func (c *Codec) ReadV1(b []byte) (*Packet, error) {
 	if p.Length > len(b) || p.Length < ipv6Size+bthSize+icrcSize {
 		return nil, ErrLength
 	}
-	if err := p.readFromBTH(b[ipv6Size:p.Length]); err != nil {
+	if err := p.ReadFromBTH(b[ipv6Size:p.Length]); err != nil {
 		return nil, err
 	}
 	return c.checked(b, ipv6Size, 0)

@@ -61,7 +61,7 @@ func fullScale(c *device.Config, rate units.Rate) units.Bytes {
 // noteVictims looks at a port just before the credit or XON that may release it.
 func (m *fecn) noteVictims(_ units.Time, port *mechanism.Port, f *frame.Frame) {
 	p := &m.ports[port.Index]
-	if f.Kind.IsTransport() || p.masked || port.Counters.QueueBytes == 0 {
+	if f.Kind.IsTransport() || f.IsRoCE() || p.masked || port.Counters.QueueBytes == 0 {
 		return
 	}
 	for priority := range uint8(frame.Priorities) {
@@ -72,7 +72,7 @@ func (m *fecn) noteVictims(_ units.Time, port *mechanism.Port, f *frame.Frame) {
 }
 
 func (m *fecn) Mark(out *mechanism.Port, f *frame.Frame) {
-	if !f.Kind.IsTransport() {
+	if !f.Kind.IsTransport() && !f.IsRoCE() {
 		return
 	}
 	p, queued, size := &m.ports[out.Index], out.Queued(f.Priority), units.Bytes(f.Size)
