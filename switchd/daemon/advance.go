@@ -29,6 +29,7 @@ func (s *Step) addReport(report []byte) {
 }
 
 // Advance has every node handle each event before to. Afterwards no packet is on any link.
+// Nodes on the wall clock are only read, once that time has come.
 func (f *Fleet) Advance(ctx context.Context, to units.Time) ([]Step, error) {
 	for f.broken == nil && f.now < to {
 		if err := ctx.Err(); err != nil {
@@ -51,6 +52,9 @@ func (f *Fleet) Advance(ctx context.Context, to units.Time) ([]Step, error) {
 
 // stepTowards takes the longest step that outages and couplings allow.
 func (f *Fleet) stepTowards(ctx context.Context, to units.Time) error {
+	if f.job.inRealTime() {
+		return f.sampleAt(ctx, to)
+	}
 	if f.outages.changesAt(f.now) {
 		if err := f.enact(ctx); err != nil {
 			return err

@@ -17,7 +17,7 @@ func (f *Fleet) Change(ctx context.Context, changes []node.Change, sequels [][]b
 	for id, sequel := range sequels {
 		f.sequels[id] = append(f.sequels[id], sequel)
 	}
-	f.outages, f.quiet = newTimetable(f.job.Nodes), f.now
+	f.outages, f.quiet = newTimetable(&f.job), f.now
 	return f.exchange(ctx, func(id int) *control.Request {
 		change := &control.Change{Change: changes[id], At: f.now}
 		if id < len(sequels) {

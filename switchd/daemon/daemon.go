@@ -66,6 +66,7 @@ func Main(newApplication func(script []byte) (Application, error)) {
 	log.Fatal(serve(flag.Arg(0), &control.Server{
 		Open:           openLinks,
 		OpenKernel:     openKernel,
+		OpenRealTime:   openRealTime,
 		NewApplication: newApplication,
 		Metrics:        &metrics.Collector{},
 		Heartbeat:      heartbeat,

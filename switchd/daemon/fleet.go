@@ -47,6 +47,8 @@ type Fleet struct {
 	// Until a step begins, that leaves out the events that coupled hosts have before them.
 	now, quiet units.Time
 	broken     error
+	// began is zero unless the nodes run on the wall clock, and have begun to.
+	began time.Time
 }
 
 // Start connects to the daemons and gives each its node, at time zero.
@@ -56,7 +58,7 @@ func start(ctx context.Context, job Job, patience time.Duration) (*Fleet, error)
 	nodes := len(job.Nodes)
 	job.Nodes = slices.Clone(job.Nodes)
 	f := &Fleet{
-		job: job, patience: patience, outages: newTimetable(job.Nodes), coupled: newCouplings(&job), sequels: make([][][]byte, nodes),
+		job: job, patience: patience, outages: newTimetable(&job), coupled: newCouplings(&job), sequels: make([][][]byte, nodes),
 		members: make([]*member, nodes), replies: make([]control.Reply, nodes), unreported: make([]Step, nodes),
 	}
 	if err := f.enact(ctx); err != nil {

@@ -29,9 +29,13 @@ type timetable struct {
 	changes []units.Time
 }
 
-func newTimetable(specs []node.Spec) timetable {
+func newTimetable(job *Job) timetable {
+	specs := job.Nodes
 	t := timetable{nodes: make([]node.Outages, len(specs)), links: make([][]node.Outages, len(specs))}
 	note := func(outages node.Outages) node.Outages {
+		if job.inRealTime() {
+			return nil
+		}
 		for _, o := range outages {
 			t.changes = append(t.changes, o.At+1, o.Until)
 		}

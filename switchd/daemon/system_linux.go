@@ -15,6 +15,10 @@ func openLinks(ports, window int) (control.Links, error) { return packetio.Open(
 
 func openKernel() (control.Kernel, error) { return packetio.OpenKernel() }
 
+func openRealTime(ports int, kernel bool) (control.RealTimeLinks, error) {
+	return packetio.OpenRealTime(ports, kernel)
+}
+
 // tuneScheduling makes the thousands of short sleeps a second cheap. It affects speed only.
 func tuneScheduling() {
 	// With a processor to spare, the runtime leaves a briefly blocked thread alone.

@@ -14,4 +14,6 @@ func openLinks(int, int) (control.Links, error) { return nil, errNotLinux }
 
 func openKernel() (control.Kernel, error) { return nil, errNotLinux }
 
+func openRealTime(int, bool) (control.RealTimeLinks, error) { return nil, errNotLinux }
+
 func tuneScheduling() {}

@@ -54,10 +54,10 @@ type tap struct {
 	outages, inbound Outages
 	// doomed counts the frames that the next outage will find on the link.
 	doomed int64
-	// foundDown is what the device has been told.
-	foundDown bool
-	hazards   []hazard
-	drops     int64
+	// The device has a carrier unless it has found an outage, or the real link is gone.
+	foundDown, unplugged bool
+	hazards              []hazard
+	drops                int64
 
 	// corruptions and delays act on what arrives.
 	corruptions                []hazard

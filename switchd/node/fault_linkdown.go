@@ -47,6 +47,8 @@ func (n *Node) scheduleLinkOutages() {
 func (n *Node) detect(port int, down bool) {
 	if t := n.cables[port].tap; t.foundDown != down {
 		t.foundDown = down
-		n.device.Carrier(n.now, port, !down)
+		if !t.unplugged {
+			n.device.Carrier(n.now, port, !down)
+		}
 	}
 }

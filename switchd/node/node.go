@@ -123,6 +123,9 @@ func (n *Node) build(outside device.World) (err error) {
 // clearTimers leaves only the arrivals on the agenda.
 func (n *Node) clearTimers() {
 	n.agenda = agenda.New(n.firstTimer + len(n.cables) + timersInReserve)
+	if n.spec.Lateness > 0 {
+		n.agenda.Rebase(n.now)
+	}
 	n.postponed = nil
 	for port := range n.cables {
 		n.agenda.Set(firstArrival+port, n.cables[port].dueAt)

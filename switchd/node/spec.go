@@ -15,6 +15,9 @@ type Spec struct {
 	Changeable bool
 	// Past, if set, is added to the node's metrics. It changes neither the device nor a Status.
 	Past *Past
+	// Lateness, unless zero, has the node run on the wall clock. It is the part of each port's Delay that
+	// allows for a neighbour that is late, and that no frame is made to wait for.
+	Lateness units.Time
 }
 
 // Status is a node's state at one lab time.
@@ -24,6 +27,8 @@ type Status struct {
 	Captured []Captured
 	// Paths holds what a controller has recorded since the previous Status.
 	Paths []device.PathRecord
+	// Lateness is nil unless the node runs on the wall clock.
+	Lateness *Lateness
 }
 
 // Later returns the next Status of a node that is down, and stays so.

@@ -23,6 +23,8 @@ type Agenda struct {
 	// Place k is entrant k%4 of match k/4. It has the winner of match k+1, or from firstSlot on the key of a slot.
 	matches   []match
 	firstSlot uint
+	// base is the time from which the keys count.
+	base units.Time
 }
 
 // A match of four makes the tree half as deep as one of two.
@@ -44,23 +46,23 @@ func (a *Agenda) resize(slots int) {
 	for room := 4; room < slots; room *= 4 {
 		firstSlot += uint(room)
 	}
-	*a = Agenda{first: empty, matches: make([]match, (int(firstSlot)+slots+3)/4), firstSlot: firstSlot}
+	*a = Agenda{first: empty, matches: make([]match, (int(firstSlot)+slots+3)/4), firstSlot: firstSlot, base: old.base}
 	for i := range a.matches {
 		a.matches[i] = match{empty, empty, empty, empty}
 	}
 	for k := old.firstSlot; k < 4*uint(len(old.matches)); k++ {
-		a.Advance(int(k-old.firstSlot), units.Time(old.matches[k/4][k%4]>>slotBits))
+		a.Advance(int(k-old.firstSlot), old.base+units.Time(old.matches[k/4][k%4]>>slotBits))
 	}
 }
 
-// Set makes slot due at the given time. A time past units.MaxTime never comes.
+// Set makes slot due at the given time. A time more than units.MaxTime past the base never comes.
 func (a *Agenda) Set(slot int, at units.Time) {
 	k := a.firstSlot + uint(slot)
 	if k/4 >= uint(len(a.matches)) {
 		a.grow(slot, at)
 		return
 	}
-	key, matches := keyOf(slot, at), a.matches
+	key, matches := keyOf(slot, at-a.base), a.matches
 	for {
 		m := &matches[k/4]
 		m[k%4] = key
@@ -89,7 +91,7 @@ func (a *Agenda) IsClear(slot int) bool {
 
 // Advance makes slot due at the given time, unless it is due sooner. It is cheaper than Set.
 func (a *Agenda) Advance(slot int, at units.Time) {
-	key, matches := keyOf(slot, at), a.matches
+	key, matches := keyOf(slot, at-a.base), a.matches
 	for k := a.firstSlot + uint(slot); ; k = k/4 - 1 {
 		entrant := &matches[k/4][k%4]
 		*entrant = min(*entrant, key)
@@ -103,11 +105,28 @@ func (a *Agenda) Advance(slot int, at units.Time) {
 // First returns the slot that is due first, and when: units.Never if none is.
 func (a *Agenda) First() (slot int, at units.Time) {
 	key := a.first
-	at = units.Time(key >> slotBits)
-	if at == latest {
+	at = a.base + units.Time(key>>slotBits)
+	if key >= keyOf(0, latest) {
 		at = units.Never
 	}
 	return int(key & (Slots - 1)), at
+}
+
+// Rebase moves the base, which is zero at first, up to a time before which nothing is or will be due.
+func (a *Agenda) Rebase(base units.Time) {
+	by := keyOf(0, base-a.base)
+	shift := func(key *uint64) {
+		if *key < keyOf(0, latest) {
+			*key -= by
+		}
+	}
+	for i := range a.matches {
+		for place := range a.matches[i] {
+			shift(&a.matches[i][place])
+		}
+	}
+	shift(&a.first)
+	a.base = base
 }
 
 // Warm starts to load the agenda.

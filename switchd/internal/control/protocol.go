@@ -4,6 +4,8 @@
 package control
 
 import (
+	"time"
+
 	"gselab/switchd/device"
 	"gselab/switchd/internal/lockstep"
 	"gselab/switchd/node"
@@ -11,7 +13,7 @@ import (
 )
 
 // Version changes with any change to the messages or to the links' trailer.
-const Version = 7
+const Version = 8
 
 // Request has exactly one field set, besides Notices.
 type Request struct {
@@ -28,6 +30,8 @@ type Request struct {
 	Count bool
 	// Rewired says, between steps, that links may have been made or taken away.
 	Rewired bool
+	// Begin starts a node on the wall clock, whose time zero that is. An Advance then only samples it.
+	Begin time.Time
 }
 
 // Load replaces the daemon's node with a new one.
@@ -49,6 +53,9 @@ type Load struct {
 	// At is zero, unless the node returns from an outage with the status Last.
 	At   units.Time
 	Last node.Status
+
+	// Wait is for Server.RunAlone: how long after all its links are up a host begins its script.
+	Wait units.Time
 }
 
 // Advance begins a step; see lockstep.Stepper.Begin.
@@ -70,7 +77,7 @@ type Reply struct {
 
 	// The rest of a step's reply is set when it is done.
 
-	// Next is the time of the node's next event.
+	// Next is the time of the node's next event, or on the wall clock the time that it has reached.
 	Next   units.Time
 	Status *node.Status
 	// Report is from the application.

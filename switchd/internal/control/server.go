@@ -41,25 +41,30 @@ type Server struct {
 	Open func(ports, window int) (Links, error)
 	// OpenKernel is called on a Linux host.
 	OpenKernel func() (Kernel, error)
+	// OpenRealTime opens the ports of a node on the wall clock, and with kernel its way to the network stack.
+	OpenRealTime func(ports int, kernel bool) (RealTimeLinks, error)
 	// NewApplication is nil on a switch.
 	NewApplication func(script []byte) (Application, error)
 	Metrics        *metrics.Collector
 	// Heartbeat is how long a step runs before the orchestrator hears of it.
 	Heartbeat time.Duration
 
-	links   Links
-	kernel  Kernel
-	stepper *lockstep.Stepper
-	app     Application
-	coupled CoupledApplication
-	advance Advance
+	links  Links
+	kernel Kernel
+	// At most one of stepper and realTime is set.
+	stepper  *lockstep.Stepper
+	realTime *realTimeNode
+	app      Application
+	coupled  CoupledApplication
+	advance  Advance
 	// attached is indexed by port.
 	attached []bool
 	yielded  time.Time
 }
 
-// Serve answers one orchestrator until it hangs up. The node stays as it is.
+// Serve answers one orchestrator until it hangs up. The node then stays as it is.
 func (s *Server) Serve(conn io.ReadWriter) error {
+	defer s.stopRealTime()
 	decoder, encoder := gob.NewDecoder(conn), gob.NewEncoder(conn)
 	for {
 		var request Request
@@ -84,6 +89,9 @@ func (s *Server) Serve(conn io.ReadWriter) error {
 func (s *Server) answer(request *Request, reply *Reply) error {
 	if request.Load != nil {
 		return s.load(request.Load)
+	}
+	if s.realTime != nil {
+		return s.answerInRealTime(request, reply)
 	}
 	if s.stepper == nil {
 		return errors.New("no node is loaded")
@@ -118,16 +126,13 @@ func (s *Server) load(load *Load) (err error) {
 	if load.Version != Version {
 		return fmt.Errorf("the daemon speaks version %d and gselab version %d: build them together with `make build`", Version, load.Version)
 	}
-	if (load.Spec.Role == device.Host) != (s.NewApplication != nil) {
-		return errors.New("hosts need trafficd, and switches switchd")
-	}
-	if s.NewApplication != nil {
-		if s.app, err = s.NewApplication(load.Script); err != nil {
-			return err
-		}
-	}
-	if err := s.extend(load.Sequels...); err != nil {
+	s.stopRealTime()
+	if err := s.makeApplication(load); err != nil {
 		return err
+	}
+	if load.Spec.Lateness > 0 {
+		s.stepper, s.coupled = nil, nil
+		return s.loadRealTime(load, s.app)
 	}
 	if load.At == 0 {
 		s.stepper, err = lockstep.New(&load.Spec, s.app)
@@ -153,6 +158,23 @@ func (s *Server) load(load *Load) (err error) {
 		return err
 	}
 	s.links, s.attached = links, make([]bool, len(load.Spec.Ports))
+	s.nameMetrics(load)
+	return nil
+}
+
+func (s *Server) makeApplication(load *Load) (err error) {
+	if (load.Spec.Role == device.Host) != (s.NewApplication != nil) {
+		return errors.New("hosts need trafficd, and switches switchd")
+	}
+	if s.NewApplication != nil {
+		if s.app, err = s.NewApplication(load.Script); err != nil {
+			return err
+		}
+	}
+	return s.extend(load.Sequels...)
+}
+
+func (s *Server) nameMetrics(load *Load) {
 	identity := metrics.Identity{Lab: load.Lab, Scheme: load.Scheme, Node: load.Spec.Name, Role: load.Spec.Role, Peers: load.Peers}
 	if load.Spec.Past == nil {
 		s.Metrics.Reset(identity)
@@ -160,13 +182,11 @@ func (s *Server) load(load *Load) (err error) {
 		s.Metrics.Continue(identity)
 	}
 	if load.Spec.Changeable && load.At == 0 { // a live lab may be paused before the first step
-		s.publish(0, &device.Counters{Ports: make([]device.PortCounters, len(load.Spec.Ports))})
+		s.publish(load.Spec.Past, 0, &device.Counters{Ports: make([]device.PortCounters, len(load.Spec.Ports))})
 	}
-	return nil
 }
 
-func (s *Server) publish(now units.Time, counters *device.Counters) {
-	past := s.stepper.Node().Spec().Past
+func (s *Server) publish(past *node.Past, now units.Time, counters *device.Counters) {
 	if past == nil {
 		s.Metrics.Publish(now, counters)
 		return
@@ -225,7 +245,7 @@ func (s *Server) step(reply *Reply) (err error) {
 	}
 	reply.Status = new(node.Status)
 	s.stepper.Node().Status(s.advance.To, reply.Status)
-	s.publish(s.advance.To, &reply.Status.Counters)
+	s.publish(s.stepper.Node().Spec().Past, s.advance.To, &reply.Status.Counters)
 	if s.app != nil {
 		reply.Report, err = s.app.Report()
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"gselab/switchd/device"
+	"gselab/switchd/node"
 	"gselab/switchd/units"
 )
 
@@ -39,13 +40,15 @@ type Collector struct {
 	identity Identity
 	latest   *sample
 	bursts   bursts
+	// lateness is nil unless the node runs on the wall clock.
+	lateness *node.Lateness
 }
 
 // Reset names a new node, of which nothing is exported before Publish.
 func (c *Collector) Reset(identity Identity) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.identity, c.latest, c.bursts = identity, nil, bursts{}
+	c.identity, c.latest, c.bursts, c.lateness = identity, nil, bursts{}, nil
 }
 
 // Continue is Reset for a node whose counters go on from those published so far. Its histograms go on too.
@@ -76,7 +79,7 @@ func (c *Collector) Describe(chan<- *prometheus.Desc) {}
 // Collect implements prometheus.Collector.
 func (c *Collector) Collect(out chan<- prometheus.Metric) {
 	c.mutex.Lock()
-	identity, latest, bursts := c.identity, c.latest, c.bursts
+	identity, latest, bursts, lateness := c.identity, c.latest, c.bursts, c.lateness
 	bursts.queues = slices.Clone(bursts.queues)
 	c.mutex.Unlock()
 	if latest == nil {
@@ -86,6 +89,9 @@ func (c *Collector) Collect(out chan<- prometheus.Metric) {
 	root = root.with("lab", identity.Lab).with("scheme", identity.Scheme).with("node", identity.Node)
 	root.walk(reflect.ValueOf(*latest))
 	bursts.emit(root)
+	if lateness != nil {
+		root.emitLateness(lateness)
+	}
 }
 
 // scope is a place in the counters, with the name and labels that lead to it.

@@ -122,15 +122,9 @@ func (l *Links) Close() {
 
 // ignoreKernel returns the opening of a filter that keeps a Linux host's own
 // traffic out of the links' ring, which has no room for it.
-func ignoreKernel() (filter []bpf.Instruction) {
+func ignoreKernel() []bpf.Instruction {
 	if _, err := net.InterfaceByName(NICInterface); err != nil {
 		return nil
 	}
-	for _, name := range []string{"lo", KernelInterface, NICInterface} {
-		if link, err := net.InterfaceByName(name); err == nil {
-			filter = append(filter, bpf.LoadExtension{Num: bpf.ExtInterfaceIndex},
-				bpf.JumpIf{Cond: bpf.JumpEqual, Val: uint32(link.Index), SkipFalse: 1}, bpf.RetConstant{Val: 0})
-		}
-	}
-	return filter
+	return ignoring("lo", KernelInterface, NICInterface)
 }

@@ -1,4 +1,4 @@
-//go:build linux && !libpcap
+//go:build linux
 
 package packetio
 
@@ -47,7 +47,16 @@ func (s *sender) Send(port int, packet []byte) {
 }
 
 // Flush writes the queued packets, in order.
-func (s *sender) Flush() error {
+func (s *sender) Flush() (err error) {
+	s.flush(func(port int, why unix.Errno) {
+		if err == nil {
+			err = fmt.Errorf("the kernel dropped a packet on %s, whose link may be down: %w", Interface(port), why)
+		}
+	})
+	return err
+}
+
+func (s *sender) flush(refused func(port int, why unix.Errno)) {
 	ports, vectors := s.ports, s.vectors
 	s.ports, s.vectors, s.messages = s.ports[:0], s.vectors[:0], s.messages[:0]
 	for i, port := range ports {
@@ -64,8 +73,8 @@ func (s *sender) Flush() error {
 			next += int(sent)
 		case unix.EINTR:
 		default:
-			return fmt.Errorf("the kernel dropped a packet on %s, whose link may be down: %w", Interface(ports[next]), errno)
+			refused(ports[next], errno)
+			next++
 		}
 	}
-	return nil
 }
