@@ -5,7 +5,7 @@ export CGO_ENABLED := 0
 SHELL := bash
 
 .PHONY: build-libpcap test-libpcap lint-libpcap
-.PHONY: test test-long test-race properties
+.PHONY: test test-long test-wire test-race properties
 .PHONY: build install uninstall dist demo up down lint check-macos bench fast-study profile answer validation soak clean
 
 # A tag such as v1.2.0 names a release. Before the first, and without git, the version is this one.
@@ -79,6 +79,12 @@ test:
 
 test-long:
 	@set -o pipefail; go test -json -timeout 40m ./... | go run ./orchestrator/internal/tools/testlog
+
+# Real programs on real-time labs. These tests need root and Docker, and run one at a time, as the labs follow the wall clock.
+test-wire:
+	@set -o pipefail; GSELAB_TEST_WIRE=1 go test -count=1 -p 1 -vet=off -json -timeout 30m -run '^TestWire' $(WITH_WIRE_TESTS) | \
+		go run ./orchestrator/internal/tools/testlog
+WITH_WIRE_TESTS = $(sort $(dir $(shell grep -rl --include='*_test.go' '^func TestWire' ./orchestrator ./switchd)))
 
 # The packages whose goroutines share data. guards runs every preset side by side, on 1, 2, 3 or 16 threads. This needs a C compiler.
 CONCURRENT := ./orchestrator ./switchd/daemon ./switchd/node ./switchd/internal/crew $(addprefix ./orchestrator/internal/,\

@@ -26,6 +26,8 @@ type Plan struct {
 	Servers traffic.Servers
 	// Linux has the hosts with a network stack, by ID.
 	Linux map[int]Guest
+	// RealTime is nil unless the nodes follow the wall clock.
+	RealTime *RealTime
 
 	// Flows is indexed by flow ID, and Groups by Flow.Group.
 	Flows  []traffic.Flow

@@ -126,7 +126,7 @@ func (c *clock) fail(err error) error {
 func (c *clock) quiet() bool { return !c.episodes.latest.open() && c.fabrics.now >= c.faults.lastEnd() }
 
 func (c *clock) tick(ctx context.Context) error {
-	if c.fabrics.labTime() >= units.MaxTime {
+	if c.fabrics.labTime() >= c.longestRun() {
 		if err := c.restartWithFaults(ctx, "lab time reached its limit"); err != nil {
 			return err
 		}
@@ -135,6 +135,9 @@ func (c *clock) tick(ctx context.Context) error {
 		if err := c.replay(ctx); err != nil {
 			return err
 		}
+	}
+	if c.inRealTime() {
+		return c.followWallClock(ctx)
 	}
 	wall := idleStep
 	if c.fabrics.moving || c.episodes.latest.open() {
@@ -184,6 +187,9 @@ func (c *clock) status() Status {
 	}
 	if c.episodes.chosen != nil {
 		s.Chosen = c.episodes.chosen.number
+	}
+	if c.inRealTime() {
+		s.Lateness = c.fabrics.lateness()
 	}
 	if c.failure != nil {
 		s.Failure = c.failure.Error()

@@ -18,7 +18,7 @@ import (
 
 // episode lasts from the arrival of traffic in a lab that has none, until all flows have ended in every scheme.
 // It begins on new devices, and so inherits nothing but faults: it is the run of a lab file, which write writes.
-// Only in a lab with Linux hosts does it begin on the devices that run (linux.go).
+// Only in real time, or with Linux hosts, does it begin on the devices that run (linux.go).
 type episode struct {
 	number int
 	// origin is the lab time of its time zero.
@@ -123,7 +123,7 @@ func (e *episode) hasFaultsOf(other *episode) bool {
 
 // wait returns the time until which new devices only get ready for the episode's traffic, or zero.
 func (e *episode) wait() units.Time {
-	if !e.open() || len(e.plan().Linux) > 0 {
+	if !e.open() || e.plan().Incomparable() != "" {
 		return 0
 	}
 	return slices.MinFunc(e.postings, func(a, b posting) int { return cmp.Compare(a.Delay, b.Delay) }).Delay
@@ -172,7 +172,7 @@ func (e *episode) abandon(reason string) {
 // measure finds what the faults of an episode that has ended cost, while the lab goes on. It starts once earlier,
 // unless that is nil, is closed. It returns what the next one should wait for.
 func (e *episode) measure(ctx context.Context, earlier <-chan struct{}) <-chan struct{} {
-	if plan := e.plan(); len(plan.Faults) == 0 || len(plan.Linux) > 0 {
+	if plan := e.plan(); len(plan.Faults) == 0 || plan.Incomparable() != "" {
 		close(e.measured)
 		return earlier
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/switchd/device"
@@ -27,6 +28,8 @@ type fabrics struct {
 	seed uint64
 	// moving says that frames were sent in the last step.
 	moving bool
+	// began is the wall time of the devices' first step, and is zero before it.
+	began time.Time
 }
 
 // fabricCopy is one scheme's fabric.
@@ -101,7 +104,7 @@ func (all *fabrics) forget() {
 // start gives every node a new device, and has it capture these ports. Lab time and the counters go on.
 func (all *fabrics) start(ctx context.Context, scripts []traffic.Script, faults []engine.Fault, captured func(scheme int) [][]int) error {
 	ran := all.now
-	all.origin, all.now = all.origin+ran, 0
+	all.origin, all.now, all.began = all.origin+ran, 0, time.Time{}
 	return all.each(func(scheme int, f *fabricCopy) error {
 		plan, fresh := f.plan.Seeded(all.seed, faults), &engine.State{Nodes: make([]node.Status, len(f.plan.Nodes))}
 		plan.Scripts = scripts
@@ -153,6 +156,9 @@ func (all *fabrics) close() error {
 }
 
 func (all *fabrics) advance(ctx context.Context, to units.Time) error {
+	if all.began.IsZero() {
+		all.began = time.Now()
+	}
 	if err := all.each(func(_ int, f *fabricCopy) error {
 		state, err := f.fabric.Advance(ctx, to)
 		if err == nil {

@@ -15,7 +15,6 @@ import (
 // A lab keeps something of every entry. So one that has taken this much restarts before its next, if it is quiet.
 const (
 	restartEntries = 256
-	restartTime    = units.MaxTime / 2
 	// restartFlows is for a lab that keeps its devices, and they their flows.
 	restartFlows = 100_000
 	// mostEntries bounds a lab that is never quiet.
@@ -86,6 +85,9 @@ func (c *clock) nextRound() posting {
 
 // add gives traffic, which may have no flows, and faults to every scheme. Their times count from as soon as they can.
 func (c *clock) add(ctx context.Context, p posting, faults []lab.Fault) (Receipt, error) {
+	if err := c.catchUp(ctx); err != nil {
+		return Receipt{}, err
+	}
 	if err := c.makeRoom(ctx, p.plan.Part(0).Traffic, faults); err != nil {
 		return Receipt{}, err
 	}
@@ -119,13 +121,10 @@ func messagesOf(plan *engine.Plan) (messages int) {
 
 // makeRoom restarts a lab that holds much, or else refuses what it cannot take.
 func (c *clock) makeRoom(ctx context.Context, more *traffic.Traffic, faults []lab.Fault) error {
-	if c.failure != nil {
-		return c.failure
-	}
 	carried, ready := c.carriedFaults()
 	isFull := c.entries-len(carried) >= restartEntries || c.keepsDevices() && c.episodes.played.Flows >= restartFlows
 	isFull = isFull || c.keepsDevices() && c.episodes.played.Check(more) != nil
-	if c.quiet() && (isFull || c.fabrics.labTime() >= restartTime) {
+	if c.quiet() && (isFull || c.fabrics.labTime() >= c.longestRun()/2) {
 		if err := c.restart(ctx, carried, ""); err != nil {
 			return err
 		}
@@ -143,9 +142,9 @@ func (c *clock) makeRoom(ctx context.Context, more *traffic.Traffic, faults []la
 	case c.entries >= mostEntries || held+len(flows) > traffic.MaxFlows:
 		return input.Errorf("the lab holds %d entries and %d flows, and takes at most %d and %d; "+
 			"wait until it is quiet, or use `gselab fault --clear`", c.entries, held, mostEntries, traffic.MaxFlows)
-	case c.fabrics.origin+start+lastTime(flows, faults) >= units.MaxTime:
+	case c.fabrics.origin+start+lastTime(flows, faults) >= c.longestRun():
 		return input.Errorf("lab time is at %v, and the entry reaches past its limit of %v; make it earlier or shorter",
-			c.fabrics.labTime(), units.MaxTime)
+			c.fabrics.labTime(), c.longestRun())
 	}
 	return nil
 }
@@ -166,6 +165,9 @@ func lastTime(flows []traffic.Flow, faults []lab.Fault) (last units.Time) {
 // soon returns the earliest time at which the present devices can be given a change.
 // While new ones get ready, that is the start of their flows, as if there had been no wait.
 func (c *clock) soon() units.Time {
+	if c.inRealTime() {
+		return c.soonInRealTime()
+	}
 	return max(c.timing.arrived(c.fabrics.now, c.faults.given, c.fabrics.first()), c.episodes.latest.wait())
 }
 
@@ -200,8 +202,8 @@ func (c *clock) addToDevices(ctx context.Context, p posting, faults []lab.Fault)
 
 // endFault ends one fault as soon as it can, and leaves all else as it is.
 func (c *clock) endFault(ctx context.Context, id int) (Fault, error) {
-	if c.failure != nil {
-		return Fault{}, c.failure
+	if err := c.catchUp(ctx); err != nil {
+		return Fault{}, err
 	}
 	index := slices.IndexFunc(c.faults.given, func(f fault) bool { return f.id == id && !f.withdrawn() && c.fabrics.now < f.Until })
 	switch {

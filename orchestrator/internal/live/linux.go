@@ -26,8 +26,9 @@ func (c *clock) linuxStep() time.Duration {
 	return busyStep
 }
 
-// keepsDevices says that an episode begins on the devices that run. New ones would lose the frames of Linux hosts.
-func (c *clock) keepsDevices() bool { return len(c.fabrics.first().Linux) > 0 }
+// keepsDevices says that an episode begins on the devices that run. New ones would lose the frames of Linux hosts,
+// and in real time could not all begin at once.
+func (c *clock) keepsDevices() bool { return c.fabrics.first().Incomparable() != "" }
 
 // played counts what the present devices have been given. What follows is numbered on from it.
 type played struct {

@@ -51,13 +51,16 @@ func Own(ctx context.Context, resources *Resources, o Options) (err error) {
 	if err := checkSocketPath(resources.Dir); err != nil {
 		return err
 	}
+	if o.Lab.RealTime() != nil {
+		o.Slowdown = 1
+	}
 	c, err := newClock(ctx, resources, o)
 	if err != nil {
 		return err
 	}
 	record := &Record{
 		Name: o.Lab.Name, ID: resources.ID, Dir: resources.Dir, Labels: resources.Labels, PID: os.Getpid(), Started: time.Now(),
-		Engine: resources.EngineName, Slowdown: o.Slowdown, Loop: o.Loop, Addresses: map[string]string{},
+		Engine: resources.EngineName, Slowdown: o.Slowdown, Loop: o.Loop, RealTime: o.Lab.RealTime(), Addresses: map[string]string{},
 	}
 	record.describe(c.fabrics.first())
 	for i, f := range c.fabrics.copies {

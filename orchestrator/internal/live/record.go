@@ -54,6 +54,8 @@ type Record struct {
 	Started  time.Time         `json:"started"`
 	Slowdown float64           `json:"slowdown"`
 	Loop     bool              `json:"loop"`
+	// RealTime is nil unless the lab runs on the wall clock.
+	RealTime *engine.RealTime `json:"real_time,omitempty"`
 
 	// Nodes is indexed by node ID, hosts first. Every scheme has the same nodes and links.
 	Nodes   []Node        `json:"nodes"`

@@ -73,6 +73,8 @@ func (c *clock) answer(ctx context.Context, q *request, r *reply) (err error) {
 	case q.Clear:
 		c.episodes.chosen = nil
 		err = c.restart(ctx, nil, "its faults were cleared")
+	case q.Pause && c.inRealTime():
+		err = errCannotPause
 	case q.Pause, q.Resume:
 		c.pacer.setPaused(q.Pause)
 		r.Receipt.At, err = c.fabrics.labTime(), c.failure
@@ -152,6 +154,9 @@ func (c *clock) serveStep(by units.Time, receipt *Receipt, gone <-chan struct{})
 	if err := c.do(func(context.Context) (err error) {
 		if c.failure != nil {
 			return c.failure
+		}
+		if c.inRealTime() {
+			return errCannotPause
 		}
 		asked, err = c.pacer.beginStep(by)
 		return err

@@ -99,4 +99,4 @@ func (c *clock) feedTaps(ctx context.Context) error {
 	return c.closeTaps(ctx, func(t *tap) bool { return slices.Contains(lagging, t) }, errLagging)
 }
 
-var errLagging = errors.New("the capture ended because its reader fell behind; write to a file, or deploy with a higher --slowdown")
+var errLagging = errors.New("the capture ended because its reader fell behind; write to a file, or make the lab slower")

@@ -68,7 +68,7 @@ func nextMicrosecond(t units.Time) units.Time { return (t/units.Microsecond + 1)
 
 // bootTime starts a fabric in virtual time, without traffic or faults, and returns when its switches have their tables.
 func bootTime(ctx context.Context, plan *engine.Plan) (units.Time, error) {
-	if !plan.Nodes[0].Managed || len(plan.Linux) > 0 {
+	if !plan.Nodes[0].Managed || plan.Incomparable() != "" {
 		return 0, nil
 	}
 	idle := plan.Twin(nil)

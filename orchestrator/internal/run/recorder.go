@@ -36,11 +36,18 @@ type Recorder struct {
 func NewRecorder(plan *engine.Plan, engineName string) *Recorder {
 	own := plan.Twin(nil)
 	own.Scripts, own.Flows, own.Groups, own.Collectives, own.Programs = nil, nil, nil, nil, nil
+	for id := range own.Nodes {
+		// Ideal times and reports go by the delays that frames really have.
+		if spec := &own.Nodes[id]; spec.Lateness > 0 {
+			spec.Ports = slices.Clone(spec.Ports)
+			for port := range spec.Ports {
+				spec.Ports[port].Delay -= spec.Lateness
+			}
+		}
+	}
 	r := &Recorder{measurement: newMeasurement(own, engineName), hosts: len(plan.Scripts)}
 	r.record.Partial = true
-	if len(plan.Linux) > 0 {
-		r.record.Invalid = engine.NotComparable
-	}
+	r.record.Invalid = plan.Incomparable()
 	r.keepHistory()
 	r.meter = impact.NewMeter(own)
 	return r
@@ -187,7 +194,7 @@ func (r *Recorder) Finish() {
 	record.Plan.Scripts = all.Scripts(r.hosts)
 	// The check allows for hosts that restarted, which it finds among the nodes' faults.
 	record.Plan.Nodes = record.Plan.Twin(record.Plan.Faults).Nodes
-	if len(record.Plan.Linux) == 0 {
+	if record.Plan.Incomparable() == "" {
 		record.Violations = impact.Check(record)
 	}
 	if len(record.Plan.Faults) == 0 { // with faults, TakeCosts has the excuses

@@ -48,8 +48,8 @@ const heapPerLink = 32 << 10
 // Plan runs a plan and writes its results. An interruption, a lack of memory or a failure of the
 // engine is no error: the results then say that they are partial, and why. A panic of a device is a *PanicError.
 func Plan(ctx context.Context, e engine.Engine, plan *engine.Plan, o Options) (*results.Summary, error) {
-	if len(plan.Linux) > 0 {
-		return nil, engine.ErrLinux
+	if err := plan.CheckRunnable(); err != nil {
+		return nil, err
 	}
 	if err := os.MkdirAll(cmp.Or(o.Dir, "."), 0o777); err != nil {
 		return nil, err

@@ -20,6 +20,8 @@ const (
 
 	firstInterval      = 5 * units.Microsecond
 	largeFabricSamples = 64
+	// realTimeInterval is about how often nodes that do not wait for it can be read.
+	realTimeInterval = 50 * units.Millisecond
 )
 
 // The columns of the fabric's timeline.
@@ -69,6 +71,9 @@ func newSampler(plan *engine.Plan) *sampler {
 	samples, interval := within(portReadings, fewestSamples), firstInterval
 	if samples <= largeFabricSamples {
 		interval *= 2
+	}
+	if plan.RealTime != nil {
+		interval = realTimeInterval
 	}
 	s := &sampler{
 		plan:   plan,

@@ -43,8 +43,8 @@ type Tracer interface {
 
 // Start implements engine.Engine.
 func (e Engine) Start(_ context.Context, plan *engine.Plan) (engine.Fabric, error) {
-	if len(plan.Linux) > 0 {
-		return nil, engine.ErrLinux
+	if err := plan.CheckRunnable(); err != nil {
+		return nil, err
 	}
 	f := &fabric{state: engine.State{Nodes: make([]node.Status, len(plan.Nodes)), Idle: make([]bool, len(plan.Scripts)), Lasts: true}}
 	// One block holds all ports' counters, in the order in which every step reads them.

@@ -57,8 +57,8 @@ func Own(ctx context.Context, l *lab.Lab, first *engine.Plan, o Options) (err er
 	defer func() { err = errors.Join(err, name.close()) }()
 	if o.Engine != engine.Virtual {
 		wasUp, err := o.inContainers(ctx, l, first)
-		// Linux hosts have no virtual time to fall back on.
-		if wasUp || len(first.Linux) > 0 || !engine.IsRefusal(ctx, err) {
+		// What follows the wall clock has no virtual time to fall back on.
+		if wasUp || first.Incomparable() != "" || !engine.IsRefusal(ctx, err) {
 			return err
 		}
 		if o.Engine == engine.Containers {

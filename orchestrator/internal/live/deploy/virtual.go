@@ -34,6 +34,9 @@ func NoMonitor(why error) Monitor {
 
 // inVirtualTime runs a lab whose fabrics are all in this process.
 func (o *Options) inVirtualTime(ctx context.Context, l *lab.Lab, first *engine.Plan) error {
+	if first.RealTime != nil {
+		return input.Bad(engine.ErrVirtualRealTime)
+	}
 	if len(first.Linux) > 0 {
 		return input.Bad(engine.ErrVirtualLinux)
 	}

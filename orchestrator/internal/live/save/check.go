@@ -14,7 +14,7 @@ import (
 // whyIncomplete is empty if every scheme ran to its end, in lab time alone.
 func whyIncomplete(folder *results.Folder) string {
 	for _, s := range folder.Schemes {
-		if s.Summary.Partial || s.Summary.InvalidReason == engine.NotComparable {
+		if s.Summary.Partial || engine.IsIncomparable(s.Summary.InvalidReason) {
 			return s.Summary.InvalidReason
 		}
 	}

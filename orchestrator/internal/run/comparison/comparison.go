@@ -60,8 +60,8 @@ func (o *Options) explains(l *lab.Lab, first *engine.Plan) bool {
 // Outcome if any scheme has results, even beside an error other than a *run.PanicError.
 // A run that is invalid, or fails an expectation, is no error: see Outcome.Shortfall.
 func Run(ctx context.Context, l *lab.Lab, first *engine.Plan, o Options) (*Outcome, error) {
-	if len(first.Linux) > 0 {
-		return nil, input.Bad(engine.ErrLinux)
+	if err := first.CheckRunnable(); err != nil {
+		return nil, input.Bad(err)
 	}
 	if first.Fast {
 		o.Engine.Name = engine.Virtual

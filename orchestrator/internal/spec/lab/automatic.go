@@ -55,7 +55,7 @@ func (l *Lab) CommentedYAML() []byte {
 func (l *Lab) Automatic(s *Scheme) map[string]string {
 	values := map[string]string{}
 	if l.survey != nil {
-		for _, a := range l.survey.Automatic(&s.Settings) {
+		for _, a := range l.survey.Automatic(l.deviceSettings(s)) {
 			if ratio, known := values[a.Key]; known {
 				values[a.Key] = ratio + " (" + describeRange(a) + ")"
 			} else {

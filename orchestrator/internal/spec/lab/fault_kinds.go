@@ -141,6 +141,8 @@ func shapeSlow(d *draft, met *node.Fault) {
 		var share units.Fraction
 		share, err = units.ParseFraction(d.Rate)
 		speed = units.Rate(min(float64(share), 2)*float64(full) + 0.5)
+	} else if d.lab.realTime != nil && speed > full {
+		speed = d.lab.lowered(speed) // it was written for the link's own rate
 	}
 	switch {
 	case err != nil:

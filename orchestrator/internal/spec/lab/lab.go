@@ -41,6 +41,7 @@ type file struct {
 	Schemes     []schemeEntry      `yaml:"schemes" help:"What to compare; gse and roce by default."`
 	Traffic     []traffic.Workload `yaml:"traffic" help:"The flows, the same for every scheme."`
 	Linux       []linuxEntry       `yaml:"linux,omitempty" help:"Hosts that are ordinary Linux containers."`
+	RealTime    *realTime          `yaml:"real_time,omitempty" help:"Has a deployed lab run on the wall clock, as --real-time does."`
 	Faults      []fault            `yaml:"faults" help:"What breaks and when, the same for every scheme."`
 	Mirror      *mirror            `yaml:"mirror,omitempty" help:"An ERSPAN session that copies CNPs and NAKs to a host."`
 	Expect      []string           `yaml:"expect" help:"Comparisons that the results must satisfy."`
@@ -62,6 +63,8 @@ type Overrides struct {
 	Capture []string
 	// Fast asks for fast-forward in every plan, which makes the results approximate.
 	Fast bool
+	// RealTime gives the lab the key real_time, if it lacks it.
+	RealTime bool
 }
 
 // Lab is a checked lab. It is not changed after Load, so it may be shared.
@@ -90,6 +93,8 @@ type Lab struct {
 	// undrawn is the file's faults before their random places and times were drawn.
 	undrawn []fault
 	linux   map[int]engine.Guest
+	// realTime is nil unless the lab runs on the wall clock.
+	realTime *engine.RealTime
 	// inputs holds the files that the lab names, under the names of their copies.
 	inputs   map[string][]byte
 	size     memory.Size
@@ -168,6 +173,7 @@ func resolve(src *source, root *document.Node, overrides Overrides) (*Lab, error
 	l.Seed, l.Description = l.file.Seed, l.file.Description
 	l.resolveName()
 	l.resolveTopology()
+	l.resolveRealTime()
 	defined := l.resolveSchemes()
 	l.selectSchemes(defined, overrides.Schemes)
 	l.resolveLinux()

@@ -42,10 +42,16 @@ func (l *Lab) Plan(scheme string) (*engine.Plan, error) {
 		Lab: l.Name, Scheme: s.Name, Rails: l.graph.Rails, Sites: l.graph.Sites, Servers: l.graph.Servers,
 		Nodes: make([]node.Spec, len(l.routed)), Scripts: l.scripts, Links: l.graph.Links, Linux: l.linux,
 		Flows: l.flows, Groups: l.Groups(), Collectives: l.collectives, Seed: l.Seed, Stop: l.file.Stop, Audit: l.file.Audit,
-		Programs: l.programs, Fast: l.overrides.Fast,
+		Programs: l.programs, Fast: l.overrides.Fast, RealTime: l.realTime,
 	}
+	settings := l.deviceSettings(&s)
 	for id := range plan.Nodes {
-		plan.Nodes[id].Config = l.config(id, &s)
+		spec := &plan.Nodes[id]
+		spec.Config = *l.routed[id]
+		spec.Settings = settings
+		if l.realTime != nil {
+			spec.Lateness = l.realTime.Lateness
+		}
 	}
 	for _, f := range l.faults {
 		plan.Inject(f)
@@ -60,12 +66,6 @@ func (l *Lab) Plan(scheme string) (*engine.Plan, error) {
 	return plan, nil
 }
 
-func (l *Lab) config(id int, s *Scheme) device.Config {
-	config := *l.routed[id]
-	config.Settings = &s.Settings
-	return config
-}
-
 // checkFabric converges the routes, once for all schemes, and checks what needs them.
 func (l *loader) checkFabric() {
 	for id, n := range l.graph.Nodes {
@@ -73,6 +73,9 @@ func (l *loader) checkFabric() {
 		l.routed = append(l.routed, &device.Config{
 			Name: n.Name, Role: n.Role, ID: uint32(id), Seed: l.Seed, Ports: n.Ports, OwnBuffer: n.Buffer, Linux: isLinux,
 		})
+		if l.realTime != nil {
+			l.allowForLateness(l.routed[id])
+		}
 	}
 	if err := switchd.Converge(l.routed); err != nil {
 		l.root.At("topology").Problemf("%v", err)
@@ -86,7 +89,7 @@ func (l *loader) checkFabric() {
 	l.survey = engine.Survey(l.routed, l.flows)
 	for i := range l.Schemes {
 		s := &l.Schemes[i]
-		for _, p := range l.survey.Check(&s.Settings) {
+		for _, p := range l.survey.Check(l.deviceSettings(s)) {
 			l.reportProblem(s, p)
 		}
 	}

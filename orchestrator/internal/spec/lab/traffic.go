@@ -21,7 +21,7 @@ const heapPerFlow = 500
 func (l *loader) resolveTraffic() {
 	list := l.root.At("traffic")
 	entries := l.root.Child("traffic").Items()
-	if len(entries) == 0 && len(l.file.Linux) == 0 {
+	if len(entries) == 0 && len(l.file.Linux) == 0 && l.file.RealTime == nil {
 		list.Problemf("there is no traffic; add some, such as traffic: [{pattern: permutation, size: 1MB}]")
 		return
 	}

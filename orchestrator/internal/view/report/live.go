@@ -40,7 +40,7 @@ func Live(folder *results.Folder) *dashboards.Report {
 
 // underWay tells an episode that goes on from one that has ended or stalled, or that a restart or a failure cut short.
 func underWay(s *results.Summary) bool {
-	return s.Partial && !s.Stalled && (s.Valid || s.InvalidReason == engine.NotComparable)
+	return s.Partial && !s.Stalled && (s.Valid || engine.IsIncomparable(s.InvalidReason))
 }
 
 // standstill speaks of a fabric that pauses hold still. A run would end there with a diagnosis, but a live lab goes on.

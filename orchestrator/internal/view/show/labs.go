@@ -16,8 +16,8 @@ import (
 // Deployed says that a lab is up, and gives each service's address or why it has none. pulled says that --pull was given.
 func Deployed(r *live.Record, services []live.Service, absent map[string]error, pulled bool) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s is up%s: %s, with %s each; 1 ms of lab time takes %g s\n\n",
-		spelling.Printable(r.Name), where(r), strings.Join(r.SchemeNames(), ", "), spelling.Count(len(r.Nodes), "node"), r.Slowdown/1000)
+	fmt.Fprintf(&text, "%s is up%s: %s, with %s each; %s\n\n",
+		spelling.Printable(r.Name), where(r), strings.Join(r.SchemeNames(), ", "), spelling.Count(len(r.Nodes), "node"), pace(r))
 	for _, service := range services {
 		address := r.Addresses[service.Key]
 		if err := absent[service.Key]; err != nil {
@@ -33,7 +33,17 @@ func where(r *live.Record) string {
 	if r.Engine == engine.Virtual {
 		return " in virtual time"
 	}
+	if r.RealTime != nil {
+		return " in real time"
+	}
 	return ""
+}
+
+func pace(r *live.Record) string {
+	if r.RealTime == nil {
+		return fmt.Sprintf("1 ms of lab time takes %g s", r.Slowdown/1000)
+	}
+	return fmt.Sprintf("%v.\nIt shows function, and its figures are not comparable. `gselab inspect` says how late it runs.", r.RealTime)
 }
 
 // WriteLabs lists labs with their addresses and nodes, as Text, JSON or CSV.
@@ -55,6 +65,12 @@ func labsAsText(w io.Writer, labs []live.Inspection) error {
 		detail := cmp.Or(l.Status.Failure, "lab time "+l.Status.LabTime.String())
 		fmt.Fprintf(w, "%s is %s: %s\n", spelling.Printable(l.Name), l.State, detail)
 		fmt.Fprintf(w, "  %-10s  %s\n", "engine", cmp.Or(l.Engine, engine.Containers))
+		if l.RealTime != nil {
+			fmt.Fprintf(w, "  %-10s  %v; it shows function, and its figures are not comparable\n", "real time", l.RealTime)
+		}
+		for _, late := range l.Status.Lateness {
+			fmt.Fprintf(w, "  %-10s  %s\n", "lateness", Lateness(late))
+		}
 		for _, service := range slices.Sorted(maps.Keys(l.Addresses)) {
 			fmt.Fprintf(w, "  %-10s  %s\n", service, l.Addresses[service])
 		}
@@ -73,10 +89,14 @@ func labsAsText(w io.Writer, labs []live.Inspection) error {
 func labsAsJSON(w io.Writer, labs []live.Inspection) error {
 	objects := []map[string]any{}
 	for _, l := range labs {
-		objects = append(objects, map[string]any{
+		object := map[string]any{
 			"name": l.Name, "id": l.ID, "state": l.State, "failure": l.Status.Failure, "lab_time_ns": l.Status.LabTime.Nanoseconds(),
 			"engine": cmp.Or(l.Engine, engine.Containers), "addresses": l.Addresses, "nodes": Nodes(l.Record, l.Status).Objects(),
-		})
+		}
+		if l.RealTime != nil {
+			object["real_time"] = realTimeAsJSON(l)
+		}
+		objects = append(objects, object)
 	}
 	return WriteJSON(w, map[string]any{"labs": objects})
 }

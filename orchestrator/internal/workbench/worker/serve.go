@@ -103,8 +103,8 @@ func (t *task) load(draft Draft, overrides lab.Overrides) (*lab.Lab, *engine.Pla
 	case err != nil:
 		// The variable has no effect here, since the server sets it.
 		return nil, nil, errors.New(strings.Replace(err.Error(), "set "+memory.Variable+" to more", memoryRemedy, 1))
-	case len(plan.Linux) > 0:
-		return nil, nil, engine.ErrLinux
+	case plan.CheckRunnable() != nil:
+		return nil, nil, plan.CheckRunnable()
 	}
 	return l, plan, nil
 }
