@@ -95,7 +95,9 @@ type Run struct {
 	Folder int
 	// Invalid says why the run's figures cannot be trusted, and is empty if they can.
 	Invalid string
-	Flows   Flows
+	// RealTime says that this is only because it ran on the wall clock.
+	RealTime bool
+	Flows    Flows
 	// Waits says who waited for whom as the run ended.
 	Waits []string
 	// On the page of Live, UnderWay says that the unfinished flows may still end,

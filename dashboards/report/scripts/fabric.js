@@ -114,7 +114,8 @@ export function startFabric(data, shown) {
     panels.forEach((panel, i) => panel.figure.hidden = !shown[i]);
     // Where a mark says what would be broken, only the user sets it.
     const marked = { portName: player.present ? player.portName : portName(), node: player.node };
-    panels.forEach((panel) => panel.show(at, marked, player.at === Infinity ? player.present : null));
+    const present = player.at === Infinity ? player.present : null;
+    panels.forEach((panel, i) => panel.show(at, marked, present, present ? present.loads[i] : undefined));
     if (live) {
       element('#now').setAttribute('aria-pressed', String(player.at === Infinity));
     }

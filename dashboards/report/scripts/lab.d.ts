@@ -8,6 +8,9 @@ export interface LabState {
   /** Those in force or due, in the lab's own time. */
   faults: LabFault[];
   episodes?: Episodes;
+  /** By scheme, and only in real time. */
+  lateness?: string[];
+  loads?: import('./types.js').Loads[];
 }
 export interface LabFault extends PlacedFault { number: number }
 

@@ -7,15 +7,24 @@ import { formatQuantity } from './units.js';
  * @typedef {import('./lab.js').LabState} LabState
  */
 
+/**
+ * Whether a real-time lab's ports are sending, as they may between episodes.
+ * @param {LabState} state
+ */
+export function carriesTraffic({ loads = [] }) {
+  return loads.some(({ load }) => load !== null && load.some(Boolean));
+}
+
 /** @param {LabState} state */
-function status({ failure, paused, busy }) {
+function status(state) {
+  const { failure, paused, busy } = state;
   if (failure) {
     return ['stopped', 'failed'];
   }
   if (paused) {
     return ['paused', 'paused'];
   }
-  return busy ? ['running', 'passed'] : ['idle', ''];
+  return busy || carriesTraffic(state) ? ['running', 'passed'] : ['idle', ''];
 }
 
 /**
@@ -39,6 +48,9 @@ export function startClock(act) {
     }
     element('#lab-time').textContent = formatQuantity(state.time, 'ns', state.paused ? 9 : 5);
     element('#lab-failure').textContent = state.failure || '';
+    form.hidden = Boolean(state.lateness);
+    element('#real-time').hidden = !state.lateness;
+    element('#lateness').textContent = (state.lateness || []).join('\n');
     pause.textContent = state.paused ? 'Resume lab' : 'Pause lab';
     pause.onclick = () => act(form, state.paused ? '/api/resume' : '/api/pause', {});
   };

@@ -1,7 +1,7 @@
 import { hasToken, request } from './api.js';
 import { element } from './dom.js';
 import { actor, appendCommand, complain, onSubmit } from './live_action.js';
-import { startClock } from './live_clock.js';
+import { carriesTraffic, startClock } from './live_clock.js';
 import { EntryForm } from './live_entry.js';
 import { startFaultForms, startFaultList } from './live_faults.js';
 import { startSettings } from './live_settings.js';
@@ -62,7 +62,7 @@ export function startControls(onChange) {
   return (state) => {
     showClock(state);
     showFaults(state);
-    element('#idle').hidden = !allowed || state.busy || Boolean(state.failure);
+    element('#idle').hidden = !allowed || state.busy || Boolean(state.failure) || carriesTraffic(state);
     if (state.restarts !== loadedAt) {
       loadedAt = state.restarts;
       loadForms().catch((error) => {

@@ -28,7 +28,7 @@ function startLivePage() {
     const state = /** @type {import('./lab.js').LabState} */ (labState());
     showControls(state);
     showEpisodes(state.episodes);
-    showPresent({ idle: !state.busy, faults: state.faults.filter(({ at }) => at <= state.time) });
+    showPresent({ idle: !state.busy, faults: state.faults.filter(({ at }) => at <= state.time), loads: state.loads || [] });
   };
   showState();
 }

@@ -26,6 +26,7 @@ export class Panel {
     this.canvas = /** @type {HTMLCanvasElement} */ (element('canvas', figure));
     this.sample = replay.sampleAt(0);
     this.chosen = -1;
+    this.carriesOthers = false;
     this.idle = false;
     this.width = 1;
     this.layout = layOut(replay.topology, this.width);
@@ -71,8 +72,9 @@ export class Panel {
    * @param {number} at
    * @param {{portName: string, node: number}} marked
    * @param {Present | null} present a live lab as it is now, if that is the moment to show
+   * @param {import('./types.js').Loads} [loads] its ports, which in real time carry other programs' traffic between episodes
    */
-  show(at, { portName, node }, present) {
+  show(at, { portName, node }, present, loads) {
     const { canvas, replay } = this;
     const width = canvas.clientWidth;
     const pen = canvas.getContext('2d');
@@ -84,6 +86,12 @@ export class Panel {
     }
     this.sample = replay.sampleAt(present && present.idle ? Infinity : at);
     this.idle = present !== null && this.sample.ended;
+    this.carriesOthers = false;
+    if (this.idle && loads && loads.load && loads.paused && loads.queue && loads.load.some(Boolean)) {
+      const [load, paused] = [Uint8Array.from(loads.load), Uint8Array.from(loads.paused)];
+      this.sample = { ...this.sample, ended: false, load, paused, queue: loads.queue };
+      this.carriesOthers = true;
+    }
     if (present) {
       this.sample.faults = present.faults;
     }
@@ -105,7 +113,7 @@ export class Panel {
     const { ended, paused, faults, extrapolated } = this.sample;
     const named = faults.length > 2 ? [`${faults.length} faults`] : faults.map(({ label }) => label);
     if (this.idle) {
-      return ['Idle', ...named].join(' · ');
+      return [this.carriesOthers ? 'Traffic of other programs' : 'Idle', ...named].join(' · ');
     }
     if (ended) {
       return this.replay.ends.length ? `Ended at ${formatQuantity(Math.max(...this.replay.ends), 'ns')}` : 'No samples';

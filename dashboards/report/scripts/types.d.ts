@@ -11,7 +11,9 @@ export type Cell = string | number | null;
 /** What a fabric looks like in one sample. The first two are by port, in percent. node is one that the user has chosen. */
 export interface Scene { load: Uint8Array; paused: Uint8Array; faults: PlacedFault[]; node?: number }
 /** A live lab as it is now, with the faults in force. */
-export interface Present { idle: boolean; faults: PlacedFault[] }
+export interface Present { idle: boolean; faults: PlacedFault[]; loads: Loads[] }
+/** What the ports of a real-time lab have done of late. They are null until that has been measured. */
+export interface Loads { load: number[] | null; paused: number[] | null; queue: number[] | null }
 /** A way to draw a fabric at one width. */
 export interface Layout {
   height: number;

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/input"
@@ -76,9 +77,10 @@ func printEpisode(c console, receipt *live.Receipt) (err error) {
 	}
 	terminal.PrintSchemes(c.stdout, &receipt.Run, summaries)
 	for i, s := range summaries {
-		if first := summaries[0]; i > 0 && !s.Valid && s.InvalidReason == first.InvalidReason {
+		invalid := !s.Valid && s.InvalidReason != engine.RealTimeNotComparable // the user asked for that
+		if first := summaries[0]; i > 0 && invalid && s.InvalidReason == first.InvalidReason {
 			err = errors.Join(err, fmt.Errorf("%s is invalid for the same reason as %s", s.Scheme, first.Scheme))
-		} else if !s.Valid {
+		} else if invalid {
 			err = errors.Join(err, fmt.Errorf("%s is invalid: %s", s.Scheme, s.InvalidReason))
 		} else if lost := s.FlowsFailed + s.FlowsUnfinished; lost > 0 {
 			err = errors.Join(err, fmt.Errorf("%s did not complete %s", s.Scheme, spelling.Count(lost, "flow")))

@@ -45,8 +45,9 @@ type Status struct {
 	Faults []engine.Fault
 	// Active has those of them that are in force or scheduled.
 	Active []Fault
-	// Lateness is indexed like Schemes, and is nil unless the lab runs in real time.
+	// Lateness and Loads are indexed like Schemes, and are nil unless the lab runs in real time.
 	Lateness []Lateness
+	Loads    []Loads
 }
 
 // Fault is a fault in lab time, with the number by which Client.EndFault knows it.

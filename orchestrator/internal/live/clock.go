@@ -189,7 +189,7 @@ func (c *clock) status() Status {
 		s.Chosen = c.episodes.chosen.number
 	}
 	if c.inRealTime() {
-		s.Lateness = c.fabrics.lateness()
+		s.Lateness, s.Loads = c.fabrics.lateness(), c.fabrics.loads()
 	}
 	if c.failure != nil {
 		s.Failure = c.failure.Error()

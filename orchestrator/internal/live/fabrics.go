@@ -43,6 +43,8 @@ type fabricCopy struct {
 	past   []*node.Past
 	paths  []device.PathRecord
 	frames int64
+	// loads is used in real time only.
+	loads loadMeter
 }
 
 // first returns the plan of the first scheme, which stands for all in everything but settings.
@@ -116,7 +118,7 @@ func (all *fabrics) start(ctx context.Context, scripts []traffic.Script, faults 
 			spec.Changeable, spec.Capture, spec.Past = true, ports, f.past[id]
 			fresh.Nodes[id].Ports = make([]device.PortCounters, len(spec.Ports))
 		}
-		f.state, f.frames = fresh, 0
+		f.state, f.frames, f.loads = fresh, 0, loadMeter{}
 		if err := f.close(); err != nil {
 			return err
 		}

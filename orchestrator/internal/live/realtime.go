@@ -46,6 +46,9 @@ func (c *clock) followWallClock(ctx context.Context) error {
 	if err := c.step(ctx, min(max(c.fabrics.wallTime(), c.fabrics.now+units.Microsecond), c.episodes.latest.next())); err != nil {
 		return err
 	}
+	for _, f := range c.fabrics.copies {
+		f.loads.observe(c.fabrics.now, f.plan, f.state)
+	}
 	wait := idleStep
 	if c.episodes.latest.open() || len(c.taps) > 0 {
 		wait = busyStep
@@ -65,6 +68,13 @@ func (c *clock) catchUp(ctx context.Context) error {
 
 func (c *clock) soonInRealTime() units.Time {
 	return (c.fabrics.wallTime() + realTimeLead) / units.Millisecond * units.Millisecond
+}
+
+func (all *fabrics) loads() (schemes []Loads) {
+	for _, f := range all.copies {
+		schemes = append(schemes, f.loads.latest)
+	}
+	return schemes
 }
 
 func (all *fabrics) lateness() (schemes []Lateness) {

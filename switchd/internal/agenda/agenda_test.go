@@ -34,3 +34,23 @@ func TestAgendaAgreesWithAScanAndBreaksTiesBySlot(t *testing.T) {
 		}
 	}
 }
+
+func TestRebasingKeepsWhatIsDueAndMovesTheLimit(t *testing.T) {
+	a := New(2)
+	var now units.Time
+	for range 1000 {
+		a.Set(0, now+units.MaxTime)
+		a.Set(1, units.Never)
+		a.Rebase(now + units.Second)
+		a.Set(9, now+units.MaxTime+1) // the first time, it grows
+		now += units.MaxTime
+		a.Rebase(now)
+		for i, want := range []units.Time{now, now + 1, units.Never} {
+			slot, at := a.First()
+			if at != want || i < 2 && slot != 9*i {
+				t.Fatalf("slot %d is due at %v, want %v", slot, at, want)
+			}
+			a.Set(slot, units.Never)
+		}
+	}
+}

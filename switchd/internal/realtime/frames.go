@@ -55,7 +55,7 @@ func (r *Runner) decode(index int, packet []byte) (*frame.Frame, device.DropReas
 		return f, 0
 	}
 	reason := device.DropNoRoute
-	if f.Size > frame.RoCESize(frame.OpWriteOnlyImm, int(spec.Settings.NIC.Payload)) {
+	if len(packet) > spec.LongestFrame() {
 		reason = device.DropOversize
 	} else if f.Src == link.Peer && f.Dst != link.Peer && f.GSE.Placement == frame.NoHeader {
 		return f, 0

@@ -6,6 +6,7 @@ import (
 	"gselab/dashboards"
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/view/report"
+	"gselab/orchestrator/internal/view/show"
 	"gselab/switchd/units"
 )
 
@@ -18,6 +19,9 @@ type state struct {
 	Restarts int          `json:"restarts"`
 	Faults   []faultState `json:"faults"`
 	Episodes *sideBySide  `json:"episodes,omitempty"`
+	// Lateness has a line for each scheme, and Loads its ports. Both are nil unless the lab runs in real time.
+	Lateness []string     `json:"lateness,omitempty"`
+	Loads    []live.Loads `json:"loads,omitempty"`
 	// Loop is for the page's template, and is nil unless the lab loops.
 	Loop *loop `json:"-"`
 }
@@ -80,7 +84,10 @@ func (v view) loopOf(ctx context.Context, status *live.Status, latest snapshot) 
 func stateOf(status *live.Status) state {
 	s := state{
 		TimeNs: status.LabTime.Nanoseconds(), Paused: status.Paused, Busy: status.Busy, Failure: status.Failure,
-		Restarts: status.Restarts, Faults: []faultState{},
+		Restarts: status.Restarts, Faults: []faultState{}, Loads: status.Loads,
+	}
+	for _, late := range status.Lateness {
+		s.Lateness = append(s.Lateness, show.Lateness(late))
 	}
 	for _, f := range status.Active {
 		placed := dashboards.PlacedFault{Links: f.Links, Nodes: f.Nodes}

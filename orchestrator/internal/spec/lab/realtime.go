@@ -16,9 +16,10 @@ const (
 	defaultLateness     = 2 * units.Millisecond
 	// keepaliveLatenesses keeps a neighbour that only waits for a processor from being taken for dead.
 	keepaliveLatenesses = 100
-	// bufferLatenesses is the memory that a port gets, in time at its rate: headroom, and a few round trips of grants.
-	bufferLatenesses = 8
-	slowestRate      = units.Mbps
+	// A port gets so much time at its rate of shared memory, for a few round trips of grants,
+	// and of headroom, for all that a node finds waiting when it has been very late.
+	sharedLatenesses, headroomLatenesses = 8, 20
+	slowestRate                          = units.Mbps
 )
 
 // realTime is the lab file's section for running on the wall clock.
@@ -77,15 +78,18 @@ func (l *Lab) allowForLateness(config *device.Config) {
 		config.Ports[i].Delay += l.realTime.Lateness
 	}
 	if config.OwnBuffer > 0 {
-		config.OwnBuffer += l.addedBuffer(config.Ports)
+		config.OwnBuffer += l.addedBuffer(len(config.Ports))
 	}
 }
 
-func (l *Lab) addedBuffer(ports []device.Port) (added units.Bytes) {
-	for _, port := range ports {
-		added += port.Rate.BytesIn(bufferLatenesses * l.realTime.Lateness)
+// addedBuffer is the same for every scheme, and so suits that with the most lossless priorities.
+func (l *Lab) addedBuffer(ports int) units.Bytes {
+	lossless := 1
+	for i := range l.Schemes {
+		lossless = max(lossless, len(l.Schemes[i].Settings.PFC.Priorities))
 	}
-	return added
+	latenesses := units.Time(sharedLatenesses + lossless*headroomLatenesses)
+	return units.Bytes(ports) * l.realTime.Rate.BytesIn(latenesses*l.realTime.Lateness)
 }
 
 // deviceSettings returns a scheme's settings as its devices get them. In real time they are slowed as much as the links.
@@ -110,11 +114,16 @@ func (l *Lab) deviceSettings(s *Scheme) *device.Settings {
 	if slowed.Switch.Keepalive > 0 {
 		slowed.Switch.Keepalive = max(slowed.Switch.Keepalive, keepaliveLatenesses*l.realTime.Lateness)
 	}
-	var added units.Bytes
+	var mostPorts int
+	var longest units.Time
 	for _, n := range l.graph.Nodes[l.graph.Hosts:] {
-		added = max(added, l.addedBuffer(n.Ports))
+		mostPorts = max(mostPorts, len(n.Ports))
+		for _, port := range n.Ports {
+			longest = max(longest, port.Delay)
+		}
 	}
-	slowed.Switch.Buffer += added
+	slowed.Switch.Buffer += l.addedBuffer(mostPorts)
+	slowed.PFC.Headroom = max(slowed.PFC.Headroom, l.realTime.Rate.BytesIn(headroomLatenesses*l.realTime.Lateness+2*longest))
 	return &slowed
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gselab/dashboards"
+	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/why"
@@ -30,6 +31,9 @@ func groups(folder *results.Folder) []dashboards.Group {
 			maps.Copy(failures, scheme.Digests.Of(name).Failures)
 		}
 		verdict := judge(entrants)
+		if folder.Schemes[0].Summary.InvalidReason == engine.RealTimeNotComparable {
+			verdict.headline, verdict.details = "Not ranked", []string{"The lab ran in real time, so its times are those of the machine."}
+		}
 		group := dashboards.Group{
 			Name: name, Traffic: describeFlows(folder.Schemes[0].Digests.Of(name)), Verdict: verdict.headline,
 			IsJob: len(entrants[0].Jobs) > 0, Details: details(entrants),

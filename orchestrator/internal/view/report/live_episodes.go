@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/why"
@@ -70,6 +71,8 @@ func episodeFigure(s *results.Summary, group string) EpisodeFigure {
 		return EpisodeFigure{Text: "cut short"}
 	case e.FlowsUnfinished > 0:
 		return EpisodeFigure{Text: spelling.Count(e.FlowsUnfinished, "flow") + " unfinished", Bad: true}
+	case !s.Valid && !s.Partial && s.InvalidReason == engine.RealTimeNotComparable && e.time() != nil:
+		return EpisodeFigure{Text: duration(*e.time()) + " in real time"}
 	case !s.Valid && !s.Partial:
 		return EpisodeFigure{Text: "invalid run", Bad: true}
 	case e.time() == nil:

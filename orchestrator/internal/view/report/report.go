@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 
 	"gselab/dashboards"
+	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
 )
 
@@ -92,6 +93,7 @@ func describe(folder *results.Folder) *dashboards.Report {
 		run := dashboards.Run{Scheme: s.Scheme, Flows: flowCounts(s.FlowsCompleted, s.FlowsFailed, s.FlowsUnfinished)}
 		if !s.Valid {
 			run.Invalid = cmp.Or(s.InvalidReason, "No reason was recorded.")
+			run.RealTime = s.InvalidReason == engine.RealTimeNotComparable
 		}
 		if s.Diagnosis != "" {
 			run.Waits = append(run.Waits, "Ended early by a "+s.Diagnosis)

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/rivo/uniseg"
 
+	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/spelling"
 )
@@ -28,7 +29,9 @@ func printFabric(w io.Writer, summaries []*results.Summary) {
 			lines = append(lines, fmt.Sprintf("GSOS had the fabric ready at %s; earlier flows waited", timeFigure(s.ReadyNs)))
 		}
 		lines = slices.Concat(lines, describeFaults(s), describeStall(s), DescribeWaits(s))
-		if !s.Valid {
+		if s.InvalidReason == engine.RealTimeNotComparable {
+			lines = append(lines, "FUNCTION ONLY: "+s.InvalidReason)
+		} else if !s.Valid {
 			lines = append(lines, "INVALID: "+s.InvalidReason)
 		}
 		label := s.Scheme

@@ -1,0 +1,64 @@
+package lab
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"gselab/orchestrator/internal/tools/testkit"
+	"gselab/switchd"
+	"gselab/switchd/units"
+)
+
+func TestRealTimeSlowsRatesAndTimersAlikeAndSurvivesResolving(t *testing.T) {
+	const text = `topology: {leaves: 2, spines: 1, hosts_per_leaf: 2, link: {rate: 100Gbps, delay: 3us}, uplink: {rate: 400Gbps}}
+schemes: [roce]
+switch: {latency: 500ns}
+nic: {rate: 80Gbps}
+faults:
+  - {kind: slow-link, link: leaf0-spine0, rate: 100Gbps, at: 2s}
+  - {kind: slow-link, link: leaf1-spine0, rate: 1Gbps}
+`
+	l, err := LoadText("x", []byte(text), Overrides{RealTime: true})
+	testkit.Must(t, err)
+	plan, err := l.Plan("roce")
+	testkit.Must(t, err)
+	host, s := plan.Nodes[0], plan.Nodes[0].Settings
+	for what, pair := range map[string][2]any{
+		"the divisor":           {plan.RealTime.Divisor, 200.0},
+		"a host's link":         {host.Ports[0].Rate, 500 * units.Mbps},
+		"its delay":             {host.Ports[0].Delay - host.Lateness, 3 * units.Microsecond},
+		"switch.latency":        {s.Switch.Latency, 100 * units.Microsecond},
+		"nic.rate":              {s.NIC.Rate, 400 * units.Mbps},
+		"an automatic timer":    {s.NIC.AckTimeout, units.Time(0)},
+		"a rate at 100 Gb/s":    {s.DCQCN.MinRate, l.Schemes[0].Settings.DCQCN.MinRate},
+		"the stop":              {plan.Stop, 200 * units.Second},
+		"a fault's time":        {plan.Faults[0].At, 2 * units.Second},
+		"a rate above the link": {plan.Faults[0].Met.Speed, 500 * units.Mbps},
+		"a rate below it":       {plan.Faults[1].Met.Speed, units.Gbps},
+	} {
+		if pair[0] != pair[1] {
+			t.Errorf("%s is %v, want %v", what, pair[0], pair[1])
+		}
+	}
+	again, err := LoadText("x", l.ResolvedYAML(), Overrides{})
+	testkit.Must(t, err)
+	if same, err := again.Plan("roce"); err != nil || !reflect.DeepEqual(same.Nodes, plan.Nodes) {
+		t.Errorf("the resolved lab has other nodes: %v", err)
+	}
+	if err := plan.CheckRunnable(); err == nil || !strings.Contains(err.Error(), "gselab deploy") {
+		t.Errorf("running it: %v", err)
+	}
+}
+
+func TestEveryPresetLoadsInRealTimeWithoutWarnings(t *testing.T) {
+	const text = "topology: {leaves: 2, spines: 2, hosts_per_leaf: 32}\ntraffic: [{pattern: incast, from: h1-h63, to: h0, size: 1MB}]"
+	for _, preset := range switchd.Presets() {
+		l, err := LoadText("x", []byte(text), Overrides{Schemes: []string{preset.Name}, RealTime: true})
+		if err != nil {
+			t.Errorf("%s: %v", preset.Name, err)
+		} else if len(l.Warnings) > 0 {
+			t.Errorf("%s: %q", preset.Name, l.Warnings)
+		}
+	}
+}
