@@ -71,6 +71,8 @@ type Node struct {
 	Name  string      `json:"name"`
 	Role  device.Role `json:"role"`
 	Ports []Port      `json:"ports"`
+	// Foreign is set for a host that is an interface or a tap.
+	Foreign *Foreign `json:"foreign,omitempty"`
 }
 
 // Port is one end of a link. Its interface is daemon.Interface of its index.
@@ -98,7 +100,7 @@ func (r *Record) describe(plan *engine.Plan) {
 	r.Nodes = make([]Node, len(plan.Nodes))
 	for id := range plan.Nodes {
 		spec := &plan.Nodes[id]
-		r.Nodes[id] = Node{Name: spec.Name, Role: spec.Role}
+		r.Nodes[id] = Node{Name: spec.Name, Role: spec.Role, Foreign: foreignOf(plan, id)}
 		for _, p := range spec.Ports {
 			r.Nodes[id].Ports = append(r.Nodes[id].Ports, Port{Peer: plan.Nodes[p.Peer].Name, PeerPort: p.PeerPort, Rate: p.Rate})
 		}

@@ -19,6 +19,7 @@ import (
 	"github.com/docker/docker/client"
 	"github.com/vishvananda/netlink"
 
+	"gselab/orchestrator/internal/engine/foreign"
 	"gselab/orchestrator/internal/live"
 )
 
@@ -152,7 +153,7 @@ func labelled(ctx context.Context, docker *client.Client, label string) ([]conta
 func remove(ctx context.Context, docker *client.Client, id string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), removeTimeout)
 	defer cancel()
-	err := errors.Join(removeContainers(ctx, docker, id), removeStrayVeths(id), removeNamespaceLinks(id))
+	err := errors.Join(removeContainers(ctx, docker, id), removeStrayVeths(id), removeNamespaceLinks(id), foreign.RemoveTaps(id))
 	if err == nil {
 		for _, parent := range []string{dataDir, live.Folder(), labsDir} {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(parent, id)))

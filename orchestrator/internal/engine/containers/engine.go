@@ -90,6 +90,9 @@ func (e *Engine) Start(ctx context.Context, plan *engine.Plan) (engine.Fabric, e
 		if err := checkGuests(ctx, e.docker, plan); err != nil {
 			return nil, err
 		}
+		if err := wanted.claimInterfaces(ctx, e.logf); err != nil {
+			return nil, err
+		}
 		if err := e.bringUp(ctx, wanted); err != nil {
 			e.unusable = true
 			return nil, cmp.Or(ctx.Err(), fmt.Errorf("the containers did not start: %w", err))
@@ -104,6 +107,9 @@ func (e *Engine) bringUp(ctx context.Context, d *deployment) error {
 	e.deployed, e.unusable = d, false
 	e.logf("Starting %d containers, %s-*", len(d.wiring.names), d.id)
 	if err := d.makeFolder(); err != nil {
+		return err
+	}
+	if err := d.makeTaps(); err != nil {
 		return err
 	}
 	// Prometheus takes as long to start as the containers do.
@@ -132,6 +138,7 @@ func (e *Engine) tearDown() error {
 		return nil
 	}
 	err := errors.Join(e.telemetry.close(), remove(context.Background(), e.docker, e.deployed.id))
+	e.deployed.releaseInterfaces()
 	e.deployed, e.telemetry = nil, nil
 	return err
 }

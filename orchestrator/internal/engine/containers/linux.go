@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 
@@ -16,29 +17,30 @@ import (
 	"github.com/vishvananda/netlink"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/orchestrator/internal/engine/foreign"
 	"gselab/switchd/daemon"
 	"gselab/switchd/frame"
 )
 
-const (
-	// subnetBits covers the addresses of the largest fabric.
-	subnetBits = 16
-	// widestMTU lets an oversize frame reach the NIC, which counts it.
-	widestMTU = 65535
-)
+// widestMTU lets an oversize frame reach the NIC, which counts it.
+const widestMTU = 65535
 
 // linuxHost is a host whose container also has a network stack on the fabric.
 type linuxHost struct {
 	engine.Guest
-	mtu int
+	// longestPacket is a little more than mtu, for the headers of RoCE.
+	mtu, longestPacket int
 	// up says that its interface and its guest are there.
 	up bool
+	// claimed and stopRelay are for a host outside the lab.
+	claimed   io.Closer
+	stopRelay func()
 }
 
 func linuxHostsOf(plan *engine.Plan) map[int]*linuxHost {
 	hosts := map[int]*linuxHost{}
 	for id, guest := range plan.Linux {
-		hosts[id] = &linuxHost{Guest: guest, mtu: plan.Nodes[id].MTU()}
+		hosts[id] = &linuxHost{Guest: guest, mtu: plan.Nodes[id].MTU(), longestPacket: plan.Nodes[id].LongestFrame() - ethernetHeader}
 	}
 	return hosts
 }
@@ -65,12 +67,14 @@ func (m machinery) setLinux(ctx context.Context, id int) error {
 	ctx, cancel := context.WithTimeout(ctx, dockerTimeout)
 	defer cancel()
 	if host.up = !host.up; host.up {
-		if err := m.clab.Nodes[m.wiring.names[id]].ExecFunction(ctx, func(ns.NetNS) error { return makeInterface(id, host.mtu) }); err != nil {
+		if err := m.clab.Nodes[m.wiring.names[id]].ExecFunction(ctx, func(ns.NetNS) error { return host.makeInterface(id) }); err != nil {
 			return fmt.Errorf("making %s: %w", daemon.KernelInterface, err)
 		}
 	}
 	name := m.container(id) + "-linux"
 	switch {
+	case host.Outside() != "":
+		return m.setRelay(ctx, id)
 	case host.Image == "":
 		return nil
 	case !host.up:
@@ -89,10 +93,10 @@ func (m machinery) setLinux(ctx context.Context, id int) error {
 }
 
 // makeInterface runs in the host's network namespace.
-func makeInterface(id, mtu int) error {
+func (h *linuxHost) makeInterface(id int) error {
 	mac, ip := frame.MAC(uint32(id)), frame.IPv4(uint32(id))
 	stack := &netlink.Veth{LinkAttrs: netlink.NewLinkAttrs(), PeerName: daemon.NICInterface}
-	stack.Name, stack.MTU, stack.HardwareAddr = daemon.KernelInterface, mtu, mac[:]
+	stack.Name, stack.MTU, stack.HardwareAddr = daemon.KernelInterface, h.mtu, mac[:]
 	if err := netlink.LinkAdd(stack); err != nil {
 		return err
 	}
@@ -100,12 +104,16 @@ func makeInterface(id, mtu int) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(
+	if h.Outside() == "" {
+		err = netlink.AddrAdd(stack, &netlink.Addr{IPNet: &net.IPNet{IP: ip[:], Mask: net.CIDRMask(engine.SubnetBits, 32)}})
+	} else { // only the relay uses it
+		err = errors.Join(netlink.LinkSetMTU(stack, widestMTU), foreign.Isolate(stack))
+	}
+	return errors.Join(err,
 		// Otherwise the stack would also answer the ARP that it sees pass on the links.
 		os.WriteFile("/proc/sys/net/ipv4/conf/all/arp_ignore", []byte("1"), 0),
 		// Segmentation offload goes with the checksum's.
 		clabutils.EthtoolTXOff(daemon.KernelInterface),
-		netlink.AddrAdd(stack, &netlink.Addr{IPNet: &net.IPNet{IP: ip[:], Mask: net.CIDRMask(subnetBits, 32)}}),
 		netlink.LinkSetMTU(nic, widestMTU), netlink.LinkSetARPOff(nic), netlink.LinkSetUp(nic), netlink.LinkSetUp(stack),
 	)
 }

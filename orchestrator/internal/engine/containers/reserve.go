@@ -28,6 +28,9 @@ import (
 func Reserve(
 	ctx context.Context, plan *engine.Plan, schemes int, pull bool, log func(string),
 ) (_ *live.Resources, release func() error, err error) {
+	if err := checkOneCopy(plan, schemes); err != nil {
+		return nil, nil, err
+	}
 	first, err := New(ctx, engine.ContainerOptions{Log: log})
 	if err != nil {
 		return nil, nil, err

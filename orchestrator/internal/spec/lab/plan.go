@@ -69,9 +69,10 @@ func (l *Lab) Plan(scheme string) (*engine.Plan, error) {
 // checkFabric converges the routes, once for all schemes, and checks what needs them.
 func (l *loader) checkFabric() {
 	for id, n := range l.graph.Nodes {
-		_, isLinux := l.linux[id]
+		guest, isLinux := l.linux[id]
 		l.routed = append(l.routed, &device.Config{
 			Name: n.Name, Role: n.Role, ID: uint32(id), Seed: l.Seed, Ports: n.Ports, OwnBuffer: n.Buffer, Linux: isLinux,
+			Foreign: guest.Outside() != "",
 		})
 		if l.realTime != nil {
 			l.allowForLateness(l.routed[id])

@@ -25,6 +25,7 @@ func Deployed(r *live.Record, services []live.Service, absent map[string]error, 
 		}
 		fmt.Fprintf(&text, "  %-11s %s\n", service.Title, address)
 	}
+	writeForeign(&text, r)
 	fmt.Fprintln(&text, "\nNext: `gselab traffic`, `gselab fault`, and at the end `gselab destroy NAME`.")
 	return text.String()
 }
@@ -74,6 +75,7 @@ func labsAsText(w io.Writer, labs []live.Inspection) error {
 		for _, service := range slices.Sorted(maps.Keys(l.Addresses)) {
 			fmt.Fprintf(w, "  %-10s  %s\n", service, l.Addresses[service])
 		}
+		writeForeign(w, l.Record)
 		fmt.Fprintln(w)
 		nodes := Nodes(l.Record, l.Status)
 		if l.Engine == engine.Virtual {
@@ -95,6 +97,9 @@ func labsAsJSON(w io.Writer, labs []live.Inspection) error {
 		}
 		if l.RealTime != nil {
 			object["real_time"] = realTimeAsJSON(l)
+		}
+		if hosts := foreignHosts(l.Record); len(hosts) > 0 {
+			object["foreign"] = hosts
 		}
 		objects = append(objects, object)
 	}
