@@ -151,7 +151,7 @@ func TestALoopRestartsBeforeItHoldsMuchAndKeepsLastingFaults(t *testing.T) {
 func TestLabTimeStartsAgainAtItsLimit(t *testing.T) {
 	c := smallClock(t)
 	c.tickUntil(t, c.quiet)
-	must(t, c.step(t.Context(), restartTime-units.Second))
+	must(t, c.step(t.Context(), c.longestRun()/2-units.Second))
 	_, err := c.inject(t.Context(), &Entry{Words: strings.Fields(addedWords + " at=200s")})
 	if err == nil || !strings.Contains(err.Error(), "past its limit of 240s") {
 		t.Errorf("an entry after the limit gave %v", err)
