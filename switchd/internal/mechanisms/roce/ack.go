@@ -47,6 +47,9 @@ func (r *requester) takeAck(now units.Time, q *sender, f *frame.Frame) {
 	if probed && expected == int64(w.Acked) { // however many packets a full queue drops
 		q.peerAlive(r.settings.RetryLimit)
 	}
+	if q.probe.out && expected == int64(w.Acked) {
+		q.probe.ignored = !probed && syndrome <= frame.SyndromeAck
+	}
 	if q.board != nil || q.history != nil {
 		r.report(now, q, f, expected)
 	}

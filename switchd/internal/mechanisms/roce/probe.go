@@ -27,6 +27,14 @@ type prober struct {
 	due, out bool
 	// resent says that the silence includes a recovery.
 	resent bool
+	// ignored says that the last answer to a probe was a plain ACK, as from a standard responder.
+	ignored bool
+}
+
+// timesOut reports whether a sender must go back without being told to. A standard responder takes a probe for
+// a duplicate and names nothing that is missing, so InfiniBand's rule holds: resend after the ACK timeout.
+func (q *sender) timesOut(now units.Time) bool {
+	return q.probe.ignored && now-q.probe.silentSince >= q.parameters.AckTimeout
 }
 
 func (p *prober) ranOut(packetsOut bool) {

@@ -104,7 +104,7 @@ func (t *timeouts) check(now units.Time) {
 // expire probes or resends, or past the retry limit fails the queue pair's messages.
 func (t *timeouts) expire(now units.Time, q *sender) {
 	outstanding := q.window.Acked < q.window.Highest
-	if outstanding && (q.fullWait || t.followsWindow(q)) {
+	if outstanding && (q.fullWait || t.followsWindow(q) || q.timesOut(now)) {
 		t.stats.AckTimeouts++
 	}
 	if q.fullWait { // a shorter timeout must not make a flow give up sooner
@@ -123,6 +123,9 @@ func (t *timeouts) expire(now units.Time, q *sender) {
 	case t.followsWindow(q) || !t.probes:
 		t.control.timeOut(now, q)
 		q.probe.due = t.probes && q.fullWait // to learn whether the peer is still there
+	case q.timesOut(now):
+		t.control.timeOut(now, q)
+		q.probe.resent, q.probe.doublings = true, mostDoublings // from now on each wait is whole, and counts
 	default:
 		q.probe.ranOut(q.recovery.Frontier(&q.window) > q.window.Acked)
 	}
