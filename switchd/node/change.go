@@ -18,6 +18,8 @@ type Change struct {
 	Times []Outage
 	// Capture replaces Spec.Capture.
 	Capture []int
+	// Connect, if set, is told to the host's present NIC. It is no part of the spec.
+	Connect *Connection
 }
 
 // Apply makes the change to a spec, and to no other that shares its memory.
@@ -35,6 +37,9 @@ func (s *Spec) Apply(c Change) {
 func (n *Node) Change(now units.Time, c Change) error {
 	if !n.spec.Changeable {
 		return fmt.Errorf("%s was not started as changeable", n.spec.Name)
+	}
+	if err := n.connect(c.Connect); err != nil {
+		return err
 	}
 	n.now = now
 	n.spec.Apply(c)

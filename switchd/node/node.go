@@ -70,6 +70,8 @@ type Node struct {
 	past    *device.Counters
 	booting bool
 	kernel  kernel
+	// connections is nil unless the node is a Linux host whose RoCE is the NIC's.
+	connections *connections
 }
 
 // New builds the device that spec describes. The application is nil on a switch.
@@ -116,6 +118,9 @@ func prepare(spec *Spec, pool *frame.Pool, app device.Application, wires Wires, 
 }
 
 func (n *Node) build(outside device.World) (err error) {
+	if n.spec.Linux && !n.spec.Foreign {
+		return n.buildConnected(outside)
+	}
 	n.device, err = switchd.New(&n.spec.Config, n.watched(outside), n.pool, n.app)
 	return err
 }

@@ -99,11 +99,12 @@ type Receipt struct {
 
 // A connection carries one request, which has one field set, and its replies. Only Episode goes with another, Snapshot.
 type request struct {
-	Status bool
+	Status, Fresh bool
 	// These three are folders.
 	Snapshot, Previous, Save string
 	Episode                  int
 	Capture                  *captureRequest
+	Connect                  *connectRequest
 	Entry                    *Entry
 	Clear                    bool
 	Pause, Resume            bool

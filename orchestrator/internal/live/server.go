@@ -61,6 +61,9 @@ func (c *clock) answer(ctx context.Context, q *request, r *reply) (err error) {
 	switch {
 	case q.Status:
 		r.Status = c.status()
+	case q.Fresh:
+		err = c.catchUp(ctx)
+		r.Status = c.status()
 	case q.Snapshot != "":
 		r.Receipt.Episode, err = c.writeEpisode(q.Snapshot, q.Episode)
 	case q.Previous != "" && c.episodes.kept == nil:
@@ -81,6 +84,8 @@ func (c *clock) answer(ctx context.Context, q *request, r *reply) (err error) {
 	case q.EndFault != 0:
 		r.Receipt.Faults = make([]Fault, 1)
 		r.Receipt.Faults[0], err = c.endFault(ctx, q.EndFault)
+	case q.Connect != nil:
+		err = c.connect(ctx, q.Connect)
 	case len(q.Set) > 0:
 		r.Receipt, err = c.set(ctx, q.Set)
 	default:
