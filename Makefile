@@ -6,7 +6,7 @@ SHELL := bash
 
 .PHONY: build-libpcap test-libpcap lint-libpcap
 .PHONY: test test-long test-wire test-race properties
-.PHONY: build install uninstall dist demo up down lint check-macos bench fast-study profile answer validation soak clean
+.PHONY: build install uninstall dist demo up down lint check-macos bench bench-real-time fast-study profile answer validation soak clean
 
 # A tag such as v1.2.0 names a release. Before the first, and without git, the version is this one.
 UNRELEASED := v0.1.0-dev
@@ -132,6 +132,10 @@ lint-libpcap:
 # perm1024.cm and perm8192.cm. ROWS picks rows. All are optional.
 bench: build
 	go run ./orchestrator/internal/tools/bench -gselab bin/gselab -htsim "$(HTSIM)" -uet-htsim "$(UET_HTSIM)" -inputs "$(INPUTS)" -only "$(ROWS)"
+
+# Runs ping and iperf3 through a real-time lab, and through bare forwarders. This needs root and Docker.
+bench-real-time: build
+	go test ./switchd/daemon -run '^$$' -bench RealTime -benchtime 5x -gselab "$(abspath $(BIN))/gselab"
 
 # STUDY has flags for the program, such as STUDY='-seed 2 -labs 16'.
 fast-study: build

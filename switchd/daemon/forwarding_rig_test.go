@@ -78,24 +78,28 @@ func newRig(tb testing.TB) *rig {
 		}
 	}
 	r := &rig{newNamespace(tb, &core), newNamespace(tb, &core)}
-	var far *os.File
-	must(tb, r.forwarder.do(func() (err error) {
-		far, err = os.Open("/proc/thread-self/ns/net")
-		return err
-	}))
-	defer far.Close()
 	for port := range rigPorts {
-		veth := netlink.NewVeth(netlink.NewLinkAttrs())
-		veth.Name, veth.PeerName, veth.PeerNamespace, veth.MTU = Interface(port), Interface(port), netlink.NsFd(far.Fd()), 9500
-		must(tb, r.generator.do(func() error { return netlink.LinkAdd(veth) }))
-		for _, n := range []namespace{r.generator, r.forwarder} {
-			must(tb, n.do(func() error {
-				return netlink.LinkSetUp(&netlink.Veth{LinkAttrs: netlink.LinkAttrs{Name: Interface(port)}})
-			}))
-		}
-		must(tb, r.generator.do(func() error { return awaitRunning(Interface(port)) }))
+		join(tb, r.generator, Interface(port), r.forwarder, Interface(port))
 	}
 	return r
+}
+
+// join makes a veth between two namespaces.
+func join(tb testing.TB, near namespace, nearName string, far namespace, farName string) {
+	var farFile *os.File
+	must(tb, far.do(func() (err error) {
+		farFile, err = os.Open("/proc/thread-self/ns/net")
+		return err
+	}))
+	defer farFile.Close()
+	veth := netlink.NewVeth(netlink.NewLinkAttrs())
+	veth.Name, veth.PeerName, veth.PeerNamespace, veth.MTU = nearName, farName, netlink.NsFd(farFile.Fd()), 9500
+	setUp := func(name string) error {
+		return netlink.LinkSetUp(&netlink.Veth{LinkAttrs: netlink.LinkAttrs{Name: name}})
+	}
+	must(tb, near.do(func() error { return errors.Join(netlink.LinkAdd(veth), setUp(nearName)) }))
+	must(tb, far.do(func() error { return setUp(farName) }))
+	must(tb, near.do(func() error { return awaitRunning(nearName) }))
 }
 
 // awaitRunning is for the end of a veth that was set up first, which drops packets until the kernel has noted its carrier.
@@ -128,9 +132,7 @@ func (r *rig) measure(tb testing.TB, start func(testing.TB, *rig, *node.Spec) fo
 	must(tb, err)
 	f := start(tb, r, spec)
 	defer stop(f.Cmd)
-	var before, after unix.Timespec
-	// This is the kernel's number for the clock of a process's CPU time.
-	clock := int32(^f.Process.Pid<<3 | 2)
+	var before int64
 	must(tb, r.generator.do(func() error {
 		links, err := f.open()
 		if err != nil {
@@ -138,12 +140,23 @@ func (r *rig) measure(tb testing.TB, start func(testing.TB, *rig, *node.Spec) fo
 		}
 		defer links.Close()
 		g := newGenerator(l, links)
-		if err := errors.Join(g.run(bursts/10), unix.ClockGettime(clock, &before)); err != nil {
+		if err := g.run(bursts / 10); err != nil {
 			return err
 		}
-		return errors.Join(g.run(bursts), unix.ClockGettime(clock, &after))
+		before = processorTime(tb, f.Process.Pid)
+		return g.run(bursts)
 	}))
-	return float64(after.Nano()-before.Nano()) / float64(bursts*batch)
+	return float64(processorTime(tb, f.Process.Pid)-before) / float64(bursts*batch)
+}
+
+// processorTime returns the nanoseconds that a process has run for.
+func processorTime(tb testing.TB, pid int) int64 {
+	var used unix.Timespec
+	// This is the kernel's number for that clock.
+	if err := unix.ClockGettime(int32(^pid<<3|2), &used); err != nil {
+		tb.Error(err)
+	}
+	return used.Nano()
 }
 
 func (r *rig) spawn(tb testing.TB, program, role string, args ...string) (*exec.Cmd, io.Reader) {
