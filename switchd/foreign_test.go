@@ -3,6 +3,7 @@ package switchd_test
 import (
 	"bytes"
 	"encoding/binary"
+	"math/rand/v2"
 	"net"
 	"slices"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/gopacket/gopacket"
 	"github.com/gopacket/gopacket/layers"
 
+	"gselab/switchd"
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/internal/fabrictest"
@@ -96,6 +98,27 @@ func TestGSESchedulesAndSpraysForeignRoCEAndDeliversItInOrder(t *testing.T) {
 		requests, reordered := f.Counters("leaf0").GSE.Requests, f.Counters("leaf1").GSE.ReorderedPackets
 		if len(spines) != 3 || reordered == 0 || requests == 0 || requests >= int64(len(sent)) {
 			t.Errorf("%s: %d spines, %d packets put back in order, %d requests", header, len(spines), reordered, requests)
+		}
+	}
+}
+
+func TestEverySchemeThatTakesLinuxHostsDeliversAnyOpcodeAtAnyPriority(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var sent [][]byte
+	for opcode := range 256 {
+		notECT := uint8(random.IntN(64)) << 2
+		sent = append(sent, foreignRoCE(0, notECT, 50000, uint8(opcode), opcode, make([]byte, 2+random.IntN(frame.MaxPayload/8))))
+	}
+	sorted := slices.SortedFunc(slices.Values(sent), bytes.Compare)
+	for _, preset := range switchd.Presets() {
+		settings := fabrictest.Scheme(preset.Name)
+		found := switchd.CheckNode(&device.Config{Linux: true, Settings: settings})
+		if slices.ContainsFunc(found, func(p switchd.Problem) bool { return !p.Warning }) {
+			continue
+		}
+		got := carry(fabrictest.New(t, foreignTopology(), settings, 1), sent)
+		if slices.SortFunc(got, bytes.Compare); !slices.EqualFunc(got, sorted, bytes.Equal) {
+			t.Errorf("%s: h2 got %d frames, which are not the %d sent", preset.Name, len(got), len(sent))
 		}
 	}
 }

@@ -30,7 +30,7 @@ const (
 	opaqueNodes = 1<<16 - 1
 )
 
-var errNotCarried = errors.New("the RoCE packet is another stack's, and is carried only if it is untagged RoCEv2 between hosts of 10.0.0.0/16")
+var errNotCarried = errors.New("another stack's RoCE is carried only as untagged RoCEv2 between hosts of 10.0.0.0/16")
 
 // MAC returns the Ethernet address of a node.
 func MAC(node uint32) (mac [6]byte) {

@@ -117,7 +117,8 @@ func TestWireAnInterfaceAndTapsAreHostsAndAreLeftAsFound(t *testing.T) {
 	})
 	deploy := func(name, linux string, flags ...string) *exec.Cmd {
 		file := filepath.Join(t.TempDir(), "lab.yaml")
-		must(t, os.WriteFile(file, fmt.Appendf(nil, "name: %s\ntopology: {leaves: 4, spines: 2, hosts_per_leaf: 1}\nlinux: %s\n", name, linux), 0o600))
+		text := fmt.Appendf(nil, "name: %s\ntopology: {leaves: 4, spines: 2, hosts_per_leaf: 1}\nlinux: %s\n", name, linux)
+		must(t, os.WriteFile(file, text, 0o600))
 		return l.command(append([]string{"deploy", file, "--slowdown", "500"}, flags...)...)
 	}
 	hosts := fmt.Sprintf("[{hosts: h0, interface: %s}, {hosts: h1}, {hosts: h2, tap: %s}, {hosts: h3, tap: %s}]", veth, tapA, tapB)

@@ -77,6 +77,7 @@ func TestInterfacesThatCannotBeHostsAreRefusedWithTheRemedy(t *testing.T) {
 	if mtu, err := Check("good"); mtu != 1500 || err != nil {
 		t.Errorf("got %d, %v", mtu, err)
 	}
+	must(t, CheckTap("absent"))
 	wantError(t, CheckTap("good"), "interface: good")
 	wantError(t, CheckTap("vm0"), "gselab destroy gselab-a")
 	wantError(t, MakeTap("vm0", "gselab-b", 4160), "making the tap vm0")
@@ -178,6 +179,18 @@ func TestTheMachinesStackTakesNothingFromAnIsolatedLink(t *testing.T) {
 	first := make([]byte, 100)
 	if n, err := server.Read(first); string(first[:n]) != "open" {
 		t.Errorf("the server first got %q, %v", first[:n], err)
+	}
+}
+
+func TestAnIsolatedLinkHasTheIngressFilterWhereTheKernelCan(t *testing.T) {
+	ownNetwork(t)
+	if err := dropAtIngress(addVeth(t, "trial")); errors.Is(err, unix.ENOENT) || errors.Is(err, unix.EOPNOTSUPP) {
+		t.Skipf("needs a kernel with sch_ingress and cls_bpf (%v)", err)
+	}
+	link := addVeth(t, "isolated")
+	must(t, Isolate(link))
+	if filters, err := netlink.FilterList(link, netlink.MakeHandle(0xFFFF, 0)); err != nil || len(filters) != 1 {
+		t.Errorf("the filters are %v, %v", filters, err)
 	}
 }
 

@@ -29,9 +29,12 @@ func makerOf(link netlink.Link) string {
 
 // CheckTap refuses a name that an interface has already.
 func CheckTap(name string) error {
-	switch link, err := netlink.LinkByName(name); {
+	link, err := netlink.LinkByName(name)
+	switch _, absent := errors.AsType[netlink.LinkNotFoundError](err); {
+	case absent:
+		return nil
 	case err != nil:
-		return nil // MakeTap reports any trouble
+		return fmt.Errorf("looking for an interface %s: %w", name, err)
 	case makerOf(link) != "":
 		return fmt.Errorf("the tap %s is left from another lab; remove it with `gselab destroy %s`", name, makerOf(link))
 	}
