@@ -7,6 +7,7 @@ SHELL := bash
 .PHONY: build-libpcap test-libpcap lint-libpcap
 .PHONY: test test-long test-wire test-race properties
 .PHONY: build install uninstall dist demo up down lint check-macos bench bench-real-time fast-study profile answer validation soak clean
+.PHONY: install-nfpm demo-containers
 
 # A tag such as v1.2.0 names a release. Before the first, and without git, the version is this one.
 UNRELEASED := v0.1.0-dev
@@ -17,9 +18,11 @@ BIN := bin
 PROGRAMS := gselab gselab-containers switchd trafficd
 PACKAGES := ./orchestrator/cmd/gselab ./orchestrator/cmd/gselab-containers ./switchd/cmd/switchd ./traffic/cmd/trafficd
 LINK := -s -w -X gselab/orchestrator/internal/cli.release=$(VERSION)
+GO_BUILD = go build -buildvcs=false -ldflags="$(LINK)" -o "$(BIN)/"
+ALL_BUILT = $(addprefix $(BIN)/,$(PROGRAMS))
 
 build:
-	go build -buildvcs=false -ldflags="$(LINK)" -o "$(BIN)/" $(PACKAGES)
+	$(GO_BUILD) $(PACKAGES)
 
 PREFIX ?= /usr/local
 # The shell does not expand a tilde within quotes.
@@ -29,7 +32,7 @@ ZSH_COMPLETION := share/zsh/site-functions/_gselab
 FISH_COMPLETION := share/fish/vendor_completions.d/gselab.fish
 
 # Under sudo, Go is often not on the PATH, so what the user has built is installed.
-install: $(if $(SUDO_USER),$(BIN)/gselab,build)
+install: $(if $(SUDO_USER),$(ALL_BUILT),build)
 	umask 022 && for dir in bin $(dir $(BASH_COMPLETION) $(ZSH_COMPLETION) $(FISH_COMPLETION)); do mkdir -p "$(TO)/$$dir" || exit; done
 	install -m 755 $(addprefix "$(BIN)"/,$(PROGRAMS)) "$(TO)/bin"
 	umask 022 && "$(BIN)/gselab" completion bash >"$(TO)/$(BASH_COMPLETION)"
@@ -40,16 +43,42 @@ uninstall:
 	rm -f $(addprefix "$(TO)"/,$(addprefix bin/,$(PROGRAMS)) $(BASH_COMPLETION) $(ZSH_COMPLETION) $(FISH_COMPLETION))
 
 ARCHES ?= amd64 arm64
+DIST_SYSTEMS ?= linux darwin
+DIST_FORMATS ?= tar.gz deb rpm
 DIST := dist
 # This keeps the builder's folders out of the programs. It costs a compilation of every package.
 DIST_FLAGS := -trimpath
+# nfpm writes the .deb and the .rpm. Named with its version, it adds nothing to go.mod.
+NFPM_PACKAGE := github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
+NFPM ?= go run $(NFPM_PACKAGE)
 
 dist:
 	VERSION="$(VERSION)" ARCHES="$(ARCHES)" BIN="$(BIN)" DIST="$(DIST)" PACKAGES="$(PACKAGES)" \
+		DIST_SYSTEMS="$(DIST_SYSTEMS)" DIST_FORMATS="$(DIST_FORMATS)" NFPM="$(NFPM)" \
 		.ci/dist -buildvcs=false $(DIST_FLAGS) -ldflags="$(LINK)"
 
-demo: build
-	bin/gselab run demo --engine auto
+# For the tests of the packages, which download nothing.
+install-nfpm:
+	go install $(NFPM_PACKAGE)
+
+# Virtual time needs only gselab. Any other program that is already there is rebuilt with it, since an old one may have the same version.
+DEMO_PACKAGES = $(foreach p,$(PACKAGES),$(if $(filter %/gselab,$(p)),$(p),$(shell test -e "$(BIN)/$(notdir $(p))" && echo $(p))))
+
+# GOGC has the compiler collect its garbage less often, which shortens the wait for a little more memory.
+demo:
+	@echo "Building $(notdir $(DEMO_PACKAGES)). The first time, Go downloads and compiles the libraries, which can take a minute."
+	@GOGC=$${GOGC:-400} $(GO_BUILD) $(DEMO_PACKAGES)
+	"$(BIN)/gselab" run demo
+	@why=$$(DOCKER_SOCKET="$(DOCKER_SOCKET)" .ci/why-no-containers) || exit; echo; \
+	if [ -z "$$why" ]; then $(MAKE) --no-print-directory demo-containers; else \
+		echo "That was virtual time. Containers were left out, because $$why."; \
+		echo 'For them, and for deploy, serve and doctor, `make build` builds the other programs.'; fi
+
+demo-containers:
+	@echo "That was virtual time. Containers can run here, so the same demo follows as containers that exchange real frames."
+	@echo "Building containerlab, Docker's client and the nodes. The first time takes some minutes; Ctrl-C keeps the results above."
+	@$(GO_BUILD) $(PACKAGES)
+	"$(BIN)/gselab" run demo --engine auto
 
 PULL ?= 1
 DOCKER_SOCKET := /var/run/docker.sock
@@ -62,11 +91,13 @@ up: build
 	$$as_root "$(BIN)/gselab" deploy demo --engine auto --loop $(if $(filter 0,$(PULL)),,--pull)
 
 # Status 3 says that the lab may be root's.
-down: $(BIN)/gselab
+down: $(ALL_BUILT)
 	@said=$$("$(BIN)/gselab" destroy demo 2>&1); status=$$?; \
 	if [ $$status = 3 ] && $(MAY_SUDO); then sudo "$(BIN)/gselab" destroy demo; else echo "$$said"; exit $$status; fi
 
-$(BIN)/gselab:
+# `make demo` may have built only the first.
+$(ALL_BUILT):
+	@command -v go >/dev/null || { echo '$@ is not built, and Go is not on the PATH: run `make build` first, without sudo' >&2; exit 1; }
 	$(MAKE) build
 
 # Property tests draw the same cases on every run, and leave no files.

@@ -73,7 +73,7 @@ func TestAMissingOrMismatchedProgramIsNamed(t *testing.T) {
 	i := install(t)
 	other := filepath.Join(i.dir, "gselab-containers")
 	for _, line := range []string{"run demo --engine containers", "deploy demo", "destroy demo", "doctor", "serve out"} {
-		i.run(line, 3, "gselab-containers is missing: put gselab and gselab-containers of one build in one folder")
+		i.run(line, 3, "gselab-containers is missing: run `make build` in the source folder, or install again")
 	}
 	i.run("run no-such-lab --engine containers", 2, "neither a file")
 	i.run("run one-loss --engine auto", 0, "Running in virtual time, because ")

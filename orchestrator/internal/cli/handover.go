@@ -76,7 +76,8 @@ func HandOver(ctx context.Context) error {
 		return errors.New("interrupted")
 	case err != nil:
 		return &engine.MissingError{Reason: fmt.Sprintf(
-			"%v: put gselab and %s of one build in one folder, as `make build` and `make install` do", err, containersProgram)}
+			"%v: run `make build` in the source folder, or install again, to put gselab and %s of one build in one folder",
+			err, containersProgram)}
 	}
 	return fmt.Errorf("cannot run %s: %w", path, syscall.Exec(path, append([]string{path}, os.Args[1:]...), os.Environ()))
 }

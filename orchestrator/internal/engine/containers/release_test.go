@@ -4,6 +4,7 @@ package containers
 
 import (
 	"bytes"
+	"debug/macho"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -11,11 +12,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"gselab/dashboards"
 )
+
+const checkout = "../../../.."
 
 // in runs a command in a folder, and returns all that it printed.
 func in(t *testing.T, dir string, line ...string) string {
@@ -34,7 +38,8 @@ func makeTarget(t *testing.T, args ...string) {
 	t.Helper()
 	needProgram(t, "make")
 	must(t, build())
-	in(t, "../../../..", append([]string{"env", "GOFLAGS=-pgo=off " + os.Getenv("GOFLAGS"), "make", "VERSION=" + testVersion, "BIN=" + programDir}, args...)...)
+	line := []string{"env", "GOFLAGS=-pgo=off " + os.Getenv("GOFLAGS"), "make", "VERSION=" + testVersion, "BIN=" + programDir}
+	in(t, checkout, append(line, args...)...)
 }
 
 func filesUnder(t *testing.T, dir string) (names []string) {
@@ -63,34 +68,41 @@ func TestInstallAndUninstall(t *testing.T) {
 	}
 }
 
-func TestTheTarballRunsInBothEnginesThroughALink(t *testing.T) {
-	t.Parallel()
-	needContainers(t)
-	platform := "linux-" + runtime.GOARCH
-	_ = os.Symlink(".", filepath.Join(programDir, platform)) // it is there from an earlier count
-	dist, work, name := t.TempDir(), t.TempDir(), "gselab-"+testVersion+"-"+platform
-	makeTarget(t, "dist", "ARCHES="+runtime.GOARCH, "DIST="+dist, "DIST_FLAGS=", "GZIP_LEVEL=1")
-	if checked := in(t, dist, "sha256sum", "-c", "SHA256SUMS"); checked != name+".tar.gz: OK\n" {
-		t.Errorf("sha256sum says %s", checked)
-	}
-	in(t, dist, "tar", "-xf", name+".tar.gz")
-	for _, file := range []string{
-		"LICENSE", "THIRD-PARTY-LICENSES", "README.md", "CONTRIBUTING.md",
-		"docs/install.md", "docs/reference/commands.md", "completions/gselab.bash", "schema/lab.schema.json",
-	} {
-		if info, err := os.Stat(filepath.Join(dist, name, file)); err != nil || info.Size() == 0 {
+// release has `make dist` write for this architecture, and returns the folder and the names that SHA256SUMS vouches for.
+func release(t *testing.T, args ...string) (dist string, names []string) {
+	t.Helper()
+	_ = os.Symlink(".", filepath.Join(programDir, "linux-"+runtime.GOARCH)) // it is there from an earlier release
+	dist = t.TempDir()
+	fixed := []string{"dist", "ARCHES=" + runtime.GOARCH, "DIST=" + dist, "DIST_FLAGS=", "GZIP_LEVEL=1", "NFPM=nfpm"}
+	makeTarget(t, append(fixed, args...)...)
+	return dist, strings.Fields(strings.ReplaceAll(in(t, dist, "sha256sum", "-c", "SHA256SUMS"), ": OK", ""))
+}
+
+func findNfpm() error {
+	_, err := exec.LookPath("nfpm")
+	return err
+}
+
+const nfpmRemedy = "nfpm: make install-nfpm, and put Go's bin folder on the PATH"
+
+func wantFiles(t *testing.T, dir string, files ...string) {
+	t.Helper()
+	for _, file := range files {
+		if info, err := os.Stat(filepath.Join(dir, file)); err != nil || info.Size() == 0 {
 			t.Errorf("%s is missing or empty", file)
 		}
 	}
+}
 
-	link := filepath.Join(work, "link")
-	must(t, os.Symlink(filepath.Join(dist, name, "bin", "gselab"), link))
-	if version := in(t, work, link, "version"); !strings.HasPrefix(version, "gselab "+testVersion+" ") {
+func wantBothEngines(t *testing.T, gselab string) {
+	work := t.TempDir()
+	if version := in(t, work, gselab, "version"); !strings.HasPrefix(version, "gselab "+testVersion+" ") {
 		t.Errorf("the version is %s", version)
 	}
 	var flows [][]byte
 	for _, engine := range []string{"virtual", "containers"} {
-		if output := in(t, work, link, "run", "one-loss", "--scheme", "roce", "--engine", engine, "-o", engine); !strings.Contains(output, "engine "+engine) {
+		output := in(t, work, gselab, "run", "one-loss", "--scheme", "roce", "--engine", engine, "-o", engine)
+		if !strings.Contains(output, "engine "+engine) {
 			t.Errorf("it printed %s", output)
 		}
 		table, err := os.ReadFile(filepath.Join(work, engine, "roce", "flows.csv"))
@@ -99,6 +111,84 @@ func TestTheTarballRunsInBothEnginesThroughALink(t *testing.T) {
 	}
 	if !bytes.Equal(flows[0], flows[1]) {
 		t.Errorf("the engines disagree:\n%s\n%s", flows[0], flows[1])
+	}
+}
+
+func TestTheLinuxRelease(t *testing.T) {
+	t.Parallel()
+	needContainers(t)
+	name := "gselab-" + testVersion + "-linux-" + runtime.GOARCH
+	formats, want := "deb rpm tar.gz", []string{name + ".deb", name + ".rpm", name + ".tar.gz"}
+	noNfpm := findNfpm()
+	if noNfpm != nil {
+		formats, want = "tar.gz", want[2:]
+	}
+	dist, names := release(t, "DIST_SYSTEMS=linux", "DIST_FORMATS="+formats)
+	if !slices.Equal(names, want) {
+		t.Fatalf("SHA256SUMS has %q", names)
+	}
+
+	t.Run("the archive runs in both engines through a link", func(t *testing.T) {
+		in(t, dist, "tar", "-xf", name+".tar.gz")
+		wantFiles(t, filepath.Join(dist, name), "LICENSE", "THIRD-PARTY-LICENSES", "README.md", "CONTRIBUTING.md",
+			"docs/install.md", "docs/reference/commands.md", "completions/gselab.bash", "schema/lab.schema.json")
+		link := filepath.Join(t.TempDir(), "link")
+		must(t, os.Symlink(filepath.Join(dist, name, "bin", "gselab"), link))
+		wantBothEngines(t, link)
+	})
+	t.Run("the deb", func(t *testing.T) {
+		need(t, nfpmRemedy, noNfpm)
+		checkDeb(t, filepath.Join(dist, name+".deb"))
+	})
+	t.Run("the rpm", func(t *testing.T) {
+		need(t, nfpmRemedy, noNfpm)
+		checkRpm(t, filepath.Join(dist, name+".rpm"))
+	})
+	if testing.Short() {
+		return
+	}
+	t.Run("a second has the same bytes", func(t *testing.T) {
+		again, _ := release(t, "DIST_SYSTEMS=linux", "DIST_FORMATS="+formats)
+		if first, second := in(t, dist, "cat", "SHA256SUMS"), in(t, again, "cat", "SHA256SUMS"); first != second {
+			t.Errorf("first:\n%ssecond:\n%s", first, second)
+		}
+	})
+}
+
+func TestTheMacArchive(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs a compilation for macOS: make test-long")
+	}
+	t.Parallel()
+	name := "gselab-" + testVersion + "-darwin-" + runtime.GOARCH
+	dist, names := release(t, "DIST_SYSTEMS=darwin")
+	if !slices.Equal(names, []string{name + ".tar.gz"}) {
+		t.Fatalf("SHA256SUMS has %q", names)
+	}
+	in(t, dist, "tar", "-xf", names[0])
+	wantFiles(t, filepath.Join(dist, name), "LICENSE", "THIRD-PARTY-LICENSES", "docs/install.md", "completions/_gselab")
+	for _, program := range []string{"gselab", "gselab-containers", "switchd", "trafficd"} {
+		file, err := macho.Open(filepath.Join(dist, name, "bin", program))
+		must(t, err)
+		if file.Type != macho.TypeExec || !strings.EqualFold(file.Cpu.String(), "cpu"+runtime.GOARCH) {
+			t.Errorf("%s is of type %v, for %v", program, file.Type, file.Cpu)
+		}
+		must(t, file.Close())
+	}
+}
+
+func TestDistRefusesWhatItCannotMake(t *testing.T) {
+	needProgram(t, "make")
+	for line, want := range map[string]string{
+		"DIST_SYSTEMS=windows":                 "choose from linux and darwin",
+		"DIST_FORMATS=zip":                     "choose from tar.gz, deb and rpm",
+		"DIST_SYSTEMS=darwin DIST_FORMATS=deb": "nothing to make",
+		"NFPM=false":                           "DIST_FORMATS=tar.gz",
+	} {
+		arguments := append([]string{"-s", "-C", checkout, "dist", "DIST=" + t.TempDir()}, strings.Fields(line)...)
+		if output, err := exec.Command("make", arguments...).CombinedOutput(); err == nil || !strings.Contains(string(output), want) {
+			t.Errorf("make dist %s ended with %v:\n%s", line, err, output)
+		}
 	}
 }
 

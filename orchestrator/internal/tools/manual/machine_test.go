@@ -110,7 +110,7 @@ func (m *machine) provide(t *testing.T, command string) (env []string) {
 		needSlurm(t)
 	}
 	if strings.Contains(command, "sha256sum") {
-		testkit.NeedLinux(t, "as the tarballs are for it")
+		testkit.NeedLinux(t, "as the example is its archive")
 	}
 	live := needsLab.MatchString(command)
 	if live || needsRest.MatchString(command) {

@@ -38,20 +38,27 @@ var forMakeUp = map[string]string{
 		*/true) echo asked; [ $SUDO = password ] || exit 1;;
 		esac
 		AS=root "$@"`,
+	"gselab-containers": "", "switchd": "", "trafficd": "",
+}
+
+// withStandIns returns a folder that has the scripts as programs, and a socket named docker.sock.
+func withStandIns(t *testing.T, scripts map[string]string) string {
+	_, err := exec.LookPath("make")
+	testkit.Need(t, "make: apt-get install make", err)
+	bin, err := os.MkdirTemp("/tmp", "make") // a test's own folder is too long for a socket's path
+	testkit.Must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(bin) })
+	for name, script := range scripts {
+		testkit.Must(t, os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\n"+script+"\n"), 0o777))
+	}
+	socket, err := net.Listen("unix", bin+"/docker.sock")
+	testkit.Must(t, err)
+	t.Cleanup(func() { _ = socket.Close() })
+	return bin
 }
 
 func TestUpAndDownUseSudoOnlyIfItHelps(t *testing.T) {
-	_, err := exec.LookPath("make")
-	testkit.Need(t, "make: apt-get install make", err)
-	bin, err := os.MkdirTemp("/tmp", "up") // a test's own folder is too long for a socket's path
-	testkit.Must(t, err)
-	defer func() { _ = os.RemoveAll(bin) }()
-	for name, script := range forMakeUp {
-		testkit.Must(t, os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\n"+script+"\n"), 0o777))
-	}
-	socket, err := net.Listen("unix", bin+"/docker")
-	testkit.Must(t, err)
-	defer socket.Close()
+	bin := withStandIns(t, forMakeUp)
 	const deploy = ": deploy demo --engine auto --loop --pull\n"
 	for line, want := range map[string]string{
 		"up ID=0":                "user" + deploy,
@@ -65,7 +72,7 @@ func TestUpAndDownUseSudoOnlyIfItHelps(t *testing.T) {
 		"down STATUS=0":          "user: destroy demo\n",
 		"down STATUS=3":          "root: destroy demo\n",
 	} {
-		arguments := []string{"-s", "-C", checkout(t), "-o", "build", "BIN=" + bin, "DOCKER_SOCKET=" + bin + "/docker"}
+		arguments := []string{"-s", "-C", checkout(t), "-o", "build", "BIN=" + bin, "DOCKER_SOCKET=" + bin + "/docker.sock"}
 		command := exec.Command("make", append(arguments, strings.Fields(line)...)...)
 		command.Env = []string{"PATH=" + bin + ":" + os.Getenv("PATH"), "ID=1000", "SYSTEM=Linux", "SUDO=password"}
 		if output, err := outputOf(command); err != nil || output != want {

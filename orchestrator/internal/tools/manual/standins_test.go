@@ -37,6 +37,7 @@ var standIns = []standIn{
 	{written: `^(\w+=\S+ )*go test .*`, instead: `true`}, // checkNames finds the package and the test
 	{written: ` --pull`, instead: ``},
 	{written: `^sudo install (.*) /usr/local/bin`, instead: `install $1 "$$(mktemp -d -p .)"`},
+	{written: `^sudo (apt|dnf) (install|remove) .*`, instead: `true`}, // the tests of the release install the packages
 
 	// This fails where containers cannot run.
 	{written: `^gselab doctor`, instead: `sudo $0`},
