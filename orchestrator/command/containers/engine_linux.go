@@ -1,11 +1,14 @@
 package containers
 
 import (
+	"context"
+
 	"gselab/orchestrator/internal/cli"
 	"gselab/orchestrator/internal/engine/containers"
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/live/gnmi"
 	"gselab/orchestrator/internal/live/grafana"
+	"gselab/orchestrator/internal/softroce"
 )
 
 func containerLabs() cli.Containers {
@@ -17,5 +20,6 @@ func containerLabs() cli.Containers {
 		Services:   []live.Service{gnmi.Service(), grafana.Service()},
 		Examine:    containers.Examine,
 		StartIn:    containers.StartIn,
+		RDMA:       func(ctx context.Context, o cli.RDMAOptions) error { return softroce.Run(ctx, softroce.Options(o)) },
 	}
 }

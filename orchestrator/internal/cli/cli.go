@@ -74,6 +74,7 @@ func (a *App) rootCommand(c console) *cobra.Command {
 		trafficCommand(c, deployed), faultCommand(c, deployed),
 		pauseCommand(c, deployed), resumeCommand(c, deployed), stepCommand(c, deployed), setCommand(c, deployed), saveCommand(c, deployed),
 		inspectCommand(c, deployed), showCommand(c, deployed), captureCommand(c, deployed), execCommand(c, deployed, containers),
+		rdmaCommand(c, deployed, containers),
 	)
 	root.SetVersionTemplate("gselab {{.Version}}\n")
 	root.SetOut(c.stdout)

@@ -71,6 +71,7 @@ func addCompletions(root *cobra.Command, deployed deployedLabs) {
 			"algorithm": valuesAt("traffic.algorithm"), "library": valuesAt("traffic.library"),
 			"operation": valuesAt("traffic.operation"),
 		},
+		"rdma":    {"scheme": fixed("gse", "roce", "gse,roce")},
 		"schema":  {"": inTurn(fixed(schemaKinds...))},
 		"ns3":     {"scheme": schemesOfResults},
 		"destroy": {"": inTurn(deployed.names)},
@@ -94,6 +95,10 @@ func addCompletions(root *cobra.Command, deployed deployedLabs) {
 			command.ValidArgsFunction = cobra.NoFileCompletions
 		case "run", "campaign", "save":
 			mustRegister(command, "output", completeFolders)
+		case "rdma":
+			command.ValidArgsFunction = cobra.NoFileCompletions
+			mustRegister(command, "output", completeFolders)
+			mustRegister(command, "kernel", completeFolders)
 		case "fault":
 			mustRegister(command, "end", completer(deployed.faults).forCobra)
 		case "init":

@@ -23,7 +23,7 @@ const containersProgram = "gselab-containers"
 
 func needsContainers(command *cobra.Command) bool {
 	switch command.Name() {
-	case "deploy", "destroy", "doctor", "exec", "serve": // a virtual lab needs the telemetry
+	case "deploy", "destroy", "doctor", "exec", "rdma", "serve": // a virtual lab needs the telemetry
 		return true
 	}
 	if flag := command.Flags().Lookup("engine"); flag != nil {

@@ -36,6 +36,8 @@ var standIns = []standIn{
 	{written: `(^|&& )(sudo )?make `, instead: `${1}make -n -C "$$CHECKOUT" `},
 	{written: `^(\w+=\S+ )*go test .*`, instead: `true`}, // checkNames finds the package and the test
 	{written: ` --pull`, instead: ``},
+	{written: `^sudo gselab rdma.*`, instead: `$0 --help`}, // make test-wire runs it
+	{written: `^(sudo apt-get install qemu|apt-get download|dpkg -x) ?.*`, instead: `true`},
 	{written: `^sudo install (.*) /usr/local/bin`, instead: `install $1 "$$(mktemp -d -p .)"`},
 	{written: `^sudo (apt|dnf) (install|remove) .*`, instead: `true`}, // the tests of the release install the packages
 
