@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 	"gselab/switchd/units"
 )
 

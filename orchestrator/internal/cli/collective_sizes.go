@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 	"gselab/switchd/units"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"gselab/internal/document"
 	"gselab/labs"
 	"gselab/orchestrator/internal/run/results"
-	"gselab/orchestrator/internal/spec/document"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/switchd"
 )

@@ -5,12 +5,12 @@ import (
 	"io"
 	"runtime"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run"
 	"gselab/orchestrator/internal/run/effort"
 	"gselab/orchestrator/internal/spec/lab"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/terminal"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/spec/input"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/dissector"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine/clabfile"
 	"gselab/orchestrator/internal/spec/input"
-	"gselab/orchestrator/internal/spec/spelling"
 )
 
 func exportClabCommand(c console, f *exportFlags) *cobra.Command {

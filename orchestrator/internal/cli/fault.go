@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/show"
 	"gselab/switchd/units"
 )

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/heap"
 	"gselab/orchestrator/internal/run"
@@ -19,7 +20,6 @@ import (
 	"gselab/orchestrator/internal/run/comparison"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/terminal"
 )
 

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine/heap"
 	"gselab/orchestrator/internal/live/save"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/input"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/terminal"
 )
 

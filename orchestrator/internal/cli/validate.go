@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/spec/input"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/terminal"
 )
 

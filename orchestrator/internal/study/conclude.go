@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/view/campaignreport"
 	"gselab/orchestrator/internal/view/terminal"

@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run/effort"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/slurm"
 	"gselab/orchestrator/internal/view/terminal"

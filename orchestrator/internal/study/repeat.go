@@ -6,10 +6,10 @@ import (
 	"io"
 	"slices"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/comparison"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/study/campaign"
 )
 

@@ -7,9 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/spec/input"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/slurm"
 )

@@ -13,9 +13,9 @@ import (
 	"io"
 	"path/filepath"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/spec/input"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/slurm"
 	"gselab/orchestrator/internal/study/tune"

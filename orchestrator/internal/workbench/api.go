@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"time"
 
-	"gselab/orchestrator/internal/spec/document"
+	"gselab/internal/document"
 	"gselab/orchestrator/internal/workbench/history"
 	"gselab/orchestrator/internal/workbench/worker"
 )

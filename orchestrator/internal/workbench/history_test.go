@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/tools/testkit"
 	"gselab/orchestrator/internal/workbench/worker"
 )

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"gselab/internal/document"
 	"gselab/orchestrator/internal/run/results"
-	"gselab/orchestrator/internal/spec/document"
 	"gselab/orchestrator/internal/view/difference"
 	"gselab/orchestrator/internal/workbench/history"
 	"gselab/orchestrator/internal/workbench/worker"

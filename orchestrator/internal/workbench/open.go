@@ -7,11 +7,11 @@ import (
 	"path"
 	"strings"
 
+	"gselab/internal/document"
+	"gselab/internal/spelling"
 	"gselab/labs"
 	"gselab/orchestrator/internal/run/results"
-	"gselab/orchestrator/internal/spec/document"
 	"gselab/orchestrator/internal/spec/schema"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/workbench/history"
 	"gselab/orchestrator/internal/workbench/worker"
 	"gselab/switchd"

@@ -5,10 +5,10 @@ import (
 	"path"
 	"path/filepath"
 
+	"gselab/internal/document"
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/comparison"
 	"gselab/orchestrator/internal/run/results"
-	"gselab/orchestrator/internal/spec/document"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/workbench/history"
 )
 

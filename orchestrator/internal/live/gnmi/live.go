@@ -8,8 +8,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/live"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/daemon"
 )
 

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/document"
+	"gselab/internal/document"
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/traffic"
 )
 

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"sync"
 
+	"gselab/internal/document"
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/live"
-	"gselab/orchestrator/internal/spec/document"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/spec/schema"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/device"
 	"gselab/traffic"
 )

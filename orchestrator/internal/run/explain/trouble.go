@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/trace"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 )

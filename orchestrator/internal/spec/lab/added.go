@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/document"
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/document"
+	"gselab/internal/spelling"
 	"gselab/switchd/device"
 )
 

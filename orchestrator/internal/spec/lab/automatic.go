@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/document"
+	"gselab/internal/document"
 	"gselab/switchd"
 	"gselab/switchd/units"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"gselab/orchestrator/internal/spec/document"
+	"gselab/internal/document"
 	"gselab/switchd"
 	"gselab/switchd/device"
 )

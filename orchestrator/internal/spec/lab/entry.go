@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"gselab/internal/document"
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/spec/document"
 	"gselab/switchd"
 	"gselab/switchd/device"
 	"gselab/traffic"

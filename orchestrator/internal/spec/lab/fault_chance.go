@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 	"gselab/switchd/units"
 )
 

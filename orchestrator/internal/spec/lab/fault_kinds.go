@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 	"gselab/switchd/frame"
 	"gselab/switchd/node"
 	"gselab/switchd/units"

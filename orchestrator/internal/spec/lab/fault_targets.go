@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/spec/topology"
 	"gselab/switchd/device"
 	"gselab/switchd/node"

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"regexp"
 
-	"gselab/orchestrator/internal/spec/document"
+	"gselab/internal/document"
 )
 
 var interfaceName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._-]*$`)

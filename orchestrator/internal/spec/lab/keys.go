@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/document"
+	"gselab/internal/document"
 	"gselab/switchd"
 	"gselab/switchd/node"
 	"gselab/traffic"

@@ -14,9 +14,9 @@ import (
 	"strings"
 	"unicode"
 
+	"gselab/internal/document"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/memory"
-	"gselab/orchestrator/internal/spec/document"
 	"gselab/orchestrator/internal/spec/expect"
 	"gselab/orchestrator/internal/spec/topology"
 	"gselab/switchd"

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 	"gselab/switchd/device"
 )
 

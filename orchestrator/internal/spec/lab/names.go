@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"regexp"
 
-	"gselab/orchestrator/internal/spec/document"
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/document"
+	"gselab/internal/spelling"
 )
 
 // The names of schemes and groups become folder names, container names, CSV

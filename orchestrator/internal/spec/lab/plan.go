@@ -3,8 +3,8 @@ package lab
 import (
 	"iter"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd"
 	"gselab/switchd/device"
 	"gselab/switchd/node"

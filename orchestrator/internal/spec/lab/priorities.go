@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/document"
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/document"
+	"gselab/internal/spelling"
 	"gselab/switchd"
 	"gselab/switchd/frame"
 	"gselab/switchd/units"

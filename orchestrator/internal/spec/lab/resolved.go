@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"gselab/internal/document"
 	"gselab/orchestrator/internal/run/results"
-	"gselab/orchestrator/internal/spec/document"
 	"gselab/orchestrator/internal/spec/expect"
 	"gselab/switchd"
 	"gselab/switchd/device"

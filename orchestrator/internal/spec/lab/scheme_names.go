@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 	"gselab/switchd"
 )
 

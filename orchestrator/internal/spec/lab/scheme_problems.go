@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	"gselab/orchestrator/internal/spec/document"
+	"gselab/internal/document"
 )
 
 // report notes a problem of a scheme at the line that gives the setting its

@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"slices"
 
-	"gselab/orchestrator/internal/spec/document"
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/document"
+	"gselab/internal/spelling"
 	"gselab/switchd"
 	"gselab/switchd/device"
 )

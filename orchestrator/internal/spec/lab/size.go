@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine/memory"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/device"
 	"gselab/traffic"
 )

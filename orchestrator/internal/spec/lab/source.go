@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
+	"gselab/internal/document"
+	"gselab/internal/spelling"
 	"gselab/labs"
 	"gselab/orchestrator/internal/run/results"
-	"gselab/orchestrator/internal/spec/document"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/units"
 	"gselab/traffic"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"gselab/orchestrator/internal/spec/document"
+	"gselab/internal/document"
 )
 
 // Template is a lab file that is loaded many times over. It reads each file

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/document"
+	"gselab/internal/document"
 	"gselab/orchestrator/internal/spec/topology"
 	"gselab/switchd"
 	"gselab/switchd/units"

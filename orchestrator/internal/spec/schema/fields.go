@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/document"
+	"gselab/internal/document"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/traffic"
 )

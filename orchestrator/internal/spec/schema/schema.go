@@ -11,7 +11,7 @@ import (
 	"encoding/json"
 	"reflect"
 
-	"gselab/orchestrator/internal/spec/document"
+	"gselab/internal/document"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/study/campaign"
 )

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/document"
+	"gselab/internal/document"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/switchd/units"
 )

@@ -3,7 +3,7 @@ package topology
 import (
 	"slices"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 	"gselab/switchd/device"
 )
 

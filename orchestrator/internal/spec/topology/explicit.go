@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 	"gselab/switchd/device"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode"
 
-	"gselab/orchestrator/internal/spec/document"
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/document"
+	"gselab/internal/spelling"
 	"gselab/switchd/units"
 )
 

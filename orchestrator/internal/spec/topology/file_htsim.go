@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 )

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 	"gselab/switchd/units"
 )
 

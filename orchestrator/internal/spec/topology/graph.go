@@ -13,8 +13,8 @@ import (
 	"strconv"
 	"strings"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 	"gselab/traffic"

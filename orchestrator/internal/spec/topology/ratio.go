@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 )
 
 // Ratio is an oversubscription: capacity down to capacity up. It is zero if not given.

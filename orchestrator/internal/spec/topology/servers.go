@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 	"gselab/switchd/units"
 	"gselab/traffic"
 )

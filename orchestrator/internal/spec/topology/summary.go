@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 )

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"gselab/orchestrator/internal/spec/document"
+	"gselab/internal/document"
 	"gselab/orchestrator/internal/spec/lab"
 )
 

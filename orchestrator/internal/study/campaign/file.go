@@ -11,9 +11,9 @@ import (
 	"strconv"
 	"strings"
 
+	"gselab/internal/document"
+	"gselab/internal/spelling"
 	"gselab/labs"
-	"gselab/orchestrator/internal/spec/document"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/study/chaos"
 )
 

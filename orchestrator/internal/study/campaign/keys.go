@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
+	"gselab/internal/document"
+	"gselab/internal/spelling"
 	"gselab/labs"
-	"gselab/orchestrator/internal/spec/document"
 	"gselab/orchestrator/internal/spec/lab"
-	"gselab/orchestrator/internal/spec/spelling"
 )
 
 func (c *Campaign) readLab(source string, builtIn bool) {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run"
 	"gselab/orchestrator/internal/run/results"
-	"gselab/orchestrator/internal/spec/spelling"
 )
 
 const panicsFolder = "panics"

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"gselab/internal/document"
 	"gselab/orchestrator/internal/engine/memory"
 	"gselab/orchestrator/internal/run/effort"
-	"gselab/orchestrator/internal/spec/document"
 	"gselab/orchestrator/internal/spec/expect"
 )
 

@@ -7,9 +7,9 @@ import (
 	"maps"
 	"slices"
 
+	"gselab/internal/document"
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
-	"gselab/orchestrator/internal/spec/document"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/units"
 )
 

@@ -7,12 +7,12 @@ import (
 	"io"
 	"strings"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/approximate"
 	"gselab/orchestrator/internal/view/terminal"
 	"gselab/switchd/units"

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/document"
+	"gselab/internal/document"
 	"gselab/orchestrator/internal/study/campaign"
 )
 

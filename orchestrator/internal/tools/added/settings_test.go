@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"gselab/orchestrator/internal/spec/document"
+	"gselab/internal/document"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/tools/testkit"
 	"gselab/switchd/device"

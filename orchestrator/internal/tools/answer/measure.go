@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"gselab/internal/document"
 	"gselab/labs"
-	"gselab/orchestrator/internal/spec/document"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/tune"
 )

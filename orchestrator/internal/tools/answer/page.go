@@ -5,7 +5,7 @@ import (
 	"strings"
 	"text/template"
 
-	"gselab/orchestrator/internal/spec/document"
+	"gselab/internal/document"
 )
 
 // finding is what one case came to.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"gselab/orchestrator/internal/spec/document"
+	"gselab/internal/document"
 	"gselab/orchestrator/internal/study/campaign"
 )
 

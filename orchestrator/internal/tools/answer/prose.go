@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 )
 
 // Headline opens the page, and the README repeats it.

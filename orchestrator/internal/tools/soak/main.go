@@ -18,9 +18,9 @@ import (
 	"slices"
 	"strings"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/virtual"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd"
 )
 

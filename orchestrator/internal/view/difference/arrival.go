@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 )
 
 // describeArrival speaks of the schemes and groups that only one run has. Of a new scheme, it gives what sets it apart the most.

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/approximate"
 	"gselab/orchestrator/internal/view/report"
 )

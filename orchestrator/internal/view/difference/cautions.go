@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/view/approximate"
 )
 

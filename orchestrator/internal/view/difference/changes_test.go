@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"gselab/orchestrator/internal/spec/document"
+	"gselab/internal/document"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/tools/testkit"
 )

@@ -4,7 +4,7 @@ import (
 	"math"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/view/report"
 )
 

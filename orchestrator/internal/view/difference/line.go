@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/document"
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/document"
+	"gselab/internal/spelling"
 )
 
 // longestInLine is the most characters of a value in a Line.

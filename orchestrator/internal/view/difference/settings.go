@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"gselab/orchestrator/internal/spec/document"
+	"gselab/internal/document"
 	"gselab/switchd"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"gselab/dashboards"
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
-	"gselab/orchestrator/internal/spec/spelling"
 )
 
 // Compare writes one page in which the runs of all dirs stand side by side.

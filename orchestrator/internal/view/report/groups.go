@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"gselab/dashboards"
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/why"
 )
 

@@ -3,7 +3,7 @@ package report
 import (
 	"math"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 )
 
 var unitLadders = map[string][]string{"ns": {"ns", "µs", "ms", "s"}, "B": {"B", "KB", "MB", "GB", "TB"}}

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"gselab/dashboards"
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
-	"gselab/orchestrator/internal/spec/spelling"
 	prose "gselab/orchestrator/internal/view/why"
 	"gselab/traffic"
 )

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 )
 
 // noFigure stands for a figure that a flow which never completed decides.

@@ -1,8 +1,8 @@
 package show
 
 import (
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/live"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/units"
 )
 

@@ -3,8 +3,8 @@ package show
 import (
 	"fmt"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/live"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/switchd/units"
 )
 

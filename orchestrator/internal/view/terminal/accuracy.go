@@ -6,9 +6,9 @@ import (
 	"io"
 	"strings"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/accuracy"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/approximate"
 )
 

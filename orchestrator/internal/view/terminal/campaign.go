@@ -10,8 +10,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/campaign/stats"
 	"gselab/orchestrator/internal/view/approximate"

@@ -5,7 +5,7 @@ import (
 	"io"
 	"time"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/study/campaign"
 )
 

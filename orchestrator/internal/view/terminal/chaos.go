@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/study/campaign"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/view/difference"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/tune"
 )

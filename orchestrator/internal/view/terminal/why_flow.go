@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/view/why"
 )
 

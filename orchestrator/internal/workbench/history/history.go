@@ -20,7 +20,7 @@ import (
 	"syscall"
 	"time"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 )
 
 // Kind is what an entry is, and the folder that has all such.

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"gselab/dashboards"
+	"gselab/internal/document"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
-	"gselab/orchestrator/internal/spec/document"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/view/report"
 	"gselab/switchd/mechanism"

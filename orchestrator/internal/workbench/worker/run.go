@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync"
 
+	"gselab/internal/document"
 	"gselab/orchestrator/internal/engine/heap"
 	"gselab/orchestrator/internal/run/comparison"
-	"gselab/orchestrator/internal/spec/document"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/workbench/history"
 	"gselab/switchd/units"

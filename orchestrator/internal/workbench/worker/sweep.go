@@ -10,10 +10,10 @@ import (
 	"regexp"
 	"strings"
 
+	"gselab/internal/document"
+	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
-	"gselab/orchestrator/internal/spec/document"
 	"gselab/orchestrator/internal/spec/lab"
-	"gselab/orchestrator/internal/spec/spelling"
 	"gselab/orchestrator/internal/study"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/workbench/history"

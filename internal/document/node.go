@@ -28,7 +28,7 @@ import (
 	"strings"
 	"unicode"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 )
 
 type kind uint8

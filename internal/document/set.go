@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 )
 
 // longestRepeated is the longest value that a message about it repeats.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/spelling"
+	"gselab/internal/spelling"
 )
 
 // Decode sets the fields of *into that n has a readable value for, and leaves
