@@ -158,7 +158,11 @@ func encodeSection(v, inherited reflect.Value) *yaml.Node {
 			out.Content = append(out.Content, word(f.key), &yaml.Node{Kind: yaml.ScalarNode, Value: Auto})
 			onlyShort = false
 		} else if !isUnset(value, f) || slices.Contains(zeroed, f.key) {
-			out.Content = append(out.Content, word(f.key), encode(value, before))
+			encoded := encode(value, before)
+			if f.flow {
+				eachOnOneLine(encoded.Content)
+			}
+			out.Content = append(out.Content, word(f.key), encoded)
 			onlyShort = f.short && len(out.Content) == 2
 		}
 	}
@@ -166,6 +170,14 @@ func encodeSection(v, inherited reflect.Value) *yaml.Node {
 		return out.Content[1]
 	}
 	return out
+}
+
+func eachOnOneLine(entries []*yaml.Node) {
+	for _, entry := range entries {
+		if entry.Kind == yaml.MappingNode {
+			entry.Style = yaml.FlowStyle
+		}
+	}
 }
 
 // isUnset says that v is zero, and that zero stands for a key left out.

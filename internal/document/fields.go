@@ -10,11 +10,11 @@ import (
 
 // field is a key of a struct, with inlined structs flattened.
 type field struct {
-	key              string
-	index            []int
-	typ              reflect.Type
-	tag              reflect.StructTag
-	omitEmpty, short bool
+	key                    string
+	index                  []int
+	typ                    reflect.Type
+	tag                    reflect.StructTag
+	omitEmpty, short, flow bool
 	// added says that index leads to the extensible that holds the value.
 	added bool
 }
@@ -87,7 +87,7 @@ func fieldsOf(t reflect.Type) []field {
 				}
 			}
 		case words[0] != "" && words[0] != "-":
-			fields = append(fields, field{words[0], []int{i}, f.Type, f.Tag, has("omitempty"), has("short"), false})
+			fields = append(fields, field{words[0], []int{i}, f.Type, f.Tag, has("omitempty"), has("short"), has("flow"), false})
 		}
 	}
 	fieldCache.Store(t, fields)

@@ -9,6 +9,7 @@
 //	yaml:"key"            its key; fields without one are left alone
 //	yaml:"key,omitempty"  it is not written when it is zero
 //	yaml:"key,short"      a plain value in place of the struct's mapping sets this field
+//	yaml:"key,flow"       each entry of this list is written on one line
 //	yaml:",inline"        the keys of this struct belong to the outer one
 //	yaml:",sections"      likewise, but only those that are structs themselves
 //	yaml:",zeroed"        a []string: the keys that were given as zero, which are written too
@@ -23,6 +24,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,6 +58,7 @@ type Node struct {
 	// wasPlain says that the value was all of its parent, until Set gave that keys.
 	wasPlain bool
 	problems *problems
+	retag    func(reflect.Type, reflect.StructTag) reflect.StructTag
 }
 
 // place is a line of a file, or a command-line flag, which has no line.

@@ -12,10 +12,24 @@ import (
 	"gselab/internal/spelling"
 )
 
+// Retag has the single values at and below n held to other tags than their fields'.
+func (n *Node) Retag(retag func(reflect.Type, reflect.StructTag) reflect.StructTag) {
+	if n == nil {
+		return
+	}
+	n.retag = retag
+	for _, child := range n.children {
+		child.Retag(retag)
+	}
+}
+
 func (n *Node) decodeScalar(v reflect.Value, tag reflect.StructTag) {
 	text, ok := n.scalarText(v)
 	if !ok {
 		return
+	}
+	if n.retag != nil {
+		tag = n.retag(v.Type(), tag)
 	}
 	if takesAuto(tag) && strings.EqualFold(strings.TrimSpace(text), Auto) {
 		v.SetZero()

@@ -1,9 +1,10 @@
 // Package daemon runs one node on real network interfaces, in lock-step with
-// its neighbours. Main is the program in each container, and Fleet is how an
-// orchestrator drives those of a lab.
+// its neighbours or on the wall clock. Main is the program in each container, and Fleet
+// is how an orchestrator drives those of a lab. A node with a file of its own needs none.
 package daemon
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -34,6 +35,8 @@ const (
 	heartbeat     = 500 * time.Millisecond
 	// baseMemory is a daemon and the container runtime's process for it.
 	baseMemory = 24 * units.MiB
+	// statusBadInput is as gselab's.
+	statusBadInput = 2
 )
 
 // Application is a device.Application with a method Report() ([]byte, error),
@@ -49,28 +52,60 @@ func Memory(ports []device.Port) units.Bytes {
 	return baseMemory + units.Bytes(packetio.Memory(lockstep.Window(ports)))
 }
 
+const usage = `Usage: %[1]s --config FILE [--listen ADDRESS]
+       %[1]s DIR
+
+Runs one node of a lab on eth1, eth2, ...
+
+With --config the node runs by itself, on the wall clock. ` + "`gselab export clab`" + ` writes such files.
+Its metrics are served at ADDRESS, which is %[2]s by default.
+
+With DIR it does as told through a socket there.
+` + "`gselab run LAB --engine containers`" + ` starts it so in each container.
+`
+
 // Main is the whole of a daemon's program. newApplication makes a host's
 // application from its Job.Scripts entry, and is nil for a switch.
 func Main(newApplication func(script []byte) (Application, error)) {
-	flag.Usage = func() {
-		fmt.Fprintf(os.Stderr, "Usage: %s DIR\n\nRuns one node of a lab on eth1, eth2, ..., as told through a socket in DIR.\n"+
-			"`gselab run LAB --engine containers` starts it in each container.\n", filepath.Base(os.Args[0]))
-	}
+	config := flag.String("config", "", "the node's configuration file")
+	address := flag.String("listen", "", "where its metrics are served")
+	flag.Usage = func() { fmt.Fprintf(os.Stderr, usage, filepath.Base(os.Args[0]), defaultListen) }
 	flag.Parse()
-	if flag.NArg() != 1 {
+	alone, driven := *config != "" && flag.NArg() == 0, *config+*address == "" && flag.NArg() == 1
+	if !alone && !driven {
 		flag.Usage()
-		os.Exit(2)
+		os.Exit(statusBadInput)
 	}
 	log.SetFlags(0)
 	tuneScheduling()
-	log.Fatal(serve(flag.Arg(0), &control.Server{
+	server := &control.Server{
 		Open:           openLinks,
 		OpenKernel:     openKernel,
 		OpenRealTime:   openRealTime,
 		NewApplication: newApplication,
 		Metrics:        &metrics.Collector{},
 		Heartbeat:      heartbeat,
-	}))
+	}
+	if driven {
+		log.Fatal(serve(flag.Arg(0), server))
+	}
+	load, err := configure(*config, newApplication != nil)
+	if err != nil {
+		log.Print(err)
+		os.Exit(statusBadInput)
+	}
+	log.Fatal(runAlone(load, cmp.Or(*address, defaultListen), server))
+}
+
+func metricsPage(server *control.Server) http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(server.Metrics)
+	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true})
+}
+
+func serveInBackground(scrapes net.Listener, page http.Handler) {
+	web := http.Server{Handler: page, ReadHeaderTimeout: time.Minute}
+	go func() { log.Print(web.Serve(scrapes)) }()
 }
 
 func serve(dir string, server *control.Server) error {
@@ -78,10 +113,7 @@ func serve(dir string, server *control.Server) error {
 	if err != nil {
 		return err
 	}
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(server.Metrics)
-	web := http.Server{Handler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}), ReadHeaderTimeout: time.Minute}
-	go func() { log.Print(web.Serve(scrapes)) }()
+	serveInBackground(scrapes, metricsPage(server))
 
 	orchestrators, err := listen(filepath.Join(dir, controlSocket))
 	if err != nil {
