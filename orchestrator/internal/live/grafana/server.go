@@ -18,6 +18,7 @@ import (
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/live/loopback"
 	"gselab/orchestrator/internal/live/sidecar"
+	"gselab/orchestrator/internal/view/provision"
 )
 
 const (
@@ -71,7 +72,7 @@ func Start(ctx context.Context, o Options) (*Server, error) {
 	}
 	s := &Server{URL: "http://" + address}
 	s.container, err = sidecar.StartContainer(ctx, o.Docker, sidecar.ContainerSpec{
-		Name: o.Name, Files: provisioning(o.Prometheus, o.Interval, all),
+		Name: o.Name, Files: provision.Files(o.Prometheus, o.Interval, all),
 		Config: container.Config{Image: o.Image, Labels: o.Labels, User: imageUser, Env: settings(address, all[0].UID)},
 	})
 	if err == nil {
@@ -83,31 +84,10 @@ func Start(ctx context.Context, o Options) (*Server, error) {
 	return s, nil
 }
 
-// settings make a Grafana that anyone on the machine can read, that nobody can
-// log in to, and that asks nothing of the Internet.
 func settings(address, home string) []string {
 	host, port, _ := strings.Cut(address, ":")
-	return []string{
-		"GF_SERVER_HTTP_ADDR=" + host,
-		"GF_SERVER_HTTP_PORT=" + port,
-		// A site that points its own name at loopback is redirected away from it.
-		"GF_SERVER_DOMAIN=" + host,
-		"GF_SERVER_ENFORCE_DOMAIN=true",
-		"GF_AUTH_ANONYMOUS_ENABLED=true",
-		"GF_AUTH_ANONYMOUS_ORG_ROLE=Viewer",
-		"GF_AUTH_DISABLE_LOGIN_FORM=true",
-		"GF_AUTH_BASIC_ENABLED=false",
-		"GF_SECURITY_ADMIN_PASSWORD=" + rand.Text(),
-		"GF_SECURITY_DISABLE_GRAVATAR=true",
-		"GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH=" + boardsDir + "/" + home + ".json",
-		"GF_ANALYTICS_REPORTING_ENABLED=false",
-		"GF_ANALYTICS_CHECK_FOR_UPDATES=false",
-		"GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES=false",
-		"GF_NEWS_NEWS_FEED_ENABLED=false",
-		"GF_PLUGINS_PREINSTALL_DISABLED=true",
-		"GF_PLUGINS_PUBLIC_KEY_RETRIEVAL_DISABLED=true",
-		"GF_SNAPSHOTS_ENABLED=false",
-	}
+	return append(provision.Settings(host, home),
+		"GF_SERVER_HTTP_ADDR="+host, "GF_SERVER_HTTP_PORT="+port, "GF_SECURITY_ADMIN_PASSWORD="+rand.Text())
 }
 
 // Close removes Grafana, which holds nothing that would be missed.

@@ -18,13 +18,14 @@ import (
 
 	"gselab/orchestrator/internal/live/sidecar/sidecartest"
 	"gselab/orchestrator/internal/tools/testkit"
+	"gselab/orchestrator/internal/view/provision"
 )
 
 // TestMain lets this program stand in for Grafana's image: it listens where
 // Grafana is told to, and serves the files that it can read.
 func TestMain(m *testing.M) {
 	if slices.Contains(os.Args, "stand-in") {
-		http.Handle("/", http.FileServer(http.Dir(provisioningDir)))
+		http.Handle("/", http.FileServer(http.Dir(provision.Dir)))
 		http.HandleFunc("/api/health", func(http.ResponseWriter, *http.Request) {})
 		panic(http.ListenAndServe(os.Getenv("GF_SERVER_HTTP_ADDR")+":"+os.Getenv("GF_SERVER_HTTP_PORT"), nil))
 	}
@@ -84,7 +85,7 @@ func TestTheContainerIsUnprivilegedOnLoopbackAndReadsItsFiles(t *testing.T) {
 	server, err := Start(t.Context(), o)
 	testkit.Must(t, err)
 	defer server.Close()
-	want := map[string]string{"datasources/gselab.yaml": `url: "` + o.Prometheus + `"`, "dashboards/gselab.yaml": provisioningDir + "/json"}
+	want := map[string]string{"datasources/gselab.yaml": `url: "` + o.Prometheus + `"`, "dashboards/gselab.yaml": provision.Dir + "/json"}
 	for _, board := range allBoards(t) {
 		want["json/"+board.UID+".json"] = string(board.JSON)
 	}
