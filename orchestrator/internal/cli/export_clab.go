@@ -5,60 +5,74 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"gselab/internal/spelling"
+	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/clabfile"
 	"gselab/orchestrator/internal/spec/input"
+	"gselab/orchestrator/internal/spec/lab"
 )
 
 func exportClabCommand(c console, f *exportFlags) *cobra.Command {
 	var flags labFlags
 	command := &cobra.Command{
 		Use:   "clab LAB -o DIR",
-		Short: "A containerlab topology, with a folder of configuration for each node",
-		Long: `Write a containerlab topology, with a folder of configuration for each node, to a
-new or empty DIR. Started by containerlab alone, the nodes forward nothing: they
-sleep until gselab gives them lab time.`,
-		Example: "  gselab export clab demo -o demo-clab",
+		Short: "A containerlab topology that runs by itself, with Prometheus and Grafana",
+		Long: `Write a containerlab topology, with the configuration of each node, to a new or
+empty DIR. Started by containerlab alone, the nodes run the lab's first scheme on
+the wall clock. That shows function only: its figures are not comparable.`,
+		Example: `  gselab export clab demo -o demo-clab
+  gselab export clab demo -o slow-roce --scheme roce --set real_time.rate=100Mbps`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if f.output == "" || f.output == "-" {
 				return input.Bad(errors.New("this format is several files; name a folder for them with -o"))
 			}
-			l, plan, err := flags.loadWithPlan(c, command, args[0])
+			l, err := flags.loadQuietly(command, args[0])
 			if err != nil {
 				return err
 			}
-			if len(plan.Linux) > 0 {
-				c.warn("Linux hosts are exported as plain hosts, without their images and addresses")
-			}
-			if plan.Servers.Hosts > 1 {
-				c.warn("the links inside servers are left out, as they carry no packets; gselab plays them itself")
-			}
-			files, err := clabfile.Files(plan)
+			export, err := exportOf(c, l)
 			if err != nil {
 				return err
 			}
 			if err := claimFolder(f.output, f.force); err != nil {
 				return input.Bad(err)
 			}
-			for name, text := range files {
-				path := filepath.Join(f.output, name)
-				if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
-					return err
-				}
-			}
-			if err := l.WriteResolved(f.output); err != nil {
+			if err := errors.Join(export.Write(f.output), l.WriteResolved(f.output)); err != nil {
 				return err
 			}
-			fmt.Fprintf(c.stderr, "Wrote %s. Without gselab its nodes forward nothing; see its first lines.\n",
-				spelling.Printable(filepath.Join(f.output, clabfile.Topology)))
+			fmt.Fprintf(c.stderr, "Wrote %s, for the scheme %s.\n%s",
+				spelling.Printable(filepath.Join(f.output, clabfile.Topology)), l.Schemes[0].Name, export.Guide)
 			return nil
 		},
 	}
 	flags.addTo(command)
 	return command
+}
+
+func exportOf(c console, l *lab.Lab) (*clabfile.Export, error) {
+	alone, err := l.Alone()
+	if err != nil {
+		return nil, input.Bad(err)
+	}
+	plan, err := alone.Plan(l.Schemes[0].Name)
+	if err != nil {
+		return nil, input.Bad(err)
+	}
+	export, err := clabfile.New(plan)
+	if err != nil {
+		return nil, err
+	}
+	// An export runs such a lab too, and its guide says what that shows.
+	isAboutDeploying := func(warning string) bool {
+		return strings.Contains(warning, engine.NotComparable) || strings.Contains(warning, engine.RealTimeNotComparable)
+	}
+	c.warn(slices.DeleteFunc(slices.Concat(l.Warnings, alone.Warnings, export.Warnings), isAboutDeploying)...)
+	return export, nil
 }
 
 func claimFolder(dir string, force bool) error {

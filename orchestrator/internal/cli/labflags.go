@@ -43,6 +43,15 @@ func (f *labFlags) addTo(command *cobra.Command) {
 }
 
 func (f *labFlags) load(c console, command *cobra.Command, name string) (*lab.Lab, error) {
+	l, err := f.loadQuietly(command, name)
+	if err == nil {
+		c.warn(l.Warnings...)
+	}
+	return l, err
+}
+
+// loadQuietly leaves the lab's warnings to the caller.
+func (f *labFlags) loadQuietly(command *cobra.Command, name string) (*lab.Lab, error) {
 	if command.Flags().Changed("seed") {
 		f.overrides.Seed = &f.seed
 	}
@@ -50,7 +59,6 @@ func (f *labFlags) load(c console, command *cobra.Command, name string) (*lab.La
 	if err != nil {
 		return nil, input.Bad(err)
 	}
-	c.warn(l.Warnings...)
 	return l, nil
 }
 

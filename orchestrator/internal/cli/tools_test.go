@@ -48,6 +48,9 @@ func TestAContainerlabExportHasEachNodesConfiguration(t *testing.T) {
 	u.types("export clab nothing -o out", statusBadInput)
 	u.hasOnly("")
 	u.types("export clab demo -o out --scheme roce", statusDone)
+	for _, said := range []string{"the faults are left out", "sudo containerlab deploy", "shows function only", "links run at 2Gbps"} {
+		u.sees(&u.stderr, said)
+	}
 	u.types("validate out/lab.yaml", statusDone)
 	leaf := strings.Join(strings.Fields(read(t, "out/nodes/leaf0/node.json")), "")
 	for _, want := range []string{`"scheme":"roce"`, `"interface":"eth3","peer":"spine0","peer_interface":"eth1"`, `"leaf3":["eth3","eth4"]`} {

@@ -17,6 +17,7 @@ import (
 
 	clablog "github.com/charmbracelet/log"
 	clab "github.com/srl-labs/containerlab/core"
+	clabexec "github.com/srl-labs/containerlab/exec"
 	clabruntime "github.com/srl-labs/containerlab/runtime"
 
 	"gselab/orchestrator/internal/engine/clabfile"
@@ -35,6 +36,7 @@ func TestContainerlabLoadsAnExport(t *testing.T) {
 	launch(t, "export", "clab", saveLab(t, `name: '{{.x}} $HOME "7"'
 topology: {leaves: 2, spines: 1, hosts_per_leaf: 1}
 traffic: [{name: one, pattern: flow, from: h0, to: h1, size: 1MB}]
+linux: [{hosts: h1, image: "debian:12", command: [sh, "{{.x}} $HOME ${PATH} 'a' \"b\" \\ # é\n__clabDir__", ""]}]
 `), "-o", dir).wantExit(0)
 
 	clablog.SetOutput(io.Discard)
@@ -49,11 +51,21 @@ traffic: [{name: one, pattern: flow, from: h0, to: h1, size: 1MB}]
 	}
 	slices.Sort(links)
 	want := []string{"h0:eth1 leaf0:eth1", "h1:eth1 leaf1:eth1", "leaf0:eth2 spine0:eth1", "leaf1:eth2 spine0:eth2"}
-	if !slices.Equal(links, want) || len(lab.Nodes) != 5 || lab.Config.Name != "x-home-7" {
+	if !slices.Equal(links, want) || len(lab.Nodes) != 7 || lab.Config.Name != "x-home-7" {
 		t.Errorf("%s has %d nodes and the links %q", lab.Config.Name, len(lab.Nodes), links)
 	}
-	if h0 := lab.Nodes["h0"].Config(); h0.Image != "gselab/trafficd:export" || !slices.Contains(h0.Binds, dir+"/nodes/h0:/lab") {
+	if h0 := lab.Nodes["h0"].Config(); h0.Image != "gselab/trafficd:export" || !slices.Contains(h0.Binds, dir+"/nodes/h0:/lab:ro") {
 		t.Errorf("h0 has the image %s and the binds %q", h0.Image, h0.Binds)
+	}
+	// containerlab splits a node's command as it does this.
+	command, err := clabexec.NewExecCmdFromString(lab.Nodes["h1"].Config().Cmd)
+	must(t, err)
+	if want := []string{"sh", "{{.x}} $HOME ${PATH} 'a' \"b\" \\ # é\n__clabDir__", ""}; !slices.Equal(command.GetCmd(), want) {
+		t.Errorf("h1 has the command %q", command.GetCmd())
+	}
+	ports := lab.Nodes["grafana"].Config().PortBindings["3000/tcp"]
+	if len(ports) != 1 || ports[0].HostIP+":"+ports[0].HostPort != "127.0.0.1:3000" {
+		t.Errorf("Grafana is published at %v", ports)
 	}
 }
 

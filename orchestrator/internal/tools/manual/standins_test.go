@@ -70,6 +70,11 @@ var standIns = []standIn{
 	{written: `gselab serve `, instead: `$0`, outcome: outcome{shows: "Ctrl-C", interrupted: true}},
 	{written: `^(prometheus .*tsdb.path=(\S+) .*):9090`, instead: `test -d $2 && exec $1:0`, outcome: outcome{shows: "Server is ready", interrupted: true}},
 
+	// The tests of package containers build these images and start such a lab, under names of their own.
+	{written: `^docker build -f (\S+) --target (\w+) .*`, instead: `grep -q "AS $2" $1`},
+	{written: `^sudo containerlab \w+ -t (\S+).*`, instead: `test -f $1`},
+	{written: `^sudo ip -n clab-demo-(\w+) .*`, instead: `grep -q "$1:" demo-clab/topology.clab.yml`},
+
 	// No Grafana or cluster of the machine's is touched.
 	{written: `http://localhost:3000`, instead: `$$GRAFANA`},
 	{written: `^gselab campaign sweep.yaml (--slurm .*partition)=short`, instead: `.ci/slurm gselab campaign collisions $1=main`},
