@@ -80,6 +80,7 @@ Grafana is then at http://127.0.0.1:%d, and Prometheus at http://127.0.0.1:%d.
 %s
 The nodes follow the wall clock, so the lab shows function only: its figures are not comparable,
 and %v.
+If the machine cannot keep up with that, flows fail: export again with a lower --set real_time.rate=RATE.
 `, Topology, grafanaPort, prometheusPort, traffic, e.plan.RealTime)
 }
 
