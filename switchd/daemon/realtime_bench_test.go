@@ -130,7 +130,7 @@ func stopOffloads(name string) error {
 	if err != nil {
 		return err
 	}
-	defer unix.Close(socket)
+	defer func() { _ = unix.Close(socket) }()
 	request := struct {
 		name  [unix.IFNAMSIZ]byte
 		value *[2]uint32

@@ -1,6 +1,8 @@
 package node
 
 import (
+	"slices"
+
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
 	"gselab/switchd/units"
@@ -9,9 +11,11 @@ import (
 // kernel is the way between a Linux host's network stack and its NIC, which
 // knows it as the port after its last.
 type kernel struct {
-	sent     frame.Queue
-	latest   units.Time
+	sent   frame.Queue
+	latest units.Time
+	// received points into bytes, whose memory is used again.
 	received [][]byte
+	bytes    []byte
 	// originated is not the NIC's to count, as some frames never reach it.
 	originated int64
 }
@@ -49,7 +53,13 @@ func (n *Node) KernelOverran(frames int64) {
 
 // ToKernel returns the frames that the NIC has received for the network stack since the last call.
 func (n *Node) ToKernel() (frames [][]byte) {
-	frames, n.kernel.received = n.kernel.received, nil
+	frames, n.kernel.received, n.kernel.bytes = n.kernel.received, nil, nil
+	return frames
+}
+
+// LendToKernel is ToKernel with frames that are valid only until the node runs again.
+func (n *Node) LendToKernel() (frames [][]byte) {
+	frames, n.kernel.received, n.kernel.bytes = n.kernel.received, n.kernel.received[:0], n.kernel.bytes[:0]
 	return frames
 }
 
@@ -73,6 +83,8 @@ func (n *Node) receiveFromKernel() {
 }
 
 func (n *Node) sendToKernel(f *frame.Frame) {
-	n.kernel.received = append(n.kernel.received, n.pool.Encode(nil, f))
+	k, start := &n.kernel, len(n.kernel.bytes)
+	k.bytes = n.pool.Encode(k.bytes, f)
+	k.received = append(k.received, slices.Clip(k.bytes[start:]))
 	n.pool.Free(f)
 }

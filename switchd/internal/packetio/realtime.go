@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"time"
+	"unsafe"
 
 	"golang.org/x/net/bpf"
 	"golang.org/x/sys/unix"
@@ -118,9 +119,12 @@ func (l *RealTimeLinks) Flush(refused func(port int, tooLong bool)) {
 }
 
 // Wait implements realtime.Links.
-func (l *RealTimeLinks) Wait(timeout time.Duration) {
-	left := unix.NsecToTimespec(int64(max(0, timeout)))
-	if ready, err := unix.Ppoll(l.polled[:], &left, nil); err != nil || ready == 0 {
+func (l *RealTimeLinks) Wait(timeout time.Duration, forPackets bool) {
+	polled := l.polled[:]
+	if !forPackets {
+		polled = polled[1:]
+	}
+	if !poll(polled, timeout) {
 		return
 	}
 	var ignored [8]byte
@@ -133,6 +137,19 @@ func (l *RealTimeLinks) Wait(timeout time.Duration) {
 	if l.polled[2].Revents != 0 {
 		_, _ = unix.Read(l.alarm, ignored[:])
 	}
+}
+
+// poll reports whether a file is ready. It keeps a short wait from Go's runtime, whose monitor would start to wake every 20 µs.
+func poll(files []unix.PollFd, timeout time.Duration) bool {
+	const short = time.Millisecond
+	left := unix.NsecToTimespec(int64(max(0, timeout)))
+	if timeout > short {
+		ready, err := unix.Ppoll(files, &left, nil)
+		return err == nil && ready > 0
+	}
+	ready, _, errno := unix.RawSyscall6(unix.SYS_PPOLL,
+		uintptr(unsafe.Pointer(&files[0])), uintptr(len(files)), uintptr(unsafe.Pointer(&left)), 0, 0, 0)
+	return errno == 0 && ready > 0
 }
 
 // Wake implements realtime.Links.

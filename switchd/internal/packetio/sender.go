@@ -66,7 +66,8 @@ func (s *sender) flush(refused func(port int, why unix.Errno)) {
 		}})
 	}
 	for next := 0; next < len(ports); {
-		sent, _, errno := unix.Syscall6(unix.SYS_SENDMMSG, uintptr(s.socket),
+		// A veth takes a packet at once, so Go's runtime need not know.
+		sent, _, errno := unix.RawSyscall6(unix.SYS_SENDMMSG, uintptr(s.socket),
 			uintptr(unsafe.Pointer(&s.messages[next])), uintptr(len(ports)-next), 0, 0, 0)
 		switch errno {
 		case 0:

@@ -3,6 +3,7 @@ package realtime
 import (
 	"gselab/switchd/device"
 	"gselab/switchd/frame"
+	"gselab/switchd/node"
 	"gselab/switchd/units"
 )
 
@@ -49,19 +50,23 @@ func (r *Runner) decode(index int, packet []byte) (*frame.Frame, device.DropReas
 	if err != nil {
 		return nil, device.DropNoRoute
 	}
-	spec := r.node.Spec()
-	link := &spec.Ports[index]
-	if link.PeerRole != device.Host || f.Kind != frame.Opaque {
-		return f, 0
+	if reason, refused := refusal(r.node.Spec(), index, f, len(packet)); refused {
+		r.pool.Free(f)
+		return nil, reason
 	}
-	reason := device.DropNoRoute
-	if len(packet) > spec.LongestFrame() {
-		reason = device.DropOversize
-	} else if f.Src == link.Peer && f.Dst != link.Peer && f.GSE.Placement == frame.NoHeader {
-		return f, 0
+	return f, 0
+}
+
+// refusal does at a host's port what the host's NIC would have done, had it been ours.
+func refusal(spec *node.Spec, port int, f *frame.Frame, length int) (_ device.DropReason, refused bool) {
+	link, opaque := &spec.Ports[port], f.Kind == frame.Opaque
+	switch {
+	case link.PeerRole != device.Host || !opaque && !f.Kind.IsTransport():
+		return 0, false
+	case opaque && length > spec.LongestFrame():
+		return device.DropOversize, true
 	}
-	r.pool.Free(f)
-	return nil, reason
+	return device.DropNoRoute, f.Src != link.Peer || opaque && (f.Dst == link.Peer || f.GSE.Placement != frame.NoHeader)
 }
 
 // outbox has the packets of one round.
@@ -90,7 +95,7 @@ func (r *Runner) flush() {
 		start = packet.end
 	}
 	out.bytes, out.packets = out.bytes[:0], out.packets[:0]
-	for _, packet := range r.node.ToKernel() {
+	for _, packet := range r.node.LendToKernel() {
 		r.links.Send(len(r.ports), packet)
 	}
 	r.links.Flush(r.countRefused)

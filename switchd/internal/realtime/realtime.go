@@ -9,6 +9,7 @@
 package realtime
 
 import (
+	"runtime"
 	"time"
 
 	"gselab/switchd/device"
@@ -22,6 +23,10 @@ const (
 	early = 50 * units.Microsecond
 	// longestSleep bounds the time between two calls of Node.Reach.
 	longestSleep = 10 * units.Second
+	// A node that is busy lets packets gather for so long, since waking costs as much as a dozen of them.
+	gather = 200 * time.Microsecond
+	// It is busy if it has read so many packets within busySpan.
+	busyPackets, busySpan = 32, 2 * units.Millisecond
 )
 
 // Links are a node's interfaces. A Linux host's network stack is the port after the last.
@@ -35,8 +40,8 @@ type Links interface {
 	Flush(refused func(port int, tooLong bool))
 	// Carriers tells of every port's carrier, at first and whenever one may have changed.
 	Carriers(tell func(port int, up bool))
-	// Wait returns when a packet has come, a carrier has changed or Wake was called, and at the latest after the timeout.
-	Wait(timeout time.Duration)
+	// Wait returns when a carrier has changed, Wake was called or the timeout has passed, and with forPackets when one has come.
+	Wait(timeout time.Duration, forPackets bool)
 	// Wake may be called from any goroutine.
 	Wake()
 }
@@ -56,6 +61,10 @@ type Runner struct {
 	stopped  bool
 	lateness node.Lateness
 
+	// read counts the packets since busyFrom, and readBefore those of the busySpan before.
+	read, readBefore int
+	busyFrom         units.Time
+
 	ports  []port
 	outbox outbox
 	// asked has the times of each fault as they were given.
@@ -73,8 +82,14 @@ func New(spec *node.Spec, app device.Application, links Links) (r *Runner, err e
 // Run has the node's time count from began, and returns after Stop.
 func (r *Runner) Run(began time.Time) {
 	r.began = time.Now().Add(-time.Since(began)) // on the monotonic clock, even if it comes from another process
+	runtime.LockOSThread() // the kernel places a busy thread better than one that Go keeps exchanging
+	defer runtime.UnlockOSThread()
 	for !r.stopped {
-		r.links.Wait(r.round(time.Now()))
+		if sleep := r.round(time.Now()); sleep > 0 && r.isBusy() {
+			r.links.Wait(gather, false)
+		} else {
+			r.links.Wait(sleep, true)
+		}
 		select {
 		case work := <-r.work:
 			r.round(time.Now())
@@ -96,6 +111,7 @@ func (r *Runner) round(wall time.Time) time.Duration {
 	}
 	r.links.Carriers(r.plug)
 	if overruns := r.links.Read(func(port int, packet []byte, came time.Time) {
+		r.read++
 		waited := timeOf(wall.Sub(came))
 		if now-waited < r.reached-early { // its event will not show how long that was
 			r.lateness.Observe(waited)
@@ -113,6 +129,15 @@ func (r *Runner) round(wall time.Time) time.Duration {
 	r.reached = until
 	r.flush()
 	return time.Duration(min(r.node.Next()-timeOf(time.Since(r.began)), longestSleep) / units.Nanosecond)
+}
+
+func (r *Runner) isBusy() bool {
+	if since := r.reached - r.busyFrom; since >= 2*busySpan {
+		r.read, r.readBefore, r.busyFrom = 0, 0, r.reached
+	} else if since >= busySpan {
+		r.read, r.readBefore, r.busyFrom = 0, r.read, r.reached
+	}
+	return max(r.read, r.readBefore) >= busyPackets
 }
 
 func timeOf(d time.Duration) units.Time { return units.Time(d) * units.Nanosecond }

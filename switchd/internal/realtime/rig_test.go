@@ -179,5 +179,5 @@ func (l *fakeLinks) Carriers(tell func(int, bool)) {
 	}
 }
 
-func (l *fakeLinks) Wait(time.Duration) {}
-func (l *fakeLinks) Wake()              {}
+func (l *fakeLinks) Wait(time.Duration, bool) {}
+func (l *fakeLinks) Wake()                    {}

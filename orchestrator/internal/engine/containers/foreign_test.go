@@ -88,9 +88,7 @@ func wantCarried(t *testing.T, from, to *os.File, frame []byte) {
 }
 
 func TestWireAnInterfaceAndTapsAreHostsAndAreLeftAsFound(t *testing.T) {
-	if os.Getenv("GSELAB_TEST_WIRE") == "" {
-		t.Skip("takes long: run `make test-wire`")
-	}
+	needWire(t)
 	docker := needContainers(t)
 	_, err := exec.LookPath("ping")
 	need(t, "ping: apt install iputils-ping", err)

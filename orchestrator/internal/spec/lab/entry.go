@@ -53,6 +53,7 @@ func (l *Lab) WithEntry(list string, words []string, dir string, seed uint64, he
 	switch {
 	case list != TrafficList:
 		entry.resolveFaults()
+		entry.warnOfBriefFaults()
 	case len(with.file.Traffic) > 0 && with.file.Traffic[0].After != "":
 		root.Child(list).Items()[0].At("after").Problemf("an entry cannot wait for one that a lab is playing already; " +
 			"put both in the lab file, or give this one after `gselab traffic --wait` has returned")

@@ -179,6 +179,7 @@ func resolve(src *source, root *document.Node, overrides Overrides) (*Lab, error
 	l.resolveLinux()
 	l.resolveTraffic()
 	l.resolveFaults()
+	l.warnOfBriefFaults()
 	l.resolveExpectations(defined)
 	if l.graph != nil {
 		l.warnOfLatency()

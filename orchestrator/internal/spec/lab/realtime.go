@@ -62,6 +62,21 @@ func (l *loader) resolveRealTime() {
 	}
 }
 
+// warnOfBriefFaults finds the first that was written for lab time.
+func (l *loader) warnOfBriefFaults() {
+	const brief = 10 * units.Millisecond
+	if l.realTime == nil {
+		return
+	}
+	for _, f := range l.faults {
+		if 0 < f.At && f.At < brief || f.Until-f.At < brief {
+			l.warn(l.root.At("faults"), fmt.Sprintf("in real time the %s of %s comes too soon or is too short to be met as it is in a run; "+
+				"give its times on the wall clock, such as 2s", f.Kind, f.Target))
+			return
+		}
+	}
+}
+
 // lowered leaves zero as it is, since that stands for auto or for no limit.
 func (l *Lab) lowered(rate units.Rate) units.Rate {
 	return max(min(rate, slowestRate), units.Rate(float64(rate)/l.realTime.Divisor))

@@ -51,6 +51,17 @@ faults:
 	}
 }
 
+func TestRealTimeWarnsOfFaultsThatWereWrittenForLabTime(t *testing.T) {
+	for times, warned := range map[string]bool{"at: 200us": true, "at: 2s, for: 30us": true, "at: 2s, for: 1s": false, "at: 0s": false} {
+		text := "topology: {leaves: 2, spines: 2, hosts_per_leaf: 1}\nfaults: [{kind: link-down, link: leaf0-spine0, " + times + "}]"
+		l, err := LoadText("x", []byte(text), Overrides{RealTime: true})
+		testkit.Must(t, err)
+		if strings.Contains(strings.Join(l.Warnings, ""), "on the wall clock, such as") != warned {
+			t.Errorf("%s: %q", times, l.Warnings)
+		}
+	}
+}
+
 func TestEveryPresetLoadsInRealTimeWithoutWarnings(t *testing.T) {
 	const text = "topology: {leaves: 2, spines: 2, hosts_per_leaf: 32}\ntraffic: [{pattern: incast, from: h1-h63, to: h0, size: 1MB}]"
 	for _, preset := range switchd.Presets() {

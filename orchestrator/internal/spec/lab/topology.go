@@ -58,6 +58,9 @@ func (l *loader) isStoredWithoutServers(node *document.Node) bool {
 // reportProblem notes one that the fabric has under a scheme.
 func (l *loader) reportProblem(s *Scheme, p switchd.Problem) {
 	message := fmt.Sprintf("%s (scheme %s)", p.Message, s.Name)
+	if l.realTime != nil {
+		message = fmt.Sprintf("%s (scheme %s, with the sizes and times that real time gives it)", p.Message, s.Name)
+	}
 	name, isOwnBuffer := strings.CutPrefix(p.Key, switchd.OwnBufferKey)
 	if !isOwnBuffer {
 		l.report(s, p.Key, message, p.Warning)
