@@ -5,7 +5,6 @@ package daemon
 
 import (
 	"cmp"
-	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -17,7 +16,6 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
-	"golang.org/x/sys/unix"
 
 	"gselab/switchd/device"
 	"gselab/switchd/internal/control"
@@ -128,24 +126,6 @@ func serve(dir string, server *control.Server) error {
 			log.Printf("lost the orchestrator: %v", err)
 		}
 	}
-}
-
-// serveBlocking takes conn out of the runtime's poller, which would hand each
-// step from one thread to another.
-func serveBlocking(conn *net.UnixConn, server *control.Server) error {
-	polled, err := conn.File()
-	if err != nil {
-		return errors.Join(err, conn.Close())
-	}
-	socket, err := unix.Dup(int(polled.Fd()))
-	if err := errors.Join(err, polled.Close(), conn.Close()); err != nil {
-		return err
-	}
-	if err := unix.SetNonblock(socket, false); err != nil {
-		return errors.Join(err, unix.Close(socket))
-	}
-	blocking := os.NewFile(uintptr(socket), controlSocket)
-	return errors.Join(server.Serve(blocking), blocking.Close())
 }
 
 // listen replaces the socket that a killed daemon left.

@@ -46,10 +46,9 @@ func BenchmarkRealTime(b *testing.B) {
 	if *builtGselab == "" {
 		b.Skip("needs -gselab: run `make bench-real-time`")
 	}
-	chain := bareChain(b)
 	for _, scheme := range []string{"gse", "roce"} {
 		b.Run(scheme, func(b *testing.B) {
-			name := deployTwoLeaves(b, scheme)
+			chain, name := bareChain(b), deployTwoLeaves(b, scheme)
 			lab := func(host int, command *exec.Cmd) error {
 				command.Args = append([]string{*builtGselab, "exec", name, fmt.Sprint("h", host), "--"}, command.Args...)
 				command.Path = *builtGselab
@@ -66,10 +65,12 @@ func BenchmarkRealTime(b *testing.B) {
 			b.ReportMetric(median(bareRates)/1e9, "bare-Gb/s")
 			b.ReportMetric(median(rates)/1e9, "Gb/s")
 			b.ReportMetric(median(rates)/median(bareRates), "share")
-			late := regexp.MustCompile(`TcpExtTCPOFOQueue +(\d+)`).FindSubmatch(output(b, lab, 1, "nstat -asz TcpExtTCPOFOQueue"))
-			b.ReportMetric(number(b, late[1]), "segments-out-of-order")
+			b.ReportMetric(nstat(b, lab, 1, "TcpExtTCPOFOQueue"), "segments-out-of-order")
+			b.ReportMetric(nstat(b, chain, 1, "TcpExtTCPOFOQueue"), "bare-segments-out-of-order")
+			b.ReportMetric(nstat(b, lab, 0, "TcpRetransSegs"), "segments-resent")
 			b.ReportMetric(idleCores(b, name), "idle-cores")
 			b.Logf("%s", regexp.MustCompile(`lateness.*`).Find(gselab(b, "inspect", name)))
+			b.Logf("drops: %q", regexp.MustCompile(`.* drops\..*`).FindAll(gselab(b, "show", name, "counters"), -1))
 		})
 	}
 }
@@ -157,6 +158,10 @@ func number(b *testing.B, text []byte) float64 {
 	value, err := strconv.ParseFloat(string(text), 64)
 	must(b, err)
 	return value
+}
+
+func nstat(b *testing.B, on hosts, host int, counter string) float64 {
+	return number(b, regexp.MustCompile(counter + ` +(\d+)`).FindSubmatch(output(b, on, host, "nstat -asz "+counter))[1])
 }
 
 func ping(b *testing.B, on hosts) (milliseconds []float64) {

@@ -39,7 +39,11 @@ func (p *Pool) Encode(buf []byte, f *Frame) []byte {
 	start, length := len(buf), int(f.Size)-fcsSize
 	buf = slices.Grow(buf, length)[:start+length]
 	b := buf[start:]
-	clear(b)
+	if f.Kind == Opaque {
+		clear(b[:s.size()+f.GSE.Placement.Overhead()]) // its body fills the rest
+	} else {
+		clear(b)
+	}
 	p.putBare(b[s.size():], f)
 	if s.size() > 0 {
 		s.put(b)

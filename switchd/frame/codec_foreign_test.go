@@ -263,3 +263,21 @@ func BenchmarkDecodeAny(b *testing.B) {
 		})
 	}
 }
+
+func TestOnlyALongTCPSegmentWithoutPushEndsNoMessage(t *testing.T) {
+	var pool Pool
+	for _, c := range []struct {
+		length    int
+		push, end bool
+	}{{4000, false, false}, {4000, true, true}, {0, false, true}} {
+		ip := &layers.IPv4{Version: 4, TTL: 64, Protocol: layers.IPProtocolTCP, SrcIP: ipOf(0), DstIP: ipOf(1)}
+		tcp := &layers.TCP{SrcPort: 1, DstPort: 2, ACK: true, PSH: c.push}
+		_ = tcp.SetNetworkLayerForChecksum(ip)
+		mac := net.HardwareAddr{12, 0, 0, 0, 0, 1}
+		f := pool.Wrap(serialise(&layers.Ethernet{SrcMAC: mac, DstMAC: mac, EthernetType: layers.EthernetTypeIPv4},
+			ip, tcp, gopacket.Payload(make([]byte, c.length))))
+		if f.EndsMessage() != c.end || !f.IsData() || f.IsRoCE() {
+			t.Errorf("%+v: got %+v", c, f)
+		}
+	}
+}

@@ -175,6 +175,15 @@ func readIPv4(plain []byte, f *Frame) bool {
 	// Only the first fragment has ports, and all must take one path.
 	case (protocol == protocolTCP || protocol == protocolUDP) && fragment&(moreFragments|fragmentOffsetMask) == 0:
 		f.SrcPort = src ^ dst
+		if protocol == protocolTCP && isMidStream(plain[portsAt:]) {
+			f.Opcode = OpSendFirst
+		}
 	}
 	return rocev2.CheckIPv4(plain[ethernetSize:portsAt]) == nil
+}
+
+// isMidStream reports whether more is to follow a TCP segment: it is long, and has no flag but ACK. A DGSQ asks for several such at once.
+func isMidStream(segment []byte) bool {
+	const flagsAt, ackOnly, long = 13, 0x10, 512
+	return len(segment) >= long && segment[flagsAt] == ackOnly
 }

@@ -48,8 +48,9 @@ const (
 	// TLV. It carries no other field, and is read with ControlPriority.
 	LLDP
 	// Opaque is an ARP or IPv4 frame of a Linux host, whole in its body; see
-	// Pool.Wrap. Its GSE header is AfterMAC or Outer. It is data at priority 0, with the opcode OpSendOnly,
-	// unless it is another stack's RoCEv2. That has the Priority, Flags, SrcPort and PSN of its headers, and CE and FECN
+	// Pool.Wrap. Its GSE header is AfterMAC or Outer. It is data at priority 0, with the opcode OpSendOnly, or
+	// OpSendFirst in the midst of a TCP stream, unless it is another stack's RoCEv2.
+	// That has the Priority, Flags, SrcPort and PSN of its headers, and CE and FECN
 	// reach the wire. Its Opcode is only its part: OpSendMiddle or OpSendLast for data, OpAck or OpCNP.
 	// Payload counts data's extension headers and pad too, and QP holds an acknowledgement's syndrome.
 	Opaque

@@ -85,7 +85,9 @@ func sumOfExtensions(opcode uint8) int {
 }
 
 // IsRoCE reports whether f is a RoCE packet: of that kind, or another stack's in an opaque frame.
-func (f *Frame) IsRoCE() bool { return f.Kind == RoCE || f.Kind == Opaque && f.Opcode != OpSendOnly }
+func (f *Frame) IsRoCE() bool {
+	return f.Kind == RoCE || f.Kind == Opaque && f.Opcode != OpSendOnly && f.Opcode != OpSendFirst
+}
 
 // IsData reports whether f is a RoCE packet or an opaque frame that is no ACK, NAK or CNP, or is of a new kind that is data.
 func (f *Frame) IsData() bool {

@@ -48,7 +48,7 @@ func TestAContainerlabExportHasEachNodesConfiguration(t *testing.T) {
 	u.types("export clab nothing -o out", statusBadInput)
 	u.hasOnly("")
 	u.types("export clab demo -o out --scheme roce", statusDone)
-	for _, said := range []string{"the faults are left out", "sudo containerlab deploy", "shows function only", "links run at 2Gbps"} {
+	for _, said := range []string{"the faults are left out", "sudo containerlab deploy", "shows function only", "links run at 250Mbps"} {
 		u.sees(&u.stderr, said)
 	}
 	u.types("validate out/lab.yaml", statusDone)

@@ -83,6 +83,11 @@ func (s *Server) Serve(conn io.ReadWriter) error {
 		if err := encoder.Encode(&reply); err != nil {
 			return err
 		}
+		if blocking, can := conn.(interface{ UsePoller() error }); can && request.Load != nil && s.realTime != nil {
+			if err := blocking.UsePoller(); err != nil {
+				return err
+			}
+		}
 	}
 }
 

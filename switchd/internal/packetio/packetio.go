@@ -36,7 +36,7 @@ func Interface(port int) string { return fmt.Sprintf("eth%d", port+1) }
 // Memory returns the bytes that a receive ring of this many packets takes.
 func Memory(packets int) int { return blocksFor(packets) * blockMemory }
 
-// RealTimeWindow returns how many packets can wait for a node on the wall clock. A port's share is 17 ms of full ones at 2 Gb/s.
+// RealTimeWindow returns how many packets can wait for a node on the wall clock. A port's share holds TCP's largest window.
 func RealTimeWindow(ports int) int { return 1024 * min(max(ports, 2), 8) }
 
 func blocksFor(packets int) int { return packets/slotsPerBlock + 1 }

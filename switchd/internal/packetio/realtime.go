@@ -139,17 +139,19 @@ func (l *RealTimeLinks) Wait(timeout time.Duration, forPackets bool) {
 	}
 }
 
-// poll reports whether a file is ready. It keeps a short wait from Go's runtime, whose monitor would start to wake every 20 µs.
+// poll reports whether a file is ready. It keeps the first part of a wait from Go's runtime, whose monitor would take
+// the thread's processor away, and then wake every 20 µs for a while.
 func poll(files []unix.PollFd, timeout time.Duration) bool {
-	const short = time.Millisecond
-	left := unix.NsecToTimespec(int64(max(0, timeout)))
-	if timeout > short {
-		ready, err := unix.Ppoll(files, &left, nil)
-		return err == nil && ready > 0
-	}
+	const unseen = 8 * time.Millisecond
+	left := unix.NsecToTimespec(int64(min(max(0, timeout), unseen)))
 	ready, _, errno := unix.RawSyscall6(unix.SYS_PPOLL,
 		uintptr(unsafe.Pointer(&files[0])), uintptr(len(files)), uintptr(unsafe.Pointer(&left)), 0, 0, 0)
-	return errno == 0 && ready > 0
+	if errno != 0 || ready > 0 || timeout <= unseen {
+		return errno == 0 && ready > 0
+	}
+	left = unix.NsecToTimespec(int64(timeout - unseen))
+	count, err := unix.Ppoll(files, &left, nil)
+	return err == nil && count > 0
 }
 
 // Wake implements realtime.Links.

@@ -94,6 +94,7 @@ func (r *Runner) flush() {
 		r.links.Send(packet.port, out.bytes[start:packet.end])
 		start = packet.end
 	}
+	r.batcher.moved += units.Bytes(len(out.bytes))
 	out.bytes, out.packets = out.bytes[:0], out.packets[:0]
 	for _, packet := range r.node.LendToKernel() {
 		r.links.Send(len(r.ports), packet)

@@ -5,6 +5,7 @@
 //
 //	realtime.go  the rounds
 //	frames.go    packets become arrivals, and departures packets
+//	batching.go  a busy node wakes less often
 //	change.go    faults that are given while it runs
 package realtime
 
@@ -23,10 +24,6 @@ const (
 	early = 50 * units.Microsecond
 	// longestSleep bounds the time between two calls of Node.Reach.
 	longestSleep = 10 * units.Second
-	// A node that is busy lets packets gather for so long, since waking costs as much as a dozen of them.
-	gather = 200 * time.Microsecond
-	// It is busy if it has read so many packets within busySpan.
-	busyPackets, busySpan = 32, 2 * units.Millisecond
 )
 
 // Links are a node's interfaces. A Linux host's network stack is the port after the last.
@@ -61,12 +58,9 @@ type Runner struct {
 	stopped  bool
 	lateness node.Lateness
 
-	// read counts the packets since busyFrom, and readBefore those of the busySpan before.
-	read, readBefore int
-	busyFrom         units.Time
-
-	ports  []port
-	outbox outbox
+	batcher batcher
+	ports   []port
+	outbox  outbox
 	// asked has the times of each fault as they were given.
 	asked []node.Outage
 }
@@ -74,6 +68,7 @@ type Runner struct {
 // New makes the node of spec, whose Lateness is above zero. app is nil on a switch.
 func New(spec *node.Spec, app device.Application, links Links) (r *Runner, err error) {
 	r = &Runner{links: links, work: make(chan func(), 1), stride: spec.Lateness / 2, ports: make([]port, len(spec.Ports))}
+	r.batcher = newBatcher(spec.Ports, r.stride)
 	r.noteAsked(spec.Faults)
 	r.node, err = node.New(spec, &r.pool, app, (*wires)(r))
 	return r, err
@@ -81,12 +76,14 @@ func New(spec *node.Spec, app device.Application, links Links) (r *Runner, err e
 
 // Run has the node's time count from began, and returns after Stop.
 func (r *Runner) Run(began time.Time) {
-	r.began = time.Now().Add(-time.Since(began)) // on the monotonic clock, even if it comes from another process
-	runtime.LockOSThread() // the kernel places a busy thread better than one that Go keeps exchanging
+	// This is on the monotonic clock, even if began comes from another process.
+	r.began = time.Now().Add(-time.Since(began))
+	// The kernel places one busy thread better than several that take turns.
+	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	for !r.stopped {
-		if sleep := r.round(time.Now()); sleep > 0 && r.isBusy() {
-			r.links.Wait(gather, false)
+		if sleep := r.round(time.Now()); sleep > 0 && r.batcher.isBusy(r.reached) {
+			r.links.Wait(durationOf(r.batcher.gather), false)
 		} else {
 			r.links.Wait(sleep, true)
 		}
@@ -111,7 +108,7 @@ func (r *Runner) round(wall time.Time) time.Duration {
 	}
 	r.links.Carriers(r.plug)
 	if overruns := r.links.Read(func(port int, packet []byte, came time.Time) {
-		r.read++
+		r.batcher.moved += units.Bytes(len(packet))
 		waited := timeOf(wall.Sub(came))
 		if now-waited < r.reached-early { // its event will not show how long that was
 			r.lateness.Observe(waited)
@@ -128,17 +125,10 @@ func (r *Runner) round(wall time.Time) time.Duration {
 	}
 	r.reached = until
 	r.flush()
-	return time.Duration(min(r.node.Next()-timeOf(time.Since(r.began)), longestSleep) / units.Nanosecond)
+	return durationOf(min(r.node.Next()-timeOf(time.Since(r.began)), longestSleep))
 }
 
-func (r *Runner) isBusy() bool {
-	if since := r.reached - r.busyFrom; since >= 2*busySpan {
-		r.read, r.readBefore, r.busyFrom = 0, 0, r.reached
-	} else if since >= busySpan {
-		r.read, r.readBefore, r.busyFrom = 0, r.read, r.reached
-	}
-	return max(r.read, r.readBefore) >= busyPackets
-}
+func durationOf(t units.Time) time.Duration { return time.Duration(t / units.Nanosecond) }
 
 func timeOf(d time.Duration) units.Time { return units.Time(d) * units.Nanosecond }
 

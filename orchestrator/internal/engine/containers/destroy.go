@@ -16,6 +16,7 @@ import (
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
+	"github.com/docker/docker/api/types/versions"
 	"github.com/docker/docker/client"
 	"github.com/vishvananda/netlink"
 
@@ -177,6 +178,7 @@ func removeContainers(ctx context.Context, docker *client.Client, id string) err
 		if try > 0 {
 			time.Sleep(removeRetry)
 		}
+		killInTurn(ctx, docker, found)
 		for batch := range slices.Chunk(found, dockerWorkers) {
 			var group sync.WaitGroup
 			failures := make([]error, len(batch))
@@ -192,6 +194,21 @@ func removeContainers(ctx context.Context, docker *client.Client, id string) err
 		}
 	}
 	return failure
+}
+
+// killing has the schemes of a lab take turns too.
+var killing sync.Mutex
+
+// killInTurn is for Docker 20.10, whose daemon can deadlock for good when containers end at once (moby/moby#46661).
+func killInTurn(ctx context.Context, docker *client.Client, all []container.Summary) {
+	if versions.GreaterThan(docker.ClientVersion(), "1.41") {
+		return
+	}
+	killing.Lock()
+	defer killing.Unlock()
+	for _, c := range all {
+		_ = docker.ContainerKill(ctx, c.ID, "KILL") // it may have ended, and its removal reports what matters
+	}
 }
 
 // removeStrayVeths removes links that never reached a container. The rest go

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -82,7 +83,11 @@ real_time: {rate: 100Mbps, lateness: 50ms}
 	})
 	l.want(l.on("h0", "iperf3 --client 10.0.0.2 --bytes 20M --window 1M"), "iperf Done")
 	must(t, server.Wait())
-	l.want(l.on("h1", "nstat -asz TcpExtTCPOFOQueue TcpInCsumErrors"), "TcpExtTCPOFOQueue               0 ", "TcpInCsumErrors                 0 ")
+	// Linux itself can swap a few as it moves between processors. Spraying alone would swap thousands.
+	counted, err := l.on("h1", "nstat -asz TcpExtTCPOFOQueue TcpInCsumErrors").Output()
+	if !regexp.MustCompile(`(?s)TcpInCsumErrors +0 .*TCPOFOQueue +\d\d? `).Match(counted) {
+		t.Errorf("segments were damaged or out of order: %v\n%s", err, counted)
+	}
 	eventually(t, "both spines to have carried a share", func() bool {
 		return min(counters("spine0").Ports[0].RxBytes, counters("spine1").Ports[0].RxBytes) > units.MB
 	})

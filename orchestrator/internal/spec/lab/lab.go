@@ -95,6 +95,8 @@ type Lab struct {
 	linux   map[int]engine.Guest
 	// realTime is nil unless the lab runs on the wall clock.
 	realTime *engine.RealTime
+	// headroom is the least that a port then has.
+	headroom units.Bytes
 	// inputs holds the files that the lab names, under the names of their copies.
 	inputs   map[string][]byte
 	size     memory.Size
@@ -173,9 +175,9 @@ func resolve(src *source, root *document.Node, overrides Overrides) (*Lab, error
 	l.Seed, l.Description = l.file.Seed, l.file.Description
 	l.resolveName()
 	l.resolveTopology()
-	l.resolveRealTime()
 	defined := l.resolveSchemes()
 	l.selectSchemes(defined, overrides.Schemes)
+	l.resolveRealTime()
 	l.resolveLinux()
 	l.resolveTraffic()
 	l.resolveFaults()

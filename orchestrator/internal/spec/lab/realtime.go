@@ -8,23 +8,28 @@ import (
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/switchd/device"
+	"gselab/switchd/mechanism"
 	"gselab/switchd/units"
 )
 
 const (
-	defaultRealTimeRate = 2 * units.Gbps
-	defaultLateness     = 2 * units.Millisecond
-	// keepaliveLatenesses keeps a neighbour that only waits for a processor from being taken for dead.
-	keepaliveLatenesses = 100
-	// A port gets so much time at its rate of shared memory, for a few round trips of grants,
-	// and of headroom, for all that a node finds waiting when it has been very late.
-	sharedLatenesses, headroomLatenesses = 8, 20
-	slowestRate                          = units.Mbps
+	// Linux slows down to what the processors can carry, so its links may be faster than that. Our NICs do not.
+	linuxRate = 10 * units.Gbps
+	// sharedRate is about what two cores carry of our NICs' traffic, for all hosts together.
+	sharedRate, leastDefaultRate = 2 * units.Gbps, 10 * units.Mbps
+	defaultLateness              = 2 * units.Millisecond
+	// patienceLatenesses keeps a node that only waits for a processor from being taken for dead.
+	patienceLatenesses = 100
+	// A port gets so much time at its rate of shared memory, for a few round trips of grants.
+	sharedLatenesses = 8
+	// leastHeadroom takes all that a node finds waiting when it has been very late.
+	leastHeadroom = 16 * units.MiB
+	slowestRate   = units.Mbps
 )
 
 // realTime is the lab file's section for running on the wall clock.
 type realTime struct {
-	Rate     units.Rate `yaml:"rate" min:"1Mbps" max:"100Gbps" help:"Rate of the fastest link, to which all are lowered in proportion; 2Gbps by default."`
+	Rate     units.Rate `yaml:"rate" min:"1Mbps" max:"100Gbps" help:"Rate of the fastest link, to which all are lowered in proportion; by default one that two cores can keep."`
 	Lateness units.Time `yaml:"lateness" min:"100us" max:"100ms" help:"How late a node may be without harm, which timers and buffers allow for; 2ms by default."`
 }
 
@@ -40,15 +45,17 @@ func (l *loader) resolveRealTime() {
 	if section == nil || l.graph == nil {
 		return
 	}
-	section.Rate, section.Lateness = cmp.Or(section.Rate, defaultRealTimeRate), cmp.Or(section.Lateness, defaultLateness)
+	section.Rate, section.Lateness = cmp.Or(section.Rate, l.defaultRealTimeRate()), cmp.Or(section.Lateness, defaultLateness)
 	var fastest units.Rate
+	var longest units.Time
 	for _, n := range l.graph.Nodes {
 		for _, port := range n.Ports {
-			fastest = max(fastest, port.Rate)
+			fastest, longest = max(fastest, port.Rate), max(longest, port.Delay)
 		}
 	}
 	l.realTime = &engine.RealTime{Rate: min(section.Rate, fastest), Lateness: section.Lateness}
 	l.realTime.Divisor = max(1, float64(fastest)/float64(section.Rate))
+	l.headroom = leastHeadroom + l.realTime.Rate.BytesIn(2*(longest+section.Lateness))
 	for _, n := range l.graph.Nodes {
 		for i := range n.Ports {
 			n.Ports[i].Rate = l.lowered(n.Ports[i].Rate)
@@ -60,6 +67,14 @@ func (l *loader) resolveRealTime() {
 	if l.root.Child("real_time") != nil && !l.overrides.RealTime {
 		l.warn(l.root.At("real_time"), fmt.Sprintf("%s; only `gselab deploy` runs it", engine.RealTimeNotComparable))
 	}
+}
+
+func (l *loader) defaultRealTimeRate() units.Rate {
+	if len(l.file.Linux) > 0 && len(l.file.Traffic) == 0 {
+		return linuxRate
+	}
+	each := sharedRate / units.Rate(max(1, l.graph.Hosts*len(l.Schemes)))
+	return max(leastDefaultRate, each/leastDefaultRate*leastDefaultRate)
 }
 
 // warnOfBriefFaults finds the first that was written for lab time.
@@ -93,18 +108,21 @@ func (l *Lab) allowForLateness(config *device.Config) {
 		config.Ports[i].Delay += l.realTime.Lateness
 	}
 	if config.OwnBuffer > 0 {
-		config.OwnBuffer += l.addedBuffer(len(config.Ports))
+		var most units.Bytes
+		for i := range l.Schemes {
+			most = max(most, l.bufferPerPort(&l.Schemes[i].Settings))
+		}
+		config.OwnBuffer += units.Bytes(len(config.Ports)) * most
 	}
 }
 
-// addedBuffer is the same for every scheme, and so suits that with the most lossless priorities.
-func (l *Lab) addedBuffer(ports int) units.Bytes {
-	lossless := 1
-	for i := range l.Schemes {
-		lossless = max(lossless, len(l.Schemes[i].Settings.PFC.Priorities))
+// bufferPerPort is what real time adds to a switch's memory.
+func (l *Lab) bufferPerPort(s *device.Settings) units.Bytes {
+	added := l.realTime.Rate.BytesIn(sharedLatenesses * l.realTime.Lateness)
+	if mechanism.Resolve(s).Has(mechanism.Pauses) {
+		added += units.Bytes(max(1, len(s.PFC.Priorities))) * l.headroom
 	}
-	latenesses := units.Time(sharedLatenesses + lossless*headroomLatenesses)
-	return units.Bytes(ports) * l.realTime.Rate.BytesIn(latenesses*l.realTime.Lateness)
+	return added
 }
 
 // deviceSettings returns a scheme's settings as its devices get them. In real time they are slowed as much as the links.
@@ -126,19 +144,17 @@ func (l *Lab) deviceSettings(s *Scheme) *device.Settings {
 	// A port scales these by its rate, and they are to stay the same bytes.
 	slowed.ECN.Kmin = units.Bytes(float64(slowed.ECN.Kmin) * l.realTime.Divisor)
 	slowed.ECN.Kmax = units.Bytes(float64(slowed.ECN.Kmax) * l.realTime.Divisor)
-	if slowed.Switch.Keepalive > 0 {
-		slowed.Switch.Keepalive = max(slowed.Switch.Keepalive, keepaliveLatenesses*l.realTime.Lateness)
-	}
-	var mostPorts int
-	var longest units.Time
-	for _, n := range l.graph.Nodes[l.graph.Hosts:] {
-		mostPorts = max(mostPorts, len(n.Ports))
-		for _, port := range n.Ports {
-			longest = max(longest, port.Delay)
+	for _, timer := range []*units.Time{&slowed.Switch.Keepalive, &slowed.NIC.AckTimeout} {
+		if *timer > 0 {
+			*timer = max(*timer, patienceLatenesses*l.realTime.Lateness)
 		}
 	}
-	slowed.Switch.Buffer += l.addedBuffer(mostPorts)
-	slowed.PFC.Headroom = max(slowed.PFC.Headroom, l.realTime.Rate.BytesIn(headroomLatenesses*l.realTime.Lateness+2*longest))
+	var mostPorts int
+	for _, n := range l.graph.Nodes[l.graph.Hosts:] {
+		mostPorts = max(mostPorts, len(n.Ports))
+	}
+	slowed.Switch.Buffer += units.Bytes(mostPorts) * l.bufferPerPort(&s.Settings)
+	slowed.PFC.Headroom = max(slowed.PFC.Headroom, l.headroom)
 	return &slowed
 }
 

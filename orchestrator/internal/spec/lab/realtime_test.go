@@ -15,6 +15,7 @@ func TestRealTimeSlowsRatesAndTimersAlikeAndSurvivesResolving(t *testing.T) {
 schemes: [roce]
 switch: {latency: 500ns}
 nic: {rate: 80Gbps}
+real_time: {rate: 2Gbps}
 faults:
   - {kind: slow-link, link: leaf0-spine0, rate: 100Gbps, at: 2s}
   - {kind: slow-link, link: leaf1-spine0, rate: 1Gbps}
@@ -48,6 +49,20 @@ faults:
 	}
 	if err := plan.CheckRunnable(); err == nil || !strings.Contains(err.Error(), "gselab deploy") {
 		t.Errorf("running it: %v", err)
+	}
+}
+
+func TestTheDefaultRateIsSharedUnlessOnlyLinuxSends(t *testing.T) {
+	const traffic = "traffic: [{pattern: permutation, size: 1MB}]\n"
+	for text, want := range map[string]units.Rate{
+		traffic: 120 * units.Mbps, traffic + "schemes: [gse]": 250 * units.Mbps, traffic + "linux: [{hosts: h0}]": 120 * units.Mbps,
+		"linux: [{hosts: h0}]": 10 * units.Gbps,
+	} {
+		l, err := LoadText("x", []byte("topology: {leaves: 4, spines: 2, hosts_per_leaf: 2}\n"+text), Overrides{RealTime: true})
+		testkit.Must(t, err)
+		if got := l.RealTime().Rate; got != want {
+			t.Errorf("%q: got %v, want %v", text, got, want)
+		}
 	}
 }
 
