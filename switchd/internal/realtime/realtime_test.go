@@ -127,7 +127,7 @@ func TestAHostsPortTakesAnyStationAndCountsWhatItCannotCarry(t *testing.T) {
 	}
 	r.run(10 * tick)
 	if got := r.links[1].waiting; len(got) != 1 || !bytes.Equal(got[0].bytes, arp(0, shortestPacket-len(arp(0, 0)))) {
-		t.Errorf("h1 got %x", got)
+		t.Errorf("h1 got %v", got)
 	}
 	if drops := r.drops(); drops[device.DropOversize] != 2 || drops[device.DropNoRoute] != 3 {
 		t.Errorf("the drops are %v", drops)

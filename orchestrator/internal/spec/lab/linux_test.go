@@ -50,6 +50,8 @@ func TestAnInterfaceOrATapMakesAHostForeign(t *testing.T) {
 
 func TestLinuxProblemsNameTheirRemedy(t *testing.T) {
 	for text, want := range map[string]string{
+		"linux: [{hosts: h0, tap: vm0}]\ntraffic: [{pattern: permutation, size: 1KB}]": "send from other hosts",
+
 		"linux: [{hosts: h4}]":                                    "there is no h4",
 		"linux: [{image: a}]":                                     "no host is named",
 		"linux: [{hosts: h0}, {hosts: all}]":                      "list each host once",

@@ -96,11 +96,15 @@ func (l *loader) checkFabric() {
 	}
 }
 
-// checkPairs reports the first flow of each group that has no path.
+// checkPairs reports the first flow of each group that has no path, or no NIC of ours to send it.
 func (l *loader) checkPairs() {
 	entries := l.root.Child("traffic").Items()
 	reported := make([]bool, len(entries))
 	for _, f := range l.flows {
+		if l.routed[f.Src].Foreign && !reported[f.Group] {
+			reported[f.Group] = true
+			entries[f.Group].Problemf("%s is an interface or a tap, whose far side would get the ACKs; send from other hosts", l.routed[f.Src].Name)
+		}
 		if !reported[f.Group] && !f.InServer && !switchd.Reaches(l.routed, f.Src, f.Dst) {
 			reported[f.Group] = true
 			entries[f.Group].Problemf("no path leads from %s to %s; link them in the topology, or choose other hosts", l.routed[f.Src].Name, l.routed[f.Dst].Name)
