@@ -10,10 +10,11 @@ import (
 // LongestRun is how long such a node can run. Its times must stay well below units.Never.
 const LongestRun = 20 * 24 * 3600 * units.Second
 
-// Reach says that the node has handled every event before now. An event more than units.MaxTime after the latest such call never comes.
+// Reach says that the node has handled every event before now. A timer more than units.MaxTime after the latest such call never comes.
 func (n *Node) Reach(now units.Time) {
 	n.now = now
 	n.agenda.Rebase(now)
+	n.awaitChange() // it may have been too far off until now
 }
 
 // Plug says whether a port's real link is there. The node has handled every event before now.

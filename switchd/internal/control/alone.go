@@ -34,7 +34,7 @@ func (s *Server) runAloneOnce(load *Load) (err error) {
 		if err := s.makeApplication(load); err != nil {
 			return err
 		}
-		held = &heldApplication{app: s.app, start: units.Never}
+		held = &heldApplication{app: s.app, wait: load.Wait, start: units.Never}
 		app = held
 	}
 	if err := s.loadRealTime(load, app); err != nil {
@@ -48,11 +48,7 @@ func (s *Server) runAloneOnce(load *Load) (err error) {
 			return err
 		}
 		if held != nil {
-			n.Do(func() {
-				if held.start == units.Never && n.Plugged() {
-					held.release(n.Now() + load.Wait)
-				}
-			})
+			n.Do(func() { held.review(n.Now(), n.Plugged()) })
 		}
 	}
 	return nil
@@ -60,16 +56,21 @@ func (s *Server) runAloneOnce(load *Load) (err error) {
 
 // heldApplication puts off an application's start, and has its times count from then.
 type heldApplication struct {
-	app   device.Application
-	nic   device.NIC
-	start units.Time
-	// started says that the application has been started.
-	started bool
+	app device.Application
+	nic device.NIC
+	// start is units.Never until wait has begun.
+	wait, start units.Time
+	started     bool
 }
 
-func (h *heldApplication) release(at units.Time) {
-	h.start = at
-	h.nic.WakeAt(at)
+// review begins the wait once the links are up, and sets the timer once that can reach its end.
+func (h *heldApplication) review(now units.Time, plugged bool) {
+	if h.start == units.Never && plugged {
+		h.start = now + h.wait
+	}
+	if !h.started && h.start-now <= units.MaxTime {
+		h.nic.WakeAt(h.start)
+	}
 }
 
 func (h *heldApplication) Start(nic device.NIC) { h.nic = nic }

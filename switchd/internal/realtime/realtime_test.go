@@ -114,6 +114,21 @@ func TestAChangeThatComesLateStillHappens(t *testing.T) {
 	}
 }
 
+func TestAFaultThatIsFarOffStillComes(t *testing.T) {
+	r := newRig(t, "roce", 0)
+	r.must(r.runner("h0").Change(node.Change{Faults: []node.Fault{{Kind: node.NodeDown, At: 400 * units.Second, Until: units.Never}}}))
+	r.post(1)
+	r.finish()
+	for ; r.now < 401*units.Second; r.now += longestSleep {
+		r.run(10 * tick)
+	}
+	r.run(10 * tick)
+	r.post(1)
+	if done := r.apps[0].done; done == nil || done.Failure != node.HostDown {
+		t.Errorf("the message ended with %+v", done)
+	}
+}
+
 func TestAHostsPortTakesAnyStationAndCountsWhatItCannotCarry(t *testing.T) {
 	arp := func(sender uint32, padding int) []byte {
 		from, to, mac := frame.IPv4(sender), frame.IPv4(1), []byte{0x52, 0x54, 0, 1, 2, 3}

@@ -93,7 +93,13 @@ func shapeDropNth(d *draft, met *node.Fault) {
 
 func shapeFlap(d *draft, met *node.Fault) {
 	d.Down = cmp.Or(d.Down, d.Period/2)
-	met.Period, met.Down, met.Until = d.Period, d.Down, min(met.Until, d.lab.file.Stop)
+	met.Period, met.Down = d.Period, d.Down
+	if d.lab.realTime == nil {
+		met.Until = min(met.Until, d.lab.file.Stop)
+	} else if met.Until == units.Never { // such a lab does not stop, and the flaps must
+		met.Until = met.At + min(units.MaxTime/node.MaxFlaps, d.Period)*node.MaxFlaps
+		d.injection.Until = met.Until
+	}
 	switch {
 	case d.Down >= d.Period:
 		d.entry.At("down").Problemf("the link would never be up; make down shorter than the period of %s", d.Period)
@@ -144,11 +150,15 @@ func shapeSlow(d *draft, met *node.Fault) {
 	} else if d.lab.realTime != nil && speed > full {
 		speed = d.lab.lowered(speed) // it was written for the link's own rate
 	}
+	least := slowest
+	if d.lab.realTime != nil && speed > 0 {
+		least, speed = slowestRate, max(speed, slowestRate)
+	}
 	switch {
 	case err != nil:
 		d.entry.At("rate").Problemf("%v", err)
-	case speed < slowest || speed > full:
-		d.entry.At("rate").Problemf("%s cannot be slowed to %s; give from %s to its %s", d.injection.Target, d.Rate, slowest, full)
+	case speed < least || speed > full:
+		d.entry.At("rate").Problemf("%s cannot be slowed to %s; give from %s to its %s", d.injection.Target, d.Rate, least, full)
 	default:
 		d.Rate, met.Speed, d.injection.Capacity = speed.String(), speed, float64(speed)/float64(full)
 	}

@@ -71,7 +71,7 @@ func (l *loader) resolveFaults() {
 			continue
 		}
 		d.Kind, d.kind = name, faultKinds[slices.Index(names, name)]
-		if d.drawTimes(); d.At.least >= l.file.Stop {
+		if d.drawTimes(); d.At.least >= l.file.Stop && l.realTime == nil {
 			l.warn(entry.At("at"), fmt.Sprintf("the lab stops at %s, before this fault; raise stop", l.file.Stop))
 		}
 		// The graph is nil if the topology has problems.
@@ -90,7 +90,7 @@ func (d *draft) drawTimes() {
 	}
 	at, length := d.At.draw(d.chance("at")), d.For.draw(d.chance("for"))
 	until := at + length
-	if length == 0 || until > units.MaxTime {
+	if length == 0 || until > units.MaxTime && d.lab.realTime == nil {
 		until = units.Never
 	}
 	d.injection = engine.Fault{Kind: d.Kind, At: at, Until: until}

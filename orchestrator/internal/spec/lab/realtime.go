@@ -61,8 +61,8 @@ func (l *loader) resolveRealTime() {
 			n.Ports[i].Rate = l.lowered(n.Ports[i].Rate)
 		}
 	}
-	if l.root.Child("stop") == nil {
-		l.file.Stop = l.stretched(l.file.Stop)
+	if l.file.Stop <= units.Second { // that is the default, or was written for lab time
+		l.file.Stop = l.stretched(units.Second)
 	}
 	if l.root.Child("real_time") != nil && !l.overrides.RealTime {
 		l.warn(l.root.At("real_time"), fmt.Sprintf("%s; only `gselab deploy` runs it", engine.RealTimeNotComparable))

@@ -66,6 +66,23 @@ func TestTheDefaultRateIsSharedUnlessOnlyLinuxSends(t *testing.T) {
 	}
 }
 
+func TestInRealTimeAFaultEndsWhenItSaysWhateverTheStop(t *testing.T) {
+	for keys, until := range map[string]units.Time{
+		"kind: flap, period: 2s, at: 200s, for: 60s": 260 * units.Second,
+		"kind: flap, period: 2s":                     240 * units.Second,
+		"kind: flap, period: 1ms, at: 1s":            101 * units.Second,
+		"kind: link-down, at: 2s, for: 239s":         241 * units.Second,
+		"kind: slow-link, rate: 1%":                  units.Never,
+	} {
+		text := "topology: {leaves: 2, spines: 2, hosts_per_leaf: 50}\nstop: 5ms\nfaults: [{link: leaf0-spine0, " + keys + "}]"
+		l, err := LoadText("x", []byte(text), Overrides{RealTime: true})
+		testkit.Must(t, err)
+		if f := l.Faults()[0]; f.Until != until || f.Met.Until != until || l.file.Stop != units.MaxTime || len(l.Warnings) > 0 {
+			t.Errorf("%s: got %+v, the stop %v and %q", keys, f.Fault, l.file.Stop, l.Warnings)
+		}
+	}
+}
+
 func TestRealTimeWarnsOfFaultsThatWereWrittenForLabTime(t *testing.T) {
 	for times, warned := range map[string]bool{"at: 200us": true, "at: 2s, for: 30us": true, "at: 2s, for: 1s": false, "at: 0s": false} {
 		text := "topology: {leaves: 2, spines: 2, hosts_per_leaf: 1}\nfaults: [{kind: link-down, link: leaf0-spine0, " + times + "}]"
