@@ -8,8 +8,8 @@ import (
 	"net/netip"
 	"net/url"
 
-	"gselab/internal/nodefile"
-	"gselab/internal/spelling"
+	"gselab/switchd/config/nodefile"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/device"
 	"gselab/switchd/internal/control"
 )

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/config/spelling"
 )
 
 type captureFlags struct {

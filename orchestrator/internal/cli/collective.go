@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/study/collective"
 	"gselab/orchestrator/internal/view/terminal"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

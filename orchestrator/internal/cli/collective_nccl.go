@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

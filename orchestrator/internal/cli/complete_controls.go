@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/switchd/config/spelling"
 )
 
 // completionTimeout keeps a busy lab from holding up the shell.

@@ -9,11 +9,11 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/internal/document"
 	"gselab/labs"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/switchd"
+	"gselab/switchd/config/document"
 )
 
 // builtInOrFile lists the files itself, because a shell offers its own only if it is given nothing else.

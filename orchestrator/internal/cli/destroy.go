@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/live/deploy"
+	"gselab/switchd/config/spelling"
 )
 
 func destroyCommand(c console, deployed deployedLabs, containers *Containers) *cobra.Command {

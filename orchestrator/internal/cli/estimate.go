@@ -5,13 +5,13 @@ import (
 	"io"
 	"runtime"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run"
 	"gselab/orchestrator/internal/run/effort"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/view/terminal"
+	"gselab/switchd/config/spelling"
 )
 
 const rangeNote = "The lower time is for traffic that all settles, and the higher for traffic that never does."

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine/heap"
 	"gselab/orchestrator/internal/run/explain"
 	"gselab/orchestrator/internal/run/results"
@@ -17,6 +16,7 @@ import (
 	"gselab/orchestrator/internal/view/report"
 	"gselab/orchestrator/internal/view/terminal"
 	"gselab/orchestrator/internal/view/why"
+	"gselab/switchd/config/spelling"
 )
 
 type explainFlags struct {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/view/dissector"
+	"gselab/switchd/config/spelling"
 )
 
 // exportFlags say where any format goes.

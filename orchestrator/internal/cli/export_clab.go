@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/clabfile"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/switchd/config/spelling"
 )
 
 func exportClabCommand(c console, f *exportFlags) *cobra.Command {

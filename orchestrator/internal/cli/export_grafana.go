@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"gselab/dashboards"
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/spec/input"
+	"gselab/switchd/config/spelling"
 )
 
 func exportGrafanaCommand(c console, containers *Containers, f *exportFlags) *cobra.Command {

@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/view/show"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/scaffold"
+	"gselab/switchd/config/spelling"
 )
 
 //go:embed starter.yaml

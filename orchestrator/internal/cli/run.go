@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/heap"
 	"gselab/orchestrator/internal/run"
@@ -21,6 +20,7 @@ import (
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/view/terminal"
+	"gselab/switchd/config/spelling"
 )
 
 // defaultParent holds the result folders of runs that name none.

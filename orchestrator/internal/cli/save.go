@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine/heap"
 	"gselab/orchestrator/internal/live/save"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/view/terminal"
+	"gselab/switchd/config/spelling"
 )
 
 func saveCommand(c console, deployed deployedLabs) *cobra.Command {

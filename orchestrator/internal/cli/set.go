@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/spec/input"
+	"gselab/switchd/config/spelling"
 )
 
 func setCommand(c console, deployed deployedLabs) *cobra.Command {

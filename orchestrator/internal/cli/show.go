@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/view/show"
+	"gselab/switchd/config/spelling"
 )
 
 // formatFlag is the value of --format.

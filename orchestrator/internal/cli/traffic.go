@@ -11,13 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/view/terminal"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

@@ -3,8 +3,8 @@ package live
 import (
 	"slices"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/spec/input"
+	"gselab/switchd/config/spelling"
 )
 
 // FindScheme returns the scheme of this name or, if that is empty, the first.

@@ -15,10 +15,10 @@ import (
 	"strconv"
 	"time"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/input"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 )

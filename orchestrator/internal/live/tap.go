@@ -6,9 +6,9 @@ import (
 	"errors"
 	"slices"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/spec/input"
+	"gselab/switchd/config/spelling"
 )
 
 // tapBacklog is the number of steps by which a reader may lag.

@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/view/campaignreport"
 	"gselab/orchestrator/internal/view/terminal"
+	"gselab/switchd/config/spelling"
 )
 
 // conclude writes and prints the tables, and says whether the campaign failed.

@@ -6,13 +6,13 @@ import (
 	"math"
 	"slices"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run/effort"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/slurm"
 	"gselab/orchestrator/internal/view/terminal"
+	"gselab/switchd/config/spelling"
 )
 
 // limitMargin is how many times its estimate a task should be allowed, since Slurm kills one that takes longer.

@@ -6,11 +6,11 @@ import (
 	"io"
 	"slices"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/comparison"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/study/campaign"
+	"gselab/switchd/config/spelling"
 )
 
 // Repetition is some runs of a finished campaign, at one point and seed, to be made again.

@@ -7,11 +7,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/slurm"
+	"gselab/switchd/config/spelling"
 )
 
 // SlurmTask is the command of this program that each task runs. It passes its arguments to RunSlurmTask.

@@ -13,13 +13,13 @@ import (
 	"io"
 	"path/filepath"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/slurm"
 	"gselab/orchestrator/internal/study/tune"
 	"gselab/orchestrator/internal/view/terminal"
+	"gselab/switchd/config/spelling"
 )
 
 // Options say how a campaign is run, and where its results go.

@@ -8,9 +8,9 @@ import (
 	"net/http"
 	"time"
 
-	"gselab/internal/document"
 	"gselab/orchestrator/internal/workbench/history"
 	"gselab/orchestrator/internal/workbench/worker"
+	"gselab/switchd/config/document"
 )
 
 const (

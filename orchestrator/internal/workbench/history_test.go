@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/tools/testkit"
 	"gselab/orchestrator/internal/workbench/worker"
+	"gselab/switchd/config/spelling"
 )
 
 func TestAfterAKillTheHistoryIsWholeAndNoRunGoesOn(t *testing.T) {

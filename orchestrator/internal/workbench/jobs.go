@@ -9,11 +9,11 @@ import (
 	"sync"
 	"time"
 
-	"gselab/internal/document"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/view/difference"
 	"gselab/orchestrator/internal/workbench/history"
 	"gselab/orchestrator/internal/workbench/worker"
+	"gselab/switchd/config/document"
 )
 
 const (

@@ -7,14 +7,14 @@ import (
 	"path"
 	"strings"
 
-	"gselab/internal/document"
-	"gselab/internal/spelling"
 	"gselab/labs"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/schema"
 	"gselab/orchestrator/internal/workbench/history"
 	"gselab/orchestrator/internal/workbench/worker"
 	"gselab/switchd"
+	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
 )
 
 // choices are what the page offers.

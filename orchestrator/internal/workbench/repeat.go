@@ -5,11 +5,11 @@ import (
 	"path"
 	"path/filepath"
 
-	"gselab/internal/document"
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/comparison"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/workbench/history"
+	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
 )
 
 // repetition is all that a view can be made again from.

@@ -14,9 +14,9 @@ import (
 	"path"
 	"slices"
 
-	"gselab/internal/nodefile"
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
+	"gselab/switchd/config/nodefile"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 )

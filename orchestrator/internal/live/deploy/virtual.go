@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/memory"
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/live/page"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/switchd/config/spelling"
 )
 
 // Monitor is the telemetry of a virtual lab, whose libraries only gselab-containers links. Either function may be nil.

@@ -8,8 +8,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/live"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/daemon"
 )
 

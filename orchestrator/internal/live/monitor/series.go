@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"time"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine/memory"
 	"gselab/orchestrator/internal/live"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/live"
+	"gselab/switchd/config/spelling"
 )
 
 // commandLine writes the commands that do to a lab what its page does.

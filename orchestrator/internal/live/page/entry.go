@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/document"
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
 	"gselab/traffic"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/expect"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

@@ -9,13 +9,13 @@ import (
 	"sync"
 	"time"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run"
 	"gselab/orchestrator/internal/run/explain"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

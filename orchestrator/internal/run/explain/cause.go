@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/run/trace"
+	"gselab/switchd/config/spelling"
 )
 
 // The kinds of cause that are not a kind of trouble at a link.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/run/trace"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 	"gselab/traffic"
 )

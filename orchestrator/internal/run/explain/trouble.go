@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/trace"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 )

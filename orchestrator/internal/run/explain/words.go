@@ -3,9 +3,9 @@ package explain
 import (
 	"fmt"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/run/trace"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

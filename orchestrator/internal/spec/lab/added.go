@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/document"
-	"gselab/internal/spelling"
+	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/device"
 )
 

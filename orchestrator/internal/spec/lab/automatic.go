@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/internal/document"
 	"gselab/switchd"
+	"gselab/switchd/config/document"
 	"gselab/switchd/units"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"gselab/internal/document"
 	"gselab/switchd"
+	"gselab/switchd/config/document"
 	"gselab/switchd/device"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/document"
 	"gselab/orchestrator/internal/engine"
 	"gselab/switchd"
+	"gselab/switchd/config/document"
 	"gselab/switchd/device"
 	"gselab/traffic"
 )

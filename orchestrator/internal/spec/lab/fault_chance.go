@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

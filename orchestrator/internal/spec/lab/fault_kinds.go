@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/frame"
 	"gselab/switchd/node"
 	"gselab/switchd/units"

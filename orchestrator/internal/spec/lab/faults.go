@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 
-	"gselab/internal/document"
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/spec/topology"
+	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
 )

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"regexp"
 
-	"gselab/internal/document"
+	"gselab/switchd/config/document"
 )
 
 var interfaceName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._-]*$`)

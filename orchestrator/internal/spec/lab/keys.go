@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/document"
 	"gselab/switchd"
+	"gselab/switchd/config/document"
 	"gselab/switchd/node"
 	"gselab/traffic"
 )

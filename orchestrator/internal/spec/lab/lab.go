@@ -14,12 +14,12 @@ import (
 	"strings"
 	"unicode"
 
-	"gselab/internal/document"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/memory"
 	"gselab/orchestrator/internal/spec/expect"
 	"gselab/orchestrator/internal/spec/topology"
 	"gselab/switchd"
+	"gselab/switchd/config/document"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 	"gselab/traffic"

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"gselab/internal/document"
 	"gselab/switchd"
+	"gselab/switchd/config/document"
 )
 
 var update = flag.Bool("update", false, "rewrite the table of keys in the manual")

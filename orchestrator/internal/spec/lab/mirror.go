@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/device"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"regexp"
 
-	"gselab/internal/document"
-	"gselab/internal/spelling"
+	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
 )
 
 // The names of schemes and groups become folder names, container names, CSV

@@ -3,9 +3,9 @@ package lab
 import (
 	"iter"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/switchd"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/device"
 	"gselab/switchd/node"
 )

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/internal/document"
-	"gselab/internal/spelling"
 	"gselab/switchd"
+	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/frame"
 	"gselab/switchd/units"
 )

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/document"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/expect"
 	"gselab/switchd"
+	"gselab/switchd/config/document"
 	"gselab/switchd/device"
 	"gselab/switchd/mechanism"
 	"gselab/traffic"

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sync"
 
-	"gselab/internal/spelling"
 	"gselab/switchd"
+	"gselab/switchd/config/spelling"
 )
 
 // presetNames is only to be read. Making the presets for each look would show in a short run.

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	"gselab/internal/document"
+	"gselab/switchd/config/document"
 )
 
 // report notes a problem of a scheme at the line that gives the setting its

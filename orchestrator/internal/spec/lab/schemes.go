@@ -5,9 +5,9 @@ import (
 	"reflect"
 	"slices"
 
-	"gselab/internal/document"
-	"gselab/internal/spelling"
 	"gselab/switchd"
+	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/device"
 )
 

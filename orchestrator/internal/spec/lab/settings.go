@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 )
 
 // WithSettings returns the lab as if it had been loaded with more of --set. The assignments may change only

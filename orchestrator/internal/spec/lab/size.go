@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine/memory"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/device"
 	"gselab/traffic"
 )

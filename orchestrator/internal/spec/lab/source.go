@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/document"
-	"gselab/internal/spelling"
 	"gselab/labs"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 	"gselab/traffic"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"gselab/internal/document"
+	"gselab/switchd/config/document"
 )
 
 // Template is a lab file that is loaded many times over. It reads each file

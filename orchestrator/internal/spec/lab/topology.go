@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/document"
 	"gselab/orchestrator/internal/spec/topology"
 	"gselab/switchd"
+	"gselab/switchd/config/document"
 	"gselab/switchd/units"
 )
 

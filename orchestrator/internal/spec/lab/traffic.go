@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/document"
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine/heap"
+	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 	"gselab/traffic"

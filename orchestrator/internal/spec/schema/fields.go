@@ -4,8 +4,8 @@ import (
 	"reflect"
 	"strings"
 
-	"gselab/internal/document"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/switchd/config/document"
 	"gselab/traffic"
 )
 

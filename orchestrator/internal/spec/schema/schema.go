@@ -11,9 +11,9 @@ import (
 	"encoding/json"
 	"reflect"
 
-	"gselab/internal/document"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/study/campaign"
+	"gselab/switchd/config/document"
 )
 
 // rule is a schema, or a part of one.

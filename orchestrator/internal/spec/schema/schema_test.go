@@ -10,9 +10,9 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"go.yaml.in/yaml/v3"
 
-	"gselab/internal/document"
 	"gselab/labs"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/switchd/config/document"
 )
 
 func must(t *testing.T, err error) {

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/internal/document"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/switchd/config/document"
 	"gselab/switchd/units"
 )
 

@@ -3,7 +3,7 @@ package topology
 import (
 	"slices"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/device"
 )
 

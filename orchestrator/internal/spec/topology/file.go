@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode"
 
-	"gselab/internal/document"
-	"gselab/internal/spelling"
+	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 )

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

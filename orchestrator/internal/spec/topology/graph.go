@@ -13,8 +13,8 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 	"gselab/traffic"

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 )
 
 // Ratio is an oversubscription: capacity down to capacity up. It is zero if not given.

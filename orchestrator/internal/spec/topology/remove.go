@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
+	"gselab/switchd/config/spelling"
 )
 
 // Uplink names the first link from a spine to the n-th of its cores, as htsim counts them.

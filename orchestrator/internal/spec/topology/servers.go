@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 	"gselab/traffic"
 )

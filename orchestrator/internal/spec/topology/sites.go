@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 )

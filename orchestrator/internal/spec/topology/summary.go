@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 )

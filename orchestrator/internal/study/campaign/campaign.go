@@ -13,8 +13,8 @@ import (
 	"strings"
 	"sync"
 
-	"gselab/internal/document"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/switchd/config/document"
 )
 
 // Campaign is a checked campaign. It is not changed after Load, so it may be shared.

@@ -11,10 +11,10 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/internal/document"
-	"gselab/internal/spelling"
 	"gselab/labs"
 	"gselab/orchestrator/internal/study/chaos"
+	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
 )
 
 // Format is the version of the campaign file, and of the files that a campaign writes.

@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/internal/document"
-	"gselab/internal/spelling"
 	"gselab/labs"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
 )
 
 func (c *Campaign) readLab(source string, builtIn bool) {

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/document"
 	"gselab/orchestrator/internal/engine/memory"
 	"gselab/orchestrator/internal/run/effort"
 	"gselab/orchestrator/internal/spec/expect"
+	"gselab/switchd/config/document"
 )
 
 // Axis is a swept key.

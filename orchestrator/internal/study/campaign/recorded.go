@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/switchd/config/spelling"
 )
 
 // RunID names a run in runs.csv, in the report and on the command line.

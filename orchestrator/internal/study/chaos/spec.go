@@ -7,9 +7,9 @@ import (
 	"maps"
 	"slices"
 
-	"gselab/internal/document"
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
+	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

@@ -7,7 +7,6 @@ import (
 	"io"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run"
 	"gselab/orchestrator/internal/run/results"
@@ -15,6 +14,7 @@ import (
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/view/approximate"
 	"gselab/orchestrator/internal/view/terminal"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/document"
+	"gselab/switchd/config/document"
 	"gselab/switchd/device"
 	"gselab/switchd/mechanism"
 )

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/document"
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/study/campaign"
+	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
 )
 
 const (

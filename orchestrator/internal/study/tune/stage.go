@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/document"
 	"gselab/orchestrator/internal/study/campaign"
+	"gselab/switchd/config/document"
 )
 
 // A stage is a derived campaign, and those of its runs that are wanted.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"gselab/internal/document"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/tools/testkit"
+	"gselab/switchd/config/document"
 	"gselab/switchd/device"
 )
 

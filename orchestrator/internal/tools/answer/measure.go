@@ -13,10 +13,10 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/document"
 	"gselab/labs"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/tune"
+	"gselab/switchd/config/document"
 )
 
 // runner has gselab run campaigns.

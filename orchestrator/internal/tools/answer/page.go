@@ -5,7 +5,7 @@ import (
 	"strings"
 	"text/template"
 
-	"gselab/internal/document"
+	"gselab/switchd/config/document"
 )
 
 // finding is what one case came to.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"gselab/internal/document"
 	"gselab/orchestrator/internal/study/campaign"
+	"gselab/switchd/config/document"
 )
 
 // absent stands for a seed without a figure.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 )
 
 // Headline opens the page, and the README repeats it.

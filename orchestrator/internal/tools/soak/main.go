@@ -18,10 +18,10 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/switchd"
+	"gselab/switchd/config/spelling"
 )
 
 // The exit codes, beside 0.

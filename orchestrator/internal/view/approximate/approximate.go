@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"math"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/config/spelling"
 )
 
 // Caveat says which figures of a fast-forwarded run are measured, and which are not.

@@ -9,9 +9,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/study/campaign"
+	"gselab/switchd/config/spelling"
 )
 
 // figureWords has the figures, less their units, whose names do not read as words.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/view/report"
+	"gselab/switchd/config/spelling"
 )
 
 const chance = "Each side is a single run. Another seed may hash flows onto other paths and mark other packets, " +

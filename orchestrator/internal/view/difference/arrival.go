@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 )
 
 // describeArrival speaks of the schemes and groups that only one run has. Of a new scheme, it gives what sets it apart the most.

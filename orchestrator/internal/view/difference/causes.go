@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/view/approximate"
 	"gselab/orchestrator/internal/view/report"
+	"gselab/switchd/config/spelling"
 )
 
 // mostCauses bounds the groups whose causes are shown.

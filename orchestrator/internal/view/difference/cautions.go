@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/view/approximate"
+	"gselab/switchd/config/spelling"
 )
 
 // Caution says where the runs cannot be taken at face value.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/document"
+	"gselab/switchd/config/document"
 )
 
 // Change is one edit of a lab. Key is spelled as for --set, and the values are YAML on one line.

@@ -9,9 +9,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"gselab/internal/document"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/tools/testkit"
+	"gselab/switchd/config/document"
 )
 
 const releasedRun = "../../tools/guards/released/testdata/recorded/run"

@@ -6,9 +6,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/view/report"
+	"gselab/switchd/config/spelling"
 )
 
 // Fabric has the counters of one scheme that moved. Fewer marks or pauses need not be better, so only the job time has a Verdict.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/internal/document"
+	"gselab/switchd/config/document"
 )
 
 const unpaired = -1

@@ -4,8 +4,8 @@ import (
 	"math"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/view/report"
+	"gselab/switchd/config/spelling"
 )
 
 // The verdicts on a Figure.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"gselab/internal/document"
-	"gselab/internal/spelling"
+	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
 )
 
 // longestInLine is the most characters of a value in a Line.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/view/report"
+	"gselab/switchd/config/spelling"
 	"gselab/traffic"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"gselab/internal/document"
 	"gselab/switchd"
+	"gselab/switchd/config/document"
 )
 
 // settings has values by keys such as ecn.kmin and flow_control.

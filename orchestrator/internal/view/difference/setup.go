@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/view/report"
+	"gselab/switchd/config/spelling"
 )
 
 const (

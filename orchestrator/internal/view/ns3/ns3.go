@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"gselab/dashboards"
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/config/spelling"
 )
 
 // automatic returns a row for each automatic setting that some scheme used.

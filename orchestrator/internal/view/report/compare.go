@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"gselab/dashboards"
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/config/spelling"
 )
 
 // Compare writes one page in which the runs of all dirs stand side by side.

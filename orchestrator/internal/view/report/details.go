@@ -2,8 +2,8 @@ package report
 
 import (
 	"gselab/dashboards"
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/config/spelling"
 )
 
 // details returns the rows under a group's comparison: what its jobs achieved, or else how its flows fared.

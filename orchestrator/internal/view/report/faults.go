@@ -6,8 +6,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"gselab/dashboards"
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/config/spelling"
 )
 
 // These keep the tables readable; faults.csv and summary.json have the rest.

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"gselab/dashboards"
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/config/spelling"
 )
 
 // stillGoing stands for a figure that a flow under way decides.

@@ -4,10 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/view/why"
+	"gselab/switchd/config/spelling"
 )
 
 // EpisodeGroup is a group of flows in two episodes of a live lab.

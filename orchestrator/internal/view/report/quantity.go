@@ -3,7 +3,7 @@ package report
 import (
 	"math"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 )
 
 var unitLadders = map[string][]string{"ns": {"ns", "µs", "ms", "s"}, "B": {"B", "KB", "MB", "GB", "TB"}}

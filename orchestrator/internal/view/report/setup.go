@@ -10,9 +10,9 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"gselab/dashboards"
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/topology"
+	"gselab/switchd/config/spelling"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"gselab/dashboards"
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
 	prose "gselab/orchestrator/internal/view/why"
+	"gselab/switchd/config/spelling"
 	"gselab/traffic"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 )
 
 // noFigure stands for a figure that a flow which never completed decides.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"gselab/dashboards"
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/config/spelling"
 )
 
 // maxSamples bounds the points of one curve over time.

@@ -9,8 +9,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"gselab/dashboards"
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/config/spelling"
 )
 
 // maxListedFlows bounds the flows of all runs together, which keeps the page small.

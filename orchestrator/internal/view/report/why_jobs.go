@@ -8,8 +8,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"gselab/dashboards"
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/config/spelling"
 )
 
 const (

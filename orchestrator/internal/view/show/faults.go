@@ -1,8 +1,8 @@
 package show
 
 import (
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/live"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/live"
+	"gselab/switchd/config/spelling"
 )
 
 // Deployed says that a lab is up, and gives each service's address or why it has none. pulled says that --pull was given.

@@ -3,8 +3,8 @@ package show
 import (
 	"fmt"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/live"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

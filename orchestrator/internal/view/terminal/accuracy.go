@@ -6,10 +6,10 @@ import (
 	"io"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/accuracy"
 	"gselab/orchestrator/internal/view/approximate"
+	"gselab/switchd/config/spelling"
 )
 
 // PrintAccuracy prints what fast-forward made of a lab beside the exact results. The plan is that of any scheme.

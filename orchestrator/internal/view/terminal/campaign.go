@@ -10,11 +10,11 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/campaign/stats"
 	"gselab/orchestrator/internal/view/approximate"
+	"gselab/switchd/config/spelling"
 )
 
 // The terminal gets the beginning, and the files all.

@@ -5,8 +5,8 @@ import (
 	"io"
 	"time"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/study/campaign"
+	"gselab/switchd/config/spelling"
 )
 
 // CampaignProgress counts finished runs, and tells the time left. All the runs of one batch have one pace.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/study/campaign"
+	"gselab/switchd/config/spelling"
 )
 
 // PrintChaos says what the faults of a chaos campaign did.

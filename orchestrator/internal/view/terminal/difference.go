@@ -9,8 +9,8 @@ import (
 
 	"github.com/rivo/uniseg"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/view/difference"
+	"gselab/switchd/config/spelling"
 )
 
 // PrintDifference prints what changed between two runs, and why.

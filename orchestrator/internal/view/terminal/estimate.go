@@ -5,10 +5,10 @@ import (
 	"math"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/effort"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 	"gselab/traffic"
 )

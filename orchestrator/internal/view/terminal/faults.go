@@ -9,8 +9,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/config/spelling"
 )
 
 // describeFaults says what the faults cost together, and then gives a line for each of the first.

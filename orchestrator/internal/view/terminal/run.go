@@ -6,10 +6,10 @@ import (
 	"io"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/view/approximate"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/device"
 )
 

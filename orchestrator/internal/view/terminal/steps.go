@@ -9,9 +9,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/view/why"
+	"gselab/switchd/config/spelling"
 )
 
 // printSteps prints a row for each scheme of a training or trace group, and one for an ideal network.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/tune"
+	"gselab/switchd/config/spelling"
 )
 
 // PrintTuning prints the settings that each search chose, and what they gained.

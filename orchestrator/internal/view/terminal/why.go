@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/view/why"
+	"gselab/switchd/config/spelling"
 )
 
 // These bound what is printed. The report and the files have more.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/view/why"
+	"gselab/switchd/config/spelling"
 )
 
 // splitRow is where one scheme's time went. The time is nil if it has no end.

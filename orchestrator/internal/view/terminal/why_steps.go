@@ -8,9 +8,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/view/why"
+	"gselab/switchd/config/spelling"
 )
 
 // mostLegs bounds the chain that is printed. The report has more.

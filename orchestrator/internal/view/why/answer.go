@@ -8,8 +8,8 @@ import (
 	"io"
 	"slices"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/config/spelling"
 )
 
 // Selection narrows an explanation to one group, or to some flows.

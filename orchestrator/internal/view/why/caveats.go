@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 )
 
 // These say where a ranking means less than it seems to. Each takes the schemes that completed, the quickest first.

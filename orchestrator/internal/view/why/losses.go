@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/config/spelling"
 )
 
 // losses says what the schemes lost against the ideal, the slowest first. Those with the same cause share a sentence.

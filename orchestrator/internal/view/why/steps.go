@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/config/spelling"
 )
 
 // exposed says what the quickest scheme's step is made of, and which kind the slowest has more of.

@@ -6,8 +6,8 @@ import (
 	"path"
 	"time"
 
-	"gselab/internal/document"
 	"gselab/orchestrator/internal/run/results"
+	"gselab/switchd/config/document"
 )
 
 // The files that the workbench adds to a result folder, and those of a sweep's folder.

@@ -20,7 +20,7 @@ import (
 	"syscall"
 	"time"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 )
 
 // Kind is what an entry is, and the folder that has all such.

@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"gselab/dashboards"
-	"gselab/internal/document"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/view/report"
+	"gselab/switchd/config/document"
 	"gselab/switchd/mechanism"
 )
 

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"sync"
 
-	"gselab/internal/document"
 	"gselab/orchestrator/internal/engine/heap"
 	"gselab/orchestrator/internal/run/comparison"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/workbench/history"
+	"gselab/switchd/config/document"
 	"gselab/switchd/units"
 )
 

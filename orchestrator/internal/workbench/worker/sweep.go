@@ -10,13 +10,13 @@ import (
 	"regexp"
 	"strings"
 
-	"gselab/internal/document"
-	"gselab/internal/spelling"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/study"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/workbench/history"
+	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
 )
 
 // The limits of a sweep. A campaign file may have more.

@@ -3,7 +3,7 @@ package nodefile
 import (
 	"fmt"
 
-	"gselab/internal/document"
+	"gselab/switchd/config/document"
 	"gselab/switchd/device"
 	"gselab/switchd/node"
 	"gselab/switchd/units"

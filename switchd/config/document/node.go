@@ -30,7 +30,7 @@ import (
 	"strings"
 	"unicode"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 )
 
 type kind uint8

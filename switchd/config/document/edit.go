@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 )
 
 // Edit gives the key at Path a value in YAML, or removes it if Value is empty.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 )
 
 // Decode sets the fields of *into that n has a readable value for, and leaves

@@ -8,7 +8,7 @@ import (
 	"io"
 	"os"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/units"
 )
 

@@ -8,7 +8,7 @@
 package nodefile
 
 import (
-	"gselab/internal/document"
+	"gselab/switchd/config/document"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 )

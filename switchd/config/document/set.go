@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 )
 
 // longestRepeated is the longest value that a message about it repeats.

@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"gselab/internal/document"
-	"gselab/internal/spelling"
 	"gselab/switchd"
+	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
 	"gselab/switchd/device"
 	"gselab/switchd/node"
 	"gselab/switchd/units"

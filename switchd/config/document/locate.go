@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 )
 
 // Located is a message with its place in a file, for a form to show it there.

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gselab/internal/spelling"
+	"gselab/switchd/config/spelling"
 )
 
 // Retag has the single values at and below n held to other tags than their fields'.
