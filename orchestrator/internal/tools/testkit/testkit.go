@@ -37,7 +37,7 @@ func NeedLinux(tb testing.TB, why string) {
 }
 
 // SourceFolders are the folders of the checkout that the programs are built from.
-var SourceFolders = []string{"orchestrator", "switchd", "traffic", "internal", "labs", "dashboards", "images"}
+var SourceFolders = []string{"orchestrator", "switchd", "traffic", "labs", "dashboards", "images"}
 
 // DependOnSources has go test run again after a change to a program that the test builds, and does not import.
 func DependOnSources(tb testing.TB, root string) {
