@@ -13,7 +13,6 @@ import (
 	"pgregory.net/rapid"
 
 	"gselab/switchd/units"
-	"gselab/traffic"
 )
 
 type part struct {
@@ -22,17 +21,17 @@ type part struct {
 }
 
 type sample struct {
-	Title    string        `yaml:"title"`
-	Mode     string        `yaml:"mode" oneof:"fast go-slow"`
-	Count    int           `yaml:"max_count" min:"0" max:"100"`
-	Seed     uint64        `yaml:"seed"`
-	Gain     float64       `yaml:"gain"`
-	On       bool          `yaml:"enabled"`
-	Priority *int          `yaml:"priority"`
-	Hosts    traffic.Hosts `yaml:"hosts"`
-	Main     part          `yaml:"main"`
-	Parts    []part        `yaml:"parts"`
-	Levels   []int         `yaml:"levels" max:"7"`
+	Title    string   `yaml:"title"`
+	Mode     string   `yaml:"mode" oneof:"fast go-slow"`
+	Count    int      `yaml:"max_count" min:"0" max:"100"`
+	Seed     uint64   `yaml:"seed"`
+	Gain     float64  `yaml:"gain"`
+	On       bool     `yaml:"enabled"`
+	Priority *int     `yaml:"priority"`
+	Hosts    wordList `yaml:"hosts"`
+	Main     part     `yaml:"main"`
+	Parts    []part   `yaml:"parts"`
+	Levels   []int    `yaml:"levels" max:"7"`
 }
 
 func read(text string, assignments ...string) (s sample, err error) {
@@ -266,3 +265,13 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+// wordList reads itself from text, as a lab's list of hosts does.
+type wordList string
+
+func (w *wordList) UnmarshalText(text []byte) error {
+	*w = wordList(strings.Join(strings.Fields(strings.ReplaceAll(string(text), ",", " ")), ","))
+	return nil
+}
+
+func (w wordList) MarshalText() ([]byte, error) { return []byte(w), nil }
