@@ -28,6 +28,17 @@ type Campaign struct {
 	Sweep        Sweep
 	// Approximation is nil unless the runs were fast-forwarded.
 	Approximation *Approximation
+	// Sections are further tables, such as those of a tuning.
+	Sections []Section
+}
+
+// Section is a table of text.
+type Section struct {
+	Title, Note string
+	Columns     []string
+	Rows        [][]string
+	// File has the table's figures, beside the page.
+	File string
 }
 
 // Finding is the outcome of one comparison over all points.

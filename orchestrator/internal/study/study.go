@@ -54,8 +54,9 @@ type Study struct {
 	options  Options
 	campaign *campaign.Campaign
 	// tuning is nil unless the campaign tunes its schemes first.
-	tuning  *tune.Plan
-	missing []campaign.Run
+	tuning   *tune.Plan
+	analyses []analysis
+	missing  []campaign.Run
 	// mostLeft bounds the runs that a tuning has left.
 	mostLeft int
 	work     string
@@ -67,11 +68,15 @@ func Prepare(c *campaign.Campaign, o Options) (*Study, error) {
 	if err != nil {
 		return nil, input.Bad(err)
 	}
+	analyses, err := readAnalyses(c)
+	if err != nil {
+		return nil, input.Bad(err)
+	}
 	store, err := campaign.InspectStore(o.Dir, c, o.Engine.Name)
 	if err != nil {
 		return nil, refusalAsInput(err)
 	}
-	s := &Study{options: o, campaign: c, tuning: tuning, missing: store.Missing(c.Runs())}
+	s := &Study{options: o, campaign: c, tuning: tuning, analyses: analyses, missing: store.Missing(c.Runs())}
 	name, extent := spelling.Printable(c.Name), terminal.CampaignExtent(len(c.Points), len(c.Schemes), len(c.Seeds))
 	if tuning == nil {
 		s.work = fmt.Sprintf("%s: %s; %d to do in %s", name, extent, len(s.missing), o.Dir)
@@ -88,12 +93,12 @@ func Prepare(c *campaign.Campaign, o Options) (*Study, error) {
 }
 
 // Work says in a line how many runs there are, and how many are left to do.
-func (s *Study) Work() string { return s.work }
+func (s *Study) Work() string { return s.work + s.analysisWork() }
 
 // Run makes the missing runs, writes the tables and the report, and says whether the campaign failed.
 func (s *Study) Run(ctx context.Context) error {
 	o := &s.options
-	fmt.Fprintln(o.Messages, s.work)
+	fmt.Fprintln(o.Messages, s.Work())
 	// The engine refuses a point that is too large when its turn comes.
 	const anyNodes = 0
 	e, name, err := o.Engine.Open(ctx, anyNodes, nil, engine.ContainerOptions{Log: o.Progress.Log})
@@ -104,7 +109,7 @@ func (s *Study) Run(ctx context.Context) error {
 	if name == engine.Containers {
 		local.Workers, local.Advanced = 1, nil
 	}
-	var runner tune.Runner = local
+	var runner campaign.Maker = local
 	if o.Slurm != nil {
 		if runner, err = o.Slurm.runner(o); err != nil {
 			return errors.Join(err, e.Close())
@@ -118,7 +123,7 @@ func (s *Study) Run(ctx context.Context) error {
 	return refusalAsInput(errors.Join(err, e.Close()))
 }
 
-func (s *Study) runWith(ctx context.Context, runner tune.Runner) (err error) {
+func (s *Study) runWith(ctx context.Context, runner campaign.Maker) (err error) {
 	store, err := campaign.OpenStore(s.options.Dir, s.campaign, s.options.Engine.Name)
 	if err != nil {
 		return err
@@ -134,10 +139,19 @@ func (s *Study) runWith(ctx context.Context, runner tune.Runner) (err error) {
 		}
 	}()
 	compared, missing := store, s.missing
+	after := campaign.Compared{Store: store, Engine: s.options.Engine.Name, Maker: runner, Begin: s.announce}
+	for _, point := range s.campaign.Points {
+		after.Settings = append(after.Settings, point.Settings)
+	}
 	if s.tuning != nil {
-		if compared, err = s.tune(ctx, store, runner); err != nil {
+		t, err := s.tune(ctx, store, runner)
+		if err != nil {
 			return err
 		}
+		if compared, err = t.Comparison(); err != nil {
+			return err
+		}
+		after.Settings, after.Tuned = t.Chosen()
 		missing = compared.Campaign.Runs()
 	}
 	err = runner.Run(ctx, compared, missing)
@@ -148,11 +162,23 @@ func (s *Study) runWith(ctx context.Context, runner tune.Runner) (err error) {
 	if failure := compared.Campaign.WriteLabs(store.Dir); failure != nil {
 		return errors.Join(err, failure)
 	}
-	return errors.Join(err, s.conclude(ctx, store, compared.Merge()))
+	tables := compared.Merge()
+	if err == nil {
+		err = s.analyse(ctx, after, tables)
+	}
+	if ctx.Err() != nil {
+		return errors.Join(err, ctx.Err())
+	}
+	return errors.Join(err, s.conclude(ctx, store, tables))
 }
 
-// tune runs the trials, writes and prints their outcome, and returns the store of the comparison.
-func (s *Study) tune(ctx context.Context, store *campaign.Store, runner tune.Runner) (*campaign.Store, error) {
+func (s *Study) announce(title string, runs int) {
+	s.options.Progress.Clear()
+	fmt.Fprintf(s.options.Messages, "%s: %s\n", title, spelling.Count(runs, "run"))
+}
+
+// tune runs the trials, and writes and prints their outcome.
+func (s *Study) tune(ctx context.Context, store *campaign.Store, runner campaign.Maker) (*tune.Tuning, error) {
 	o := &s.options
 	t := s.tuning.Start(o.Dir, o.Engine.Name)
 	err := t.Search(ctx, runner, func(round, runs int) {
@@ -166,7 +192,7 @@ func (s *Study) tune(ctx context.Context, store *campaign.Store, runner tune.Run
 		return nil, err
 	}
 	fmt.Fprintf(o.Output, "Trials: %s\n\n", filepath.Join(store.Dir, tune.TrialsFile))
-	return t.Comparison()
+	return t, nil
 }
 
 // refusalAsInput makes bad input of a folder that is not this campaign's to use.

@@ -81,6 +81,9 @@ func (c *Campaign) Lab(settings []Setting, seed uint64) (*lab.Lab, error) {
 	overrides := lab.Overrides{Schemes: c.chosen, Seed: &seed, Fast: c.Fast, Sources: map[string]string{}}
 	// The lab speaks of flags, and the user must hear of the campaign's lines.
 	for _, s := range slices.Concat(c.fixed, settings) {
+		if s.LabelOnly {
+			continue
+		}
 		assignment := s.Key + "=" + s.Value
 		overrides.Set = append(overrides.Set, assignment)
 		if s.At != nil {

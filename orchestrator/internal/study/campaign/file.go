@@ -36,8 +36,11 @@ type File struct {
 	Set         document.Raw `yaml:"set"`
 	Schemes     document.Raw `yaml:"schemes"`
 	Seeds       document.Raw `yaml:"seeds"`
+	Cases       document.Raw `yaml:"cases"`
 	Sweep       document.Raw `yaml:"sweep"`
 	Tune        document.Raw `yaml:"tune"`
+	Sizing      document.Raw `yaml:"sizing"`
+	Sensitivity document.Raw `yaml:"sensitivity"`
 	Expect      []string     `yaml:"expect"`
 	Measures    []string     `yaml:"measures"`
 	Baseline    string       `yaml:"baseline"`

@@ -112,7 +112,7 @@ func (c *Campaign) readSeeds() {
 
 // readSweep returns the settings of each point, or nil if there are too many.
 func (c *Campaign) readSweep() [][]Setting {
-	points := [][]Setting{nil}
+	points := c.readCases()
 	for _, entry := range labKeys(c.File.Sweep.Node, "{topology.spines: [2, 4]}") {
 		values := readValues(entry)
 		if len(values) == 0 {

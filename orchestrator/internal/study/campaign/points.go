@@ -27,6 +27,8 @@ type Setting struct {
 	At *document.Node
 	// Hidden keeps the setting out of the axes and labels.
 	Hidden bool
+	// LabelOnly has the setting name the point, and change nothing in the lab.
+	LabelOnly bool
 }
 
 // Point is one combination of swept values.

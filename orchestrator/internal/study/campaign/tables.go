@@ -28,6 +28,8 @@ type Tables struct {
 	Chaos bool `json:"chaos,omitempty"`
 	// Approximate says that every run was fast-forwarded.
 	Approximate bool `json:"approximate,omitempty"`
+	// Sections are the tables of the tuning and of the analyses.
+	Sections []Section `json:"sections,omitempty"`
 }
 
 // PointTable has the results of one point.

@@ -1,9 +1,7 @@
 package tune
 
 import (
-	"crypto/sha256"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,19 +22,12 @@ func (s *stage) trial(r campaign.Run) *Trial {
 	return s.trials[r.Point.Index][slices.Index(s.campaign.Schemes, r.Scheme)]
 }
 
-// derive names a stage's folder by its content, so that if a run that failed is
-// repeated and changes the search, the later stages begin anew.
 func (t *Tuning) derive(name string, points [][]campaign.Setting, seeds []uint64) (*stage, error) {
 	c, err := t.campaign.Derive(points, nil, seeds)
-	hash := sha256.New()
-	fmt.Fprintln(hash, seeds[0])
-	for _, settings := range points {
-		for _, s := range settings {
-			fmt.Fprintf(hash, "%q %q ", s.Key, s.Value)
-		}
-		fmt.Fprintln(hash)
+	if err != nil {
+		return nil, err
 	}
-	return &stage{campaign: c, dir: filepath.Join(t.dir, "store", fmt.Sprintf("%s-%.6x", name, hash.Sum(nil)))}, err
+	return &stage{campaign: c, dir: c.StageDir(t.dir, name)}, nil
 }
 
 // nextRound returns nil if no search has another trial in this round.
@@ -70,14 +61,7 @@ func (t *Tuning) nextRound(round int) (*stage, error) {
 }
 
 func (t *Tuning) final() (*stage, error) {
-	var points [][]campaign.Setting
-	for point, searches := range t.Searches {
-		var chosen []*Trial
-		for _, search := range searches {
-			chosen = append(chosen, search.Chosen())
-		}
-		points = append(points, t.settings(point, chosen))
-	}
+	points, _ := t.Chosen()
 	s, err := t.derive("final", points, t.campaign.Seeds)
 	if err != nil {
 		return nil, err

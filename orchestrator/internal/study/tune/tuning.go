@@ -8,11 +8,6 @@ import (
 	"gselab/orchestrator/internal/study/campaign"
 )
 
-// Runner makes those of a store's runs that it lacks.
-type Runner interface {
-	Run(ctx context.Context, s *campaign.Store, runs []campaign.Run) error
-}
-
 // Tuning is the searches of all schemes at all points. Each round, and the
 // final comparison, is a campaign with a store of its own inside the main one.
 // A resumed Tuning replays the searches from those stores.
@@ -46,7 +41,7 @@ func (t *Tuning) score(s *stage, store *campaign.Store) {
 	for runs := range slices.Chunk(s.runs, len(t.Seeds)) {
 		trial, sum := s.trial(runs[0]), 0.0
 		for _, r := range runs {
-			value, fault := t.objectiveOf(store.Get(r))
+			value, fault := store.Get(r).Score(t.Objective)
 			sum += value
 			if fault != "" && trial.Fault == "" {
 				trial.Fault = fmt.Sprintf("seed %d: %s", r.Seed, fault)
@@ -62,29 +57,8 @@ func (t *Tuning) score(s *stage, store *campaign.Store) {
 	}
 }
 
-// objectiveOf returns a run's figure, or why its trial loses. Otherwise giving
-// up on the slow flows would be a way to win.
-func (p *Plan) objectiveOf(result *campaign.Result) (value float64, fault string) {
-	if result == nil {
-		return 0, "not run"
-	}
-	s := result.Summary
-	switch {
-	case s == nil:
-		return 0, result.Error
-	case !s.Valid:
-		return 0, "invalid: " + s.InvalidReason
-	case s.FlowsFailed+s.FlowsUnfinished > 0:
-		return 0, fmt.Sprintf("flows failed: %d, unfinished: %d", s.FlowsFailed, s.FlowsUnfinished)
-	}
-	if figure := campaign.Figures(s)[p.Objective]; figure != nil {
-		return *figure, ""
-	}
-	return 0, "the run has no " + p.Objective
-}
-
 // Search runs the rounds of trials, and tells begin of each that has work to do.
-func (t *Tuning) Search(ctx context.Context, runner Runner, begin func(round, runs int)) error {
+func (t *Tuning) Search(ctx context.Context, runner campaign.Maker, begin func(round, runs int)) error {
 	for round := range Rounds {
 		s, err := t.nextRound(round)
 		if err != nil {
@@ -155,4 +129,23 @@ func (p *Plan) Count(dir, engine string) (trialRuns, left int, err error) {
 		}
 		t.score(s, store)
 	}
+}
+
+// Chosen returns the settings of each point with what its searches chose, and by scheme the keys that they were free to change.
+func (t *Tuning) Chosen() (points [][]campaign.Setting, keys map[string][]string) {
+	keys = map[string][]string{}
+	for point, searches := range t.Searches {
+		var chosen []*Trial
+		for scheme, search := range searches {
+			chosen = append(chosen, search.Chosen())
+			c := t.contestants[point][scheme]
+			for _, p := range c.space {
+				if !slices.Contains(keys[c.Name], p.Key) {
+					keys[c.Name] = append(keys[c.Name], p.Key)
+				}
+			}
+		}
+		points = append(points, t.settings(point, chosen))
+	}
+	return points, keys
 }

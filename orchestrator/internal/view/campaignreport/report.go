@@ -65,6 +65,9 @@ func view(t *campaign.Tables) *dashboards.Campaign {
 	if t.Approximate {
 		page.Approximation = &dashboards.Approximation{Caveat: approximate.Caveat + " " + approximate.Doubt, Lines: approximate.OfCampaign(t)}
 	}
+	for _, s := range t.Sections {
+		page.Sections = append(page.Sections, dashboards.Section(s))
+	}
 	page.Troubles, page.Alerts = troubles(t)
 	for _, e := range page.Expectations {
 		if e.Verdict == results.Failed {

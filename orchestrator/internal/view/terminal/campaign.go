@@ -40,6 +40,9 @@ func PrintCampaign(w io.Writer, t *campaign.Tables) {
 	if left := len(t.Points) - pointsShown; left > 0 {
 		fmt.Fprintf(w, "%s has %d more points\n", campaign.SummaryFile, left)
 	}
+	for _, section := range t.Sections {
+		PrintSection(w, section)
+	}
 	printCampaignVerdicts(w, t)
 }
 

@@ -1,0 +1,57 @@
+package study
+
+import (
+	"context"
+
+	"gselab/orchestrator/internal/study/campaign"
+	"gselab/switchd/config/spelling"
+)
+
+// An analysis makes further runs after the comparison, with each scheme as it was compared.
+type analysis interface {
+	// MostRuns bounds the runs that it makes.
+	MostRuns() int
+	// Run writes the analysis's files into the campaign's folder, and returns what the terminal and the report show.
+	Run(ctx context.Context, after campaign.Compared) ([]campaign.Section, error)
+}
+
+// readAnalyses returns those that the campaign's file asks for.
+func readAnalyses(c *campaign.Campaign) ([]analysis, error) {
+	var all []analysis
+	for _, read := range []func(*campaign.Campaign) (analysis, error){readSizing, readSensitivity} {
+		a, err := read(c)
+		if err != nil {
+			return nil, err
+		}
+		if a != nil {
+			all = append(all, a)
+		}
+	}
+	return all, nil
+}
+
+func (s *Study) analysisRuns() (runs int) {
+	for _, a := range s.analyses {
+		runs += a.MostRuns()
+	}
+	return runs
+}
+
+func (s *Study) analysisWork() string {
+	if len(s.analyses) == 0 {
+		return ""
+	}
+	return "; its analysis takes up to " + spelling.Count(s.analysisRuns(), "more run")
+}
+
+// analyse adds the sections of each analysis to the tables.
+func (s *Study) analyse(ctx context.Context, after campaign.Compared, tables *campaign.Tables) error {
+	for _, a := range s.analyses {
+		sections, err := a.Run(ctx, after)
+		if err != nil {
+			return err
+		}
+		tables.Sections = append(tables.Sections, sections...)
+	}
+	return nil
+}
