@@ -50,9 +50,9 @@ type Settings struct {
 // SwitchSettings describe the switch's hardware.
 type SwitchSettings struct {
 	Buffer         units.Bytes `yaml:"buffer" min:"16KiB" max:"1024GiB" help:"Packet memory of one switch: queues, headroom, DGSQs and reordering."`
-	Latency        units.Time  `yaml:"latency" min:"0ns" max:"1ms" help:"Time from a frame's last bit in to its being queued."`
-	DetectionDelay units.Time  `yaml:"detection_delay" min:"0ns" max:"10s" help:"Time for either end to notice that a link went down or came back."`
-	Keepalive      units.Time  `yaml:"keepalive" min:"0ns" max:"10s" help:"Time between probes of a link that is sent on and silent; three unanswered take it out of use. 0 sends none."`
+	Latency        units.Time  `yaml:"latency" min:"0ns" max:"1ms" assumed:"0ns..1us" help:"Time from a frame's last bit in to its being queued."`
+	DetectionDelay units.Time  `yaml:"detection_delay" min:"0ns" max:"10s" assumed:"0.1x..10x" help:"Time for either end to notice that a link went down or came back."`
+	Keepalive      units.Time  `yaml:"keepalive" min:"0ns" max:"10s" assumed:"0.2x..4x" help:"Time between probes of a link that is sent on and silent; three unanswered take it out of use. 0 sends none."`
 	Alpha          float64     `yaml:"alpha" min:"0.001" max:"64" help:"A lossy queue may hold this multiple of the free shared buffer."`
 }
 
@@ -63,14 +63,14 @@ type NICSettings struct {
 	RetryLimit       int         `yaml:"retry_limit" min:"0" max:"1000000" help:"Timeouts in a row that a flow survives."`
 	QueuePairs       int         `yaml:"queue_pairs" min:"1" max:"256" help:"Queue pairs that a message is spread over, each with its own path and rate."`
 	Window           units.Bytes `yaml:"window" min:"0" max:"1024GiB" help:"Most unacknowledged message bytes per queue pair; 0 is no limit."`
-	AckEvery         int         `yaml:"ack_every" min:"1" max:"65536" help:"Packets per ACK."`
+	AckEvery         int         `yaml:"ack_every" min:"1" max:"65536" assumed:"1..8" help:"Packets per ACK."`
 	AcksWithData     bool        `yaml:"acks_with_data" help:"Whether ACKs and NAKs travel at their data's priority, and not ahead of it with the CNPs."`
 	Classify         string      `yaml:"classify" oneof:"dscp pcp" help:"Where a packet carries its priority: in the IP header, or in a VLAN tag of 4 more bytes."`
 	Framing          string      `yaml:"framing" oneof:"rocev2 rocev1" help:"What carries the transport: IP and UDP, or at layer 2 a GRH."`
 	ShortMessage     units.Bytes `yaml:"short_message" min:"0" max:"1GiB" help:"A message of priority 3 up to this size goes at priority 5, and so on a channel of its own; 0 moves none."`
 	Striping         bool        `yaml:"striping" help:"Whether a host with several links spreads each message over all of them."`
 	MessageCredits   bool        `yaml:"message_credits" help:"Whether ACKs carry the number of receive buffers, and a SEND waits for one in place of risking an RNR NAK."`
-	ReorderTolerance units.Time  `yaml:"reorder_tolerance" min:"0ns" max:"60s" auto:"true" help:"Under selective repeat, how late a packet must be before it is asked for again; auto suits it to the path and its queues."`
+	ReorderTolerance units.Time  `yaml:"reorder_tolerance" min:"0ns" max:"60s" auto:"true" assumed:"1x 4x 16x" help:"Under selective repeat, how late a packet must be before it is asked for again; auto suits it to the path and its queues."`
 	ReceiveBuffers   int         `yaml:"receive_buffers" min:"0" max:"1000000" help:"Receive buffers for SENDs, shared by a NIC's queue pairs; 0 is no limit."`
 	RepostTime       units.Time  `yaml:"repost_time" min:"0ns" max:"1s" help:"Time that the application takes to post a used receive buffer again."`
 	RNRWait          units.Time  `yaml:"rnr_wait" min:"10us" max:"655.36ms" help:"Wait that an RNR NAK asks for, rounded up to one of InfiniBand's."`
@@ -125,8 +125,8 @@ type DCQCNSettings struct {
 
 // GSESettings describe Global Scheduling Ethernet.
 type GSESettings struct {
-	Header                string      `yaml:"header" oneof:"after-mac after-ip outer in-mac" help:"Where a packet carries the GSE header."`
-	ParseDelay            units.Time  `yaml:"parse_delay" min:"0ns" max:"1ms" help:"Time that each switch takes to read the GSE header."`
+	Header                string      `yaml:"header" oneof:"after-mac after-ip outer in-mac" assumed:"after-mac after-ip outer in-mac" help:"Where a packet carries the GSE header."`
+	ParseDelay            units.Time  `yaml:"parse_delay" min:"0ns" max:"1ms" assumed:"0ns..100ns" help:"Time that each switch takes to read the GSE header."`
 	Priorities            int         `yaml:"priorities" min:"1" max:"8" help:"DGSQs per source and destination port: 8, 4, 2 or 1."`
 	DGSQs                 string      `yaml:"dgsqs" oneof:"on-demand on-congestion" help:"Whether a GSP makes a DGSQ for the first packet, or only once there is congestion."`
 	MaxDGSQs              int         `yaml:"max_dgsqs" min:"1" max:"1000000" help:"Most DGSQs in one GSP."`
@@ -134,12 +134,12 @@ type GSESettings struct {
 	ExtraPush             float64     `yaml:"extra_push" min:"0" max:"16" help:"Round trips of data that a DGSQ may send ahead instead, while it has its port to itself. 0 keeps to push, and so does a push of 0."`
 	MeterGrants           bool        `yaml:"meter_grants" help:"Whether the switches on the way hold grants to their links' capacity, and weight paths by them."`
 	Backpressure          string      `yaml:"backpressure" oneof:"port gsp off" help:"What a congested GSF has held back: what goes through its port, all that goes to that GSP, or nothing."`
-	BackpressureThreshold units.Bytes `yaml:"backpressure_threshold" min:"0" max:"1GiB" auto:"true" help:"Queue at which a GSF's port counts as congested; auto suits it to the link and the buffer."`
+	BackpressureThreshold units.Bytes `yaml:"backpressure_threshold" min:"0" max:"1GiB" auto:"true" assumed:"0.5x..2x" help:"Queue at which a GSF's port counts as congested; auto suits it to the link and the buffer."`
 	Waterline             units.Bytes `yaml:"waterline" min:"0" max:"1GiB" auto:"true" help:"Depth at which a DGSQ is fed back to its NIC; auto follows the rate that it is granted."`
 	PKTCSize              units.Bytes `yaml:"pktc_size" min:"256" max:"1MiB" help:"Most bytes in a PKTC, and in a grant. It holds at least one full frame."`
-	IngressLimit          units.Bytes `yaml:"ingress_limit" min:"0" max:"1GiB" auto:"true" help:"Bytes that one host may have waiting in its GSP before it is paused; auto suits it to the fabric."`
-	ReorderWait           units.Time  `yaml:"reorder_wait" min:"0ns" max:"1s" auto:"true" help:"Longest wait of a packet for an earlier one; auto suits it to the fabric."`
-	GrantTimeout          units.Time  `yaml:"grant_timeout" min:"0ns" max:"1s" auto:"true" help:"Silence after which a request is repeated; after twice that, an unused grant is reclaimed. auto suits it to the fabric."`
-	LevelStep             units.Time  `yaml:"level_step" min:"1ns" max:"1s" help:"Backlog of a port, in time, that makes one congestion level."`
+	IngressLimit          units.Bytes `yaml:"ingress_limit" min:"0" max:"1GiB" auto:"true" assumed:"0.5x..2x" help:"Bytes that one host may have waiting in its GSP before it is paused; auto suits it to the fabric."`
+	ReorderWait           units.Time  `yaml:"reorder_wait" min:"0ns" max:"1s" auto:"true" assumed:"1x 4x 16x" help:"Longest wait of a packet for an earlier one; auto suits it to the fabric."`
+	GrantTimeout          units.Time  `yaml:"grant_timeout" min:"0ns" max:"1s" auto:"true" assumed:"0.5x..2x" help:"Silence after which a request is repeated; after twice that, an unused grant is reclaimed. auto suits it to the fabric."`
+	LevelStep             units.Time  `yaml:"level_step" min:"1ns" max:"1s" assumed:"0.25x..4x" help:"Backlog of a port, in time, that makes one congestion level."`
 	Window                float64     `yaml:"window" min:"0.5" max:"64" help:"Granted bytes under way to a port, in round trips of the fabric."`
 }

@@ -19,7 +19,7 @@ type BalanceSettings struct {
 	FlowletGap   units.Time `yaml:"flowlet_gap" min:"1ns" max:"1s" help:"Silence after which a flow may take another port."`
 	FlowletTable int        `yaml:"flowlet_table" min:"1" max:"65536" help:"Flowlets that a switch keeps apart, per group of next hops."`
 	Spray        string     `yaml:"spray" oneof:"round-robin random" help:"The order in which spray takes the ports."`
-	AdaptiveStep units.Time `yaml:"adaptive_step" min:"0ns" max:"1s" help:"Difference in backlog within which adaptive takes ports for equally loaded."`
+	AdaptiveStep units.Time `yaml:"adaptive_step" min:"0ns" max:"1s" assumed:"0.25x..4x" help:"Difference in backlog within which adaptive takes ports for equally loaded."`
 }
 
 // PFCCounters describe a node's pauses. They are indexed by priority.

@@ -19,8 +19,8 @@ type Settings struct {
 	LastHopECN string  `yaml:"last_hop_ecn" oneof:"auto on off" help:"Whether ports to hosts mark; auto does, but not under RCCC or MRC's entropy set."`
 
 	BaseRTT  units.Time  `yaml:"base_rtt" min:"100ns" max:"1s" auto:"true" help:"Idle round trip that windows, queues and timeouts follow; auto is that across the site, or a flow's own if that is longer."`
-	AckBytes units.Bytes `yaml:"ack_bytes" min:"0" max:"1MiB" help:"Wire bytes after which a receiver sends an ACK unasked."`
-	Timeout  units.Time  `yaml:"timeout" min:"1us" max:"60s" auto:"true" help:"Wait after which a packet is sent again; auto is 15us and six full queues, or more if round trips are long."`
+	AckBytes units.Bytes `yaml:"ack_bytes" min:"0" max:"1MiB" assumed:"0.25x..4x" help:"Wire bytes after which a receiver sends an ACK unasked."`
+	Timeout  units.Time  `yaml:"timeout" min:"1us" max:"60s" auto:"true" assumed:"1x 2x 4x" help:"Wait after which a packet is sent again; auto is 15us and six full queues, or more if round trips are long."`
 
 	Window float64 `yaml:"window" counts:"BDPs" min:"0.1" max:"64" help:"First and largest window, and most credit in hand, in BDPs."`
 	Target float64 `yaml:"target" counts:"base round trips" min:"0.05" max:"64" auto:"true" help:"NSCC's queueing delay to aim for, in base round trips; auto is 0.75, or 1 without trimming."`

@@ -13,7 +13,7 @@ import (
 // Settings are the section mrc.
 type Settings struct {
 	Entropies int `yaml:"entropies" min:"1" max:"4096" tune:"32..512" help:"Entropy values that a queue pair rotates through, rounded up to as many for each of the host's links."`
-	Skip      int `yaml:"skip" min:"0" max:"255" tune:"1..16" help:"Turns that an entropy sits out after a mark or a trim."`
+	Skip      int `yaml:"skip" min:"0" max:"255" tune:"1..16" assumed:"1..16" help:"Turns that an entropy sits out after a mark or a trim."`
 }
 
 var settings = device.NewSection("mrc", Settings{Entropies: 128, Skip: 4})
