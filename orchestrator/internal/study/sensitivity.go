@@ -1,6 +1,15 @@
 package study
 
-import "gselab/orchestrator/internal/study/campaign"
+import (
+	"gselab/orchestrator/internal/study/campaign"
+	"gselab/orchestrator/internal/study/sensitivity"
+)
 
 // readSensitivity returns nil if the campaign has no such key.
-func readSensitivity(*campaign.Campaign) (analysis, error) { return nil, nil }
+func readSensitivity(c *campaign.Campaign) (analysis, error) {
+	plan, err := sensitivity.Read(c)
+	if plan == nil {
+		return nil, err
+	}
+	return plan, nil
+}

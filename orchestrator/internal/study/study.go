@@ -164,6 +164,7 @@ func (s *Study) runWith(ctx context.Context, runner campaign.Maker) (err error) 
 	}
 	tables := compared.Merge()
 	if err == nil {
+		after.Comparison = compared
 		err = s.analyse(ctx, after, tables)
 	}
 	if ctx.Err() != nil {

@@ -66,6 +66,17 @@ func (l *Lab) Automatic(s *Scheme) map[string]string {
 	return values
 }
 
+// MostAutomatic returns, by key, the most that each auto of a scheme comes to on any port or path. A ratio is given as a number.
+func (l *Lab) MostAutomatic(s *Scheme) map[string]any {
+	values := map[string]any{}
+	if l.survey != nil {
+		for _, a := range slices.Backward(l.survey.Automatic(l.deviceSettings(s))) {
+			values[a.Key] = a.Most
+		}
+	}
+	return values
+}
+
 // heirsOf returns the setting at a path of the resolved lab, and the indices of the schemes that may take it from there.
 func (l *Lab) heirsOf(path string) (key string, heirs []int) {
 	inEntry, isInEntry := strings.CutPrefix(path, "schemes.")

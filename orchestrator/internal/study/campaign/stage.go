@@ -48,6 +48,8 @@ type Compared struct {
 	// Store is the campaign's own, and Engine names what makes its runs.
 	Store  *Store
 	Engine string
+	// Comparison has the runs that were compared. Without a tuning it is Store.
+	Comparison *Store
 	// Settings is indexed like the campaign's points. It has theirs, and then what tuning chose, as keys under schemes.
 	Settings [][]Setting
 	// Tuned lists, by scheme, the keys that tuning was free to change.
