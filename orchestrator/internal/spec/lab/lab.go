@@ -58,7 +58,9 @@ type Overrides struct {
 	Sources map[string]string
 	// Schemes, if any, are run in place of the lab's. Each is one of those, or a preset.
 	Schemes []string
-	Seed    *uint64
+	// Only, if set, is the one of the schemes that is kept. The others may be named, and are not checked against the fabric.
+	Only string
+	Seed *uint64
 	// Capture names the links whose frames are recorded.
 	Capture []string
 	// Fast asks for fast-forward in every plan, which makes the results approximate.

@@ -156,6 +156,9 @@ func (l *loader) selectSchemes(defined []Scheme, requested []string) {
 		}
 	}
 	l.Schemes = slices.DeleteFunc(slices.Clone(l.Schemes), func(s Scheme) bool { return s.preset == "" })
+	if only := l.overrides.Only; only != "" {
+		l.Schemes = slices.DeleteFunc(l.Schemes, func(s Scheme) bool { return s.Name != only })
+	}
 	for i := range l.Schemes {
 		for _, p := range switchd.Check(&l.Schemes[i].Settings) {
 			l.report(&l.Schemes[i], p.Key, p.Message, p.Warning)

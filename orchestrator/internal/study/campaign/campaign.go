@@ -7,6 +7,7 @@
 package campaign
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -84,6 +85,7 @@ func (c *Campaign) Lab(settings []Setting, seed uint64) (*lab.Lab, error) {
 		if s.LabelOnly {
 			continue
 		}
+		overrides.Only = cmp.Or(s.Only, overrides.Only)
 		assignment := s.Key + "=" + s.Value
 		overrides.Set = append(overrides.Set, assignment)
 		if s.At != nil {

@@ -29,6 +29,8 @@ type Setting struct {
 	Hidden bool
 	// LabelOnly has the setting name the point, and change nothing in the lab.
 	LabelOnly bool
+	// Only, if set, leaves the point this one scheme, which a value that the lab refuses for another then cannot stop.
+	Only string
 }
 
 // Point is one combination of swept values.
@@ -115,9 +117,10 @@ func (c *Campaign) check(p *Point) error {
 	for _, s := range l.Schemes {
 		schemes = append(schemes, s.Name)
 	}
+	hasOneScheme := slices.ContainsFunc(p.Settings, func(s Setting) bool { return s.Only != "" })
 	if c.Schemes == nil {
 		c.Schemes = schemes
-	} else if !slices.Equal(c.Schemes, schemes) {
+	} else if !hasOneScheme && !slices.Equal(c.Schemes, schemes) {
 		return errors.New(c.Root.At("sweep").Describe("the points have different schemes; list them all under schemes, and sweep their keys"))
 	}
 	p.digest, p.expectations = l.Digest()+c.File.Chaos.Identity(), l.Expectations
