@@ -30,6 +30,8 @@ type Campaign struct {
 	Approximation *Approximation
 	// Sections are further tables, such as those of a tuning.
 	Sections []Section
+	// Leading are such tables that come ahead of all other figures.
+	Leading []Section
 }
 
 // Section is a table of text.

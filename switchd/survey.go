@@ -3,7 +3,9 @@ package switchd
 import (
 	"gselab/switchd/device"
 	"gselab/switchd/internal/survey"
+	"gselab/switchd/internal/wiring"
 	"gselab/switchd/mechanism"
+	"gselab/switchd/units"
 )
 
 // Transfer is a flow, as far as its path goes. The bytes go from Src to Dst, whatever the operation.
@@ -18,6 +20,17 @@ type Survey struct {
 // NewSurvey looks at each of so many flows once. With none, every path counts as used. It ignores the nodes' settings.
 func NewSurvey(nodes []*device.Config, flows int, flow func(int) Transfer) *Survey {
 	return &Survey{nodes, survey.Distinct(nodes, flows, flow)}
+}
+
+// Scale returns the highest rate and the longest idle round trip among the paths in use.
+func (v *Survey) Scale(s *device.Settings) (rate units.Rate, roundTrip units.Time) {
+	f := v.under(s)
+	for _, t := range f.Transfers {
+		span := wiring.ToHost(f.Node(t.Src), t.Dst)
+		rate = max(rate, span.Rate)
+		roundTrip = max(roundTrip, span.RoundTrip)
+	}
+	return rate, roundTrip
 }
 
 func (v *Survey) under(s *device.Settings) mechanism.Fabric {

@@ -83,7 +83,8 @@ type CounterGroup interface{ Key() string }
 // Range is a setting for the tuner to vary.
 type Range struct {
 	Key string
-	// Values has choices and ranges, parted by spaces, such as "0 4KB..128KB".
+	// Values has choices and ranges, parted by spaces, such as "0 4KB..128KB". A size, a rate or a time may be a multiple
+	// of the lab's own, as in 2bdp, 0.01rate and 4rtt.
 	Values string
 }
 

@@ -68,6 +68,9 @@ func Prepare(c *campaign.Campaign, o Options) (*Study, error) {
 	if err != nil {
 		return nil, input.Bad(err)
 	}
+	if tuning != nil {
+		c.Tuning = tuning.Identity()
+	}
 	analyses, err := readAnalyses(c)
 	if err != nil {
 		return nil, input.Bad(err)
@@ -87,6 +90,14 @@ func Prepare(c *campaign.Campaign, o Options) (*Study, error) {
 		return nil, refusalAsInput(err)
 	}
 	s.mostLeft = left
+	extent = terminal.CampaignExtent(len(c.Points)*tuning.Searches, len(c.Schemes), len(c.Seeds))
+	if tuning.Searches > 1 {
+		extent += fmt.Sprintf(", as each point is compared for %d searches", tuning.Searches)
+	}
+	if tuning.From != "" {
+		s.work = fmt.Sprintf("%s: the settings in %s, then %s; %d to do in %s", name, spelling.Printable(tuning.From), extent, left, o.Dir)
+		return s, nil
+	}
 	s.work = fmt.Sprintf("%s: up to %s in trials, then %s; up to %d to do in %s",
 		name, spelling.Count(trialRuns, "run"), extent, left, o.Dir)
 	return s, nil
@@ -143,16 +154,16 @@ func (s *Study) runWith(ctx context.Context, runner campaign.Maker) (err error) 
 	for _, point := range s.campaign.Points {
 		after.Settings = append(after.Settings, point.Settings)
 	}
+	var t *tune.Tuning
 	if s.tuning != nil {
-		t, err := s.tune(ctx, store, runner)
-		if err != nil {
+		if t, err = s.tune(ctx, store, runner); err != nil {
 			return err
 		}
 		if compared, err = t.Comparison(); err != nil {
 			return err
 		}
 		after.Settings, after.Tuned = t.Chosen()
-		missing = compared.Campaign.Runs()
+		missing = compared.Campaign.DistinctRuns()
 	}
 	err = runner.Run(ctx, compared, missing)
 	// What the other tasks made is merged all the same.
@@ -163,6 +174,9 @@ func (s *Study) runWith(ctx context.Context, runner campaign.Maker) (err error) 
 		return errors.Join(err, failure)
 	}
 	tables := compared.Merge()
+	if t != nil {
+		tables.Sections = terminal.TuningSections(t, tables)
+	}
 	if err == nil {
 		after.Comparison = compared
 		err = s.analyse(ctx, after, tables)
@@ -192,7 +206,10 @@ func (s *Study) tune(ctx context.Context, store *campaign.Store, runner campaign
 	if err := t.Write(store); err != nil {
 		return nil, err
 	}
-	fmt.Fprintf(o.Output, "Trials: %s\n\n", filepath.Join(store.Dir, tune.TrialsFile))
+	if t.From == "" {
+		fmt.Fprintln(o.Output, "Trials:", filepath.Join(store.Dir, tune.TrialsFile))
+	}
+	fmt.Fprintln(o.Output)
 	return t, nil
 }
 

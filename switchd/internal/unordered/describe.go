@@ -133,7 +133,7 @@ func reportQueues(f mechanism.Fabric, report func(string, any)) {
 }
 
 func tuning(s mechanism.Scheme) []mechanism.Range {
-	ranges := []mechanism.Range{{Key: "uet.ack_bytes", Values: "4KiB..64KiB"}}
+	ranges := []mechanism.Range{{Key: "uet.ack_bytes", Values: "4KiB..0.5bdp"}}
 	if !s.Has(mechanism.Lossless) {
 		ranges = append(ranges, mechanism.Range{Key: "uet.queue", Values: "0.25..8"})
 	}

@@ -77,6 +77,20 @@ func (l *Lab) MostAutomatic(s *Scheme) map[string]any {
 	return values
 }
 
+// PathScale returns the highest rate and the longest idle round trip among the paths of the traffic. It is the same for
+// every scheme, as it takes the settings that they share. Both are zero if the lab is too large to route.
+func (l *Lab) PathScale() (units.Rate, units.Time) {
+	if l.survey == nil {
+		return 0, 0
+	}
+	rate, roundTrip := l.survey.Scale(&l.file.Shared)
+	if l.realTime != nil {
+		// Settings are written for the lab at full speed.
+		return units.Rate(float64(rate) * l.realTime.Divisor), units.Time(float64(roundTrip) / l.realTime.Divisor)
+	}
+	return rate, roundTrip
+}
+
 // heirsOf returns the setting at a path of the resolved lab, and the indices of the schemes that may take it from there.
 func (l *Lab) heirsOf(path string) (key string, heirs []int) {
 	inEntry, isInEntry := strings.CutPrefix(path, "schemes.")

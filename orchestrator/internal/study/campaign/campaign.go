@@ -24,6 +24,8 @@ type Campaign struct {
 	// File is the campaign as decoded, and Root its document, for problems found later.
 	File File
 	Root *document.Node
+	// Folder is that of the campaign's file, to which the paths in it are relative.
+	Folder string
 
 	// Axes are in the file's order, and Points has the last of them change fastest.
 	Axes    []Axis
@@ -36,6 +38,12 @@ type Campaign struct {
 	Measures []string
 	// Maximised is the figure that tuning raised, if any.
 	Maximised string
+	// Tuning is all that decides what the tuning chooses. It is set before the campaign gets a Store.
+	Tuning string
+	// Searches, if above 1, is the length of the last axis, which has each point once for each search of the tuning.
+	Searches int
+	// Copies gives an earlier point at which a scheme has the very same runs, so that they are made once.
+	Copies map[Cell]int
 	// TrialsFor is the only figure that is read of the runs, if they are a tuning's trials.
 	TrialsFor string
 	// Fast has every run fast-forwarded. It is set before the campaign gets a Store.
@@ -77,6 +85,11 @@ func (c *Campaign) Runs() []Run {
 	return runs
 }
 
+// RunAt returns the run of Runs that has the indices of a point, a scheme and a seed.
+func (c *Campaign) RunAt(point, scheme, seed int) Run {
+	return Run{(point*len(c.Schemes)+scheme)*len(c.Seeds) + seed, c.Points[point], c.Schemes[scheme], c.Seeds[seed]}
+}
+
 // Lab loads the campaign's lab with more settings, such as those of a Point.
 func (c *Campaign) Lab(settings []Setting, seed uint64) (*lab.Lab, error) {
 	overrides := lab.Overrides{Schemes: c.chosen, Seed: &seed, Fast: c.Fast, Sources: map[string]string{}}
@@ -112,6 +125,7 @@ func (c *Campaign) Lab(settings []Setting, seed uint64) (*lab.Lab, error) {
 func (c *Campaign) Derive(points [][]Setting, schemes []string, seeds []uint64) (*Campaign, error) {
 	d := *c
 	d.Seeds, d.Warnings = seeds, nil
+	d.Tuning, d.Searches, d.Copies = "", 0, nil
 	if err := d.setPoints(points); err != nil {
 		return nil, err
 	}

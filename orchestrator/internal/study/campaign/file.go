@@ -101,7 +101,7 @@ func parse(source string, data []byte, builtIn bool) (*Campaign, error) {
 		root.Problemf("this is a lab, not a campaign; use `gselab run`, or name it under the key lab of a campaign file")
 		return nil, root.Err()
 	}
-	c := &Campaign{Root: root}
+	c := &Campaign{Root: root, Folder: filepath.Dir(source)}
 	root.Decode(&c.File)
 	title := strings.TrimSuffix(filepath.Base(source), filepath.Ext(source))
 	c.Name, c.Description = cmp.Or(c.File.Name, strings.ToValidUTF8(title, "?"), "campaign"), c.File.Description

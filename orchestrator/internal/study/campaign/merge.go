@@ -15,7 +15,7 @@ func (s *Store) Merge() *Tables {
 	t := &Tables{
 		Format: Format, Name: c.Name, Description: c.Description, Engine: s.identity.Engine,
 		Schemes: c.Schemes, Baseline: c.Baseline, Seeds: c.Seeds, Axes: append([]Axis{}, c.Axes...), Measures: c.Measures,
-		Maximised: c.Maximised, Chaos: c.File.Chaos != nil, Approximate: c.Fast,
+		Maximised: c.Maximised, Chaos: c.File.Chaos != nil, Approximate: c.Fast, Searches: c.Searches,
 	}
 	names := appendNew(fieldNames(c.groups()), c.Measures...)
 	used := map[string]bool{}

@@ -45,6 +45,8 @@ func (t *Tables) check() error {
 		return errors.New("it lacks its points, seeds or measures")
 	case !slices.Contains(t.Schemes, t.Baseline):
 		return errors.New("its baseline is none of its schemes")
+	case t.Searches > 1 && (len(t.Axes) == 0 || len(t.Points)%t.Searches != 0):
+		return errors.New("it does not have each point once for each search")
 	}
 	for i, point := range t.Points {
 		if err := t.checkPoint(point); err != nil {

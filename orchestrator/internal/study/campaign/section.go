@@ -9,4 +9,8 @@ type Section struct {
 	Rows    [][]string `json:"rows"`
 	// File is the CSV file in the campaign's folder.
 	File string `json:"file,omitempty"`
+	// Leads puts the section ahead of the comparison's own tables.
+	Leads bool `json:"leads,omitempty"`
+	// ReportOnly keeps it out of the terminal, which has shown as much already.
+	ReportOnly bool `json:"report_only,omitempty"`
 }

@@ -73,10 +73,7 @@ func InspectStore(dir string, c *Campaign, engineName string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read gselab itself to fingerprint the results: %w", err)
 	}
-	labs := []any{c.Schemes}
-	if tune := c.File.Tune.Node; tune != nil {
-		labs = append(labs, tune.YAML())
-	}
+	labs := []any{c.Schemes, c.Tuning}
 	for _, point := range c.Points {
 		labs = append(labs, point.digest)
 	}
@@ -200,6 +197,7 @@ func (s *Store) fingerprint(r Run) string {
 
 // Get returns a run's result, or nil if its file is absent, damaged or another run's.
 func (s *Store) Get(r Run) *Result {
+	r = s.Campaign.original(r)
 	var result Result
 	data, err := os.ReadFile(s.runPath(r))
 	if err != nil || json.Unmarshal(data, &result) != nil || result.Fingerprint != s.fingerprint(r) || (result.Summary == nil) == (result.Error == "") {

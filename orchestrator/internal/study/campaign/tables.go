@@ -28,6 +28,8 @@ type Tables struct {
 	Chaos bool `json:"chaos,omitempty"`
 	// Approximate says that every run was fast-forwarded.
 	Approximate bool `json:"approximate,omitempty"`
+	// Searches, if above 1, is how often the tuning was made. The last axis is then SearchAxis.
+	Searches int `json:"searches,omitempty"`
 	// Sections are the tables of the tuning and of the analyses.
 	Sections []Section `json:"sections,omitempty"`
 }

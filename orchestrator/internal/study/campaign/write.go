@@ -14,8 +14,13 @@ import (
 	"gselab/switchd/units"
 )
 
-// Write writes runs.csv, summary.csv, junit.xml and campaign.json, each atomically.
+// Write writes runs.csv, summary.csv, junit.xml, campaign.json and any searches.csv, each atomically.
 func (s *Store) Write(t *Tables) error {
+	if t.Searches > 1 {
+		if err := s.WriteFile(SearchesFile, t.writeSearches); err != nil {
+			return err
+		}
+	}
 	for _, file := range []struct {
 		name string
 		fill func(io.Writer) error

@@ -13,10 +13,10 @@ import (
 
 // DefaultSpace returns the main levers of a scheme, as its mechanisms name them. It changes
 // neither a mechanism nor the hardware, so the scheme stays what its name says.
-func DefaultSpace(s *device.Settings) (Space, error) {
+func DefaultSpace(s *device.Settings, scale Scale) (Space, error) {
 	var space Space
 	for _, r := range rangesOf(mechanism.Resolve(s)) {
-		p, err := NewParameter(r.Key, strings.Fields(r.Values)...)
+		p, err := NewParameter(scale, r.Key, strings.Fields(r.Values)...)
 		if err != nil {
 			return nil, fmt.Errorf("a mechanism's own tuning range for %s, %q, cannot be used: %w", r.Key, r.Values, err)
 		}
@@ -24,13 +24,13 @@ func DefaultSpace(s *device.Settings) (Space, error) {
 			space = append(space, p)
 		}
 	}
-	return space, nil
+	return space.sorted(), nil
 }
 
 func rangesOf(s mechanism.Scheme) []mechanism.Range {
 	var ranges []mechanism.Range
 	if s.Has(mechanism.RoCE) {
-		ranges = append(ranges, mechanism.Range{Key: "nic.window", Values: "16KB..1MB"})
+		ranges = append(ranges, mechanism.Range{Key: "nic.window", Values: "0.125bdp..8bdp"})
 	}
 	if s.Has(mechanism.RoCE) && s.NIC.QueuePairs > 1 {
 		ranges = append(ranges, mechanism.Range{Key: "nic.queue_pairs", Values: "2 4 8 16 32 64"})

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/switchd/config/document"
 	"gselab/switchd/config/spelling"
@@ -26,26 +25,9 @@ type section struct {
 	Maximise string       `yaml:"maximise"`
 	Seeds    document.Raw `yaml:"seeds"`
 	Schemes  document.Raw `yaml:"schemes"`
-}
-
-// Plan is a campaign's checked tuning.
-type Plan struct {
-	// Trials is each scheme's budget at each point.
-	Trials    int
-	Objective string
-	Maximise  bool
-	// Seeds are those of every trial. The campaign's own are none of them.
-	Seeds []uint64
-
-	campaign *campaign.Campaign
-	// contestants is indexed by point and scheme.
-	contestants [][]contestant
-}
-
-// contestant is a scheme at a point.
-type contestant struct {
-	lab.Scheme
-	space Space
+	Shared   bool         `yaml:"shared"`
+	Searches int          `yaml:"searches" min:"1" max:"30"`
+	From     string       `yaml:"from"`
 }
 
 // Read returns a campaign's tuning, or nil if it has none.
@@ -59,35 +41,51 @@ func Read(c *campaign.Campaign) (*Plan, error) {
 	}
 	s := section{Trials: defaultTrials}
 	node.Decode(&s)
-	p := &Plan{Trials: s.Trials, campaign: c}
-	p.readObjective(&s, node)
-	p.readSeeds(s.Seeds.Node)
-	spaces := p.readSpaces(s.Schemes.Node)
-	if runs := len(c.Points) * len(c.Schemes) * p.Trials * len(p.Seeds); runs > campaign.MaxRuns {
-		node.Problemf("the trials come to %d runs; take fewer points, trials or seeds, for at most %d", runs, campaign.MaxRuns)
+	p := &Plan{Searches: max(1, s.Searches), campaign: c}
+	if err := p.loadPoints(); err != nil {
+		return nil, err
+	}
+	if node.Child("from") != nil {
+		p.readFrom(&s, node)
+	} else {
+		p.readSearch(&s, node)
+	}
+	if points := len(c.Points) * p.Searches; points > campaign.MaxPoints || points*len(c.Schemes)*len(c.Seeds) > campaign.MaxRuns {
+		node.Problemf("with %d searches the comparison has over %d points or %d runs; take fewer searches, points or seeds",
+			p.Searches, campaign.MaxPoints, campaign.MaxRuns)
 	}
 	if err := c.Root.Err(); err != nil {
 		return nil, err
 	}
-	for _, point := range c.Points {
-		l, err := c.Lab(point.Settings, p.Seeds[0])
-		if err != nil {
-			return nil, err
-		}
-		var all []contestant
-		for _, scheme := range l.Schemes {
-			space, given := spaces[scheme.Name]
-			if !given {
-				if space, err = DefaultSpace(&scheme.Settings); err != nil {
-					return nil, err
-				}
-				space = slices.DeleteFunc(space, func(q Parameter) bool { return p.isSwept(scheme.Name, q.Key) })
-			}
-			all = append(all, contestant{scheme, space})
-		}
-		p.contestants = append(p.contestants, all)
-	}
 	return p, nil
+}
+
+func (p *Plan) readSearch(s *section, node *document.Node) {
+	c := p.campaign
+	p.Trials, p.Shared = s.Trials, s.Shared
+	p.readObjective(s, node)
+	p.readSeeds(s.Seeds.Node)
+	if runs := p.Searches * len(c.Points) * len(c.Schemes) * p.Trials * len(p.Seeds); runs > campaign.MaxRuns {
+		node.Problemf("the trials come to %d runs; take fewer points, trials, seeds or searches, for at most %d", runs, campaign.MaxRuns)
+	}
+	for _, points := range p.pointsByScope() {
+		spaces := p.readSpaces(s.Schemes.Node, p.scaleOf(points))
+		if c.Root.Err() != nil {
+			return
+		}
+		sc := scope{points: points}
+		for scheme, name := range c.Schemes {
+			space, given := spaces[name]
+			if !given {
+				var err error
+				if space, err = p.defaultSpace(points, scheme); err != nil {
+					node.Problemf("%v", err)
+				}
+			}
+			sc.spaces = append(sc.spaces, space.sorted())
+		}
+		p.scopes = append(p.scopes, sc)
+	}
 }
 
 func (p *Plan) readObjective(s *section, node *document.Node) {
@@ -122,16 +120,13 @@ func (p *Plan) readSeeds(node *document.Node) {
 				node.Items()[i].Problemf("the seed is in use already; a trial's seeds must differ from each other and from the campaign's")
 			}
 		}
+		slices.Sort(p.Seeds)
 	default:
-		for seed := uint64(firstSeed); len(p.Seeds) < count; seed++ {
-			if !slices.Contains(p.campaign.Seeds, seed) {
-				p.Seeds = append(p.Seeds, seed)
-			}
-		}
+		p.Seeds = p.unusedSeeds(count)
 	}
 }
 
-func (p *Plan) readSpaces(node *document.Node) map[string]Space {
+func (p *Plan) readSpaces(node *document.Node, scale Scale) map[string]Space {
 	const example = "{nic.window: 16KB..1MB, nic.queue_pairs: [1, 4]}"
 	if !node.IsEmpty() && !node.IsMapping() {
 		node.Problemf("this must hold schemes with their settings, as in {roce: %s}", example)
@@ -147,9 +142,12 @@ func (p *Plan) readSpaces(node *document.Node) map[string]Space {
 		}
 		spaces[scheme] = nil
 		for _, setting := range entry.Entries() {
-			if parameter, err := p.readParameter(scheme, setting); err != nil {
+			switch parameter, err := p.readParameter(scheme, setting, scale); {
+			case err != nil:
 				setting.Problemf("%v", err)
-			} else {
+			case slices.Contains(spaces[scheme].keys(), parameter.Key):
+				setting.Problemf("%s is listed twice; keep one", parameter.Key)
+			default:
 				spaces[scheme] = append(spaces[scheme], parameter)
 			}
 		}
@@ -157,7 +155,7 @@ func (p *Plan) readSpaces(node *document.Node) map[string]Space {
 	return spaces
 }
 
-func (p *Plan) readParameter(scheme string, node *document.Node) (Parameter, error) {
+func (p *Plan) readParameter(scheme string, node *document.Node, scale Scale) (Parameter, error) {
 	if inner := node.Entries(); len(inner) > 0 {
 		return Parameter{}, errors.New("write a setting's key with dots, as in nic.window, and its values as a list or as LOW..HIGH")
 	}
@@ -168,17 +166,17 @@ func (p *Plan) readParameter(scheme string, node *document.Node) (Parameter, err
 	for _, item := range node.Items() {
 		values = append(values, item.Text())
 	}
-	parameter, err := NewParameter(node.Key(), values...)
+	parameter, err := NewParameter(scale, node.Key(), values...)
 	if err == nil && p.isSwept(scheme, parameter.Key) {
-		err = fmt.Errorf("the sweep sets %s too; either sweep it or tune it", parameter.Key)
+		err = fmt.Errorf("the sweep or a case sets %s too; either sweep it or tune it", parameter.Key)
 	}
 	return parameter, err
 }
 
-// isSwept says that tuning a key would override the sweep, and so flatten it.
+// isSwept says that tuning a key would override the sweep or the cases, and so flatten them.
 func (p *Plan) isSwept(scheme, key string) bool {
-	return slices.ContainsFunc(p.campaign.Axes, func(axis campaign.Axis) bool {
-		swept := strings.TrimPrefix(spelling.Fold(axis.Key), spelling.Fold("schemes."+scheme+"."))
+	return slices.ContainsFunc(p.sweptKeys, func(swept string) bool {
+		swept = strings.TrimPrefix(spelling.Fold(swept), spelling.Fold("schemes."+scheme+"."))
 		return strings.HasPrefix(spelling.Fold(key)+".", swept+".")
 	})
 }

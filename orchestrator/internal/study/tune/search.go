@@ -11,6 +11,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -25,42 +26,41 @@ const (
 	draws = 400
 )
 
-// Lost is the cost of a trial that has no score.
-var Lost = math.Inf(1)
-
-// Trial is one choice of settings.
-type Trial struct {
-	// Settings are assignments KEY=VALUE. The first trial has none.
-	Settings []string
-	// Cost is for the caller to fill in. The least is best.
-	Cost float64
-	// Mean is the objective over the seeds, unless Fault says why the trial lost.
-	Mean  float64
-	Fault string
-
-	choices []int
+// Goal is what a Search may spend, and which way it looks.
+type Goal struct {
+	Trials int
+	// Seeds are those of every trial. The first also seeds the search.
+	Seeds    []uint64
+	Maximise bool
 }
 
-// Search is the tuning of one scheme. The same costs give the same trials.
+// Search is the tuning of one scheme. The same figures give the same trials.
 type Search struct {
 	Trials []*Trial
 
-	space   Space
-	budget  int
-	round   int
-	allowed func(settings []string) bool
-	seen    map[string]bool
-	random  *rand.Rand
+	space    Space
+	budget   int
+	seeds    []uint64
+	maximise bool
+	round    int
+	allowed  func(settings []string) bool
+	seen     map[string]bool
+	random   *rand.Rand
 }
 
-// NewSearch starts a search of at most budget trials. Settings that are not
-// allowed together are passed over, and cost none of it.
-func NewSearch(space Space, budget int, seed uint64, allowed func(settings []string) bool) *Search {
-	return &Search{space: space, budget: budget, allowed: allowed, seen: map[string]bool{}, random: rand.New(rand.NewPCG(seed, 0))}
+// NewSearch starts a search. Settings that are not allowed together are passed over, and cost none of its budget.
+func NewSearch(space Space, goal Goal, allowed func(settings []string) bool) *Search {
+	return &Search{
+		space: space, budget: goal.Trials, seeds: goal.Seeds, maximise: goal.Maximise,
+		allowed: allowed, seen: map[string]bool{}, random: rand.New(rand.NewPCG(goal.Seeds[0], 0)),
+	}
 }
 
-// Next returns the next round's trials, once all before have their costs.
-func (s *Search) Next() []*Trial {
+// MostRuns bounds the runs that the search makes at each point.
+func (s *Search) MostRuns() int { return s.space.Size(s.budget) * len(s.seeds) }
+
+// Next returns the next round's trials and the seeds to run them on, once all before have their figures.
+func (s *Search) Next() ([]*Trial, []uint64) {
 	first := len(s.Trials)
 	if s.round == 0 {
 		s.add(slices.Repeat([]int{unchanged}, len(s.space)))
@@ -78,23 +78,34 @@ func (s *Search) Next() []*Trial {
 		}
 	}
 	s.round++
-	return s.Trials[first:]
+	return s.Trials[first:], s.seeds
 }
 
-// Best returns the trial of least cost, or nil if all lost. A tie goes to the
+// Best returns the trial with the best score, or nil if all lost. A tie goes to the
 // earlier, so the defaults stay unless they are beaten.
 func (s *Search) Best() *Trial {
 	var best *Trial
+	least, geometric := math.Inf(1), s.isPositive()
 	for _, t := range s.Trials {
-		if t.Cost < Lost && (best == nil || t.Cost < best.Cost) {
-			best = t
+		cost := t.mean(geometric)
+		if s.maximise {
+			cost = -cost
+		}
+		if cost < least {
+			best, least = t, cost
 		}
 	}
 	return best
 }
 
+// steady drops the digits that differ from one CPU to another.
+func steady(value float64) float64 {
+	value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', 10, 64), 64)
+	return value
+}
+
 func (s *Search) add(choices []int) bool {
-	t := &Trial{Cost: Lost, choices: choices}
+	t := &Trial{choices: choices, seeds: s.seeds}
 	for i, choice := range choices {
 		if choice != unchanged {
 			t.Settings = append(t.Settings, s.space[i].Key+"="+s.space[i].Values[choice])

@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -36,11 +37,25 @@ func (s Space) Size(limit int) int {
 	return size
 }
 
-// NewParameter checks a setting's values. Each is one as a lab file has it, or
+func (s Space) keys() (keys []string) {
+	for _, p := range s {
+		keys = append(keys, p.Key)
+	}
+	return keys
+}
+
+// sorted orders the settings by key, so that the order in which they were written changes no trial.
+func (s Space) sorted() Space {
+	return slices.SortedFunc(slices.Values(s), func(a, b Parameter) int { return strings.Compare(a.Key, b.Key) })
+}
+
+func settingKeys() []document.Key { return document.Keys(reflect.TypeFor[device.Settings]()) }
+
+// NewParameter checks a setting's values, and sorts them. Each is one as a lab file has it, a multiple of the scale, or
 // a range LOW..HIGH.
-func NewParameter(key string, entries ...string) (Parameter, error) {
+func NewParameter(scale Scale, key string, entries ...string) (Parameter, error) {
 	var keys []string
-	for _, k := range document.Keys(reflect.TypeFor[device.Settings]()) {
+	for _, k := range settingKeys() {
 		if kind := k.Type.Kind(); kind != reflect.Struct && kind != reflect.Slice {
 			keys = append(keys, k.Path)
 		}
@@ -52,68 +67,89 @@ func NewParameter(key string, entries ...string) (Parameter, error) {
 	if len(entries) == 0 {
 		return Parameter{}, errors.New("there is nothing to try; give a list such as [1, 4, 16] or a range such as 1..16")
 	}
-	p := Parameter{Key: path}
+	var all []reflect.Value
 	for _, entry := range entries {
-		values, err := expand(path, entry)
+		values, err := expand(scale, path, entry)
 		if err != nil {
 			return Parameter{}, err
 		}
-		for _, value := range values {
-			if !slices.Contains(p.Values, value) {
-				p.Values = append(p.Values, value)
-			}
-		}
+		all = append(all, values...)
 	}
+	slices.SortFunc(all, compareValues)
+	p := Parameter{Key: path}
+	for _, value := range all {
+		p.Values = append(p.Values, format(path, value))
+	}
+	p.Values = slices.Compact(p.Values)
 	return p, nil
 }
 
+func isNumber(v reflect.Value) bool { return v.CanInt() || v.CanFloat() }
+
+func asFloat(v reflect.Value) float64 { return v.Convert(reflect.TypeFor[float64]()).Float() }
+
+func compareValues(a, b reflect.Value) int {
+	if isNumber(a) {
+		return cmp.Compare(asFloat(a), asFloat(b))
+	}
+	return strings.Compare(fmt.Sprint(a.Interface()), fmt.Sprint(b.Interface()))
+}
+
+// twoDigits are as many as a reader wants to copy.
+func twoDigits(x float64) float64 {
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 2, 64), 64)
+	return x
+}
+
 // expand spaces a range's values by equal ratios, or from zero by equal steps.
-func expand(key, entry string) ([]string, error) {
+func expand(scale Scale, key, entry string) ([]reflect.Value, error) {
 	lowText, highText, isRange := strings.Cut(entry, "..")
-	low, err := parseValue(key, lowText)
+	low, err := scale.value(key, lowText)
 	if err != nil {
 		return nil, err
 	}
 	if !isRange {
-		return []string{format(key, low)}, nil
+		return []reflect.Value{low}, nil
 	}
 	if strings.Contains(strings.ToLower(entry), document.Auto) {
 		return nil, errors.New("auto is no end of a range; list it beside one, as in [auto, 1..16]")
 	}
-	high, err := parseValue(key, highText)
+	high, err := scale.value(key, highText)
 	if err != nil {
 		return nil, err
 	}
-	if !low.CanInt() && !low.CanFloat() {
+	if !isNumber(low) {
 		return nil, errors.New("only numbers have ranges; list the values, as in [a, b]")
 	}
-	float := reflect.TypeFor[float64]()
-	from, to := low.Convert(float).Float(), high.Convert(float).Float()
+	from, to := asFloat(low), asFloat(high)
+	// A lab may be so slow or so fast that a range's fixed end passes the other.
+	if from >= to && isScaled(lowText) != isScaled(highText) || from == to && isScaled(lowText) {
+		return []reflect.Value{low}, nil
+	}
 	if from >= to {
 		return nil, fmt.Errorf("the range %s does not rise; put the lower end first", spelling.Quote(entry))
 	}
-	values := []string{format(key, low)}
+	values := []reflect.Value{low}
 	for step := 1; step < rangeSteps-1; step++ {
 		share := float64(step) / (rangeSteps - 1)
 		x := to * share
 		if from > 0 {
 			x = from * math.Pow(to/from, share)
 		}
-		// Two digits are as many as a reader wants to copy.
-		x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 2, 64), 64)
+		x = twoDigits(x)
 		if low.CanInt() {
 			x = math.Round(x)
 		}
 		if from < x && x < to {
-			values = append(values, format(key, reflect.ValueOf(x).Convert(low.Type())))
+			values = append(values, reflect.ValueOf(x).Convert(low.Type()))
 		}
 	}
-	return append(values, format(key, high)), nil
+	return append(values, high), nil
 }
 
 func format(key string, value reflect.Value) string {
 	isAutomatic := func(k document.Key) bool { return k.Path == key && k.TakesAuto() }
-	if value.IsZero() && slices.ContainsFunc(document.Keys(reflect.TypeFor[device.Settings]()), isAutomatic) {
+	if value.IsZero() && slices.ContainsFunc(settingKeys(), isAutomatic) {
 		return document.Auto
 	}
 	return fmt.Sprint(value.Interface())

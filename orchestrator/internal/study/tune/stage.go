@@ -3,10 +3,8 @@ package tune
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"gselab/orchestrator/internal/study/campaign"
-	"gselab/switchd/config/document"
 )
 
 // A stage is a derived campaign, and those of its runs that are wanted.
@@ -14,12 +12,16 @@ type stage struct {
 	campaign *campaign.Campaign
 	dir      string
 	runs     []campaign.Run
-	// trials is indexed by the derived campaign's point, and by scheme.
-	trials [][]*Trial
+	attempts []attempt
 }
 
-func (s *stage) trial(r campaign.Run) *Trial {
-	return s.trials[r.Point.Index][slices.Index(s.campaign.Schemes, r.Scheme)]
+// An attempt is a trial that a round runs on some seeds.
+type attempt struct {
+	*entry
+	trial *Trial
+	seeds []uint64
+	// first is the stage's point that stands for the first of the entry's. The others follow it.
+	first int
 }
 
 func (t *Tuning) derive(name string, points [][]campaign.Setting, seeds []uint64) (*stage, error) {
@@ -33,75 +35,74 @@ func (t *Tuning) derive(name string, points [][]campaign.Setting, seeds []uint64
 // nextRound returns nil if no search has another trial in this round.
 func (t *Tuning) nextRound(round int) (*stage, error) {
 	var points [][]campaign.Setting
-	var rows [][]*Trial
-	for point, searches := range t.Searches {
-		first := len(rows)
-		for scheme, search := range searches {
-			for i, trial := range search.Next() {
-				if first+i == len(rows) {
-					rows = append(rows, make([]*Trial, len(searches)))
+	var attempts []attempt
+	var seeds []uint64
+	for entries := range slices.Chunk(t.entries, len(t.campaign.Schemes)*t.Searches) {
+		// A row has a trial of each scheme, and becomes a point of the stage for each point of the scope.
+		var rows [][][]string
+		filled := make([]int, len(t.campaign.Schemes))
+		scope := entries[0].points
+		for _, e := range entries {
+			trials, on := e.Next()
+			for _, trial := range trials {
+				row := filled[e.scheme]
+				filled[e.scheme]++
+				if row == len(rows) {
+					rows = append(rows, make([][]string, len(filled)))
 				}
-				rows[first+i][scheme] = trial
+				rows[row][e.scheme] = trial.Settings
+				attempts = append(attempts, attempt{e, trial, on, len(points) + row*len(scope)})
 			}
+			seeds = append(seeds, on...)
 		}
-		for _, row := range rows[first:] {
-			points = append(points, t.settings(point, row))
+		for _, row := range rows {
+			for _, point := range scope {
+				points = append(points, t.settings(point, row))
+			}
 		}
 	}
 	if len(points) == 0 {
 		return nil, nil
 	}
-	s, err := t.derive(fmt.Sprintf("round%d", round+1), points, t.Seeds)
+	slices.Sort(seeds)
+	s, err := t.derive(fmt.Sprintf("round%d", round+1), points, slices.Compact(seeds))
 	if err != nil {
 		return nil, err
 	}
-	s.trials, s.campaign.TrialsFor = rows, t.Objective
-	s.runs = slices.DeleteFunc(s.campaign.Runs(), func(r campaign.Run) bool { return s.trial(r) == nil })
+	s.attempts, s.campaign.TrialsFor = attempts, t.Objective
+	for _, a := range attempts {
+		s.runs = append(s.runs, slices.Concat(s.runsOf(a)...)...)
+	}
 	return s, nil
 }
 
-func (t *Tuning) final() (*stage, error) {
-	points, _ := t.Chosen()
-	s, err := t.derive("final", points, t.campaign.Seeds)
-	if err != nil {
-		return nil, err
+// runsOf returns an attempt's runs by point and seed.
+func (s *stage) runsOf(a attempt) [][]campaign.Run {
+	runs := make([][]campaign.Run, len(a.points))
+	for i := range runs {
+		for _, seed := range a.seeds {
+			runs[i] = append(runs[i], s.campaign.RunAt(a.first+i, a.scheme, slices.Index(s.campaign.Seeds, seed)))
+		}
 	}
-	c := s.campaign
-	s.runs, c.Measures = c.Runs(), []string{t.Objective}
-	if t.Maximise {
-		c.Maximised = t.Objective
-	}
-	if len(c.File.Measures) > 0 {
-		c.Measures = append(c.Measures, slices.DeleteFunc(slices.Clone(t.campaign.Measures), func(m string) bool { return m == t.Objective })...)
-	}
-	c.Description = strings.TrimSpace(fmt.Sprintf("%s Each scheme was tuned for %s on other seeds; %s has its settings.", c.Description, t.Objective, ChosenFile))
-	return s, nil
+	return runs
 }
 
-// settings gives each scheme at a point its trial, or with nil its own values.
-func (p *Plan) settings(point int, trials []*Trial) []campaign.Setting {
-	settings := slices.Clone(p.campaign.Points[point].Settings)
-	var keys []string
-	values := make([]map[string]string, len(trials))
-	for scheme, trial := range trials {
-		if values[scheme] = map[string]string{}; trial == nil {
-			continue
-		}
-		for _, assignment := range trial.Settings {
-			key, value, _ := strings.Cut(assignment, "=")
-			keys, values[scheme][key] = append(keys, key), value
-		}
-	}
-	slices.Sort(keys)
-	// Every scheme gets every key, or one would inherit the trial of its base.
-	for _, key := range slices.Compact(keys) {
-		for scheme, c := range p.contestants[point] {
-			value, tuned := values[scheme][key]
-			if !tuned {
-				value = format(key, document.ValueAt(c.Settings, key))
+// score tells each trial of a round how its runs went.
+func (t *Tuning) score(s *stage, store *campaign.Store) {
+	for _, a := range s.attempts {
+		for point, runs := range s.runsOf(a) {
+			for _, r := range runs {
+				value, fault := store.Get(r).Score(t.Objective)
+				if fault == "" {
+					a.trial.Record(point, value)
+					continue
+				}
+				place := fmt.Sprint("seed ", r.Seed)
+				if len(a.points) > 1 {
+					place = r.Point.Label() + ", " + place
+				}
+				a.trial.Lose(place + ": " + fault)
 			}
-			settings = append(settings, campaign.Setting{Key: "schemes." + c.Name + "." + key, Value: value, Hidden: true})
 		}
 	}
-	return settings
 }

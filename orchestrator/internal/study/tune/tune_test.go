@@ -12,7 +12,7 @@ import (
 
 func parameter(t *testing.T, key string, entries ...string) Parameter {
 	t.Helper()
-	p, err := NewParameter(key, entries...)
+	p, err := NewParameter(usualScale, key, entries...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -23,8 +23,13 @@ func anything([]string) bool { return true }
 
 func finish(s *Search, cost func(*Trial) float64) *Search {
 	for range Rounds {
-		for _, trial := range s.Next() {
-			trial.Cost = cost(trial)
+		trials, _ := s.Next()
+		for _, trial := range trials {
+			if figure := cost(trial); math.IsNaN(figure) {
+				trial.Lose("no figure")
+			} else {
+				trial.Record(0, figure)
+			}
 		}
 	}
 	return s
@@ -34,10 +39,10 @@ func TestAPlantedOptimumIsFoundMoreOftenThanByChance(t *testing.T) {
 	space := Space{parameter(t, "nic.window", "16KB..1MB"), parameter(t, "gse.window", "1..8")}
 	found := 0
 	for seed := range uint64(200) {
-		s := finish(NewSearch(space, 32, seed, anything), func(trial *Trial) float64 {
+		s := finish(NewSearch(space, Goal{Trials: 32, Seeds: []uint64{seed}}, anything), func(trial *Trial) float64 {
 			return math.Hypot(float64(trial.choices[0]-6), float64(trial.choices[1]-2))
 		})
-		if s.Best().Cost == 0 {
+		if s.Mean(s.Best()) == 0 {
 			found++
 		}
 	}
@@ -49,12 +54,12 @@ func TestAPlantedOptimumIsFoundMoreOftenThanByChance(t *testing.T) {
 
 func TestEveryPresetSpendsTheSameBudgetOnDifferentTrials(t *testing.T) {
 	for _, preset := range switchd.Presets() {
-		space, err := DefaultSpace(&preset.Settings)
+		space, err := DefaultSpace(&preset.Settings, usualScale)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, budget := range []int{1, 2, 7, 10, 40} {
-			s := finish(NewSearch(space, budget, 1, anything), func(*Trial) float64 { return 1 })
+			s := finish(NewSearch(space, Goal{Trials: budget, Seeds: []uint64{1}}, anything), func(*Trial) float64 { return 1 })
 			distinct := map[string]bool{}
 			for _, trial := range s.Trials {
 				distinct[strings.Join(trial.Settings, " ")] = true
@@ -75,7 +80,7 @@ func TestTheDefaultSpacesOfTheNewerControllersHaveNoRefusedPoint(t *testing.T) {
 		if !slices.Contains(strings.Fields("uet uet-rccc uet-both mrc hpcc timely dctcp"), preset.Name) {
 			continue
 		}
-		space, err := DefaultSpace(&preset.Settings)
+		space, err := DefaultSpace(&preset.Settings, usualScale)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -100,7 +105,7 @@ func TestTheDefaultSpacesOfTheNewerControllersHaveNoRefusedPoint(t *testing.T) {
 func TestForbiddenSettingsCostNoBudgetAndLostTrialsNeverWin(t *testing.T) {
 	space := Space{parameter(t, "nic.queue_pairs", "2", "4", "8", "16")}
 	allowed := func(settings []string) bool { return settings[0] != "nic.queue_pairs=4" }
-	s := finish(NewSearch(space, 4, 1, allowed), func(*Trial) float64 { return Lost })
+	s := finish(NewSearch(space, Goal{Trials: 4, Seeds: []uint64{1}}, allowed), func(*Trial) float64 { return math.NaN() })
 	if len(s.Trials) != 4 || s.Best() != nil || slices.ContainsFunc(s.Trials[1:], func(trial *Trial) bool { return !allowed(trial.Settings) }) {
 		t.Errorf("%d trials, best %v", len(s.Trials), s.Best())
 	}
@@ -122,7 +127,7 @@ func TestValues(t *testing.T) {
 		{"nic.queue_pairs", "8..2", "does not rise"},
 		{"nic.queue_pairs", "2..", "not a whole number"},
 	} {
-		p, err := NewParameter(c.key, c.entry)
+		p, err := NewParameter(usualScale, c.key, c.entry)
 		got := strings.Join(p.Values, " ")
 		if err != nil {
 			got = err.Error()
@@ -138,8 +143,8 @@ func FuzzNewParameter(f *testing.F) {
 	f.Add("dcqcn.cnp_gap", "0us..1ms")
 	f.Add("dcqcn.g", "0.000001..1")
 	f.Fuzz(func(t *testing.T, key, entry string) {
-		if p, err := NewParameter(key, entry); err == nil {
-			if again, err := NewParameter(key, p.Values...); err != nil || !slices.Equal(again.Values, p.Values) {
+		if p, err := NewParameter(usualScale, key, entry); err == nil {
+			if again, err := NewParameter(usualScale, key, p.Values...); err != nil || !slices.Equal(again.Values, p.Values) {
 				t.Errorf("%v reads back as %v, %v", p.Values, again.Values, err)
 			}
 		}

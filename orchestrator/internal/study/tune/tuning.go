@@ -2,8 +2,7 @@ package tune
 
 import (
 	"context"
-	"fmt"
-	"slices"
+	"strings"
 
 	"gselab/orchestrator/internal/study/campaign"
 )
@@ -13,47 +12,47 @@ import (
 // A resumed Tuning replays the searches from those stores.
 type Tuning struct {
 	*Plan
-	// Searches is indexed by point and scheme.
-	Searches [][]*Search
-
+	// entries are by scope, then scheme, then search.
+	entries     []*entry
 	dir, engine string
+}
+
+// An entry is a Search, and what it tunes.
+type entry struct {
+	*Search
+	points []int
+	// scheme is an index of the campaign's, and search counts from 1.
+	scheme, search int
 }
 
 // Start begins a tuning whose results are kept in a campaign's folder.
 func (p *Plan) Start(dir, engine string) *Tuning {
 	t := &Tuning{Plan: p, dir: dir, engine: engine}
-	for point, contestants := range p.contestants {
-		var searches []*Search
-		for scheme, c := range contestants {
-			searches = append(searches, NewSearch(c.space, p.Trials, p.Seeds[0], func(settings []string) bool {
-				trials := make([]*Trial, len(contestants))
-				trials[scheme] = &Trial{Settings: settings}
-				_, err := p.campaign.Lab(p.settings(point, trials), p.Seeds[0])
-				return err == nil
-			}))
+	if p.From != "" {
+		return t
+	}
+	seedsBySearch := p.seedsBySearch()
+	for _, sc := range p.scopes {
+		for scheme, space := range sc.spaces {
+			allowed := remembered(func(settings []string) bool { return p.check(sc.points, scheme, settings) == nil })
+			for i, seeds := range seedsBySearch {
+				search := NewSearch(space, Goal{Trials: p.Trials, Seeds: seeds, Maximise: p.Maximise}, allowed)
+				t.entries = append(t.entries, &entry{search, sc.points, scheme, i + 1})
+			}
 		}
-		t.Searches = append(t.Searches, searches)
 	}
 	return t
 }
 
-func (t *Tuning) score(s *stage, store *campaign.Store) {
-	for runs := range slices.Chunk(s.runs, len(t.Seeds)) {
-		trial, sum := s.trial(runs[0]), 0.0
-		for _, r := range runs {
-			value, fault := store.Get(r).Score(t.Objective)
-			sum += value
-			if fault != "" && trial.Fault == "" {
-				trial.Fault = fmt.Sprintf("seed %d: %s", r.Seed, fault)
-			}
+// remembered spares the searches of a scheme from loading the same labs again.
+func remembered(allowed func(settings []string) bool) func(settings []string) bool {
+	known := map[string]bool{}
+	return func(settings []string) bool {
+		name := strings.Join(settings, " ")
+		if _, ok := known[name]; !ok {
+			known[name] = allowed(settings)
 		}
-		if trial.Fault != "" {
-			continue
-		}
-		trial.Mean = sum / float64(len(runs))
-		if trial.Cost = trial.Mean; t.Maximise {
-			trial.Cost = -trial.Mean
-		}
+		return known[name]
 	}
 }
 
@@ -82,32 +81,20 @@ func (t *Tuning) Search(ctx context.Context, runner campaign.Maker, begin func(r
 	return nil
 }
 
-// Comparison opens the store in which, after Search, the chosen trials meet on
-// the campaign's own seeds.
-func (t *Tuning) Comparison() (*campaign.Store, error) {
-	s, err := t.final()
-	if err != nil {
-		return nil, err
-	}
-	return campaign.OpenStore(s.dir, s.campaign, t.engine)
-}
-
 // Count returns at most how many runs the trials take, and at most how many of
 // those and of the comparison are still to do. It writes nothing.
 func (p *Plan) Count(dir, engine string) (trialRuns, left int, err error) {
-	for _, contestants := range p.contestants {
-		for _, c := range contestants {
-			trialRuns += c.space.Size(p.Trials) * len(p.Seeds)
-		}
-	}
-	left = trialRuns + len(p.campaign.Runs())
 	t := p.Start(dir, engine)
+	for _, e := range t.entries {
+		trialRuns += e.MostRuns() * len(e.points)
+	}
+	left = trialRuns + len(p.campaign.Runs())*p.Searches
 	for round := 0; ; round++ {
 		var s *stage
 		if round < Rounds {
 			s, err = t.nextRound(round)
 		} else {
-			s, err = t.final()
+			s, err = t.comparison()
 		}
 		if err != nil {
 			return 0, 0, err
@@ -129,23 +116,4 @@ func (p *Plan) Count(dir, engine string) (trialRuns, left int, err error) {
 		}
 		t.score(s, store)
 	}
-}
-
-// Chosen returns the settings of each point with what its searches chose, and by scheme the keys that they were free to change.
-func (t *Tuning) Chosen() (points [][]campaign.Setting, keys map[string][]string) {
-	keys = map[string][]string{}
-	for point, searches := range t.Searches {
-		var chosen []*Trial
-		for scheme, search := range searches {
-			chosen = append(chosen, search.Chosen())
-			c := t.contestants[point][scheme]
-			for _, p := range c.space {
-				if !slices.Contains(keys[c.Name], p.Key) {
-					keys[c.Name] = append(keys[c.Name], p.Key)
-				}
-			}
-		}
-		points = append(points, t.settings(point, chosen))
-	}
-	return points, keys
 }

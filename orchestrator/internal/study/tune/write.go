@@ -3,6 +3,7 @@ package tune
 import (
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -17,34 +18,33 @@ const (
 	ChosenFile = "tuned.csv"
 )
 
+// allPointsCell is the column point for AllPoints.
+const allPointsCell = "all"
+
 // Write writes all trials, and the chosen ones by themselves.
 func (t *Tuning) Write(store *campaign.Store) error {
-	return errors.Join(
-		store.WriteFile(TrialsFile, func(w io.Writer) error { return t.writeTrials(w, true) }),
-		store.WriteFile(ChosenFile, func(w io.Writer) error { return t.writeTrials(w, false) }))
+	err := store.WriteFile(ChosenFile, func(w io.Writer) error { return t.writeTrials(w, false) })
+	if t.From != "" {
+		return err
+	}
+	return errors.Join(err, store.WriteFile(TrialsFile, func(w io.Writer) error { return t.writeTrials(w, true) }))
 }
 
 func (t *Tuning) writeTrials(w io.Writer, all bool) error {
-	var seeds []string
-	for _, seed := range t.Seeds {
-		seeds = append(seeds, strconv.FormatUint(seed, 10))
-	}
-	rows := [][]string{{"point", "label", "scheme", "trial", "chosen", "settings", "seeds", "objective", "mean", "lost"}}
-	for point, searches := range t.Searches {
-		for scheme, search := range searches {
-			chosen := search.Chosen()
-			for i, trial := range search.Trials {
-				if !all && trial != chosen {
-					continue
-				}
-				mean := ""
-				if trial.Fault == "" {
-					mean = strconv.FormatFloat(trial.Mean, 'f', -1, 64)
-				}
-				rows = append(rows, []string{
-					strconv.Itoa(point), results.TextCell(t.campaign.Points[point].Label()), t.campaign.Schemes[scheme], strconv.Itoa(i),
-					strconv.FormatBool(trial == chosen), strings.Join(trial.Settings, " "), strings.Join(seeds, " "), t.Objective, mean, trial.Fault,
-				})
+	rows := [][]string{{"point", "label", "scheme", "trial", "chosen", "settings", "seeds", "objective", "mean", "lost", "search", "keys"}}
+	for _, c := range t.Choices() {
+		if c.Made == nil {
+			rows = append(rows, t.row(c, &Trial{Settings: c.Settings, seeds: c.Seeds}, "", true, ""))
+			continue
+		}
+		chosen, geometric := c.Made.Chosen(), c.Made.isPositive()
+		for i, trial := range c.Made.Trials {
+			mean := ""
+			if trial.hasScore() {
+				mean = strconv.FormatFloat(trial.mean(geometric), 'f', -1, 64)
+			}
+			if all || trial == chosen {
+				rows = append(rows, t.row(c, trial, strconv.Itoa(i), trial == chosen, mean))
 			}
 		}
 	}
@@ -55,4 +55,16 @@ func (t *Tuning) writeTrials(w io.Writer, all bool) error {
 		}
 	}
 	return csv.NewWriter(w).WriteAll(rows)
+}
+
+func (t *Tuning) row(c Choice, trial *Trial, number string, chosen bool, mean string) []string {
+	point := strconv.Itoa(c.Point)
+	if c.Point == AllPoints {
+		point = allPointsCell
+	}
+	return []string{
+		point, results.TextCell(t.Label(c)), c.Scheme, number, strconv.FormatBool(chosen), strings.Join(trial.Settings, " "),
+		strings.Trim(fmt.Sprint(trial.seeds), "[]"), t.Objective, mean, results.TextCell(trial.Fault),
+		strconv.Itoa(c.Search), strings.Join(c.Keys, " "),
+	}
 }

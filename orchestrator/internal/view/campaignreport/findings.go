@@ -24,7 +24,7 @@ type duel struct {
 	point string
 }
 
-// findings sets the first scheme against each of the others, on the first measure.
+// findings sets the first scheme against each of the others, on the first measure, over all searches of a tuning.
 func findings(t *campaign.Tables) (all []dashboards.Finding) {
 	if len(t.Schemes) == 1 {
 		return []dashboards.Finding{{Verdicts: []string{"Only one scheme was run"}}}
@@ -40,20 +40,22 @@ func finding(t *campaign.Tables, other int) dashboards.Finding {
 	higherWins := t.HigherIsBetter(measure)
 	var wins [2][]duel
 	undecided := map[string][]string{}
-	for _, point := range t.Points {
-		first, second := point.Schemes[0].Figures[measure].Values, point.Schemes[other].Figures[measure].Values
-		switch c := stats.Compare(first, second); c.Verdict {
+	points := t.BySearch()
+	for _, point := range points {
+		first, second := point.Values(0, measure), point.Values(other, measure)
+		words := wordsAlong(t.SweptAxes(), point[0])
+		switch c := stats.CompareSearches(first, second); c.Verdict {
 		case stats.Higher, stats.Lower:
 			winner := 1
 			if (c.Verdict == stats.Higher) == higherWins {
 				winner = 0
 			}
 			if c.Verdict == stats.Lower {
-				c = stats.Compare(second, first)
+				c = stats.CompareSearches(second, first)
 			}
-			wins[winner] = append(wins[winner], duel{c, pointWords(t, point)})
+			wins[winner] = append(wins[winner], duel{c, words})
 		default:
-			undecided[c.Verdict] = append(undecided[c.Verdict], pointWords(t, point))
+			undecided[c.Verdict] = append(undecided[c.Verdict], words)
 		}
 	}
 
@@ -61,7 +63,7 @@ func finding(t *campaign.Tables, other int) dashboards.Finding {
 	for side, duels := range wins {
 		if duels != nil {
 			brief, extremes := margins(duels, unitOf(measure))
-			verdicts = append(verdicts, names[side]+" wins"+share(len(duels), len(t.Points))+", by "+brief)
+			verdicts = append(verdicts, names[side]+" wins"+share(len(duels), len(points))+", by "+brief)
 			for _, extreme := range extremes {
 				details = append(details, names[side]+"'s "+extreme+".")
 			}
@@ -73,12 +75,12 @@ func finding(t *campaign.Tables, other int) dashboards.Finding {
 			continue
 		}
 		sentence := strings.ToUpper(verdict[:1]) + verdict[1:]
-		where := share(len(labels), len(t.Points))
+		where := share(len(labels), len(points))
 		if verdict == stats.NoDifference {
 			where = strings.Replace(where, "every", "any", 1)
 		}
 		verdicts = append(verdicts, sentence+where)
-		if len(labels) < len(t.Points) {
+		if len(labels) < len(points) {
 			details = append(details, sentence+at(someOf(labels, 2, "; "))+".")
 		}
 	}

@@ -66,7 +66,12 @@ func view(t *campaign.Tables) *dashboards.Campaign {
 		page.Approximation = &dashboards.Approximation{Caveat: approximate.Caveat + " " + approximate.Doubt, Lines: approximate.OfCampaign(t)}
 	}
 	for _, s := range t.Sections {
-		page.Sections = append(page.Sections, dashboards.Section(s))
+		section := dashboards.Section{Title: s.Title, Note: s.Note, Columns: s.Columns, Rows: s.Rows, File: s.File}
+		if s.Leads {
+			page.Leading = append(page.Leading, section)
+		} else {
+			page.Sections = append(page.Sections, section)
+		}
 	}
 	page.Troubles, page.Alerts = troubles(t)
 	for _, e := range page.Expectations {

@@ -139,8 +139,13 @@ func valueWords(value string) string {
 
 // pointWords names a point within a sentence, as in: link rate 400 Gb/s and faults “none”.
 func pointWords(t *campaign.Tables, point campaign.PointTable) string {
+	return wordsAlong(t.Axes, point)
+}
+
+// wordsAlong names a point by its values on the first axes.
+func wordsAlong(axes []campaign.Axis, point campaign.PointTable) string {
 	var parts []string
-	for k, axis := range t.Axes {
+	for k, axis := range axes {
 		value := valueWords(point.Values[k])
 		if numbers(point.Values[k:k+1]) == nil {
 			value = "“" + value + "”"

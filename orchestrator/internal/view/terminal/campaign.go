@@ -33,6 +33,25 @@ func PrintCampaign(w io.Writer, t *campaign.Tables) {
 	if t.Approximate {
 		fmt.Fprintf(w, "\n%s\n  %s\n", approximateHeading, strings.Join(approximate.OfCampaign(t), "\n  "))
 	}
+	printSections(w, t, true)
+	if t.Searches > 1 {
+		fmt.Fprintf(w, "%s has each search by itself\n", campaign.SummaryFile)
+	} else {
+		printPoints(w, t)
+	}
+	printSections(w, t, false)
+	printCampaignVerdicts(w, t)
+}
+
+func printSections(w io.Writer, t *campaign.Tables, leading bool) {
+	for _, section := range t.Sections {
+		if section.Leads == leading && !section.ReportOnly {
+			PrintSection(w, section)
+		}
+	}
+}
+
+func printPoints(w io.Writer, t *campaign.Tables) {
 	printFaultCosts(w, t)
 	for _, measure := range t.Measures[:min(len(t.Measures), measuresShown)] {
 		printMeasure(w, t, measure)
@@ -40,10 +59,6 @@ func PrintCampaign(w io.Writer, t *campaign.Tables) {
 	if left := len(t.Points) - pointsShown; left > 0 {
 		fmt.Fprintf(w, "%s has %d more points\n", campaign.SummaryFile, left)
 	}
-	for _, section := range t.Sections {
-		PrintSection(w, section)
-	}
-	printCampaignVerdicts(w, t)
 }
 
 func printMeasure(w io.Writer, t *campaign.Tables, measure string) {

@@ -19,7 +19,7 @@ func init() {
 		Traits:   mechanism.Reorders,
 		Balancer: newBalancer,
 		Tuning: func(mechanism.Scheme) []mechanism.Range {
-			return []mechanism.Range{{Key: "balance.adaptive_step", Values: "500ns..8us"}}
+			return []mechanism.Range{{Key: "balance.adaptive_step", Values: "0.05rtt..0.8rtt"}}
 		},
 	})
 }

@@ -65,7 +65,7 @@ func tuning(s mechanism.Scheme) []mechanism.Range {
 		return nil
 	}
 	return []mechanism.Range{
-		{Key: "dcqcn.increase_interval", Values: "10us..900us"},
+		{Key: "dcqcn.increase_interval", Values: "1rtt..90rtt"},
 		{Key: "dcqcn.additive_increase", Values: "10Mbps..2Gbps"},
 	}
 }

@@ -15,7 +15,7 @@ import (
 type Settings struct {
 	G                float64    `yaml:"g" min:"0.000001" max:"1" tune:"0.004..0.5" help:"Weight in alpha of the last round's share of marked packets."`
 	InitialAlpha     float64    `yaml:"initial_alpha" min:"0" max:"1" help:"Alpha as a flow starts."`
-	AdditiveIncrease units.Rate `yaml:"additive_increase" min:"1Kbps" max:"1600Gbps" auto:"true" tune:"100Mbps..8Gbps" help:"Added to the rate in a round without a cut; auto is 615Mbps for each 100 Gb/s of the path."`
+	AdditiveIncrease units.Rate `yaml:"additive_increase" min:"1Kbps" max:"1600Gbps" auto:"true" tune:"0.001rate..0.08rate" help:"Added to the rate in a round without a cut; auto is 615Mbps for each 100 Gb/s of the path."`
 	MinRate          units.Rate `yaml:"min_rate" min:"1Kbps" max:"1600Gbps" auto:"true" help:"Least rate; auto is 1% of the path's, over nic.queue_pairs."`
 	BaseRTT          units.Time `yaml:"base_rtt" min:"100ns" max:"1s" auto:"true" help:"The window is what the rate sends in this time; auto is the path's round trip, as if it crossed all tiers."`
 }

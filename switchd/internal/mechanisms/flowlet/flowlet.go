@@ -23,7 +23,7 @@ func init() {
 		Traits:   mechanism.MayReorder,
 		Balancer: newBalancer,
 		Tuning: func(mechanism.Scheme) []mechanism.Range {
-			return []mechanism.Range{{Key: "balance.flowlet_gap", Values: "4us..256us"}}
+			return []mechanism.Range{{Key: "balance.flowlet_gap", Values: "0.4rtt..25rtt"}}
 		},
 	})
 }

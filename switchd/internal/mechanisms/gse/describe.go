@@ -123,10 +123,10 @@ func newStage(sw *mechanism.Switch) mechanism.Stage { return modeOf(sw.Settings)
 
 func tuning(s mechanism.Scheme) (ranges []mechanism.Range) {
 	if s.Has(mechanism.Grants) {
-		ranges = []mechanism.Range{{Key: "gse.window", Values: "1..8"}, {Key: "gse.push", Values: "0 4300..128KB"}}
+		ranges = []mechanism.Range{{Key: "gse.window", Values: "1..8"}, {Key: "gse.push", Values: "0 4300..1bdp"}}
 	}
 	if s.Has(mechanism.PKTCs) {
-		ranges = append(ranges, mechanism.Range{Key: "gse.pktc_size", Values: "4300..64KB"})
+		ranges = append(ranges, mechanism.Range{Key: "gse.pktc_size", Values: "4300..0.5bdp"})
 	}
 	return ranges
 }

@@ -18,7 +18,7 @@ import (
 type Settings struct {
 	Target           units.Fraction `yaml:"target" min:"1%" max:"100%" tune:"85%..99%" help:"Load that senders aim at on the busiest link: the paper's eta."`
 	MaxStage         int            `yaml:"max_stage" min:"0" max:"1000" tune:"0 1 5" help:"Rounds of additive increase before a rate is scaled up to the target."`
-	AdditiveIncrease units.Rate     `yaml:"additive_increase" min:"1Kbps" max:"1600Gbps" auto:"true" tune:"10Mbps..2Gbps" help:"Added to the rate in each round; auto is 40Mbps for each 100 Gb/s of the path."`
+	AdditiveIncrease units.Rate     `yaml:"additive_increase" min:"1Kbps" max:"1600Gbps" auto:"true" tune:"0.0001rate..0.02rate" help:"Added to the rate in each round; auto is 40Mbps for each 100 Gb/s of the path."`
 	MinRate          units.Rate     `yaml:"min_rate" min:"1Kbps" max:"1600Gbps" auto:"true" help:"Least rate; auto is 1% of the path's, over nic.queue_pairs."`
 	BaseRTT          units.Time     `yaml:"base_rtt" min:"100ns" max:"1s" auto:"true" help:"The paper's T: the window is what the rate sends in it; auto is the path's round trip, as if it crossed all tiers."`
 	Hops             int            `yaml:"hops" min:"1" max:"15" help:"Switches that a packet's telemetry has room for, at 8 bytes each."`

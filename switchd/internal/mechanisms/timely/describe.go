@@ -14,12 +14,12 @@ import (
 
 // Settings are the section timely.
 type Settings struct {
-	TLow             units.Time `yaml:"t_low" min:"100ns" max:"60s" auto:"true" tune:"10us..400us" help:"Round trip below which the rate always rises; auto is 30us, or eight packets on a slow path, above the automatic timely.min_rtt."`
+	TLow             units.Time `yaml:"t_low" min:"100ns" max:"60s" auto:"true" tune:"1rtt..40rtt" help:"Round trip below which the rate always rises; auto is 30us, or eight packets on a slow path, above the automatic timely.min_rtt."`
 	THigh            units.Time `yaml:"t_high" min:"100ns" max:"60s" auto:"true" help:"Round trip above which the rate always falls; auto is 450us above timely.t_low, or 120 packets on a slow path."`
-	MinRTT           units.Time `yaml:"min_rtt" min:"100ns" max:"60s" auto:"true" tune:"10us..400us" help:"What the round trip's growth is divided by, to give the gradient; auto is the path's idle round trip, and at least 20us."`
+	MinRTT           units.Time `yaml:"min_rtt" min:"100ns" max:"60s" auto:"true" tune:"1rtt..40rtt" help:"What the round trip's growth is divided by, to give the gradient; auto is the path's idle round trip, and at least 20us."`
 	Alpha            float64    `yaml:"alpha" min:"0.001" max:"1" help:"Weight of the newest difference between round trips."`
 	Beta             float64    `yaml:"beta" min:"0.001" max:"1" tune:"0.1..0.9" help:"Share of the rate that a gradient of one cuts."`
-	AdditiveIncrease units.Rate `yaml:"additive_increase" min:"1Kbps" max:"1600Gbps" auto:"true" tune:"25Mbps..4Gbps" help:"Step of the rate in a round; auto is 100Mbps for each 100 Gb/s of the path."`
+	AdditiveIncrease units.Rate `yaml:"additive_increase" min:"1Kbps" max:"1600Gbps" auto:"true" tune:"0.00025rate..0.04rate" help:"Step of the rate in a round; auto is 100Mbps for each 100 Gb/s of the path."`
 	HyperIncrease    units.Rate `yaml:"hyper_increase" min:"1Kbps" max:"1600Gbps" auto:"true" help:"Step after timely.hyper_after increases in a row; auto is five times timely.additive_increase."`
 	HyperAfter       int        `yaml:"hyper_after" min:"0" max:"1000000" help:"Increases in a row before the larger step."`
 	MinRate          units.Rate `yaml:"min_rate" min:"1Kbps" max:"1600Gbps" auto:"true" help:"Least rate; auto is 1% of the path's, over nic.queue_pairs."`

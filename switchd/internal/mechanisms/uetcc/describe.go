@@ -105,7 +105,7 @@ func (p parts) tuning(mechanism.Scheme) []mechanism.Range {
 		ranges = append(ranges, mechanism.Range{Key: "uet.target", Values: "0.25..3"})
 	}
 	if p.credits {
-		ranges = append(ranges, mechanism.Range{Key: "uet.credit", Values: "4KiB..64KiB"})
+		ranges = append(ranges, mechanism.Range{Key: "uet.credit", Values: "4KiB..0.5bdp"})
 	}
 	return ranges
 }

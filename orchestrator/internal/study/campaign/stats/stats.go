@@ -64,10 +64,14 @@ func Describe(figures []*float64) Sample {
 		return s
 	}
 	s.Mean = estimate(values, identity)
-	slices.Sort(values)
-	percentile := func(percent int) *float64 { return &values[max(1, (s.N*percent+99)/100)-1] }
-	s.Min, s.P50, s.P95, s.Max = percentile(0), percentile(50), percentile(95), percentile(100)
+	s.setPercentiles(values)
 	return s
+}
+
+func (s *Sample) setPercentiles(values []float64) {
+	slices.Sort(values)
+	percentile := func(percent int) *float64 { return &values[max(1, (len(values)*percent+99)/100)-1] }
+	s.Min, s.P50, s.P95, s.Max = percentile(0), percentile(50), percentile(95), percentile(100)
 }
 
 // Compare takes the figures of two schemes, in the same order of seeds. To
@@ -78,10 +82,7 @@ func Compare(scheme, baseline []*float64) Comparison {
 	if len(a) == 0 || len(a) < len(scheme) || len(b) < len(baseline) {
 		return Comparison{Verdict: Incomplete}
 	}
-	differences, logs := make([]float64, len(a)), make([]float64, len(a))
-	for i := range a {
-		differences[i], logs[i] = a[i]-b[i], math.Log(a[i]/b[i])
-	}
+	differences, logs := pair(a, b)
 	c := Comparison{Difference: estimate(differences, identity)}
 	c.Verdict = judge(c.Difference, 0)
 	if slices.Min(a) > 0 && slices.Min(b) > 0 {
@@ -89,6 +90,15 @@ func Compare(scheme, baseline []*float64) Comparison {
 		c.Verdict = judge(c.Ratio, 1)
 	}
 	return c
+}
+
+// pair returns the differences, and the logarithms of the ratios.
+func pair(a, b []float64) (differences, logs []float64) {
+	differences, logs = make([]float64, len(a)), make([]float64, len(a))
+	for i := range a {
+		differences[i], logs[i] = a[i]-b[i], math.Log(a[i]/b[i])
+	}
+	return differences, logs
 }
 
 func judge(e *Estimate, equal float64) string {
@@ -113,7 +123,13 @@ func estimate(values []float64, undo func(float64) float64) *Estimate {
 	if slices.Min(values) == slices.Max(values) {
 		mean, deviation = values[0], 0
 	}
-	margin := distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975) * stat.StdErr(deviation, n)
+	return around(mean, student(n-1)*stat.StdErr(deviation, n), undo)
+}
+
+// student returns how many standard errors a 95% interval reaches to each side.
+func student(freedom float64) float64 { return distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(0.975) }
+
+func around(mean, margin float64, undo func(float64) float64) *Estimate {
 	return &Estimate{round(undo(mean)), new(round(undo(mean - margin))), new(round(undo(mean + margin)))}
 }
 
