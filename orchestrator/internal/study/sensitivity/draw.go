@@ -46,16 +46,18 @@ func (s *site) draw(ctx context.Context, draws int) error {
 			for v, column := range columns {
 				values[v] = v.span.at(column[i])
 			}
-			var err error
-			if s.draws[i], err = s.vary(values); err != nil {
+			x, err := s.vary(values)
+			if err != nil {
 				refusal = err
 				s.redrawn++
 			}
+			s.draws[i] = x
 		}
 		if refusal == nil {
 			return nil
 		}
 	}
-	message := fmt.Sprintf("a draw at point %d failed %d times; narrow the ranges under vary. In the last, %v", s.point.Index, mostTries, refusal)
+	message := fmt.Sprintf("a draw at point %d failed %d times; narrow the ranges under vary. In the last, %v",
+		s.point.Index, mostTries, refusal)
 	return input.Bad(errors.New(s.campaign.File.Sensitivity.Node.Describe(message)))
 }

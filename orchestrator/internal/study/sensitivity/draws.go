@@ -1,6 +1,7 @@
 package sensitivity
 
 import (
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -24,9 +25,11 @@ func writeDraws(w io.Writer, sites []*site, runs *runs) error {
 		for draw, x := range append([]*variation{s.unvaried}, s.draws...) {
 			for _, scheme := range s.schemes {
 				mean := ""
-				figures, fault := scores(runs.of(x, scheme, p.seeds), runs.figure, p.seeds)
+				figures, fault := scores(runs.of(x, scheme, p.seeds), runs.figure)
 				if fault == "" {
 					mean = formatNumber(significant(stat.Mean(figures, nil), 10))
+				} else {
+					fault = fmt.Sprintf("seed %d: %s", p.seeds[len(figures)], fault)
 				}
 				row := []string{
 					strconv.Itoa(draw), strconv.Itoa(s.point.Index), textCell(s.point.Label()), textCell(scheme), textCell(runs.figure),

@@ -196,7 +196,8 @@ func (p *Plan) checkVariable(v *variable) error {
 }
 
 func (p *Plan) checkValue(point *campaign.Point, v *variable, drawn value) error {
-	s := &site{campaign: p.campaign, point: point, settings: point.Settings, lab: p.labs[point.Index], schemes: p.campaign.Schemes}
+	c := p.campaign
+	s := &site{campaign: c, point: point, settings: point.Settings, lab: newLoaded(p.labs[point.Index]), schemes: c.Schemes}
 	if len(s.readers(v)) == 0 && v.span.isFactor() {
 		return errors.New("no scheme compared has a number here that a factor could change; give values, as in 1us..10us")
 	}

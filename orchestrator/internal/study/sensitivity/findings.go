@@ -21,7 +21,7 @@ const FindingsFile = "sensitivity.csv"
 var findingColumns = []string{
 	"point", "label", "verdict", "figure", "outcome", "ratio", "draws", "held", "share", "ratio_min", "ratio_max",
 	"turns_key", "turns_side", "turns_at", "turns_to", "turns_factor", "holds_at", "explained",
-	"all_seeds_outcome", "all_seeds_ratio", "remark", "outcomes", "ratios",
+	"all_seeds_outcome", "all_seeds_ratio", "remarks", "outcomes", "ratios",
 }
 
 // noRatio stands in the column ratios for a draw that has none.
@@ -41,8 +41,8 @@ type Finding struct {
 	Held  int
 	// Turn has no Key if none was found.
 	Turn Turn
-	// Remark says in words what turns the verdict, and what else to know of it.
-	Remark      string
+	// Remarks say in words what else to know of it, such as why it has no Turn.
+	Remarks     []string
 	Approximate bool
 }
 
@@ -83,7 +83,8 @@ func writeFindings(w io.Writer, findings []Finding, approximate bool) error {
 			strconv.Itoa(f.Point), textCell(f.Label), textCell(f.Verdict), textCell(f.Figure), f.Outcome, numberCell(f.Ratio),
 			strconv.Itoa(len(f.Draws)), strconv.Itoa(f.Held), numberCell(f.Share()), numberCell(least), numberCell(most),
 			textCell(t.Key), t.Side, textCell(t.At), t.To, textCell(t.Factor), textCell(t.Holds), explained,
-			f.AllSeeds.Outcome, numberCell(f.AllSeeds.Ratio), textCell(f.Remark), strings.Join(outcomes, " "), strings.Join(ratios, " "),
+			f.AllSeeds.Outcome, numberCell(f.AllSeeds.Ratio), textCell(strings.Join(f.Remarks, "; ")),
+			strings.Join(outcomes, " "), strings.Join(ratios, " "),
 		})
 	}
 	return writeTable(w, rows, approximate)
@@ -136,7 +137,10 @@ func (r *findingRow) finding() Finding {
 	f := Finding{
 		Point: r.count("point"), Label: c["label"], Verdict: c["verdict"], Figure: c["figure"], Held: r.count("held"),
 		Judgement: Judgement{c["outcome"], r.ratio(c["ratio"])}, AllSeeds: Judgement{c["all_seeds_outcome"], r.ratio(c["all_seeds_ratio"])},
-		Remark: c["remark"], Approximate: c[results.ApproximateColumn] == "true",
+		Approximate: c[results.ApproximateColumn] == "true",
+	}
+	if c["remarks"] != "" {
+		f.Remarks = strings.Split(c["remarks"], "; ")
 	}
 	if c["turns_key"] != "" {
 		f.Turn = Turn{c["turns_key"], c["turns_side"], c["turns_at"], c["turns_to"], c["holds_at"], c["turns_factor"], r.count("explained")}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"gselab/switchd/config/spelling"
 )
@@ -68,10 +67,9 @@ func (q *inquiry) finding() Finding {
 	if q.turn != nil {
 		f.Turn = q.turn.describe(q)
 	}
-	f.Remark = strings.Join(slices.Concat(q.turnRemarks(f.Turn), q.failureRemarks()), "; ")
+	f.Remarks = slices.Concat(q.turnRemarks(f.Turn), q.failureRemarks())
 	if f.AllSeeds.Outcome != f.Outcome {
-		remark := fmt.Sprintf("on all %d seeds the outcome is %s", len(q.site.campaign.Seeds), f.AllSeeds)
-		f.Remark = strings.TrimPrefix(f.Remark+"; "+remark, "; ")
+		f.Remarks = append(f.Remarks, fmt.Sprintf("on all %d seeds the outcome is %s", len(q.site.campaign.Seeds), f.AllSeeds.text()))
 	}
 	return f
 }
@@ -81,15 +79,15 @@ func (q *inquiry) turnRemarks(t Turn) (remarks []string) {
 	case q.held() == len(q.draws):
 		return nil
 	case q.turn != nil:
-		remarks = append(remarks, t.String())
 		if differing := len(q.draws) - q.held(); t.Explains < differing {
-			remarks = append(remarks, fmt.Sprintf("that accounts for %d of the %s", t.Explains, spelling.Count(differing, "other draw")))
+			remarks = append(remarks, fmt.Sprintf("it turns in %s, %d of them without that value of %s",
+				spelling.Count(differing, "draw"), differing-t.Explains, t.Key))
 		}
 	case len(q.suspects) > 0:
-		remarks = append(remarks, fmt.Sprintf("no cause found: the runs sufficed to try %d of %s alone, and more draws would allow more",
+		remarks = append(remarks, fmt.Sprintf("the runs sufficed to try only %d of %s alone, and more draws would allow more",
 			q.tried, spelling.Count(q.tried+len(q.suspects), "value")))
 	default:
-		remarks = append(remarks, "no single value turns it at the ends of its range")
+		remarks = append(remarks, "no single value turns it at the ends of its range, so it takes a combination or a value between")
 	}
 	if q.rule.isAtEdge(q.reference.Ratio) {
 		remarks = append(remarks, "the ratio is at the margin's edge")
@@ -114,7 +112,7 @@ func (q *inquiry) failureRemarks() (remarks []string) {
 	return remarks
 }
 
-func (j Judgement) String() string {
+func (j Judgement) text() string {
 	if math.IsNaN(j.Ratio) {
 		return j.Outcome
 	}

@@ -13,7 +13,7 @@ import (
 type runs struct {
 	plan  *Plan
 	after campaign.Compared
-	// figure is the one that pairs are judged by, and read is what TrialsFor is told.
+	// figure is the one that pairs are judged by, and read the one that decides whether runs have twins.
 	figure, read string
 	// places has all that is made or requested, and requested what the next batch is to make.
 	places    map[runKey]*place
@@ -71,7 +71,7 @@ func (r *runs) cost(x *variation, schemes []string) int {
 	return len(r.lacking(x, schemes)) * len(r.plan.seeds)
 }
 
-// request adds to the next batch, and returns how many runs that are.
+// request adds to the next batch, and returns how many runs that adds.
 func (r *runs) request(x *variation, schemes []string) (added int) {
 	schemes = r.lacking(x, schemes)
 	if len(schemes) == 0 {
@@ -87,7 +87,8 @@ func (r *runs) request(x *variation, schemes []string) (added int) {
 // finish makes the requested runs.
 func (r *runs) finish(ctx context.Context, name, title string) error {
 	requested := r.requested
-	if r.requested = nil; len(requested) == 0 {
+	r.requested = nil
+	if len(requested) == 0 {
 		return nil
 	}
 	var points [][]campaign.Setting

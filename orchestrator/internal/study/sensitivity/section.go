@@ -12,24 +12,43 @@ import (
 	"gselab/switchd/units"
 )
 
-// verdictsSection leads with the verdicts that hold least often, and then those that have a remark.
-func (p *Plan) verdictsSection(findings []Finding, r rule) campaign.Section {
+// sections lead with the verdicts that hold least often.
+func (p *Plan) sections(findings []Finding, sites []*site, r rule) []campaign.Section {
 	findings = slices.Clone(findings)
-	slices.SortStableFunc(findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Held, b.Held), cmp.Compare(min(len(b.Remark), 1), min(len(a.Remark), 1)))
-	})
-	section := campaign.Section{Columns: []string{"point", "verdict", "unvaried", "holds in", "ratios", "remark"}, File: FindingsFile}
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Held, b.Held) })
+	all := []campaign.Section{p.verdictsSection(findings, r), remarksSection(findings), p.variablesSection(sites)}
+	return slices.DeleteFunc(all, func(s campaign.Section) bool { return len(s.Rows) == 0 })
+}
+
+func remarksSection(findings []Finding) campaign.Section {
+	section := campaign.Section{Title: "Sensitivity: remarks", Columns: []string{"point", "verdict", "remark"}, File: FindingsFile}
+	for _, f := range findings {
+		for _, remark := range f.Remarks {
+			section.Rows = append(section.Rows, []string{f.Label, f.Verdict, remark})
+		}
+	}
+	return withoutEmptyColumns(section)
+}
+
+func (p *Plan) verdictsSection(findings []Finding, r rule) campaign.Section {
+	section := campaign.Section{Columns: []string{"point", "verdict", "unvaried", "holds in", "ratios", "turns"}, File: FindingsFile}
 	firm := 0
 	for _, f := range findings {
-		if f.Held == p.draws {
+		turns := ""
+		switch {
+		case f.Held == p.draws:
 			firm++
+		case f.Turn.Key == "":
+			turns = "no single value found"
+		default:
+			turns = f.Turn.String()
 		}
 		ratios := ""
 		if least, most := f.RatioRange(); !math.IsNaN(least) {
 			ratios = strings.Join(slices.Compact([]string{ratioText(least), ratioText(most)}), " to ")
 		}
 		held := fmt.Sprintf("%d of %d", f.Held, p.draws)
-		section.Rows = append(section.Rows, []string{f.Label, f.Verdict, f.Judgement.String(), held, ratios, f.Remark})
+		section.Rows = append(section.Rows, []string{f.Label, f.Verdict, f.text(), held, ratios, turns})
 	}
 	section.Title = fmt.Sprintf("Sensitivity: %d of %s held in every draw", firm, spelling.Count(len(findings), "verdict"))
 	section.Note = fmt.Sprintf("Ratios of %s on %s; within %v is a tie. A turning value was run with nothing else varied.",
@@ -38,15 +57,16 @@ func (p *Plan) verdictsSection(findings []Finding, r rule) campaign.Section {
 }
 
 func ratioText(ratio float64) string {
-	if ratio > 0.9 && ratio < 1.1 {
-		return fmt.Sprintf("%.3f", ratio) // to tell on which side of a margin it is
+	if ratio > 0.1 && ratio < 10 {
+		return fmt.Sprintf("%.3f", ratio)
 	}
 	return spelling.Rounded(ratio, 3)
 }
 
 // variablesSection says what was varied for which schemes, and what was not.
 func (p *Plan) variablesSection(sites []*site) campaign.Section {
-	section := campaign.Section{Title: "Sensitivity: the values varied", Columns: []string{"key", "values", "for", "remark"}, File: DrawsFile}
+	section := campaign.Section{Title: "Sensitivity: the values varied", File: DrawsFile}
+	section.Columns = []string{"key", "values", "for", "remark"}
 	for _, v := range p.variables {
 		if row := p.variableRow(v, sites); row != nil {
 			section.Rows = append(section.Rows, row)

@@ -64,5 +64,5 @@ func (p *Plan) Run(ctx context.Context, after campaign.Compared) ([]campaign.Sec
 	err := errors.Join(
 		after.Store.WriteFile(FindingsFile, func(w io.Writer) error { return writeFindings(w, findings, p.campaign.Fast) }),
 		after.Store.WriteFile(DrawsFile, func(w io.Writer) error { return writeDraws(w, sites, runs) }))
-	return []campaign.Section{p.variablesSection(sites), p.verdictsSection(findings, rule)}, err
+	return p.sections(findings, sites, rule), err
 }

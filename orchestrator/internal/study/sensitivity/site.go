@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/switchd/config/spelling"
 )
@@ -23,7 +22,7 @@ type site struct {
 	campaign *campaign.Campaign
 	point    *campaign.Point
 	settings []campaign.Setting
-	lab      *lab.Lab
+	lab      *loaded
 	// schemes are those that the verdicts name.
 	schemes []string
 	// variables are varied here. chosen says why others, which a scheme uses, are not.
@@ -52,7 +51,7 @@ func newSite(p *Plan, point int, after campaign.Compared) (*site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &site{campaign: c, point: c.Points[point], settings: after.Settings[point], lab: l, chosen: map[*variable]string{}}
+	s := &site{campaign: c, point: c.Points[point], settings: after.Settings[point], lab: newLoaded(l), chosen: map[*variable]string{}}
 	named := schemesOf(p.verdicts[point])
 	s.schemes = slices.DeleteFunc(slices.Clone(c.Schemes), func(name string) bool { return !slices.Contains(named, name) })
 	s.unvaried = &variation{site: s, settings: s.settings}
@@ -77,19 +76,15 @@ func newSite(p *Plan, point int, after campaign.Compared) (*site, error) {
 	return s, nil
 }
 
-func schemeIn(l *lab.Lab, name string) *lab.Scheme {
-	return &l.Schemes[slices.IndexFunc(l.Schemes, func(s lab.Scheme) bool { return s.Name == name })]
-}
-
 // readers returns the schemes for which a variable may change something.
 func (s *site) readers(v *variable) (names []string) {
 	for _, name := range s.schemes {
-		scheme := schemeIn(s.lab, name)
+		scheme := s.lab.scheme(name)
 		if !v.isUsedBy(&scheme.Settings) {
 			continue
 		}
 		if v.span.isFactor() {
-			if number, _ := v.number(s.lab, scheme); number == 0 {
+			if number, _ := s.lab.number(v, scheme); number == 0 {
 				continue
 			}
 		}
@@ -117,10 +112,11 @@ func (s *site) vary(values map[*variable]value) (*variation, error) {
 	}
 	l := s.lab
 	if len(ofAuto) > 0 && len(x.settings) > len(s.settings) {
-		var err error
-		if l, err = s.campaign.Lab(x.settings, l.Seed); err != nil {
+		changed, err := s.campaign.Lab(x.settings, l.Seed)
+		if err != nil {
 			return nil, x.refusal(err)
 		}
+		l = newLoaded(changed)
 	}
 	for _, v := range ofAuto {
 		x.give(v, l)
@@ -132,9 +128,9 @@ func (s *site) vary(values map[*variable]value) (*variation, error) {
 }
 
 // give sets a key for each scheme by itself, since a scheme's own keys and a tuning's override the lab's.
-func (x *variation) give(v *variable, l *lab.Lab) {
+func (x *variation) give(v *variable, l *loaded) {
 	if !v.isSetting {
-		if text := v.given(x.values[v], l, nil); text != "" {
+		if text := l.given(v, x.values[v], nil); text != "" {
 			x.settings = append(x.settings, campaign.Setting{Key: v.key, Value: text, Hidden: true})
 			for _, given := range x.given {
 				given[v.key] = text
@@ -145,12 +141,12 @@ func (x *variation) give(v *variable, l *lab.Lab) {
 	for i := range l.Schemes {
 		scheme, text := &l.Schemes[i], ""
 		if x.given[scheme.Name] != nil && v.isUsedBy(&scheme.Settings) {
-			text = v.given(x.values[v], l, scheme)
+			text = l.given(v, x.values[v], scheme)
 		}
 		if text != "" {
 			x.given[scheme.Name][v.key] = text
 		} else {
-			text = v.written(l, scheme) // or it would inherit what its base gets
+			text = l.written(v, scheme) // or it would inherit what its base gets
 		}
 		x.settings = append(x.settings, campaign.Setting{Key: "schemes." + scheme.Name + "." + v.key, Value: text, Hidden: true})
 	}

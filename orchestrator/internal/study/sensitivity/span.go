@@ -88,7 +88,7 @@ func parseSpan(entries []string, candidates []*unit) (span, error) {
 	case len(entries) == 1 && isRange(entries[0]):
 		return parseRange(entries[0], candidates)
 	case len(entries) < 2 || slices.ContainsFunc(entries, isRange) || slices.Contains(entries, ""):
-		return span{}, errors.New("give one range, as in 10us..200us or 0.5x..2x, or list two values or more; a single one belongs under set")
+		return span{}, errors.New("give one range, as in 10us..200us or 0.5x..2x, or list several values; one alone belongs under set")
 	}
 	var s span
 	for i, entry := range entries {
@@ -115,7 +115,7 @@ func parseRange(entry string, candidates []*unit) (span, error) {
 	}
 	s := span{unit: firstUnit(append([]*unit{factorUnit}, candidates...), low, high)}
 	if s.unit == nil {
-		return span{}, fmt.Errorf("the ends of %s must both be numbers in the key's unit, or both be factors as in 0.5x..2x", spelling.Quote(entry))
+		return span{}, fmt.Errorf("the ends of %s must both be in the key's unit, or be factors as in 0.5x..2x", spelling.Quote(entry))
 	}
 	for _, text := range []string{low, high} {
 		number, _ := s.unit.parse(text)

@@ -12,7 +12,8 @@ import (
 func (q *inquiry) rankSuspects() (suspects []*variable) {
 	differs, logs := make([]float64, len(q.draws)), make([]float64, len(q.draws))
 	for i, j := range q.draws {
-		if logs[i] = math.Log(j.Ratio); j.Outcome != q.reference.Outcome {
+		logs[i] = math.Log(j.Ratio)
+		if j.Outcome != q.reference.Outcome {
 			differs[i] = 1
 		}
 	}

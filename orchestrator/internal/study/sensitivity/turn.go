@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // The sides of a Turn.
@@ -18,6 +19,7 @@ const (
 type Turn struct {
 	Key, Side string
 	// At is the value nearest to the lab's own that was seen to turn the verdict, and To the outcome there.
+	// For the side At it has all that were seen to give that outcome, as in "after-ip or outer".
 	At, To string
 	// Holds is the value nearest to At at which it holds. It is empty for the side At.
 	Holds string
@@ -27,13 +29,9 @@ type Turn struct {
 	Explains int
 }
 
+// String gives, for instance, "to higher when switch.keepalive is 140us or more".
 func (t Turn) String() string {
-	text := fmt.Sprintf("turns to %s when %s is %s", t.To, t.Key, t.At)
-	text += map[string]string{Above: " or more", Below: " or less"}[t.Side]
-	if t.Holds != "" {
-		return fmt.Sprintf("%s (holds at %s)", text, t.Holds)
-	}
-	return text
+	return fmt.Sprintf("to %s when %s is %s%s", t.To, t.Key, t.At, map[string]string{Above: " or more", Below: " or less"}[t.Side])
 }
 
 // A turn is a Turn that is being narrowed down.
@@ -43,6 +41,8 @@ type turn struct {
 	to       string
 	// holds is nil if there is nothing to narrow.
 	holds *value
+	// alike are the ends of the span that have the outcome to.
+	alike []value
 }
 
 // newTurn takes the outcome at each end of a span. It returns nil unless one is an outcome that a draw had, and not the verdict's own.
@@ -53,8 +53,14 @@ func newTurn(q *inquiry, v *variable, outcomes []string) (best *turn) {
 			continue
 		}
 		t := &turn{variable: v, at: ends[i], to: outcome}
+		for other, end := range ends {
+			if outcomes[other] == outcome {
+				t.alike = append(t.alike, end)
+			}
+		}
 		if v.span.isRange() {
-			if t.holds = q.ownValue(v); t.holds == nil && outcomes[1-i] == q.reference.Outcome {
+			t.holds = q.ownValue(v)
+			if t.holds == nil && outcomes[1-i] == q.reference.Outcome {
 				t.holds = &ends[1-i]
 			}
 		}
@@ -71,7 +77,7 @@ func (q *inquiry) ownValue(v *variable) *value {
 	if !v.span.isFactor() {
 		numbers = nil
 		for _, name := range q.readers(v) {
-			number, u := v.number(q.site.lab, schemeIn(q.site.lab, name))
+			number, u := q.site.lab.number(v, q.site.lab.scheme(name))
 			if u == nil {
 				return nil
 			}
@@ -106,7 +112,7 @@ func (t *turn) side() string {
 func (t *turn) explains(q *inquiry) (draws int) {
 	for i, x := range q.site.draws {
 		drawn := x.values[t.variable]
-		beyond := drawn == t.at
+		beyond := t.variable.span.isRange() || slices.Contains(t.alike, drawn)
 		if t.side() != At {
 			beyond = cmp.Compare(drawn.number, t.holds.number) == cmp.Compare(t.at.number, t.holds.number)
 		}
@@ -118,13 +124,19 @@ func (t *turn) explains(q *inquiry) (draws int) {
 }
 
 func (t *turn) describe(q *inquiry) Turn {
-	described := Turn{Key: t.variable.key, Side: t.side(), At: q.spell(t.variable, t.at), To: t.to, Explains: t.explains(q)}
+	described := Turn{Key: t.variable.key, Side: t.side(), To: t.to, Explains: t.explains(q)}
+	values := t.alike
 	if t.side() != At {
-		described.Holds = q.spell(t.variable, *t.holds)
+		values, described.Holds = []value{t.at}, q.spell(t.variable, *t.holds)
 	}
-	if t.at.isFactor {
-		described.Factor = t.at.text
+	var spelt, factors []string
+	for _, at := range values {
+		spelt = append(spelt, q.spell(t.variable, at))
+		if at.isFactor {
+			factors = append(factors, at.text)
+		}
 	}
+	described.At, described.Factor = strings.Join(spelt, " or "), strings.Join(factors, " or ")
 	return described
 }
 
@@ -132,8 +144,8 @@ func (t *turn) describe(q *inquiry) Turn {
 func (q *inquiry) spell(v *variable, at value) string {
 	var texts []string
 	for _, name := range q.readers(v) {
-		scheme := schemeIn(q.site.lab, name)
-		texts = append(texts, cmp.Or(v.given(at, q.site.lab, scheme), v.written(q.site.lab, scheme)))
+		l := q.site.lab
+		texts = append(texts, cmp.Or(l.given(v, at, l.scheme(name)), l.written(v, l.scheme(name))))
 	}
 	if len(slices.Compact(texts)) > 1 {
 		return at.text

@@ -90,8 +90,9 @@ func (v *variable) findKey(key string) error {
 		if !known {
 			return spelling.Unknown("key", steps[i], names)
 		}
-		if steps[i], v.declared = name, below[slices.Index(names, name)]; slices.Contains(notVariable, v.declared.Path) {
-			return fmt.Errorf("%s cannot be varied; name a setting, such as switch.latency, or a key of the topology, traffic or faults", name)
+		steps[i], v.declared = name, below[slices.Index(names, name)]
+		if slices.Contains(notVariable, v.declared.Path) {
+			return fmt.Errorf("%s cannot be varied; name a setting such as switch.latency, or a key of topology, traffic or faults", name)
 		}
 		if v.declared.IsList() {
 			i++ // the entry's name or index
@@ -115,7 +116,8 @@ func (v *variable) units() []*unit {
 		return []*unit{shareUnit}
 	}
 	switch zero := reflect.Zero(t); {
-	case v.declared.IsText(): // such as a fault's rate, which is a share or a speed
+	case v.declared.IsText(), t.Kind() == reflect.String && lab.Choices(v.declared) == nil:
+		// A fault's rate, for one, is a share or a speed.
 		return []*unit{plainUnit, shareUnit, timeUnit, rateUnit}
 	case zero.CanInt() || zero.CanUint():
 		return []*unit{wholeUnit}
@@ -141,52 +143,6 @@ func (v *variable) isUsedBy(settings *device.Settings) bool {
 	return slices.ContainsFunc(scheme.Mechanisms, func(d *mechanism.Description) bool {
 		return d.Settings != nil && d.Settings.Key() == section
 	})
-}
-
-// written returns a key's value as the lab has it for a scheme, or "" if it has none.
-func (v *variable) written(l *lab.Lab, scheme *lab.Scheme) string {
-	if v.isSetting {
-		own := document.ValueAt(scheme.Settings, v.key)
-		if own.IsZero() && v.declared.TakesAuto() {
-			return document.Auto
-		}
-		return fmt.Sprint(own.Interface())
-	}
-	root, err := document.Parse("", l.YAMLForAnySeed())
-	if err != nil {
-		return ""
-	}
-	return find(root, v.key).Text()
-}
-
-// number returns what a key comes to for a scheme, also if it is auto. The unit is nil if that is no number.
-func (v *variable) number(l *lab.Lab, scheme *lab.Scheme) (float64, *unit) {
-	text := v.written(l, scheme)
-	if text == document.Auto {
-		text = fmt.Sprint(l.MostAutomatic(scheme)[v.key])
-	}
-	u := firstUnit(v.units(), text)
-	if u == nil {
-		return 0, nil
-	}
-	number, _ := u.parse(text)
-	return number, u
-}
-
-// given returns what a scheme gets for a drawn value, or "" if that changes nothing.
-func (v *variable) given(drawn value, l *lab.Lab, scheme *lab.Scheme) string {
-	text := drawn.text
-	if drawn.isFactor {
-		number, u := v.number(l, scheme)
-		if number == 0 || drawn.number == 1 {
-			return ""
-		}
-		text = u.format(significant(number*drawn.number, 3))
-	}
-	if text == v.written(l, scheme) {
-		return ""
-	}
-	return text
 }
 
 // find returns the node at a path in which a list's entry goes by its index or its name, or nil.

@@ -1,7 +1,6 @@
 package sensitivity
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -55,37 +54,38 @@ type rule struct {
 	higherIsBetter bool
 }
 
-// judge takes the results of the verdict's schemes by seed. It also returns the schemes that lack the figure.
+// judge takes the results of the verdict's schemes by seed. It also returns the schemes whose runs failed or lack the figure.
 func (r rule) judge(v verdict, all [][]*campaign.Result) (j Judgement, failed []string) {
+	figure := r.figure
 	if v.expectation != nil {
-		return Judgement{expected(v, all), math.NaN()}, nil
+		figure = "flows_completed" // which every run has
 	}
 	var figures [2][]float64
 	for i, scheme := range v.schemes {
-		if figures[i], _ = scores(all[i], r.figure, nil); figures[i] == nil {
+		figures[i], _ = scores(all[i], figure)
+		if len(figures[i]) < len(all[i]) {
 			failed = append(failed, scheme)
 		}
 	}
 	switch {
+	case v.expectation != nil:
+		return Judgement{expected(v, all), math.NaN()}, failed
 	case len(failed) == 0:
 		return r.compare(figures[0], figures[1]), nil
 	case len(failed) == 2:
 		return Judgement{Undecided, math.NaN()}, failed
-	case (figures[0] == nil) == r.higherIsBetter:
+	case (failed[0] == v.schemes[0]) == r.higherIsBetter:
 		return Judgement{Lower, math.NaN()}, failed
 	}
 	return Judgement{Higher, math.NaN()}, failed
 }
 
-// scores returns a figure for each seed, or why one seed has none. That names the seed if they are given.
-func scores(all []*campaign.Result, figure string, seeds []uint64) (figures []float64, fault string) {
-	for i, result := range all {
+// scores returns a figure for each seed up to the first that has none, and why that has none.
+func scores(all []*campaign.Result, figure string) (figures []float64, fault string) {
+	for _, result := range all {
 		score, fault := result.Score(figure)
-		if fault != "" && seeds != nil {
-			return nil, fmt.Sprintf("seed %d: %s", seeds[i], fault)
-		}
 		if fault != "" {
-			return nil, fault
+			return figures, fault
 		}
 		figures = append(figures, score)
 	}

@@ -53,3 +53,12 @@ func TestTheTunerVariesASettingForACounter(t *testing.T) {
 	sees(t, custom.types(t, "campaign c.yaml -o out", done), "toy.step=")
 	sees(t, read(t, "out/tuned.csv"), "toy.step=2")
 }
+
+func TestSensitivityVariesWhatAMechanismAssumes(t *testing.T) {
+	saves(t, "c.yaml", toyCampaign+"sensitivity: {draws: 2, seeds: 1}\n")
+	custom.types(t, "campaign c.yaml -o out", done)
+	draws := read(t, "out/draws.csv")
+	if strings.Count(draws, "toy.step=5") != 1 || strings.Count(draws, "toy.step=7") != 1 {
+		t.Errorf("only top has the mechanism, and should get each value once:\n%s", draws)
+	}
+}

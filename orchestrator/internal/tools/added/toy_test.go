@@ -16,7 +16,7 @@ import (
 )
 
 type toySettings struct {
-	Step  int64                     `yaml:"step" min:"0" max:"100" tune:"1 2" help:"What each frame adds."`
+	Step  int64                     `yaml:"step" min:"0" max:"100" tune:"1 2" assumed:"5 7" help:"What each frame adds."`
 	Wait  units.Time                `yaml:"wait" min:"1us" max:"1s" auto:"true" help:"A time."`
 	Mode  string                    `yaml:"mode" oneof:"slow fast" help:"A word."`
 	Turns []device.ArbitrationEntry `yaml:"turns" help:"A list."`
