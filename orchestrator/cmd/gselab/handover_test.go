@@ -10,14 +10,8 @@ import (
 	"testing"
 
 	"gselab/orchestrator/internal/live"
+	"gselab/orchestrator/internal/tools/testkit"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // installed is a folder with gselab alone, which is run through a link from another.
 type installed struct {
@@ -28,9 +22,9 @@ type installed struct {
 func install(t *testing.T) installed {
 	i := installed{t, t.TempDir(), t.TempDir()}
 	program, err := os.ReadFile(os.Args[0])
-	must(t, err)
-	must(t, os.WriteFile(filepath.Join(i.dir, "gselab"), program, 0o777))
-	must(t, os.Symlink(filepath.Join(i.dir, "gselab"), filepath.Join(i.work, "gselab")))
+	testkit.Must(t, err)
+	testkit.Must(t, os.WriteFile(filepath.Join(i.dir, "gselab"), program, 0o777))
+	testkit.Must(t, os.Symlink(filepath.Join(i.dir, "gselab"), filepath.Join(i.work, "gselab")))
 	return i
 }
 
@@ -49,7 +43,7 @@ func (i installed) run(line string, status int, want string) (output string, pid
 // standIn is a gselab-containers of a version, which says how it was called.
 func (i installed) standIn(version string) {
 	script := fmt.Sprintf("#!/bin/sh\n[ \"$1\" = version ] && echo '%s' && exit\nread input; echo \"process $$ got $* and $input\"; exit 42\n", version)
-	must(i.T, os.WriteFile(filepath.Join(i.dir, "gselab-containers"), []byte(script), 0o777))
+	testkit.Must(i.T, os.WriteFile(filepath.Join(i.dir, "gselab-containers"), []byte(script), 0o777))
 }
 
 func TestHandsOverWhatNeedsContainersAndNothingElse(t *testing.T) {
@@ -80,16 +74,16 @@ func TestAMissingOrMismatchedProgramIsNamed(t *testing.T) {
 
 	i.standIn("gselab v0.0.1")
 	i.run("destroy demo", 3, `is "gselab v0.0.1", and this is`)
-	must(t, os.Chmod(other, 0o644))
+	testkit.Must(t, os.Chmod(other, 0o644))
 	i.run("destroy demo", 3, "does not run")
-	must(t, os.Remove(other))
-	must(t, os.Link(filepath.Join(i.dir, "gselab"), other))
+	testkit.Must(t, os.Remove(other))
+	testkit.Must(t, os.Link(filepath.Join(i.dir, "gselab"), other))
 	i.run("destroy demo", 3, "only a copy of gselab")
 }
 
 func TestLinksNothingThatIsSlowToStart(t *testing.T) {
 	output, err := exec.Command("go", "list", "-pgo=off", "-deps", ".").Output()
-	must(t, err)
+	testkit.Must(t, err)
 	packages := strings.Fields(string(output))
 	if !slices.Contains(packages, "github.com/spf13/cobra") {
 		t.Fatalf("go list printed %s", output)
@@ -111,7 +105,7 @@ func TestCompletesInBash(t *testing.T) {
 		t.Skipf("needs bash-completion: apt-get install bash-completion")
 	}
 	i := install(t)
-	must(t, os.WriteFile(filepath.Join(i.work, "demand.yaml"), nil, 0o666))
+	testkit.Must(t, os.WriteFile(filepath.Join(i.work, "demand.yaml"), nil, 0o666))
 	// Bash splits words at an equals sign too.
 	command := exec.Command("bash", "-c", `source `+library+`; source <(gselab completion bash)
 		tab() { COMP_LINE=$1 COMP_POINT=${#1}; shift; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); __start_gselab; echo "${COMPREPLY[*]}"; }

@@ -11,6 +11,7 @@ import (
 	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/orchestrator/internal/tools/testkit"
 	"gselab/switchd/device"
 	"gselab/switchd/units"
 )
@@ -20,19 +21,12 @@ const (
 	addedWords = "name=added pattern=allreduce size=400KB"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func smallLab(t *testing.T, set ...string) (*Resources, Options) {
 	t.Helper()
 	l, err := lab.LoadEmpty("small", lab.Overrides{Set: append([]string{
 		"topology={leaves: 2, spines: 2, hosts_per_leaf: 2}", "nic.ack_timeout=100us", "traffic=[" + ownTraffic + "]",
 	}, set...)})
-	must(t, err)
+	testkit.Must(t, err)
 	resources := &Resources{ID: "small", EngineName: "virtual", Engines: []engine.Engine{virtual.Engine{}, virtual.Engine{}}}
 	return resources, Options{Lab: l, Slowdown: 5000}
 }
@@ -41,7 +35,7 @@ func smallClock(t *testing.T, set ...string) *clock {
 	t.Helper()
 	resources, o := smallLab(t, set...)
 	c, err := newClock(t.Context(), resources, o)
-	must(t, err)
+	testkit.Must(t, err)
 	return c
 }
 
@@ -51,7 +45,7 @@ func (c *clock) tickUntil(t *testing.T, holds func() bool) {
 		if e := c.episodes.latest; c.Loop && !e.open() {
 			<-e.measured
 		}
-		if must(t, c.tick(t.Context())); steps > 100_000 {
+		if testkit.Must(t, c.tick(t.Context())); steps > 100_000 {
 			t.Fatalf("nothing came of it by %v", c.fabrics.now)
 		}
 	}
@@ -61,14 +55,14 @@ func (c *clock) tickUntil(t *testing.T, holds func() bool) {
 func (c *clock) enter(t *testing.T, words string) Receipt {
 	t.Helper()
 	receipt, err := c.inject(t.Context(), &Entry{Fault: strings.HasPrefix(words, "kind="), Words: strings.Fields(words)})
-	must(t, err)
+	testkit.Must(t, err)
 	return receipt
 }
 
 func (c *clock) pass(t *testing.T, by units.Time) {
 	t.Helper()
 	step, err := c.pacer.beginStep(by)
-	must(t, err)
+	testkit.Must(t, err)
 	c.tickUntil(t, func() bool { return closed(step.over) })
 }
 
@@ -101,7 +95,7 @@ func TestInjectionEqualsTheSameEntriesInTheLabFile(t *testing.T) {
 
 			outcome := func(c *clock) (all []any) {
 				c.tickUntil(t, func() bool { return !c.episodes.latest.open() })
-				must(t, c.step(t.Context(), end))
+				testkit.Must(t, c.step(t.Context(), end))
 				for i, f := range c.fabrics.copies {
 					for id := range f.state.Nodes {
 						all = append(all, f.state.Nodes[id].Later())
@@ -151,14 +145,14 @@ func TestALoopRestartsBeforeItHoldsMuchAndKeepsLastingFaults(t *testing.T) {
 func TestLabTimeStartsAgainAtItsLimit(t *testing.T) {
 	c := smallClock(t)
 	c.tickUntil(t, c.quiet)
-	must(t, c.step(t.Context(), c.longestRun()/2-units.Second))
+	testkit.Must(t, c.step(t.Context(), c.longestRun()/2-units.Second))
 	_, err := c.inject(t.Context(), &Entry{Words: strings.Fields(addedWords + " at=200s")})
 	if err == nil || !strings.Contains(err.Error(), "past its limit of 240s") {
 		t.Errorf("an entry after the limit gave %v", err)
 	}
 	c.enter(t, "kind=black-hole link=h0-leaf0")
-	must(t, c.step(t.Context(), units.MaxTime))
-	must(t, c.tick(t.Context()))
+	testkit.Must(t, c.step(t.Context(), units.MaxTime))
+	testkit.Must(t, c.tick(t.Context()))
 	if c.restarts != 1 || c.fabrics.labTime() > units.Millisecond {
 		t.Fatalf("%d restarts, at %v", c.restarts, c.fabrics.labTime())
 	}

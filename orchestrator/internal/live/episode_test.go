@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"gselab/orchestrator/internal/run/results"
+	"gselab/orchestrator/internal/tools/testkit"
 	"gselab/switchd/units"
 )
 
@@ -20,7 +21,7 @@ func TestEachEpisodeHasTheCostOfItsOwnFaults(t *testing.T) {
 	}
 
 	// Half the rate for 100 us costs 50 us, also after a restart.
-	for _, before := range []func(){func() {}, func() { must(t, c.restart(t.Context(), nil, "")) }} {
+	for _, before := range []func(){func() {}, func() { testkit.Must(t, c.restart(t.Context(), nil, "")) }} {
 		before()
 		c.enter(t, flow)
 		c.enter(t, "kind=slow-link link=h0-leaf0 rate=50% at=50us for=100us")
@@ -47,10 +48,10 @@ func TestAnEpisodeWithFaultsIsAWholeResultFolder(t *testing.T) {
 			c.finish(t)
 		}
 		dir := t.TempDir()
-		must(t, c.episodes.latest.write(dir, "test", ""))
+		testkit.Must(t, c.episodes.latest.write(dir, "test", ""))
 		folder, err := results.Read(dir)
-		must(t, err)
-		must(t, folder.CheckRest(dir))
+		testkit.Must(t, err)
+		testkit.Must(t, folder.CheckRest(dir))
 		s := folder.Schemes[0]
 		if s.Summary.HasTwin() != over || (s.Series.WithoutFaults != nil) != over || (s.Summary.FramesLostToFaults > 0) != over {
 			t.Errorf("over: %v; %+v", over, s.Summary)
@@ -112,7 +113,7 @@ func TestEachRoundHasItsOwnLuckAndSetRepeatsOne(t *testing.T) {
 	}
 	c.tickUntil(t, func() bool { return c.episodes.latest.open() })
 	receipt, err := c.set(t.Context(), []string{"gsos.retry=60us"}) // of no effect here
-	if must(t, err); receipt.Previous != 5 || !reflect.DeepEqual(c.finish(t)[0], last) {
+	if testkit.Must(t, err); receipt.Previous != 5 || !reflect.DeepEqual(c.finish(t)[0], last) {
 		t.Errorf("set repeated episode %d, or with other results than round 5", receipt.Previous)
 	}
 }
@@ -134,14 +135,14 @@ func TestALoopDoesNotReplaceTheUsersEpisode(t *testing.T) {
 			t.Fatalf("save takes episode %d, and not %d", saved.number, own)
 		}
 		receipt, err := c.set(t.Context(), []string{setting})
-		must(t, err)
+		testkit.Must(t, err)
 		rounds()
 		if s := c.status(); receipt.Previous != own || s.Previous != own || s.Replay != receipt.Episode || s.Changed != setting {
 			t.Fatalf("set took episode %d for %d, and later %d and %d differ by %q", receipt.Previous, own, s.Previous, s.Replay, s.Changed)
 		}
 		own = receipt.Episode
 	}
-	must(t, c.answer(t.Context(), &request{Clear: true}, new(reply)))
+	testkit.Must(t, c.answer(t.Context(), &request{Clear: true}, new(reply)))
 	if rounds(); c.episodes.toSave() != c.episodes.latest {
 		t.Error("the user's episode outlasts a clear")
 	}

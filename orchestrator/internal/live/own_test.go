@@ -14,15 +14,16 @@ import (
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/input"
+	"gselab/orchestrator/internal/tools/testkit"
 )
 
 // deploySmall returns a lab that has played its own traffic, and the way to end it.
 func deploySmall(t *testing.T, services ...Service) (_ *Record, destroy func()) {
 	resources, o := smallLab(t)
 	root, err := os.MkdirTemp("", "live") // a socket's path must be short
-	must(t, err)
+	testkit.Must(t, err)
 	resources.Dir, resources.Services, o.Slowdown = filepath.Join(root, resources.ID), services, LeastSlowdown
-	must(t, os.Mkdir(resources.Dir, 0o700))
+	testkit.Must(t, os.Mkdir(resources.Dir, 0o700))
 	ctx, cancel := context.WithCancel(context.Background())
 	ready, ended := make(chan struct{}), make(chan struct{})
 	o.Ready = func(*Record, map[string]error) { close(ready) }
@@ -33,16 +34,16 @@ func deploySmall(t *testing.T, services ...Service) (_ *Record, destroy func()) 
 		}
 	}()
 	destroy = func() { cancel(); <-ended }
-	t.Cleanup(func() { destroy(); must(t, os.RemoveAll(root)) })
+	t.Cleanup(func() { destroy(); testkit.Must(t, os.RemoveAll(root)) })
 	select {
 	case <-ready:
 	case <-ended:
 		t.FailNow()
 	}
 	record, err := Find(root, "")
-	must(t, err)
+	testkit.Must(t, err)
 	_, err = record.Client().Inject(ctx, Entry{Words: strings.Fields("pattern=flow from=h0 to=h1 size=1KB"), Wait: true})
-	must(t, err)
+	testkit.Must(t, err)
 	return record, destroy
 }
 
@@ -66,16 +67,16 @@ func TestTrafficIsComparedSavedAndCaptured(t *testing.T) {
 	}()
 	<-begun
 	receipt, err := client.Inject(ctx, Entry{Words: strings.Fields("pattern=flow from=h0 to=h3 size=100KB"), Wait: true})
-	must(t, err)
+	testkit.Must(t, err)
 	if err := <-captured; !errors.Is(err, enough) {
 		t.Errorf("the capture ended with %v", err)
 	}
 	var summaries []results.Summary
-	must(t, json.Unmarshal(receipt.Summaries, &summaries))
+	testkit.Must(t, json.Unmarshal(receipt.Summaries, &summaries))
 	dir := t.TempDir()
-	must(t, client.Snapshot(ctx, dir))
+	testkit.Must(t, client.Snapshot(ctx, dir))
 	folder, err := results.Read(dir)
-	must(t, err)
+	testkit.Must(t, err)
 	if len(summaries) != 2 || len(folder.Schemes) != 2 {
 		t.Fatalf("%d summaries and %d folders", len(summaries), len(folder.Schemes))
 	}
@@ -110,12 +111,12 @@ func TestBadEntriesAreRefusedAndClearForgetsFaults(t *testing.T) {
 		}
 	}
 	_, err := client.Inject(ctx, Entry{Fault: true, Words: []string{"kind=node-down", "node=leaf0"}})
-	must(t, err)
-	must(t, client.Clear(ctx))
+	testkit.Must(t, err)
+	testkit.Must(t, client.Clear(ctx))
 	_, err = client.Inject(ctx, Entry{Words: strings.Fields("pattern=flow from=h0 to=h1 size=5KB"), Wait: true})
-	must(t, err)
+	testkit.Must(t, err)
 	status, err := client.Status(ctx)
-	must(t, err)
+	testkit.Must(t, err)
 	if got := status.Schemes[0].Nodes[1].NIC.GoodputBytes; status.Restarts != 1 || len(status.Faults) > 0 || got != 5000 {
 		t.Errorf("after clearing: %d restarts, faults %v, %d bytes", status.Restarts, status.Faults, got)
 	}
@@ -141,11 +142,11 @@ func TestServicesLiveAndDieWithTheLab(t *testing.T) {
 func TestARequestOfAnotherBuildIsAnswered(t *testing.T) {
 	record, _ := deploySmall(t)
 	conn, err := new(net.Dialer).DialContext(t.Context(), "unix", record.Client().socket)
-	must(t, err)
+	testkit.Must(t, err)
 	defer func() { _ = conn.Close() }()
-	must(t, gob.NewEncoder(conn).Encode(struct{ Status string }{"of another type"}))
+	testkit.Must(t, gob.NewEncoder(conn).Encode(struct{ Status string }{"of another type"}))
 	var r reply
-	must(t, gob.NewDecoder(conn).Decode(&r))
+	testkit.Must(t, gob.NewDecoder(conn).Decode(&r))
 	if !r.OtherBuild {
 		t.Errorf("the reply is %+v", r)
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"gselab/orchestrator/internal/tools/testkit"
 	"gselab/switchd/units"
 )
 
@@ -39,14 +40,14 @@ func TestProgramsAndFlowsJoinAnEpisodeInAnyOrder(t *testing.T) {
 	}
 	c.wantCompleteRun(t, 8)
 	_, err := c.set(t.Context(), []string{"nic.payload=1024"})
-	must(t, err)
+	testkit.Must(t, err)
 	c.wantCompleteRun(t, 8)
 }
 
 func TestEntriesKeepTheirOrderInARoundThatWaitsForTheFabric(t *testing.T) {
 	c := smallClock(t, withServers, inOrder, "faults=[{kind: link-down, link: leaf0-spine0}]")
 	c.finish(t)
-	must(t, c.replay(t.Context()))
+	testkit.Must(t, c.replay(t.Context()))
 	if c.episodes.latest.wait() == 0 {
 		t.Fatal("the round starts at once")
 	}

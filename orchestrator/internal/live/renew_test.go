@@ -12,6 +12,7 @@ import (
 	"gselab/orchestrator/internal/engine/memory"
 	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/spec/input"
+	"gselab/orchestrator/internal/tools/testkit"
 	"gselab/switchd/units"
 )
 
@@ -140,7 +141,7 @@ func TestALabWithLinuxHostsKeepsItsDevices(t *testing.T) {
 	counted := new(withoutLinux)
 	resources.Engines[0] = counted
 	c, err := newClock(t.Context(), resources, o)
-	must(t, err)
+	testkit.Must(t, err)
 	c.finish(t)
 	c.enter(t, "kind=slow-link link=h0-leaf0 rate=50%")
 	check := func(when string, starts int) {
@@ -162,6 +163,6 @@ func TestALabWithLinuxHostsKeepsItsDevices(t *testing.T) {
 		check("an episode", 1)
 	}
 	_, err = c.set(t.Context(), []string{"ecn.kmin=20KB"})
-	must(t, err)
+	testkit.Must(t, err)
 	check("its replay", 2)
 }

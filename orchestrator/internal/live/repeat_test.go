@@ -17,6 +17,7 @@ import (
 	"gselab/orchestrator/internal/run"
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/orchestrator/internal/tools/testkit"
 	"gselab/switchd/node"
 	"gselab/switchd/units"
 )
@@ -51,8 +52,8 @@ var (
 
 func TestAnyEpisodeIsTheRunOfItsLabFile(t *testing.T) {
 	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "sizes.txt"), []byte("0 0\n20000 50\n60000 100\n"), 0o666))
-	must(t, os.WriteFile(filepath.Join(dir, "flows.csv"), []byte("src,dst,size_bytes,start_ns\nh0,h2,50000,0\nh3,h1,70000,2500\n"), 0o666))
+	testkit.Must(t, os.WriteFile(filepath.Join(dir, "sizes.txt"), []byte("0 0\n20000 50\n60000 100\n"), 0o666))
+	testkit.Must(t, os.WriteFile(filepath.Join(dir, "flows.csv"), []byte("src,dst,size_bytes,start_ns\nh0,h2,50000,0\nh3,h1,70000,2500\n"), 0o666))
 	rapid.Check(t, func(r *rapid.T) {
 		c := smallClock(t, strings.Split("stop=600us; nic.retry_limit=2; "+rapid.SampledFrom(anyLab).Draw(r, "lab"), "; ")...)
 		c.Loop = rapid.Bool().Draw(r, "loop")
@@ -98,7 +99,7 @@ func (c *clock) actAtRandom(t *testing.T, r *rapid.T, dir string) (err error) {
 	case "resume":
 		c.pacer.setPaused(false)
 		for range rapid.IntRange(1, 8).Draw(r, "ticks") {
-			must(t, c.tick(t.Context()))
+			testkit.Must(t, c.tick(t.Context()))
 		}
 	case "finish":
 		c.finish(t)
@@ -114,20 +115,20 @@ func (c *clock) actAtRandom(t *testing.T, r *rapid.T, dir string) (err error) {
 func differenceFromRun(t *testing.T, e *episode) string {
 	<-e.measured
 	dir := t.TempDir()
-	defer func() { must(t, os.RemoveAll(dir)) }()
-	must(t, e.write(dir, "test", ""))
+	defer func() { testkit.Must(t, os.RemoveAll(dir)) }()
+	testkit.Must(t, e.write(dir, "test", ""))
 	l, err := lab.Load(filepath.Join(dir, results.LabFile), lab.Overrides{})
 	if err != nil {
 		return err.Error()
 	}
 	for i, shown := range e.summaries() {
 		plan, err := l.Plan(shown.Scheme)
-		must(t, err)
+		testkit.Must(t, err)
 		again := filepath.Join(dir, ".again")
 		var charted results.Series
 		keep := func(s *results.Scheme) { charted = s.Series }
 		ran, err := run.Plan(t.Context(), virtual.Engine{}, plan, run.Options{EngineName: engine.Virtual, Dir: again, Keep: keep})
-		must(t, err)
+		testkit.Must(t, err)
 		files := []string{results.FlowsFile, results.FailuresFile, results.FaultsFile}
 		if len(plan.Faults) == 0 { // with faults a run takes other steps, and may end a little sooner
 			files[2] = results.SummaryFile
@@ -138,7 +139,7 @@ func differenceFromRun(t *testing.T, e *episode) string {
 		for _, name := range files {
 			was, _ := os.ReadFile(filepath.Join(dir, shown.Scheme, name))
 			is, err := os.ReadFile(filepath.Join(again, name))
-			if must(t, err); string(was) != string(is) {
+			if testkit.Must(t, err); string(was) != string(is) {
 				return fmt.Sprintf("%s of %s: %s", name, shown.Scheme, firstOtherLine(string(was), string(is)))
 			}
 		}
@@ -166,9 +167,9 @@ func firstOtherLine(was, is string) string {
 // firstOtherCounters runs a plan to the end of a record, in one step.
 func firstOtherCounters(t *testing.T, plan *engine.Plan, record *results.Record) (nodeName string) {
 	fabric, err := virtual.Engine{}.Start(t.Context(), plan)
-	must(t, err)
+	testkit.Must(t, err)
 	state, err := fabric.Advance(t.Context(), record.End)
-	must(t, err)
+	testkit.Must(t, err)
 	for id := range state.Nodes {
 		if !reflect.DeepEqual(state.Nodes[id].Later(), (&node.Status{Counters: record.Counters[id]}).Later()) {
 			return plan.Nodes[id].Name
@@ -193,7 +194,7 @@ func TestEpisodesWithUnusualFaultsAreTheRunsOfTheirLabFiles(t *testing.T) {
 		for action := range strings.SplitSeq(actions, "; ") {
 			if id, err := strconv.Atoi(action); err == nil {
 				_, err = c.endFault(t.Context(), id)
-				must(t, err)
+				testkit.Must(t, err)
 			} else if by, err := units.ParseTime(action); err == nil {
 				c.pass(t, by)
 			} else if action == "one done" {

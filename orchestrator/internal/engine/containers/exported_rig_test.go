@@ -56,9 +56,7 @@ type exportRig struct {
 }
 
 func newExportRig(t *testing.T) *exportRig {
-	if os.Getenv("GSELAB_TEST_WIRE") == "" {
-		t.Skip("starts labs on the wall clock: run `make test-wire`")
-	}
+	needWire(t)
 	r := &exportRig{docker: needContainers(t)}
 	for _, program := range []string{"docker", "ip", "iptables", "busybox", "prometheus"} {
 		needProgram(t, program)

@@ -33,9 +33,7 @@ type softRoCE struct {
 }
 
 func launchSoftRoCE(t *testing.T, flags ...string) *softRoCE {
-	if os.Getenv("GSELAB_TEST_WIRE") == "" {
-		t.Skip("takes long: run `make test-wire`")
-	}
+	needWire(t)
 	s := &softRoCE{docker: needContainers(t), records: map[string]*live.Record{}}
 	name := "rdma-" + rand.Text()
 	s.process = launch(t, append([]string{"rdma", "--name", name}, flags...)...)

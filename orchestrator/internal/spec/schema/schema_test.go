@@ -12,27 +12,21 @@ import (
 
 	"gselab/labs"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/orchestrator/internal/tools/testkit"
 	"gselab/switchd/config/document"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // checker compiles a schema, which also checks it against draft 7's own.
 func checker(t *testing.T, schema string) func(text string) error {
 	parsed, err := jsonschema.UnmarshalJSON(strings.NewReader(schema))
-	must(t, err)
+	testkit.Must(t, err)
 	compiler := jsonschema.NewCompiler()
-	must(t, compiler.AddResource("schema.json", parsed))
+	testkit.Must(t, compiler.AddResource("schema.json", parsed))
 	compiled, err := compiler.Compile("schema.json")
-	must(t, err)
+	testkit.Must(t, err)
 	return func(text string) error {
 		var value any
-		must(t, yaml.Unmarshal([]byte(text), &value))
+		testkit.Must(t, yaml.Unmarshal([]byte(text), &value))
 		return compiled.Validate(withTextKeys(value))
 	}
 }
@@ -63,7 +57,7 @@ func TestBuiltInFilesPass(t *testing.T) {
 		}
 		for _, name := range names {
 			text, err := fs.ReadFile(folder, name)
-			must(t, err)
+			testkit.Must(t, err)
 			if err := check(string(text)); err != nil {
 				t.Errorf("%s: %v", name, err)
 			}
@@ -74,16 +68,16 @@ func TestBuiltInFilesPass(t *testing.T) {
 func TestTheManualsLabPassesAsWrittenAndResolved(t *testing.T) {
 	check := checker(t, Lab())
 	manual, err := os.ReadFile("../../../../docs/reference/lab-file.md")
-	must(t, err)
+	testkit.Must(t, err)
 	_, rest, _ := strings.Cut(string(manual), "```yaml\n")
 	example, _, _ := strings.Cut(rest, "```")
-	must(t, check(example))
+	testkit.Must(t, check(example))
 
 	path := t.TempDir() + "/lab.yaml"
-	must(t, os.WriteFile(path, []byte(example), 0o666))
+	testkit.Must(t, os.WriteFile(path, []byte(example), 0o666))
 	l, err := lab.Load(path, lab.Overrides{Schemes: []string{"gse", "roce-eager", "infiniband", "fibre-channel", "asi"}})
-	must(t, err)
-	must(t, check(string(l.ResolvedYAML())))
+	testkit.Must(t, err)
+	testkit.Must(t, check(string(l.ResolvedYAML())))
 }
 
 func TestAgreesWithTheReader(t *testing.T) {
@@ -129,7 +123,7 @@ func TestAgreesWithTheReader(t *testing.T) {
 		if !strings.Contains(text, "traffic:") {
 			text += "\ntraffic: [{pattern: permutation, size: 1KB}]"
 		}
-		must(t, os.WriteFile(path, []byte(text), 0o666))
+		testkit.Must(t, os.WriteFile(path, []byte(text), 0o666))
 		_, byReader := lab.Load(path, lab.Overrides{})
 		if bySchema := check(text); (bySchema == nil) != good || (byReader == nil) != good {
 			t.Errorf("%s\nschema: %v\nreader: %v", text, bySchema, byReader)
