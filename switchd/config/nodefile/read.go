@@ -18,11 +18,11 @@ import (
 	"gselab/switchd/units"
 )
 
-const (
-	// basePreset is the one that all others start from.
-	basePreset      = "roce"
-	defaultLateness = 2 * units.Millisecond
-)
+// basePreset is the one that all others start from.
+const basePreset = "roce"
+
+// DefaultLateness is the lateness of a node's file, or of a real-time lab, that gives none.
+const DefaultLateness = 2 * units.Millisecond
 
 // Node is what a daemon runs.
 type Node struct {
@@ -51,7 +51,7 @@ type reader struct {
 
 // Read reads a node's file and those that it names. Its error lists the mistakes, each with its file and line.
 func Read(path string) (*Node, error) {
-	r := reader{file: file{Shared: shared{Basis: basis{Divisor: 1}, Lab: "lab", Seed: 1, Lateness: defaultLateness}}}
+	r := reader{file: file{Shared: shared{Basis: basis{Divisor: 1}, Lab: "lab", Seed: 1, Lateness: DefaultLateness}}}
 	if err := r.open(path); err != nil {
 		return nil, err
 	}

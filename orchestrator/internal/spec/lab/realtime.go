@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gselab/orchestrator/internal/engine"
+	"gselab/switchd/config/nodefile"
 	"gselab/switchd/device"
 	"gselab/switchd/mechanism"
 	"gselab/switchd/units"
@@ -17,7 +18,6 @@ const (
 	linuxRate = 10 * units.Gbps
 	// sharedRate is about what two cores carry of our NICs' traffic, for all hosts together.
 	sharedRate, leastDefaultRate = 2 * units.Gbps, 10 * units.Mbps
-	defaultLateness              = 2 * units.Millisecond
 	// patienceLatenesses keeps a node that only waits for a processor from being taken for dead.
 	patienceLatenesses = 100
 	// A port gets so much time at its rate of shared memory, for a few round trips of grants.
@@ -45,7 +45,8 @@ func (l *loader) resolveRealTime() {
 	if section == nil || l.graph == nil {
 		return
 	}
-	section.Rate, section.Lateness = cmp.Or(section.Rate, l.defaultRealTimeRate()), cmp.Or(section.Lateness, defaultLateness)
+	section.Rate = cmp.Or(section.Rate, l.defaultRealTimeRate())
+	section.Lateness = cmp.Or(section.Lateness, nodefile.DefaultLateness)
 	var fastest units.Rate
 	var longest units.Time
 	for _, n := range l.graph.Nodes {
