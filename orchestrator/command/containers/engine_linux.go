@@ -1,8 +1,6 @@
 package containers
 
 import (
-	"context"
-
 	"gselab/orchestrator/internal/cli"
 	"gselab/orchestrator/internal/engine/containers"
 	"gselab/orchestrator/internal/live"
@@ -20,6 +18,6 @@ func containerLabs() cli.Containers {
 		Services:   []live.Service{gnmi.Service(), grafana.Service()},
 		Examine:    containers.Examine,
 		StartIn:    containers.StartIn,
-		RDMA:       func(ctx context.Context, o cli.RDMAOptions) error { return softroce.Run(ctx, softroce.Options(o)) },
+		RDMA:       softroce.Run,
 	}
 }

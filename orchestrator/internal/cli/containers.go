@@ -10,6 +10,7 @@ import (
 	"gselab/orchestrator/internal/engine/doctor"
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/live/deploy"
+	"gselab/orchestrator/internal/softroce/rdma"
 )
 
 // Containers is all that needs containerlab or the clients of Docker, Grafana
@@ -28,7 +29,7 @@ type Containers struct {
 	Examine func(context.Context) []doctor.Finding
 	// StartIn starts a program of this machine in a container's network.
 	StartIn func(ctx context.Context, container string, program *exec.Cmd) error
-	RDMA    func(context.Context, RDMAOptions) error
+	RDMA    func(context.Context, rdma.Options) error
 	// Serve and Push return an *input.Error for what the user got wrong.
 	Serve func(ctx context.Context, dirs []string, pull bool, stdout, stderr io.Writer) error
 	Push  func(ctx context.Context, address string, all []dashboards.GrafanaDashboard, replace bool, saved func(address string)) error
@@ -49,7 +50,7 @@ func noContainers(why error) Containers {
 			return []doctor.Finding{{Subject: containersProgram, Detail: why.Error(), Lacking: true, Vital: true}}
 		},
 		StartIn: func(context.Context, string, *exec.Cmd) error { return why },
-		RDMA:    func(context.Context, RDMAOptions) error { return why },
+		RDMA:    func(context.Context, rdma.Options) error { return why },
 		Serve:   func(context.Context, []string, bool, io.Writer, io.Writer) error { return why },
 		Push:    func(context.Context, string, []dashboards.GrafanaDashboard, bool, func(string)) error { return why },
 	}

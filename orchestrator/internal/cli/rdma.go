@@ -2,32 +2,21 @@ package cli
 
 import (
 	"errors"
-	"io"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"gselab/orchestrator/internal/softroce/rdma"
 	"gselab/orchestrator/internal/spec/input"
 )
 
 // kernelVariable stands for --kernel.
 const kernelVariable = "GSELAB_KERNEL"
 
-// RDMAOptions are the Options of package softroce, which only gselab-containers links.
-type RDMAOptions struct {
-	Name, Folder   string
-	Schemes        []string
-	Kernel         string
-	Output         string
-	Shell          io.Reader
-	Version        string
-	Stdout, Stderr io.Writer
-}
-
 func rdmaCommand(c console, deployed deployedLabs, containers *Containers) *cobra.Command {
-	o := RDMAOptions{Folder: deployed.dir, Version: programVersion(), Stdout: c.stdout, Stderr: c.stderr}
+	o := rdma.Options{Folder: deployed.dir, Version: programVersion(), Stdout: c.stdout, Stderr: c.stderr}
 	var force, shell bool
 	command := &cobra.Command{
 		Use:   "rdma",

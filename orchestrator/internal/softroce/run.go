@@ -6,31 +6,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"gselab/orchestrator/internal/softroce/guest"
+	"gselab/orchestrator/internal/softroce/rdma"
 )
 
 // patience bounds a boot or a trial. Either takes seconds on an idle machine.
 const patience = 4 * time.Minute
 
 var errImpatient = fmt.Errorf("it took more than %v", patience)
-
-// Options are those of the command.
-type Options struct {
-	// Name is the lab's, and Folder that of this user's labs.
-	Name, Folder string
-	Schemes      []string
-	// Kernel is a folder with boot and lib/modules, or empty for this machine's.
-	Kernel string
-	// Output, unless empty, is a folder for the captures.
-	Output string
-	// Shell, if set, has commands to run in place of the trials.
-	Shell          io.Reader
-	Version        string
-	Stdout, Stderr io.Writer
-}
 
 // trial is one row of the results. It fills in what it sees, also if it fails.
 type trial struct {
@@ -39,7 +24,7 @@ type trial struct {
 }
 
 // Run tries each scheme in a lab of its own, and prints the results.
-func Run(ctx context.Context, o Options) error {
+func Run(ctx context.Context, o rdma.Options) error {
 	var testbeds []*testbed
 	for _, scheme := range o.Schemes {
 		t, err := newTestbed(&o, scheme)

@@ -20,6 +20,7 @@ import (
 	"gselab/orchestrator/internal/live"
 	"gselab/orchestrator/internal/live/deploy"
 	"gselab/orchestrator/internal/softroce/guest"
+	"gselab/orchestrator/internal/softroce/rdma"
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/switchd/frame"
@@ -41,7 +42,7 @@ var settings = []string{"switch.detection_delay=2ms", "nic.retry_limit=1000"}
 
 // testbed is one scheme's lab, with its guests.
 type testbed struct {
-	*Options
+	*rdma.Options
 	scheme string
 	lab    *lab.Lab
 	plan   *engine.Plan
@@ -54,7 +55,7 @@ type testbed struct {
 	connections uint32
 }
 
-func newTestbed(o *Options, scheme string) (*testbed, error) {
+func newTestbed(o *rdma.Options, scheme string) (*testbed, error) {
 	t := &testbed{Options: o, scheme: scheme, taps: "rdma" + strings.ToLower(rand.Text()[:8]) + "h"}
 	name, err := json.Marshal(o.Name)
 	if err != nil {
