@@ -51,8 +51,8 @@ func execCommand(c console, deployed deployedLabs, containers *Containers) *cobr
 				return err
 			}
 			if _, err := exec.LookPath(args[dash]); err != nil {
-				return &engine.MissingError{Reason: fmt.Sprintf(
-					"cannot run %q: %v; the command must be a program of this machine", args[dash], errors.Unwrap(err))}
+				return engine.Missingf(
+					"cannot run %q: %v; the command must be a program of this machine", args[dash], errors.Unwrap(err))
 			}
 			program := exec.Command(args[dash], args[dash+1:]...)
 			program.Stdin, program.Stdout, program.Stderr = os.Stdin, c.stdout.to, c.stderr

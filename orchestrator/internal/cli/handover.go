@@ -75,9 +75,9 @@ func HandOver(ctx context.Context) error {
 	case ctx.Err() != nil:
 		return errors.New("interrupted")
 	case err != nil:
-		return &engine.MissingError{Reason: fmt.Sprintf(
+		return engine.Missingf(
 			"%v: run `make build` in the source folder, or install again, to put gselab and %s of one build in one folder",
-			err, containersProgram)}
+			err, containersProgram)
 	}
 	return fmt.Errorf("cannot run %s: %w", path, syscall.Exec(path, append([]string{path}, os.Args[1:]...), os.Environ()))
 }

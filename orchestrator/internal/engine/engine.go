@@ -169,6 +169,11 @@ type Engine interface {
 // MissingError says that the machine lacks something, and how to get it.
 type MissingError struct{ Reason string }
 
+// Missingf returns a *MissingError.
+func Missingf(format string, args ...any) error {
+	return &MissingError{fmt.Sprintf(format, args...)}
+}
+
 func (e *MissingError) Error() string { return e.Reason }
 
 // MaxContainers keeps a lab to minutes of deployment, and within the usual limits on open files.
@@ -179,6 +184,6 @@ func CheckContainerCount(nodes int) error {
 	if nodes <= MaxContainers {
 		return nil
 	}
-	return &MissingError{fmt.Sprintf(
-		"the lab has %d nodes and the container engine runs at most %d: make the lab smaller"+OrVirtual, nodes, MaxContainers)}
+	return Missingf(
+		"the lab has %d nodes and the container engine runs at most %d: make the lab smaller"+OrVirtual, nodes, MaxContainers)
 }

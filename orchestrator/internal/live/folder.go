@@ -49,8 +49,8 @@ func userFolder(parent string, user int) string {
 // MakeFolder makes a folder of labs that only this user can enter, or checks that it is one.
 func MakeFolder(folder string) error {
 	if err := os.Mkdir(folder, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-		return &engine.MissingError{Reason: fmt.Sprintf(
-			"cannot make the folder of labs (%v): set %s to a folder of yours", err, FolderVariable)}
+		return engine.Missingf(
+			"cannot make the folder of labs (%v): set %s to a folder of yours", err, FolderVariable)
 	}
 	if err := CheckFolder(folder); err != nil {
 		return err
@@ -76,8 +76,8 @@ func CheckFolder(folder string) error {
 	default:
 		return nil
 	}
-	return &engine.MissingError{Reason: fmt.Sprintf(
-		"%s, the folder of your labs, %s: have it removed, or set %s to a folder of yours", folder, flaw, FolderVariable)}
+	return engine.Missingf(
+		"%s, the folder of your labs, %s: have it removed, or set %s to a folder of yours", folder, flaw, FolderVariable)
 }
 
 // checkSocketPath refuses a lab's folder whose socket could not be opened.
@@ -86,9 +86,9 @@ func checkSocketPath(dir string) error {
 	if len(path) <= longestSocketPath {
 		return nil
 	}
-	return &engine.MissingError{Reason: fmt.Sprintf(
+	return engine.Missingf(
 		"the path of the lab's socket, %s, is longer than the %d bytes that a socket's may be: set %s to a shorter one",
-		path, longestSocketPath, FolderVariable)}
+		path, longestSocketPath, FolderVariable)
 }
 
 // RootHasLabs reports whether there are labs that this user would see with sudo. It errs on the side of yes.

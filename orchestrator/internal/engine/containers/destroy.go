@@ -20,6 +20,7 @@ import (
 	"github.com/docker/docker/client"
 	"github.com/vishvananda/netlink"
 
+	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/engine/foreign"
 	"gselab/orchestrator/internal/live"
 )
@@ -66,7 +67,7 @@ func DestroyAll(ctx context.Context) (names []string, err error) {
 func destroy(ctx context.Context, wanted func(id, lab string) bool) (names []string, err error) {
 	switch {
 	case live.RootHasLabs():
-		return nil, missing("this user has no such lab; %s", live.Elsewhere())
+		return nil, engine.Missingf("this user has no such lab; %s", live.Elsewhere())
 	case checkRoot() != nil:
 		return nil, nil
 	}

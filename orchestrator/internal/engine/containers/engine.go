@@ -66,7 +66,7 @@ func readPrograms(dir string) (map[device.Role]*images.Program, error) {
 	switchd, noSwitchd := images.Read(filepath.Join(dir, "switchd"))
 	trafficd, noTrafficd := images.Read(filepath.Join(dir, "trafficd"))
 	if err := cmp.Or(noSwitchd, noTrafficd); err != nil {
-		return nil, missing("%v: container labs need switchd and trafficd beside gselab, as `make build` writes them", err)
+		return nil, engine.Missingf("%v: container labs need switchd and trafficd beside gselab, as `make build` writes them", err)
 	}
 	return map[device.Role]*images.Program{device.Switch: switchd, device.Controller: switchd, device.Host: trafficd}, nil
 }

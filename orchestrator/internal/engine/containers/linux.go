@@ -50,7 +50,7 @@ func checkGuests(ctx context.Context, docker *client.Client, plan *engine.Plan) 
 	for id := range plan.Nodes {
 		if image := plan.Linux[id].Image; image != "" {
 			if _, err := docker.ImageInspect(ctx, image); err != nil {
-				return missing("%s needs the image %s (%v): get it with `docker pull %s`", plan.Nodes[id].Name, image, err, image)
+				return engine.Missingf("%s needs the image %s (%v): get it with `docker pull %s`", plan.Nodes[id].Name, image, err, image)
 			}
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -18,13 +17,9 @@ import (
 
 const pingTimeout = 5 * time.Second
 
-func missing(format string, args ...any) error {
-	return &engine.MissingError{Reason: fmt.Sprintf(format, args...)}
-}
-
 func checkRoot() error {
 	if os.Geteuid() != 0 {
-		return missing("container labs need root to make their links: run with sudo")
+		return engine.Missingf("container labs need root to make their links: run with sudo")
 	}
 	return nil
 }
@@ -37,7 +32,7 @@ func connect(ctx context.Context) (*client.Client, error) {
 	// Sudo would not help, so it is not the remedy to give.
 	if socket, local := strings.CutPrefix(cmp.Or(os.Getenv(client.EnvOverrideHost), client.DefaultDockerHost), "unix://"); local {
 		if _, absent := os.Stat(socket); errors.Is(absent, os.ErrNotExist) {
-			return nil, missing("container labs need root and Docker, which is not at %s: install and start it, and run with sudo", socket)
+			return nil, engine.Missingf("container labs need root and Docker, which is not at %s: install and start it, and run with sudo", socket)
 		}
 	}
 	return nil, err
@@ -46,7 +41,7 @@ func connect(ctx context.Context) (*client.Client, error) {
 // checkListing refuses a Docker under which nothing that is made could be found again to be removed.
 func checkListing(ctx context.Context, docker *client.Client) error {
 	if _, err := labelled(ctx, docker, labelID); err != nil {
-		return cmp.Or(ctx.Err(), missing("container labs need Docker, which refuses (%v): check its settings and plugins", err))
+		return cmp.Or(ctx.Err(), engine.Missingf("container labs need Docker, which refuses (%v): check its settings and plugins", err))
 	}
 	return nil
 }
@@ -54,11 +49,11 @@ func checkListing(ctx context.Context, docker *client.Client) error {
 func dialDocker(ctx context.Context) (*client.Client, error) {
 	docker, err := client.NewClientWithOpts(client.FromEnv, client.WithAPIVersionNegotiation())
 	if err != nil {
-		return nil, missing("container labs need Docker, and its settings are wrong (%v): check DOCKER_HOST", err)
+		return nil, engine.Missingf("container labs need Docker, and its settings are wrong (%v): check DOCKER_HOST", err)
 	}
 	if !strings.HasPrefix(docker.DaemonHost(), "unix://") {
 		_ = docker.Close()
-		return nil, missing("container labs need Docker on this machine, not at %s: unset DOCKER_HOST", docker.DaemonHost())
+		return nil, engine.Missingf("container labs need Docker on this machine, not at %s: unset DOCKER_HOST", docker.DaemonHost())
 	}
 	limited, cancel := context.WithTimeout(ctx, pingTimeout)
 	defer cancel()
@@ -68,7 +63,7 @@ func dialDocker(ctx context.Context) (*client.Client, error) {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		return nil, missing("container labs need Docker, which does not answer at %s: install and start it", docker.DaemonHost())
+		return nil, engine.Missingf("container labs need Docker, which does not answer at %s: install and start it", docker.DaemonHost())
 	}
 	docker.NegotiateAPIVersionPing(ping)
 	return docker, nil

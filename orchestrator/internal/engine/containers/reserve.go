@@ -54,7 +54,7 @@ func Reserve(
 	}
 	if err := checkSize(slices.Repeat(plan.Nodes, schemes), availableMemory()); err != nil {
 		if schemes > 1 {
-			err = missing("with its %d schemes side by side, %v", schemes, err)
+			err = engine.Missingf("with its %d schemes side by side, %v", schemes, err)
 		}
 		return nil, nil, errors.Join(err, release())
 	}

@@ -124,7 +124,7 @@ func (n Need) Check(runs int, available units.Bytes, remedy string) error {
 	if runs > 1 {
 		who = fmt.Sprintf("%d runs at once need", runs)
 	}
-	return &engine.MissingError{Reason: fmt.Sprintf("%s about %s of memory, and %s is available; %s", who, Text(n.Of(runs)), Text(available), remedy)}
+	return engine.Missingf("%s about %s of memory, and %s is available; %s", who, Text(n.Of(runs)), Text(available), remedy)
 }
 
 // Text rounds an amount of memory for people to read.

@@ -77,10 +77,10 @@ func checkMemory(l *lab.Lab) error {
 		return input.Bad(err)
 	}
 	if need := l.Need().Live(l.Extent().Flows).Of(len(l.Schemes)); need > available {
-		return &engine.MissingError{Reason: fmt.Sprintf(
+		return engine.Missingf(
 			"with %s side by side the lab needs about %s of memory, and %s is available; "+
 				"name fewer with --scheme, or make it smaller; to try all the same, set %s to more",
-			spelling.Count(len(l.Schemes), "scheme"), memory.Text(need), memory.Text(available), memory.Variable)}
+			spelling.Count(len(l.Schemes), "scheme"), memory.Text(need), memory.Text(available), memory.Variable)
 	}
 	return nil
 }

@@ -14,6 +14,8 @@ import (
 	"slices"
 
 	"github.com/cavaliergopher/cpio"
+
+	"gselab/orchestrator/internal/engine"
 )
 
 //go:embed init.sh
@@ -30,7 +32,7 @@ type Image struct {
 // It returns an *engine.MissingError for whatever is not there.
 func NewImage(ctx context.Context, kernelRoot string) (*Image, error) {
 	if runtime.GOARCH != "amd64" {
-		return nil, missing("the guests run this machine's own programs as amd64, and it is %s: use an amd64 machine", runtime.GOARCH)
+		return nil, engine.Missingf("the guests run this machine's own programs as amd64, and it is %s: use an amd64 machine", runtime.GOARCH)
 	}
 	files, err := findFiles(ctx)
 	if err != nil {

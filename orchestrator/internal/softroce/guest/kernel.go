@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"cmp"
 	"debug/elf"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -24,10 +23,6 @@ const softRoCE = "rdma_rxe"
 
 // wantedModules are loaded in this order. Older kernels compute the ICRC by crc32_generic, and newer ones have no such module.
 var wantedModules = []string{"virtio_pci", "virtio_net", "crc32_generic", softRoCE, "rdma_ucm"}
-
-func missing(format string, args ...any) error {
-	return &engine.MissingError{Reason: fmt.Sprintf(format, args...)}
-}
 
 type kernel struct {
 	release, path string
@@ -51,7 +46,7 @@ func findKernel(root string) (*kernel, error) {
 			}
 		}
 	}
-	return nil, missing("%s has no kernel with the module %s: install linux-image-amd64, or unpack the package that it depends on "+
+	return nil, engine.Missingf("%s has no kernel with the module %s: install linux-image-amd64, or unpack the package that it depends on "+
 		"with `apt-get download PACKAGE` and `dpkg -x PACKAGE_*.deb DIR`, and give --kernel DIR", root, softRoCE)
 }
 
@@ -84,7 +79,7 @@ func (k *kernel) inLoadOrder(loaded []module, names []string) ([]module, error) 
 		}
 		code, depends, err := readModule(path)
 		if err != nil {
-			return nil, missing("cannot read the module %s (%v): install or unpack the kernel's package again", path, err)
+			return nil, engine.Missingf("cannot read the module %s (%v): install or unpack the kernel's package again", path, err)
 		}
 		if loaded, err = k.inLoadOrder(loaded, depends); err != nil {
 			return nil, err

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"gselab/orchestrator/internal/engine"
 )
 
 const (
@@ -55,7 +57,7 @@ func findFiles(ctx context.Context) (map[string]string, error) {
 		}
 	}
 	if len(absent) > 0 {
-		return nil, missing("the guests need %s: on Debian, get that with `apt-get install %s`",
+		return nil, engine.Missingf("the guests need %s: on Debian, get that with `apt-get install %s`",
 			strings.Join(absent, ", "), strings.Join(slices.Compact(packages), " "))
 	}
 	return files, addLibraries(ctx, files)
@@ -69,7 +71,7 @@ func addLibraries(ctx context.Context, files map[string]string) error {
 	listing, err := ldd.Output() // a static program makes it fail, once it has listed the others
 	found := libraryPath.FindAllSubmatch(listing, -1)
 	if len(found) == 0 {
-		return missing("ldd does not list the libraries of the guests' programs (%v): on Debian, it is in libc-bin", err)
+		return engine.Missingf("ldd does not list the libraries of the guests' programs (%v): on Debian, it is in libc-bin", err)
 	}
 	for _, match := range found {
 		files[string(match[1])] = string(match[1])

@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"gselab/orchestrator/internal/engine"
 )
 
 const nobody = 65534
@@ -63,7 +65,7 @@ func openTap(name string) (*os.File, error) {
 	}
 	fd, err := unix.Open("/dev/net/tun", unix.O_RDWR|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return nil, missing("cannot open /dev/net/tun (%v): load the module tun, and run as root", err)
+		return nil, engine.Missingf("cannot open /dev/net/tun (%v): load the module tun, and run as root", err)
 	}
 	request.SetUint16(unix.IFF_TAP | unix.IFF_NO_PI)
 	if err := unix.IoctlIfreq(fd, unix.TUNSETIFF, request); err != nil {
