@@ -42,9 +42,6 @@ func findHomes(flows []Flow, programs []*Program) []home {
 }
 
 // Homes returns the host that counts each trigger. It is told of each firing, and tells those that wait.
-func Homes(flows []Flow) []uint32 { return (&Traffic{Flows: flows}).Homes() }
-
-// Homes is the function Homes, for traffic with programs.
 func (t *Traffic) Homes() (hosts []uint32) {
 	for _, h := range findHomes(t.Flows, t.Programs) {
 		hosts = append(hosts, h.host)
