@@ -82,8 +82,13 @@ func runAndRead(lab string, seed int, changes []string, read func(dir string, fo
 }
 
 // each takes a figure from each seed's run of a scheme.
-func (r runs) each(scheme string, figure func(*results.Scheme) float64) (s sample) {
-	for _, run := range r[scheme] {
+func (r runs) each(scheme string, figure func(*results.Scheme) float64) sample {
+	return ofEach(r[scheme], figure)
+}
+
+// ofEach takes a figure from each seed's run.
+func ofEach[Run any](all []Run, figure func(Run) float64) (s sample) {
+	for _, run := range all {
 		s = append(s, figure(run))
 	}
 	return s

@@ -75,11 +75,3 @@ func (s steady) peakQueueTo(node string) (peak units.Bytes) {
 	}
 	return peak
 }
-
-// ofEach takes a figure from each seed's run.
-func ofEach(all []steady, figure func(steady) float64) (s sample) {
-	for _, run := range all {
-		s = append(s, figure(run))
-	}
-	return s
-}
