@@ -53,7 +53,8 @@ var (
 func TestAnyEpisodeIsTheRunOfItsLabFile(t *testing.T) {
 	dir := t.TempDir()
 	testkit.Must(t, os.WriteFile(filepath.Join(dir, "sizes.txt"), []byte("0 0\n20000 50\n60000 100\n"), 0o666))
-	testkit.Must(t, os.WriteFile(filepath.Join(dir, "flows.csv"), []byte("src,dst,size_bytes,start_ns\nh0,h2,50000,0\nh3,h1,70000,2500\n"), 0o666))
+	testkit.Must(t, os.WriteFile(filepath.Join(dir, "flows.csv"),
+		[]byte("src,dst,size_bytes,start_ns\nh0,h2,50000,0\nh3,h1,70000,2500\n"), 0o666))
 	rapid.Check(t, func(r *rapid.T) {
 		c := smallClock(t, strings.Split("stop=600us; nic.retry_limit=2; "+rapid.SampledFrom(anyLab).Draw(r, "lab"), "; ")...)
 		c.Loop = rapid.Bool().Draw(r, "loop")

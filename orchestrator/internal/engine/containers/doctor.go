@@ -67,7 +67,8 @@ func examineMemory(available units.Bytes) doctor.Finding {
 	port := device.Port{Rate: 100 * units.Gbps, Delay: units.Microsecond}
 	nodes := min(engine.MaxContainers, int(available/daemon.Memory([]device.Port{port, port, port, port})))
 	if nodes < smallestLab {
-		return vital("memory", "", engine.Missingf("%d MiB is available, too little for %d nodes: end other programs or labs", available/units.MiB, smallestLab))
+		return vital("memory", "", engine.Missingf(
+			"%d MiB is available, too little for %d nodes: end other programs or labs", available/units.MiB, smallestLab))
 	}
 	return vital("memory", fmt.Sprintf("%d MiB available; a lab may have %d nodes of four 100 Gb/s ports", available/units.MiB, nodes), nil)
 }

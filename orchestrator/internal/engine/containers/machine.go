@@ -32,7 +32,8 @@ func connect(ctx context.Context) (*client.Client, error) {
 	// Sudo would not help, so it is not the remedy to give.
 	if socket, local := strings.CutPrefix(cmp.Or(os.Getenv(client.EnvOverrideHost), client.DefaultDockerHost), "unix://"); local {
 		if _, absent := os.Stat(socket); errors.Is(absent, os.ErrNotExist) {
-			return nil, engine.Missingf("container labs need root and Docker, which is not at %s: install and start it, and run with sudo", socket)
+			return nil, engine.Missingf(
+				"container labs need root and Docker, which is not at %s: install and start it, and run with sudo", socket)
 		}
 	}
 	return nil, err

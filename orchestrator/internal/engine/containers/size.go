@@ -20,7 +20,8 @@ func checkSize(nodes []node.Spec, memory units.Bytes) error {
 		needed += daemon.Memory(nodes[id].Ports)
 	}
 	if memory > 0 && needed > memory {
-		return engine.Missingf("the lab's %d containers need about %d MiB of memory and %d MiB is available: make the lab smaller"+engine.OrVirtual,
+		return engine.Missingf(
+			"the lab's %d containers need about %d MiB of memory and %d MiB is available: make the lab smaller"+engine.OrVirtual,
 			len(nodes), needed/units.MiB, memory/units.MiB)
 	}
 	return nil

@@ -32,7 +32,8 @@ type Image struct {
 // It returns an *engine.MissingError for whatever is not there.
 func NewImage(ctx context.Context, kernelRoot string) (*Image, error) {
 	if runtime.GOARCH != "amd64" {
-		return nil, engine.Missingf("the guests run this machine's own programs as amd64, and it is %s: use an amd64 machine", runtime.GOARCH)
+		return nil, engine.Missingf(
+			"the guests run this machine's own programs as amd64, and it is %s: use an amd64 machine", runtime.GOARCH)
 	}
 	files, err := findFiles(ctx)
 	if err != nil {
