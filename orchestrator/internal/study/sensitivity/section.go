@@ -27,7 +27,7 @@ func remarksSection(findings []Finding) campaign.Section {
 			section.Rows = append(section.Rows, []string{f.Label, f.Verdict, remark})
 		}
 	}
-	return withoutEmptyColumns(section)
+	return section.WithoutEmptyColumns()
 }
 
 func (p *Plan) verdictsSection(findings []Finding, r rule) campaign.Section {
@@ -53,7 +53,7 @@ func (p *Plan) verdictsSection(findings []Finding, r rule) campaign.Section {
 	section.Title = fmt.Sprintf("Sensitivity: %d of %s held in every draw", firm, spelling.Count(len(findings), "verdict"))
 	section.Note = fmt.Sprintf("Ratios of %s on %s; within %v is a tie. A turning value was run with nothing else varied.",
 		r.figure, spelling.Count(len(p.seeds), "seed"), units.Fraction(p.margin))
-	return withoutEmptyColumns(section)
+	return section.WithoutEmptyColumns()
 }
 
 func ratioText(ratio float64) string {
@@ -84,7 +84,7 @@ func (p *Plan) variablesSection(sites []*site) campaign.Section {
 		notes = append(notes, fmt.Sprintf("The lab refused %s, which others replace.", spelling.Count(redrawn, "draw")))
 	}
 	section.Note = strings.Join(notes, " ")
-	return withoutEmptyColumns(section)
+	return section.WithoutEmptyColumns()
 }
 
 // variableRow is nil for an assumed value that no scheme uses.
@@ -119,17 +119,4 @@ func (p *Plan) variableRow(v *variable, sites []*site) []string {
 		schemes = []string{"all"}
 	}
 	return []string{v.key, v.span.String(), strings.Join(schemes, ", "), strings.Join(remarks, "; ")}
-}
-
-func withoutEmptyColumns(s campaign.Section) campaign.Section {
-	for column := len(s.Columns) - 1; column >= 0; column-- {
-		if slices.ContainsFunc(s.Rows, func(row []string) bool { return row[column] != "" }) {
-			continue
-		}
-		s.Columns = slices.Delete(s.Columns, column, column+1)
-		for i, row := range s.Rows {
-			s.Rows[i] = slices.Delete(row, column, column+1)
-		}
-	}
-	return s
 }

@@ -41,7 +41,7 @@ func (p *Plan) byPoint(needs []Need) campaign.Section {
 			label = ""
 		}
 	}
-	return withoutEmptyColumns(section)
+	return section.WithoutEmptyColumns()
 }
 
 func (p *Plan) note() string {
@@ -102,7 +102,7 @@ func (p *Plan) overAllPoints(needs []Need, searches []*search) campaign.Section 
 		}
 		section.Rows = append(section.Rows, []string{scheme, n.Text(), n.Label, cmp.Or(p.contradiction(&n, searches), n.cautions())})
 	}
-	return withoutEmptyColumns(section)
+	return section.WithoutEmptyColumns()
 }
 
 // contradiction names a point at which the value that a scheme needs at another fails, or where the nearest tried on either side does.
@@ -127,17 +127,4 @@ func (p *Plan) contradiction(n *Need, searches []*search) string {
 		}
 	}
 	return ""
-}
-
-func withoutEmptyColumns(s campaign.Section) campaign.Section {
-	for column := len(s.Columns) - 1; column >= 0; column-- {
-		if slices.ContainsFunc(s.Rows, func(row []string) bool { return row[column] != "" }) {
-			continue
-		}
-		s.Columns = slices.Delete(s.Columns, column, column+1)
-		for i, row := range s.Rows {
-			s.Rows[i] = slices.Delete(row, column, column+1)
-		}
-	}
-	return s
 }
