@@ -2,12 +2,16 @@ package tune
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+
+	"gonum.org/v1/gonum/stat"
 
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/switchd/config/document"
+	"gselab/switchd/units"
 )
 
 // Plan is a campaign's checked tuning.
@@ -72,12 +76,15 @@ func (p *Plan) pointsByScope() [][]int {
 	return slices.Collect(slices.Chunk(p.allPoints(), 1))
 }
 
-// scaleOf takes the highest rate and the longest round trip among points.
-func (p *Plan) scaleOf(points []int) (scale Scale) {
+// scaleOf takes the geometric mean over points, so that one with a long link does not move the ranges away from all others.
+func (p *Plan) scaleOf(points []int) Scale {
+	var rates, roundTrips []float64
 	for _, point := range points {
-		scale = scale.join(p.scales[point])
+		rates = append(rates, float64(p.scales[point].Rate))
+		roundTrips = append(roundTrips, float64(p.scales[point].RoundTrip))
 	}
-	return scale
+	mean := func(values []float64) float64 { return math.Round(steady(stat.GeometricMean(values, nil))) }
+	return Scale{units.Rate(mean(rates)), units.Time(mean(roundTrips))}
 }
 
 // defaultSpace has the settings that a scheme's mechanisms name at any of the points, but for those that are swept.
@@ -164,7 +171,8 @@ func (p *Plan) check(points []int, scheme int, assignments []string) error {
 	byScheme := make([][]string, len(p.campaign.Schemes))
 	byScheme[scheme] = assignments
 	for _, point := range points {
-		if _, err := p.campaign.Lab(p.settings(point, byScheme), p.campaign.Seeds[0]); err != nil {
+		settings := append(p.settings(point, byScheme), campaign.Setting{Key: "name", Value: "trial", Only: p.campaign.Schemes[scheme]})
+		if _, err := p.campaign.Lab(settings, p.campaign.Seeds[0]); err != nil {
 			return err
 		}
 	}

@@ -31,10 +31,6 @@ func ScaleOf(l *lab.Lab) Scale {
 // usualScale is about that of the default lab. It stands in for one that is too large to route on this machine.
 var usualScale = Scale{100 * units.Gbps, 10 * units.Microsecond}
 
-func (s Scale) join(other Scale) Scale {
-	return Scale{max(s.Rate, other.Rate), max(s.RoundTrip, other.RoundTrip)}
-}
-
 // A scaleUnit is a word that may end a value, the kind of setting that it suits, and its size.
 type scaleUnit struct {
 	word, kind string
