@@ -19,7 +19,7 @@ type Choice struct {
 	Scheme        string
 	// Settings are assignments KEY=VALUE, and Keys those that the search was free to change.
 	Settings, Keys []string
-	// Seeds are those that the search saw.
+	// Seeds are those on which the settings were tried.
 	Seeds []uint64
 	// Made is nil for a choice that was taken from another tuning.
 	Made *Search
@@ -30,7 +30,7 @@ func (t *Tuning) Choices() []Choice {
 	choices := slices.Clone(t.taken)
 	for _, e := range t.entries {
 		c := Choice{Point: e.points[0], Search: e.search, Scheme: t.campaign.Schemes[e.scheme], Made: e.Search}
-		c.Settings, c.Keys, c.Seeds = e.Chosen().Settings, e.space.keys(), e.seeds
+		c.Settings, c.Keys, c.Seeds = e.Chosen().Settings, e.space.keys(), e.Chosen().seeds
 		if t.Shared {
 			c.Point = AllPoints
 		}

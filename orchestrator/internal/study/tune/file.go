@@ -14,6 +14,8 @@ import (
 const (
 	defaultTrials, defaultSeeds = 16, 2
 	mostSeeds                   = 100
+	// moreFinalSeeds is by how many the last round's seeds outnumber the trials' by default.
+	moreFinalSeeds = 2
 	// firstSeed is far above a campaign's own, so that those can be added to.
 	firstSeed = 1_000_001
 )
@@ -24,6 +26,7 @@ type section struct {
 	Minimise string       `yaml:"minimise"`
 	Maximise string       `yaml:"maximise"`
 	Seeds    document.Raw `yaml:"seeds"`
+	Finals   *int         `yaml:"final_seeds" min:"0" max:"100"`
 	Schemes  document.Raw `yaml:"schemes"`
 	Shared   bool         `yaml:"shared"`
 	Searches int          `yaml:"searches" min:"1" max:"30"`
@@ -65,6 +68,10 @@ func (p *Plan) readSearch(s *section, node *document.Node) {
 	p.Trials, p.Shared = s.Trials, s.Shared
 	p.readObjective(s, node)
 	p.readSeeds(s.Seeds.Node)
+	p.FinalSeeds = len(p.Seeds) + moreFinalSeeds
+	if s.Finals != nil {
+		p.FinalSeeds = *s.Finals
+	}
 	if runs := p.Searches * len(c.Points) * len(c.Schemes) * p.Trials * len(p.Seeds); runs > campaign.MaxRuns {
 		node.Problemf("the trials come to %d runs; take fewer points, trials, seeds or searches, for at most %d", runs, campaign.MaxRuns)
 	}
@@ -82,7 +89,7 @@ func (p *Plan) readSearch(s *section, node *document.Node) {
 					node.Problemf("%v", err)
 				}
 			}
-			sc.spaces = append(sc.spaces, space.sorted())
+			sc.spaces = append(sc.spaces, space.sorted().beside(&p.schemes[points[0]][scheme].Settings))
 		}
 		p.scopes = append(p.scopes, sc)
 	}

@@ -14,7 +14,7 @@ import (
 
 // readFrom takes the choices of another tuning in place of trials.
 func (p *Plan) readFrom(s *section, node *document.Node) {
-	for _, key := range []string{"minimise", "maximise", "trials", "seeds", "schemes", "shared"} {
+	for _, key := range []string{"minimise", "maximise", "trials", "seeds", "final_seeds", "schemes", "shared"} {
 		if given := node.Child(key); given != nil {
 			given.Problemf("with from there are no trials, so this has no effect; remove one of the two")
 		}

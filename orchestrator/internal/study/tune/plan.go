@@ -22,6 +22,8 @@ type Plan struct {
 	Maximise  bool
 	// Seeds are those of the first search's trials. Each other search has as many of its own. The campaign's are none of them.
 	Seeds []uint64
+	// FinalSeeds is on how many further seeds each search runs its best trials again.
+	FinalSeeds int
 	// Shared has a scheme take one setting for all points.
 	Shared bool
 	// Searches is how often the whole tuning is made.
@@ -116,10 +118,13 @@ func (p *Plan) unusedSeeds(count int) (seeds []uint64) {
 	return seeds
 }
 
-// seedsBySearch gives each search seeds of its own, which do not depend on how many searches follow.
-func (p *Plan) seedsBySearch() [][]uint64 {
-	all := slices.Concat(p.Seeds, p.unusedSeeds((p.Searches-1)*len(p.Seeds)))
-	return slices.Collect(slices.Chunk(all, len(p.Seeds)))
+// goals gives each search seeds of its own, which do not depend on how many searches follow.
+func (p *Plan) goals() (goals []Goal) {
+	first, each := len(p.Seeds), len(p.Seeds)+p.FinalSeeds
+	for seeds := range slices.Chunk(slices.Concat(p.Seeds, p.unusedSeeds(p.Searches*each-first)), each) {
+		goals = append(goals, Goal{Trials: p.Trials, Seeds: seeds[:first], FinalSeeds: seeds[first:], Maximise: p.Maximise})
+	}
+	return goals
 }
 
 // Tunes says that the search of some scheme at some point may change a setting, or was free to in the tuning that is taken.
@@ -132,7 +137,7 @@ func (p *Plan) Tunes(key string) bool {
 // Identity is the same for plans that choose the same, in whatever order their keys were written.
 func (p *Plan) Identity() string {
 	var text strings.Builder
-	fmt.Fprintln(&text, p.Trials, p.Objective, p.Maximise, p.Seeds, p.Searches, p.scopes)
+	fmt.Fprintln(&text, p.Trials, p.Objective, p.Maximise, p.Seeds, p.FinalSeeds, p.Searches, p.scopes)
 	for _, c := range p.taken {
 		fmt.Fprintln(&text, c.Search, c.Scheme, c.Settings)
 	}

@@ -26,6 +26,8 @@ type Space []Parameter
 type Parameter struct {
 	Key    string
 	Values []string
+	// places has where the scheme's own value, and then each of Values, lies in the range. Beside sets it.
+	places []float64
 }
 
 // Size returns how many different trials the space has, or limit if that is less.

@@ -31,13 +31,12 @@ func (p *Plan) Start(dir, engine string) *Tuning {
 	if p.From != "" {
 		return t
 	}
-	seedsBySearch := p.seedsBySearch()
+	goals := p.goals()
 	for _, sc := range p.scopes {
 		for scheme, space := range sc.spaces {
 			allowed := remembered(func(settings []string) bool { return p.check(sc.points, scheme, settings) == nil })
-			for i, seeds := range seedsBySearch {
-				search := NewSearch(space, Goal{Trials: p.Trials, Seeds: seeds, Maximise: p.Maximise}, allowed)
-				t.entries = append(t.entries, &entry{search, sc.points, scheme, i + 1})
+			for i, goal := range goals {
+				t.entries = append(t.entries, &entry{NewSearch(space, goal, allowed), sc.points, scheme, i + 1})
 			}
 		}
 	}

@@ -54,9 +54,12 @@ func newChoiceTable(t *tune.Tuning, choices []tune.Choice, approximate bool) cho
 	if approximate {
 		figure = "approximate " + figure
 	}
-	title := fmt.Sprintf("Tuned for %s: means over the trials' %s", figure, spelling.Count(len(choices[0].Seeds), "seed"))
+	title := fmt.Sprintf("Tuned for %s: means over the trials' %s", figure, spelling.Count(len(t.Seeds), "seed"))
+	if t.FinalSeeds > 0 {
+		title += fmt.Sprintf(" and the last round's %d", t.FinalSeeds)
+	}
 	if t.Shared {
-		title += " and over all points"
+		title += ", and over all points"
 	}
 	return choiceTable{t, title, scale}
 }
