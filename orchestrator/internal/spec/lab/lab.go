@@ -117,6 +117,8 @@ type loader struct {
 	wired bool
 	// held is that lab's traffic.
 	held Held
+	// presets are made once, as that takes longer than reading a small lab.
+	presets []switchd.Preset
 }
 
 // Load reads a lab file, or a built-in lab if there is no such file. Its error

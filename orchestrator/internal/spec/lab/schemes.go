@@ -58,7 +58,10 @@ func listSchemes(root *document.Node, requested []string) {
 
 // fromPreset returns a preset with the lab's top-level sections applied.
 func (l *loader) fromPreset(name string) (Scheme, bool) {
-	for _, preset := range switchd.Presets() {
+	if l.presets == nil {
+		l.presets = switchd.Presets()
+	}
+	for _, preset := range l.presets {
 		if spelling.Fold(preset.Name) == spelling.Fold(name) {
 			shared := sharedSections{preset.Settings}
 			if l.graph != nil && l.graph.SwitchLatency > 0 {
