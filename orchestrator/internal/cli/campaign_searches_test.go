@@ -33,6 +33,7 @@ tune:
   searches: 3
   trials: 4
   seeds: 1
+  final_seeds: 1
   schemes:
     roce: {nic.window: [4KiB, 8KiB..1MB], nic.queue_pairs: [1, 4]}
     gse: {nic.window: [4KiB, 1MB]}
@@ -106,6 +107,7 @@ tune:
   schemes:
     gse: {nic.window: [1MB, 4KiB]}
     roce: {nic.queue_pairs: [4, 1], nic.window: [8KiB..1MB, 4KiB]}
+  final_seeds: 1
   seeds: 1
   trials: 4
   searches: 3
@@ -130,7 +132,7 @@ tune:
 type interrupter struct{ cancel func() }
 
 func (i interrupter) Write(text []byte) (int, error) {
-	if strings.Contains(string(text), "round 2 of") {
+	if strings.Contains(string(text), "round 3 of") {
 		i.cancel()
 	}
 	return len(text), nil

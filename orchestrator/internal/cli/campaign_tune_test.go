@@ -54,7 +54,7 @@ func TestTuningFindsThePlantedWindowAndComparesOnFreshSeeds(t *testing.T) {
 	u := newUser(t)
 	u.saves("c.yaml", windowTuning)
 	u.types("campaign c.yaml -o out --dry-run", 0)
-	u.sees(&u.stdout, "44 runs in trials", "56 to do")
+	u.sees(&u.stdout, "108 runs in trials", "120 to do")
 	u.hasOnly("c.yaml")
 	u.types("campaign c.yaml -o out", 0)
 	u.sees(&u.stdout, "nic.window=1MB")
@@ -75,7 +75,7 @@ func TestTuningFindsThePlantedWindowAndComparesOnFreshSeeds(t *testing.T) {
 		}
 	}
 	for _, trial := range tuningRows(t, "out/trials.csv") {
-		if trial["seeds"] != "1000002 1000003" {
+		if seeds := trial["seeds"]; seeds != "1000002 1000003" && seeds != "1000002 1000003 1000004 1000005 1000006 1000007" {
 			t.Fatalf("a trial has the seeds %s, and the campaign 1 and 1000001", trial["seeds"])
 		}
 	}
@@ -95,7 +95,7 @@ func TestTuningFindsThePlantedWindowAndComparesOnFreshSeeds(t *testing.T) {
 	must(t, err)
 	must(t, os.Remove(stored[0]))
 	u.types("campaign c.yaml -o out --workers 1", 0)
-	if u.sees(&u.stderr, "round 2 of 3: 1 run\n"); strings.Count(u.stderr.String(), "round") != 1 || read(t, "out/runs.csv")+read(t, "out/trials.csv") != before {
+	if u.sees(&u.stderr, "round 2 of 5: 1 run\n"); strings.Count(u.stderr.String(), "round") != 1 || read(t, "out/runs.csv")+read(t, "out/trials.csv") != before {
 		t.Errorf("resuming did other work or changed the tables:\n%s", &u.stderr)
 	}
 
@@ -114,6 +114,8 @@ func TestBadTuningIsRefused(t *testing.T) {
 		"{minimise: drops, maximise: cnps}":                        "either minimise or maximise",
 		"{minimise: lone.fct_p98_ns}":                              "unknown figure",
 		"{minimise: drops, trials: 0}":                             "at least 1",
+		"{minimise: drops, searches: 31}":                          "at most 30",
+		"{minimise: drops, final_seeds: -1}":                       "at least 0",
 		"{minimise: drops, seeds: 0}":                              "a count from 1",
 		"{minimise: drops, seeds: [7, 1]}":                         "in use already",
 		"{minimise: drops, trials: 1000, seeds: 100}":              "300000 runs",

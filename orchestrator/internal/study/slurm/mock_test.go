@@ -51,6 +51,18 @@ func TestResultsThatShowLateAreWaitedFor(t *testing.T) {
 	}
 }
 
+func TestTasksMakeRepeatedSearchesAndTheirComparisonElsewhere(t *testing.T) {
+	mockSlurm(t, sweep+"tune: {trials: 2, seeds: 1, final_seeds: 1, minimise: job_time_ns, shared: true, searches: 2}", runTasks, "")
+	gselab(t, 0, "-o", awkward, "--slurm", "--tasks=1")
+	sameAsLocal(t, "trials.csv", "runs.csv", "searches.csv")
+
+	must(t, os.Rename(awkward, "tuned"))
+	must(t, os.RemoveAll("local"))
+	must(t, os.WriteFile(awkward+".yaml", []byte(sweep+"tune: {from: tuned}"), 0o666))
+	gselab(t, 0, "-o", awkward, "--slurm", "--tasks=1")
+	sameAsLocal(t, "runs.csv", "searches.csv")
+}
+
 func TestTasksKeepTheModeOfTheirCampaign(t *testing.T) {
 	mockSlurm(t, sweep, runTasks, "")
 	gselab(t, 0, "-o", awkward, "--slurm", "--tasks=1", "--fast")

@@ -19,6 +19,11 @@ func parameter(t *testing.T, key string, entries ...string) Parameter {
 	return p
 }
 
+// spaceOf returns parameters as they are for gse.
+func spaceOf(parameters ...Parameter) Space {
+	return Space(parameters).beside(&switchd.Presets()[0].Settings)
+}
+
 func anything([]string) bool { return true }
 
 func finish(s *Search, cost func(*Trial) float64) *Search {
@@ -36,19 +41,19 @@ func finish(s *Search, cost func(*Trial) float64) *Search {
 }
 
 func TestAPlantedOptimumIsFoundMoreOftenThanByChance(t *testing.T) {
-	space := Space{parameter(t, "nic.window", "16KB..1MB"), parameter(t, "gse.window", "1..8")}
+	space := spaceOf(parameter(t, "nic.window", "16KB..1MB"), parameter(t, "gse.window", "1..8"))
 	found := 0
-	for seed := range uint64(200) {
-		s := finish(NewSearch(space, Goal{Trials: 32, Seeds: []uint64{seed}}, anything), func(trial *Trial) float64 {
+	for seed := range uint64(40) {
+		s := finish(NewSearch(space, Goal{Trials: 20, Seeds: []uint64{seed}}, anything), func(trial *Trial) float64 {
 			return math.Hypot(float64(trial.choices[0]-6), float64(trial.choices[1]-2))
 		})
 		if s.Mean(s.Best()) == 0 {
 			found++
 		}
 	}
-	// Blind search would try 32 of the 100 trials, and find it 64 times.
-	if found < 120 {
-		t.Errorf("found in %d of 200 searches", found)
+	// Blind search would try 20 of the 100 trials, and find it 8 times.
+	if found < 34 {
+		t.Errorf("found in %d of 40 searches", found)
 	}
 }
 
@@ -58,13 +63,14 @@ func TestEveryPresetSpendsTheSameBudgetOnDifferentTrials(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, budget := range []int{1, 2, 7, 10, 40} {
+		space = space.beside(&preset.Settings)
+		for _, budget := range []int{1, 2, 7, 24} {
 			s := finish(NewSearch(space, Goal{Trials: budget, Seeds: []uint64{1}}, anything), func(*Trial) float64 { return 1 })
 			distinct := map[string]bool{}
 			for _, trial := range s.Trials {
 				distinct[strings.Join(trial.Settings, " ")] = true
 			}
-			if want := space.Size(budget); len(s.Trials) != want || len(distinct) != want || budget <= 10 && want != budget {
+			if want := space.Size(budget); len(s.Trials) != want || len(distinct) != want || budget <= 7 && want != budget {
 				t.Errorf("%s: %d trials, %d different, of a budget of %d", preset.Name, len(s.Trials), len(distinct), budget)
 			}
 			if s.Best() != s.Trials[0] || s.Best().Settings != nil {
@@ -103,7 +109,7 @@ func TestTheDefaultSpacesOfTheNewerControllersHaveNoRefusedPoint(t *testing.T) {
 }
 
 func TestForbiddenSettingsCostNoBudgetAndLostTrialsNeverWin(t *testing.T) {
-	space := Space{parameter(t, "nic.queue_pairs", "2", "4", "8", "16")}
+	space := spaceOf(parameter(t, "nic.queue_pairs", "2", "4", "8", "16"))
 	allowed := func(settings []string) bool { return settings[0] != "nic.queue_pairs=4" }
 	s := finish(NewSearch(space, Goal{Trials: 4, Seeds: []uint64{1}}, allowed), func(*Trial) float64 { return math.NaN() })
 	if len(s.Trials) != 4 || s.Best() != nil || slices.ContainsFunc(s.Trials[1:], func(trial *Trial) bool { return !allowed(trial.Settings) }) {
@@ -119,6 +125,14 @@ func TestValues(t *testing.T) {
 		{"nic.ack_timeout", "Auto", "auto"},
 		{"nic.ack_timeout", "0..8ms", "auto 1ms 2ms"},
 		{"nic.ack_timeout", "auto..8ms", "no end of a range"},
+		{"nic.window", "0.5bdp..2 BDP", "62KB 74KB"},
+		{"hpcc.additive_increase", "0.01rate", "1Gbps"},
+		{"hpcc.additive_increase", "100rate", "1.6Tbps"},
+		{"balance.flowlet_gap", "3rtt", "30us"},
+		{"gse.pktc_size", "4300..0.01bdp", "4.3KB"},
+		{"nic.window", "2rtt", "a unit of times"},
+		{"nic.window", "nanbdp", "out of range"},
+		{"nic.window", "2bdp..1bdp", "does not rise"},
 		{"load_balancing", "ECMP", "ecmp"},
 		{"load_balancing", "ecmq", "unknown mechanism"},
 		{"load_balancing", "ecmp..spray", "only numbers"},
@@ -141,6 +155,7 @@ func TestValues(t *testing.T) {
 func FuzzNewParameter(f *testing.F) {
 	f.Add("nic.window", "16KB..1MB")
 	f.Add("dcqcn.cnp_gap", "0us..1ms")
+	f.Add("gse.push", "4300..2bdp")
 	f.Add("dcqcn.g", "0.000001..1")
 	f.Fuzz(func(t *testing.T, key, entry string) {
 		if p, err := NewParameter(usualScale, key, entry); err == nil {
