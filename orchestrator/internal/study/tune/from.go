@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,8 +78,9 @@ func groupRows(rows []sheetRow) (byScheme map[string]map[int]sheetRow, searches 
 	byScheme = map[string]map[int]sheetRow{}
 	for _, row := range rows {
 		if !strings.EqualFold(row.cells["point"], rows[0].cells["point"]) {
-			return nil, 0, fmt.Errorf("line %d: the settings were chosen for each point by itself; "+
-				"tune again with \"shared: true\", or keep the rows of one point", row.line)
+			return nil, 0, fmt.Errorf("line %d: the settings were chosen for each point by itself, as here for %s and above for %s; "+
+				"tune again with \"shared: true\", or keep the rows of one point",
+				row.line, spelling.Quote(row.cells["point"]), spelling.Quote(rows[0].cells["point"]))
 		}
 		search := 1
 		// The first release wrote no such column.
@@ -123,17 +125,26 @@ func (p *Plan) choiceOf(row sheetRow, scheme, search int) (Choice, error) {
 		keys = strings.Join(usual.keys(), " ")
 	}
 	c.Keys = union(strings.Fields(keys), space.keys())
-	for word := range strings.FieldsSeq(row.cells["seeds"]) {
-		seed, err := strconv.ParseUint(word, 10, 64)
-		if err != nil {
-			continue // a spreadsheet may have rewritten a lone seed, and no result depends on it
-		}
+	c.Seeds = readSeeds(row.cells["seeds"])
+	for _, seed := range c.Seeds {
 		if slices.Contains(p.campaign.Seeds, seed) {
 			return c, fmt.Errorf("the trials saw the seed %d, which would flatter their settings; give this campaign other seeds", seed)
 		}
-		c.Seeds = append(c.Seeds, seed)
 	}
 	return c, nil
+}
+
+// readSeeds takes a lone seed also as a spreadsheet shows a number, such as 1,000,001. It passes over other words, as no result needs them.
+func readSeeds(cell string) (seeds []uint64) {
+	if grouped, _ := regexp.MatchString(`^\d{1,3}(([,.']\d{3})+| 0\d\d( \d{3})*)$`, cell); grouped {
+		cell = strings.NewReplacer(",", "", ".", "", "'", "", " ", "").Replace(cell)
+	}
+	for word := range strings.FieldsSeq(cell) {
+		if seed, err := strconv.ParseUint(strings.TrimSuffix(word, ".0"), 10, 64); err == nil {
+			seeds = append(seeds, seed)
+		}
+	}
+	return seeds
 }
 
 // readAssignments returns a space in which each setting has one value.

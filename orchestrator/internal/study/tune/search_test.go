@@ -134,3 +134,14 @@ func TestSettingsThatAreTakenKeepTheKeysThatWereFree(t *testing.T) {
 		}
 	}
 }
+
+func TestSeedsAreReadAsASpreadsheetSavesThem(t *testing.T) {
+	for _, cell := range []string{"1000001", "1000001.0", "1,000,001", "1.000.001", "1 000 001"} {
+		if got := readSeeds(cell); !slices.Equal(got, []uint64{1_000_001}) {
+			t.Errorf("%q gives %v", cell, got)
+		}
+	}
+	if got := readSeeds("101 102"); !slices.Equal(got, []uint64{101, 102}) {
+		t.Errorf("two seeds give %v", got)
+	}
+}

@@ -65,6 +65,6 @@ func (t *Tuning) row(c Choice, trial *Trial, number string, chosen bool, mean st
 	return []string{
 		point, results.TextCell(t.Label(c)), c.Scheme, number, strconv.FormatBool(chosen), strings.Join(trial.Settings, " "),
 		strings.Trim(fmt.Sprint(trial.seeds), "[]"), t.Objective, mean, results.TextCell(trial.Fault),
-		strconv.Itoa(c.Search), strings.Join(c.Keys, " "),
+		strconv.Itoa(c.Search), results.TextCell(strings.Join(c.Keys, " ")),
 	}
 }
