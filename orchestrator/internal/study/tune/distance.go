@@ -14,13 +14,13 @@ const unrelated = 0.5
 // beside returns the space for a scheme that has settings of its own.
 func (s Space) beside(own *device.Settings) (space Space) {
 	for _, p := range s {
-		space = append(space, p.Beside(document.ValueAt(*own, p.Key)))
+		space = append(space, p.beside(document.ValueAt(*own, p.Key)))
 	}
 	return space
 }
 
-// Beside returns the parameter for a scheme that has a value of its own. That one is not tried again, and its place among the others is known.
-func (p Parameter) Beside(own reflect.Value) Parameter {
+// beside takes the scheme's own value out of Values, since it is always tried, and places it among them.
+func (p Parameter) beside(own reflect.Value) Parameter {
 	ownText := format(p.Key, own)
 	// A zero that is not listed mostly stands for auto or for no limit.
 	ownHasOrder := isNumber(own) && ownText != document.Auto && (!own.IsZero() || slices.Contains(p.Values, ownText))

@@ -114,7 +114,7 @@ func (p *Plan) choiceOf(row sheetRow, scheme, search int) (Choice, error) {
 		c.Settings = append(c.Settings, parameter.Key+"="+parameter.Values[0])
 	}
 	if err := p.check(p.allPoints(), scheme, c.Settings); err != nil {
-		return c, fmt.Errorf("this campaign's lab refuses the settings of %s; change them, or tune on a lab more like it: %w", c.Scheme, err)
+		return c, fmt.Errorf("this lab refuses the settings of %s; change them, or tune on a lab more like it: %w", c.Scheme, err)
 	}
 	keys, listed := row.cells["keys"]
 	if !listed {
@@ -152,7 +152,7 @@ func (p *Plan) readAssignments(scheme, cell string) (space Space, err error) {
 	for word := range strings.FieldsSeq(cell) {
 		key, value, _ := strings.Cut(word, "=")
 		if value == "" || strings.Contains(value, "..") {
-			return nil, fmt.Errorf("%s is no setting; write KEY=VALUE words without spaces in them, as in nic.window=1MB", spelling.Quote(word))
+			return nil, fmt.Errorf("%s is no setting; write KEY=VALUE without spaces, as in nic.window=1MB", spelling.Quote(word))
 		}
 		parameter, err := NewParameter(p.scaleOf(p.allPoints()), key, value)
 		switch {

@@ -69,7 +69,8 @@ func (s Scale) value(key, text string) (reflect.Value, error) {
 	}
 	one := reflect.ValueOf(unit.of(s))
 	if document.ValueAt(device.Settings{}, key).Type() != one.Type() {
-		return reflect.Value{}, fmt.Errorf("%s is a unit of %s, and does not suit %s; give a value as a lab has it", unit.word, unit.kind, key)
+		return reflect.Value{}, fmt.Errorf("%s is a unit of %s, and does not suit %s; give a value as a lab has it",
+			unit.word, unit.kind, key)
 	}
 	const mostFactor = 10_000
 	if !(factor > 0 && factor <= mostFactor) {

@@ -49,7 +49,7 @@ func readSheet(path string, needed ...string) ([]sheetRow, error) {
 func readLines(path string) ([]string, error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no %s; run the campaign that tunes first, and give its results folder, relative to this file", path)
+		return nil, fmt.Errorf("there is no %s; run the campaign that tunes, and give its results folder, relative to this file", path)
 	}
 	var data []byte
 	if err == nil {

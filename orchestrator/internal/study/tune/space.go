@@ -26,7 +26,7 @@ type Space []Parameter
 type Parameter struct {
 	Key    string
 	Values []string
-	// places has where the scheme's own value, and then each of Values, lies in the range. Beside sets it.
+	// places has where the scheme's own value, and then each of Values, lies in the range. Only a Search needs it.
 	places []float64
 }
 

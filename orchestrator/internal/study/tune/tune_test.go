@@ -112,7 +112,8 @@ func TestForbiddenSettingsCostNoBudgetAndLostTrialsNeverWin(t *testing.T) {
 	space := spaceOf(parameter(t, "nic.queue_pairs", "2", "4", "8", "16"))
 	allowed := func(settings []string) bool { return settings[0] != "nic.queue_pairs=4" }
 	s := finish(NewSearch(space, Goal{Trials: 4, Seeds: []uint64{1}}, allowed), func(*Trial) float64 { return math.NaN() })
-	if len(s.Trials) != 4 || s.Best() != nil || slices.ContainsFunc(s.Trials[1:], func(trial *Trial) bool { return !allowed(trial.Settings) }) {
+	forbidden := func(trial *Trial) bool { return !allowed(trial.Settings) }
+	if len(s.Trials) != 4 || s.Best() != nil || slices.ContainsFunc(s.Trials[1:], forbidden) {
 		t.Errorf("%d trials, best %v", len(s.Trials), s.Best())
 	}
 }

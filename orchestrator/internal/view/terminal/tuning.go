@@ -108,7 +108,9 @@ func TuningSections(t *tune.Tuning, compared *campaign.Tables) []campaign.Sectio
 func settingsSection(t *tune.Tuning, approximate bool) campaign.Section {
 	choices := t.Choices()
 	table := newChoiceTable(t, choices, approximate)
-	s := campaign.Section{Title: "The chosen settings", Note: table.title + ".", Columns: table.columns(), File: tune.ChosenFile, ReportOnly: true}
+	s := campaign.Section{
+		Title: "The chosen settings", Note: table.title + ".", Columns: table.columns(), File: tune.ChosenFile, ReportOnly: true,
+	}
 	byPoint := t.Label(choices[0]) != ""
 	if byPoint {
 		s.Columns = slices.Insert(s.Columns, 0, "point")
@@ -154,7 +156,8 @@ func searchesSection(t *campaign.Tables) campaign.Section {
 			if p.Versus != nil {
 				agreeing = fmt.Sprintf("%d of %d", p.Agreeing, t.Searches)
 			}
-			row := slices.Concat([]string{title}, p.Values, []string{p.Scheme, meanText(p.Sample, scale), spread, versusText(p.Versus), agreeing})
+			row := slices.Concat([]string{title}, p.Values, []string{p.Scheme, meanText(p.Sample, scale), spread})
+			row = append(row, versusText(p.Versus), agreeing)
 			s.Rows = append(s.Rows, row[:len(s.Columns)])
 		}
 	}
