@@ -93,7 +93,7 @@ func (f *campaignFlags) run(ctx context.Context, c console, e engines, file stri
 	loaded.Fast = f.fast
 	progress := terminal.NewCampaignProgress(c.stderr)
 	options := study.Options{
-		Dir: cmp.Or(f.dir, campaignFolder(loaded)), Engine: e.choose(f.engine), Workers: f.workers,
+		Dir: cmp.Or(f.dir, resumableFolder("campaign", loaded.Name, f.fast)), Engine: e.choose(f.engine), Workers: f.workers,
 		Output: c.stdout, Messages: c.stderr, Progress: progress, Advanced: progress.Advanced,
 	}
 	if f.slurm {
@@ -115,10 +115,10 @@ func (f *campaignFlags) run(ctx context.Context, c console, e engines, file stri
 
 var notInFolderName = regexp.MustCompile(`[^\pL\pN_-]+`)
 
-// campaignFolder is the same each time, so that the same command resumes.
-func campaignFolder(c *campaign.Campaign) string {
-	name := fmt.Sprintf("campaign-%.50s", notInFolderName.ReplaceAllString(c.Name, "-"))
-	if c.Fast {
+// resumableFolder is the same each time, so that the same command resumes.
+func resumableFolder(kind, title string, fast bool) string {
+	name := fmt.Sprintf("%s-%.50s", kind, notInFolderName.ReplaceAllString(title, "-"))
+	if fast {
 		name += "-fast"
 	}
 	return filepath.Join(defaultParent, name)

@@ -9,6 +9,7 @@ import (
 	"gselab/labs"
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/spec/lab"
+	"gselab/orchestrator/internal/study/benchmark"
 	"gselab/orchestrator/internal/study/collective"
 	"gselab/orchestrator/internal/view/show"
 )
@@ -49,6 +50,15 @@ func (c completer) forCobra(_ *cobra.Command, args []string, typed string) (fitt
 	return fitting, directive
 }
 
+// sectionList completes the last of the tests that are separated by commas.
+func sectionList(_ []string, typed string) (words []string) {
+	earlier := typed[:strings.LastIndex(typed, ",")+1]
+	for _, section := range benchmark.Sections() {
+		words = append(words, earlier+section)
+	}
+	return words
+}
+
 func completeFolders(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	return nil, cobra.ShellCompDirectiveFilterDirs
 }
@@ -60,11 +70,12 @@ func addCompletions(root *cobra.Command, deployed deployedLabs) {
 	// The key "" stands for the arguments.
 	type byFlag = map[string]completer
 	completers := map[string]byFlag{
-		"run":      {"": oneLab, "scheme": schemeList(0), "set": assignments(0), "engine": anyEngine, "capture": linksOfLab},
-		"validate": {"": oneLab, "scheme": schemeList(0), "set": assignments(0)},
-		"deploy":   {"": oneLab, "scheme": schemeList(0), "set": assignments(0), "engine": anyEngine},
-		"clab":     {"": oneLab, "scheme": schemeList(0), "set": assignments(0)},
-		"campaign": {"": inTurn(builtInOrFile(labs.ListCampaigns)), "engine": fixed(engine.Virtual, engine.Containers)},
+		"run":       {"": oneLab, "scheme": schemeList(0), "set": assignments(0), "engine": anyEngine, "capture": linksOfLab},
+		"validate":  {"": oneLab, "scheme": schemeList(0), "set": assignments(0)},
+		"deploy":    {"": oneLab, "scheme": schemeList(0), "set": assignments(0), "engine": anyEngine},
+		"clab":      {"": oneLab, "scheme": schemeList(0), "set": assignments(0)},
+		"campaign":  {"": inTurn(builtInOrFile(labs.ListCampaigns)), "engine": fixed(engine.Virtual, engine.Containers)},
+		"benchmark": {"": oneLab, "scheme": schemeList(0), "set": assignments(0), "test": sectionList},
 		"collective": {
 			"": inTurn(fixed(collective.Names...), builtInOrFile(labs.List)), "scheme": schemeList(1), "set": assignments(1),
 			"engine": anyEngine, "placement": valuesAt("traffic.placement"),
@@ -93,7 +104,7 @@ func addCompletions(root *cobra.Command, deployed deployedLabs) {
 			command.ValidArgsFunction = completeFolders
 		case "labs", "schemes", "mechanisms", "version", "doctor", "dissector", "grafana", "export":
 			command.ValidArgsFunction = cobra.NoFileCompletions
-		case "run", "campaign", "save":
+		case "run", "campaign", "benchmark", "save":
 			mustRegister(command, "output", completeFolders)
 		case "rdma":
 			command.ValidArgsFunction = cobra.NoFileCompletions
