@@ -10,28 +10,24 @@ import (
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/spec/input"
+	"gselab/orchestrator/internal/study"
 	"gselab/orchestrator/internal/study/benchmark"
 	"gselab/orchestrator/internal/view/benchmarkreport"
 	"gselab/orchestrator/internal/view/terminal"
 	"gselab/switchd/config/spelling"
-	"gselab/switchd/units"
 )
 
-// The limits of a benchmark's flags.
-const (
-	mostTrials, mostIterations = 1000, 100_000
-	longestTrial               = units.Second
-)
+const mostTrials = 1000
 
 type benchmarkFlags struct {
 	labFlags
-	options          benchmark.Options
-	workers, threads int
-	dryRun           bool
+	options benchmark.Options
+	// campaign has the flags that the two commands share.
+	campaign campaignFlags
 }
 
 func benchmarkCommand(c console, e engines) *cobra.Command {
-	var f benchmarkFlags
+	f := benchmarkFlags{campaign: campaignFlags{engine: engine.Virtual}}
 	command := &cobra.Command{
 		Use:   "benchmark LAB",
 		Short: "Run the IETF's draft benchmarks for AI training fabrics on a lab's fabric and schemes",
@@ -47,12 +43,12 @@ runs that are missing.`,
 			if err := f.check(command); err != nil {
 				return input.Bad(err)
 			}
-			return f.run(command, c, e.withThreads(f.threads), args[0])
+			return f.run(command, c, e.withThreads(f.campaign.threads), args[0])
 		},
 	}
 	f.addTo(command)
 	flags, o, defaults := command.Flags(), &f.options, benchmark.DefaultScale
-	flags.StringVarP(&o.Dir, "output", "o", "",
+	flags.StringVarP(&f.campaign.dir, "output", "o", "",
 		"keep the results in `DIR`, and go on from those it has (default: results/benchmark-NAME, or benchmark-NAME-fast)")
 	flags.StringSliceVar(&o.Tests, "test", nil, "run only the draft's sections `A,B`, such as 9.1, or 7 for a whole category")
 	flags.IntVar(&o.Seeds, "seeds", 3, "make `N` trials of each test, from the lab's seed on")
@@ -60,33 +56,22 @@ runs that are missing.`,
 	flags.IntVar(&o.Scale.MaxRanks, "max-ranks", defaults.MaxRanks, "take the draft's numbers of ranks up to `N`, or the lab's hosts")
 	flags.IntVar(&o.Scale.Iterations, "iterations", defaults.Iterations, "run each collective `N` times in a trial")
 	flags.TextVar(&o.Scale.Duration, "duration", defaults.Duration, "let a trial at line rate last `TIME`; other tests last multiples of it")
-	flags.IntVar(&f.workers, "workers", 0, "make `N` runs at once (default: one per core, as far as memory allows)")
-	addThreadsFlag(command, &f.threads)
-	addFastFlag(command, &o.Fast)
-	flags.BoolVar(&f.dryRun, "dry-run", false, "list the tests, count their runs and estimate their time, but make none")
+	flags.IntVar(&f.campaign.workers, "workers", 0, "make `N` runs at once (default: one per core, as far as memory allows)")
+	addThreadsFlag(command, &f.campaign.threads)
+	addFastFlag(command, &f.campaign.fast)
+	flags.BoolVar(&f.campaign.dryRun, "dry-run", false, "list the tests, count their runs and estimate their time, but make none")
+	f.campaign.addSlurmFlags(command)
 	return command
 }
 
 func (f *benchmarkFlags) check(command *cobra.Command) error {
 	switch o := &f.options; {
-	case o.Dir == "" && command.Flags().Changed("output"):
-		return errors.New("-o is empty; name a folder, or leave it out")
 	case len(o.Tests) == 0 && command.Flags().Changed("test"):
 		return errors.New("--test is empty; give sections such as 9.1, or leave it out")
 	case o.Seeds < 1 || o.Seeds > mostTrials:
 		return fmt.Errorf("--seeds is %d; give 1 to %d", o.Seeds, mostTrials)
-	case o.Scale.MaxSize < units.KiB || o.Scale.MaxSize > 64*units.GiB:
-		return fmt.Errorf("--max-size is %v; give 1KiB to 64GiB", o.Scale.MaxSize)
-	case o.Scale.MaxRanks < 2:
-		return fmt.Errorf("--max-ranks is %d; give 2 or more", o.Scale.MaxRanks)
-	case o.Scale.Iterations < 1 || o.Scale.Iterations > mostIterations:
-		return fmt.Errorf("--iterations is %d; give 1 to %d", o.Scale.Iterations, mostIterations)
-	case o.Scale.Duration < units.Microsecond || o.Scale.Duration > longestTrial:
-		return fmt.Errorf("--duration is %v; give 1us to %v", o.Scale.Duration, longestTrial)
-	case command.Flags().Changed("workers") && (f.workers < 1 || f.workers > mostWorkers):
-		return fmt.Errorf("--workers is %d; give 1 to %d", f.workers, mostWorkers)
 	}
-	return checkThreadsFlag(command, f.threads, engine.Virtual)
+	return cmp.Or(f.options.Scale.Check(), f.campaign.check(command))
 }
 
 func (f *benchmarkFlags) run(command *cobra.Command, c console, e engines, name string) error {
@@ -98,12 +83,13 @@ func (f *benchmarkFlags) run(command *cobra.Command, c console, e engines, name 
 		return input.Bad(err)
 	}
 	c.warn(l.Warnings...)
-	f.options.Dir = cmp.Or(f.options.Dir, resumableFolder("benchmark", l.Name, f.options.Fast))
+	f.options.Fast = f.campaign.fast
+	f.options.Dir = cmp.Or(f.campaign.dir, resumableFolder("benchmark", l.Name, f.options.Fast))
 	b, err := benchmark.Prepare(l, f.options)
 	if err != nil {
 		return err
 	}
-	if f.dryRun {
+	if f.campaign.dryRun {
 		fmt.Fprintln(c.stdout, b.Work())
 		if time := b.Time(); time.Most > 0 {
 			fmt.Fprintln(c.stderr, "  time on one core:", terminal.DescribeSpan(time))
@@ -113,9 +99,13 @@ func (f *benchmarkFlags) run(command *cobra.Command, c console, e engines, name 
 	}
 	fmt.Fprintln(c.stderr, b.Work())
 	progress := terminal.NewCampaignProgress(c.stderr)
-	report, err := b.Run(command.Context(), benchmark.Machine{
-		Engine: e.virtual, Workers: f.workers, Messages: c.stderr, Progress: progress, Advanced: progress.Advanced,
-	})
+	machine := benchmark.Machine{
+		Engine: e.virtual, Workers: f.campaign.workers, Messages: c.stderr, Progress: progress, Advanced: progress.Advanced,
+	}
+	if own := &f.campaign; own.slurm {
+		machine.Slurm = &study.Slurm{Sbatch: own.sbatch, Tasks: own.tasks, Threads: own.threads}
+	}
+	report, err := b.Run(command.Context(), machine)
 	if err != nil {
 		return err
 	}
@@ -136,4 +126,19 @@ func concludeBenchmark(c console, dir string, report *benchmark.Report) error {
 		return fmt.Errorf("%s gave no figures; the report says why", spelling.Count(excluded, "trial"))
 	}
 	return nil
+}
+
+// benchmarkTaskCommand is what the tasks of --slurm run.
+func benchmarkTaskCommand(c console, e engines) *cobra.Command {
+	var threads int
+	task := &cobra.Command{
+		Use:    benchmark.SlurmTask + " SCALE STORE JOB",
+		Hidden: true,
+		Args:   cobra.ExactArgs(3),
+		RunE: func(command *cobra.Command, args []string) error {
+			return benchmark.RunSlurmTask(command.Context(), e.withThreads(threads).virtual, args[0], args[1], args[2], c.stderr)
+		},
+	}
+	task.Flags().IntVar(&threads, "threads", 1, "use the `N` cores that the task was given")
+	return task
 }

@@ -62,9 +62,7 @@ The same command, given again, does only the runs that are missing.`,
 	flags.StringVar(&f.engine, "engine", engine.Virtual, "`ENGINE` is virtual or containers")
 	addFastFlag(command, &f.fast)
 	flags.BoolVar(&f.dryRun, "dry-run", false, "check every point, count the runs and estimate their time, but make none")
-	flags.BoolVar(&f.slurm, "slurm", false, "make the runs as a Slurm job array, with at most --workers tasks at once")
-	flags.IntVar(&f.tasks, "tasks", 0, "with --slurm, deal the runs to at most `N` tasks (default: one per run, up to 1000)")
-	flags.StringArrayVar(&f.sbatch, "sbatch", nil, "pass `OPTION` to sbatch, as in --sbatch=--time=30; may be repeated")
+	f.addSlurmFlags(command)
 	return command
 }
 

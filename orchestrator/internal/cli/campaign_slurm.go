@@ -11,6 +11,13 @@ import (
 	"gselab/orchestrator/internal/study/slurm"
 )
 
+func (f *campaignFlags) addSlurmFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.BoolVar(&f.slurm, "slurm", false, "make the runs as a Slurm job array, with at most --workers tasks at once")
+	flags.IntVar(&f.tasks, "tasks", 0, "with --slurm, deal the runs to at most `N` tasks (default: one per run, up to 1000)")
+	flags.StringArrayVar(&f.sbatch, "sbatch", nil, "pass `OPTION` to sbatch, as in --sbatch=--time=30; may be repeated")
+}
+
 func (f *campaignFlags) checkSlurm(hasTasks bool) error {
 	switch {
 	case !f.slurm && len(f.sbatch) > 0:

@@ -66,7 +66,8 @@ func (a *App) rootCommand(c console) *cobra.Command {
 		},
 	}
 	root.AddCommand(
-		runCommand(c, e), campaignCommand(c, e), slurmTaskCommand(c, e), collectiveCommand(c, e), benchmarkCommand(c, e),
+		runCommand(c, e), campaignCommand(c, e), slurmTaskCommand(c, e), collectiveCommand(c, e),
+		benchmarkCommand(c, e), benchmarkTaskCommand(c, e),
 		explainCommand(c, e), reportCommand(c), compareCommand(c), serveCommand(c, containers), exportCommand(c, containers),
 		initCommand(c), validateCommand(c, e), labsCommand(c), schemesCommand(c), mechanismsCommand(c),
 		uiCommand(c), uiWorkerCommand(c, e), doctorCommand(c, containers), versionCommand(c),

@@ -60,7 +60,8 @@ func designBalance(b *bench, e *experiment) {
 		e.points = append(e.points, b.shift(connections))
 	}
 	e.note("%d hosts each send %v (--duration) to a host of another leaf. MMR and JFI are over the uplinks of a switch, and are the mean "+
-		"of all switches that chose. Utilization and goodput are over the time until the last flow ends, less a round trip.",
+		"of all switches that chose. Links are measured until the last flow ends. "+
+		"Goodput is the mean share of the line rate that a pair had, over its own time less a round trip.",
 		len(e.points[0].messages.pairs), b.rate.BytesIn(b.trial()))
 	e.deviate("MMR of flows", "MMR of data packets, which is the same for hashed flows of one size, and is defined under spraying too")
 	noteQueuePairs(e)
@@ -88,23 +89,24 @@ func jainIndex(loads []float64) float64 {
 }
 
 func (b *bench) probeBalance(plan *engine.Plan, m *messages) probe {
-	var ended units.Time
+	// ends is by sender.
+	ends := make([]units.Time, len(plan.Scripts))
 	return probe{
 		step: func(_ units.Time, state *engine.State) {
 			for _, o := range state.Outcomes {
-				ended = max(ended, o.End)
+				sender := plan.Flows[o.Flow].Src
+				ends[sender] = max(ends[sender], o.End)
 			}
 		},
 		measure: func(_ units.Time, state *engine.State, f figures) {
-			// A trial is too short for its first and last packets' way to vanish in it.
-			sending := float64(ended - b.roundTrip + b.rate.TimeFor(fullPacket))
+			ended := slices.Max(ends)
 			var ratios, indexes, utilizations []float64
 			for node := range plan.Nodes {
 				var packets, busy []float64
 				for _, port := range b.uplinks(node) {
 					counters, rate := &state.Nodes[node].Ports[port], plan.Nodes[node].Ports[port].Rate
 					packets = append(packets, float64(counters.TxDataPackets))
-					busy = append(busy, 100*float64(rate.TimeFor(counters.TxBytes))/sending)
+					busy = append(busy, 100*float64(rate.TimeFor(counters.TxBytes))/float64(ended))
 				}
 				if len(packets) > 1 && floats.Sum(packets) > 0 {
 					ratios, indexes = append(ratios, maxToMean(packets)), append(indexes, jainIndex(packets))
@@ -116,7 +118,14 @@ func (b *bench) probeBalance(plan *engine.Plan, m *messages) probe {
 			f.set("least", percentile(utilizations, 0))
 			f.set("mean", mean(utilizations))
 			f.set("most", percentile(utilizations, 100))
-			f.set("goodput", 100*float64(b.rate.TimeFor(m.size*units.Bytes(m.count)))/sending)
+			var goodputs []float64
+			for _, p := range m.pairs {
+				// A trial is too short for the way of its last packet and ACK to vanish in it.
+				sending := ends[p.from] - b.roundTrip + b.rate.TimeFor(fullPacket)
+				goodputs = append(goodputs, 100*float64(rateOf(plan, p.from).TimeFor(m.size*units.Bytes(m.count)))/float64(sending))
+			}
+			f.set("goodput", mean(goodputs))
+			f.set("slowest", slices.Min(goodputs))
 		},
 	}
 }
@@ -128,10 +137,11 @@ func retransmissionRate(t trial) float64 {
 }
 
 func viewHashing(b *bench, from []*experiment, out *Test) {
-	table := out.table("", "Scheme", "QPs", "MMR", "JFI", "Least link (%)", "Mean link (%)", "Busiest link (%)", "Goodput (%)", "CV (%)")
+	table := out.table("", "Scheme", "QPs", "MMR", "JFI", "Least link (%)", "Mean link (%)", "Busiest link (%)", "Goodput (%)",
+		"Slowest pair (%)", "CV (%)")
 	for _, r := range out.rowsOf(from[0], hashing) {
 		table.add(r.scheme.name, r.count, r.of("mmr"), r.of("jfi"), r.of("least"), r.of("mean"), r.of("most"), r.of("goodput"),
-			r.variation(found("mmr")))
+			r.of("slowest"), r.variation(found("mmr")))
 	}
 	out.deviate("8, 16, 32 and 64 leaves", "the lab's %d leaves (--set topology.leaves=N)", len(b.leaves))
 	out.deviate("with and without the destination QP in the hash", "one hash, in which each QP has a UDP source port of its own")

@@ -1,9 +1,10 @@
 // Package benchmark runs the tests of the IETF's draft on benchmarking AI training fabrics, on the fabric and schemes of a lab.
 //
 // draft.go lists the draft's tests. Each is a view of one or more experiments, and each experiment (experiment.go) is a campaign
-// that is generated for the fabric (fabric.go), saved in the folder (folder.go) and run as any other (run.go). A campaign keeps only
-// summaries, so probes watch the runs for what those lack (probe.go). The trials of a point and a scheme form a row (row.go), from which
-// a test makes the draft's tables (report.go). The other files each have an experiment, with the tests that show it.
+// that is generated for the fabric (fabric.go), saved in the folder (folder.go) and run as any other (run.go, slurm.go).
+// A campaign keeps only summaries, so probes watch the runs for what those lack (probe.go). The trials of a point and a scheme form
+// a row (row.go), from which a test makes the draft's tables (report.go).
+// Most other files each have an experiment, with the tests that show it.
 package benchmark
 
 import (
@@ -15,22 +16,7 @@ import (
 	"gselab/orchestrator/internal/spec/input"
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/switchd/config/spelling"
-	"gselab/switchd/units"
 )
-
-// Scale says how near the tests come to the draft's own sizes.
-type Scale struct {
-	// MaxSize and MaxRanks bound the draft's lists for collectives.
-	MaxSize  units.Bytes
-	MaxRanks int
-	// Iterations are those of each collective.
-	Iterations int
-	// Duration is the length of a trial at line rate. The longer tests last multiples of it.
-	Duration units.Time
-}
-
-// DefaultScale takes minutes on 128 hosts.
-var DefaultScale = Scale{MaxSize: 8 * units.MiB, MaxRanks: 128, Iterations: 3, Duration: 100 * units.Microsecond}
 
 // Options say what is benchmarked, and where the results go.
 type Options struct {
@@ -61,6 +47,14 @@ type bench struct {
 	schemes []scheme
 }
 
+func newBench(l *lab.Lab, scale Scale) (*bench, error) {
+	plan, err := l.Plan(l.Schemes[0].Name)
+	if err != nil {
+		return nil, err
+	}
+	return &bench{fabric: survey(plan), Scale: scale, lab: l, schemes: schemesOf(l)}, nil
+}
+
 // Load is lab.Load for a lab of which only the fabric and the schemes count.
 func Load(nameOrPath string, overrides lab.Overrides) (*lab.Lab, error) {
 	const anyTraffic = lab.TrafficList + "=[{pattern: flow, from: h0, to: h1, size: 1}]"
@@ -77,11 +71,10 @@ func Prepare(l *lab.Lab, o Options) (*Benchmark, error) {
 	if err != nil {
 		return nil, input.Bad(err)
 	}
-	plan, err := l.Plan(l.Schemes[0].Name)
-	if err != nil {
+	b := &Benchmark{options: o, chosen: chosen}
+	if b.bench, err = newBench(l, o.Scale); err != nil {
 		return nil, err
 	}
-	b := &Benchmark{options: o, chosen: chosen, bench: &bench{fabric: survey(plan), Scale: o.Scale, lab: l, schemes: schemesOf(l)}}
 	if err := b.checkFolder(); err != nil {
 		return nil, input.Bad(err)
 	}

@@ -33,7 +33,7 @@ func designBursts(b *bench, e *experiment) {
 		})
 	}
 	e.note("Figures are per sender, in full frames. Congestion control is off, and flow control is as the scheme has it. " +
-		"Where no trial lost a frame, the capacity is at least the burst that was sent.")
+		"A trial that lost no frame gives only the burst that was sent.")
 	e.deviate("bursts that grow until one loses a frame, 50 times each, for each message size",
 		"one long burst in each trial (--seeds), of which the frames before the first lost one are counted")
 }
@@ -102,10 +102,14 @@ func probeBursts(plan *engine.Plan) probe {
 }
 
 func viewBursts(_ *bench, from []*experiment, out *Test) {
-	table := out.table("", "Scheme", "Incast ratio", "Capacity (frames)", "Capacity (bytes)", "Trials with loss",
+	table := out.table("", "Scheme", "Incast ratio", "Bound", "Capacity (frames)", "Capacity (bytes)", "Trials with loss",
 		"Frames before a pause", "CV (%)")
 	for _, r := range from[0].byScheme() {
-		table.add(r.scheme.name, fmt.Sprintf("%d:1", r.count), r.of("frames"), r.of("bytes"),
+		bound := "at least"
+		if slices.Min(r.values(drops)) > 0 {
+			bound = "exactly"
+		}
+		table.add(r.scheme.name, fmt.Sprintf("%d:1", r.count), bound, r.of("frames"), r.of("bytes"),
 			r.share(func(t trial) bool { return t.summary.Drops > 0 }), r.of("unpaused"), r.variation(found("frames")))
 	}
 }

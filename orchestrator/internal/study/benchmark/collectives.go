@@ -98,7 +98,8 @@ func designCollective(b *bench, e *experiment) {
 }
 
 func notePlacement(b *bench, e *experiment) {
-	e.note("Rank i is host i. The messages are those of the algorithm alone, without a library's channels, and there is no barrier.")
+	e.note("Rank i is host i. The messages are those of the algorithm alone, without a library's channels, and there is no barrier. " +
+		"Each step of a ring waits for a trip across the fabric, which decides the time of small sizes on many ranks.")
 	if servers := b.plan.Servers; servers.Hosts > 1 {
 		e.note("Within a server of %d hosts, messages stay off the fabric, and their time is part of the figures. "+
 			"BusBW can then pass the NIC's rate. A job within one server is left out.", servers.Hosts)

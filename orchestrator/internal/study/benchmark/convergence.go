@@ -3,9 +3,10 @@ package benchmark
 import (
 	"fmt"
 	"maps"
-	"math"
 	"math/bits"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/switchd/device"
@@ -67,7 +68,7 @@ func designConvergence(b *bench, e *experiment) {
 			}
 		}
 	}
-	e.note("M flows have h0 for %v, and 2M for %v more (--duration). Rates are measured at the senders, over windows. "+
+	e.note("M flows have h0 for %v, and 2M for %v more (--duration). Rates are measured at h0, over windows. "+
 		"The time is the end of the first window in which all are within 10%% of the fair share, and is missing if a trial had none.",
 		c.start, stop-c.start)
 }
@@ -89,55 +90,75 @@ func (f *fabric) intake(host int) (rate units.Rate) {
 	return rate
 }
 
+// queuePair names one as its packets do.
+type queuePair struct{ src, number uint32 }
+
+// probe measures at the receiver, where no queue hides a flow's rate. The senders tell which queue pairs are of one flow.
 func (c convergence) probe(plan *engine.Plan) probe {
 	windows := int((plan.Stop - c.start) / c.window)
-	// sent has the wire bytes by host, message and window.
-	sent := make([]map[int][]float64, len(plan.Scripts))
+	messageOf := make([]map[uint32]int, len(plan.Scripts))
+	// received has the wire bytes in each window.
+	received := map[queuePair][]float64{}
+	var taking queuePair
+	var wire units.Bytes
+	receiver := func(e *device.Event) {
+		switch window := int((e.Now - c.start) / c.window); {
+		case e.Kind == device.Taking:
+			taking, wire = queuePair{e.Frame.Src, e.Frame.QP}, e.Frame.Wire()
+		case e.Kind == device.Taken && e.Goodput && e.Now >= c.start && window < windows:
+			if received[taking] == nil {
+				received[taking] = make([]float64, windows)
+			}
+			received[taking][window] += float64(wire)
+		}
+	}
 	return probe{
 		trace: func(node int) func(*device.Event) {
-			if node >= len(sent) {
+			switch {
+			case node == 0:
+				return receiver
+			case node >= len(messageOf):
 				return nil
 			}
-			own := map[int][]float64{}
-			sent[node] = own
+			messageOf[node] = map[uint32]int{}
 			return func(e *device.Event) {
-				window := int((e.Now - c.start) / c.window)
-				if e.Kind != device.Produced || e.Packet.Again || e.Now < c.start || window >= windows {
-					return
+				if e.Kind == device.Produced {
+					messageOf[node][e.Frame.QP] = e.Packet.Message
 				}
-				if own[e.Packet.Message] == nil {
-					own[e.Packet.Message] = make([]float64, windows)
-				}
-				own[e.Packet.Message][window] += float64(e.Frame.Wire())
 			}
 		},
 		measure: func(_ units.Time, _ *engine.State, f figures) {
-			fair := float64(c.bottleneck.BytesIn(c.window)) / float64(2*c.flows)
-			worst := make([]float64, windows)
-			var last []float64
-			for _, flows := range sent {
-				for _, message := range slices.Sorted(maps.Keys(flows)) {
-					bytes := flows[message]
-					last = append(last, bytes[windows-1])
-					for i := range worst {
-						worst[i] = max(worst[i], math.Abs(bytes[i]/fair-1))
-					}
+			byFlow := map[[2]int][]float64{}
+			for qp, bytes := range received {
+				flow := [2]int{int(qp.src), messageOf[qp.src][qp.number]}
+				if byFlow[flow] == nil {
+					byFlow[flow] = make([]float64, windows)
 				}
+				floats.Add(byFlow[flow], bytes)
 			}
-			for i := range worst {
-				if len(last) < 2*c.flows {
-					worst[i] = max(worst[i], 1)
-				}
-				if worst[i] <= fairTolerance && f["time"] == nil {
-					f.set("time", microseconds(units.Time(i+1)*c.window))
-				}
-			}
-			f.set("window", microseconds(c.window))
-			if windows > 0 {
-				f.set("last", 100*worst[windows-1])
-				f.set("jfi", jainIndex(append(last, make([]float64, 2*c.flows-len(last))...)))
-			}
+			c.judge(slices.Collect(maps.Values(byFlow)), windows, f)
 		},
+	}
+}
+
+// judge is given the wire bytes by flow and window, of the flows that had any.
+func (c convergence) judge(flows [][]float64, windows int, f figures) {
+	fair := float64(c.bottleneck.BytesIn(c.window)) / float64(2*c.flows)
+	f.set("window", microseconds(c.window))
+	for window := range windows {
+		bytes := make([]float64, max(2*c.flows, len(flows)))
+		for i := range flows {
+			bytes[i] = flows[i][window]
+		}
+		slices.Sort(bytes)
+		worst := max(1-bytes[0]/fair, bytes[len(bytes)-1]/fair-1)
+		if worst <= fairTolerance && f["time"] == nil {
+			f.set("time", microseconds(units.Time(window+1)*c.window))
+		}
+		if window == windows-1 {
+			f.set("last", 100*worst)
+			f.set("jfi", jainIndex(bytes))
+		}
 	}
 }
 

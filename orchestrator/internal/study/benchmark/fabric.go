@@ -164,15 +164,3 @@ func hostNames(hosts []int) string {
 	}
 	return strings.Join(names, ",")
 }
-
-// unit is Scale.Duration, or more if round trips or packets would take much of that.
-func (b *bench) unit() units.Time {
-	return wholeMicroseconds(max(b.Duration, 2*b.roundTrip, b.rate.TimeFor(256*fullPacket)))
-}
-
-// trial is the length of a run at line rate.
-func (b *bench) trial() units.Time { return wholeMicroseconds(max(b.unit(), 10*b.roundTrip)) }
-
-func wholeMicroseconds(t units.Time) units.Time {
-	return (t + units.Microsecond - 1) / units.Microsecond * units.Microsecond
-}

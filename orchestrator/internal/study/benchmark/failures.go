@@ -59,15 +59,17 @@ func designFailures(b *bench, e *experiment) {
 	e.deviate("N=128 and 1 GB", "N=%d and %v (--max-size), for %d iterations (--iterations)", len(ring), b.MaxSize, b.Iterations)
 }
 
-// losses has the times between which a node lost data to a failure.
-type losses struct{ now, first, last units.Time }
+// losses has the times at which a node lost frames to a failure.
+type losses struct{ now, first, last, lastData units.Time }
 
 func (l *losses) trace(e *device.Event) {
 	// A drop has no time of its own.
 	l.now = max(l.now, e.Now)
-	failed := e.Kind == device.Lost || e.Kind == device.Dropped && (e.Reason == device.DropNoRoute || e.Reason == device.DropLinkDown)
-	if failed && e.Frame.IsData() {
+	if e.Kind == device.Lost || e.Kind == device.Dropped && (e.Reason == device.DropNoRoute || e.Reason == device.DropLinkDown) {
 		l.first, l.last = min(l.first, l.now), l.now
+		if e.Frame.IsData() {
+			l.lastData = l.now
+		}
 	}
 }
 
@@ -76,13 +78,13 @@ func probeLosses(plan *engine.Plan, at units.Time) probe {
 	return probe{
 		trace: func(node int) func(*device.Event) { return nodes[node].trace },
 		measure: func(_ units.Time, _ *engine.State, f figures) {
-			first, last := units.Never, at
+			first, last, lastData := units.Never, at, at
 			for _, n := range nodes {
-				first, last = min(first, n.first), max(last, n.last)
+				first, last, lastData = min(first, n.first), max(last, n.last), max(lastData, n.lastData)
 			}
 			f.set("at", at.Nanoseconds())
 			f.set("duration", microseconds(last-max(at, min(first, last))))
-			f.set("redistributed", microseconds(last-at))
+			f.set("redistributed", microseconds(lastData-at))
 		},
 	}
 }
@@ -104,6 +106,18 @@ func failureJCT(t trial) float64 {
 	return math.NaN()
 }
 
+// steadyJCT is the mean time of the same iterations without the failure, as a job's first can be slower than its later ones.
+func steadyJCT(failing, healthy row) float64 {
+	var times []float64
+	for seed, t := range failing.trials {
+		if t.excluded != "" || healthy.trials[seed].excluded != "" || failureIteration(t) < 0 {
+			return math.NaN()
+		}
+		times = append(times, iterations(healthy.trials[seed])[failureIteration(t)]/1e3)
+	}
+	return mean(times)
+}
+
 func viewFailures(_ *bench, from []*experiment, out *Test) {
 	table := out.table("", "Scheme", "LB strategy", "Failure", "Loss duration (us)", "Packets lost", "Redistribution (us)",
 		"Steady JCT (us)", "Failure JCT (us)", "JCT overhead (%)", "CV (%)")
@@ -111,13 +125,13 @@ func viewFailures(_ *bench, from []*experiment, out *Test) {
 		if r.name == steady {
 			continue
 		}
-		usual := mean(from[0].at(steady, r.scheme).pooled(iterations)) / 1e3
+		usual := steadyJCT(r, from[0].at(steady, r.scheme))
 		table.add(r.scheme.name, r.scheme.strategy(), r.name, r.of("duration"),
 			r.mean(func(t trial) float64 { return float64(t.summary.FramesLostToFaults) }), r.of("redistributed"),
 			usual, r.mean(failureJCT), 100*(r.mean(failureJCT)/usual-1), r.variation(failureJCT))
 	}
-	out.note("The loss lasts from the first data packet lost to the last. Redistribution runs from the failure to that last one, " +
-		"after which no data takes the failed way. Both are 0 in a trial whose flows were all hashed elsewhere. Packets lost include ACKs.")
+	out.note("The loss lasts from the first frame lost to the last, of any kind. Redistribution runs from the failure until the last data " +
+		"packet takes the failed way, and is 0 if none did. The steady JCT is that of the same iteration without the failure.")
 }
 
 func viewFailover(_ *bench, from []*experiment, out *Test) {

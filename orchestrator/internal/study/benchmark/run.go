@@ -9,6 +9,7 @@ import (
 	"gselab/orchestrator/internal/engine"
 	"gselab/orchestrator/internal/study"
 	"gselab/orchestrator/internal/study/campaign"
+	"gselab/orchestrator/internal/study/slurm"
 	"gselab/orchestrator/internal/view/campaignreport"
 	"gselab/switchd/config/spelling"
 )
@@ -19,6 +20,8 @@ type Machine struct {
 	Engine engine.Engine
 	// Workers is how many runs are made at once. Zero leaves that to the cores and the memory.
 	Workers int
+	// Slurm, if set, has a job array make the runs of each campaign. Its File is not used.
+	Slurm *study.Slurm
 	// Messages gets a line as each campaign begins.
 	Messages io.Writer
 	Progress study.Progress
@@ -28,6 +31,9 @@ type Machine struct {
 
 // Run makes the runs that the folder lacks, and returns the draft's tables.
 func (b *Benchmark) Run(ctx context.Context, m Machine) (*Report, error) {
+	if err := m.checkSlurm(); err != nil {
+		return nil, err
+	}
 	all := b.runnable()
 	if err := b.save(b.path(""), all...); err != nil {
 		return nil, fmt.Errorf("cannot save the campaigns: %w; mend that, or give another folder with -o", err)
@@ -40,15 +46,26 @@ func (b *Benchmark) Run(ctx context.Context, m Machine) (*Report, error) {
 		m.Progress.Clear()
 		missing, lacksMemory := errors.AsType[*engine.MissingError](err)
 		switch {
-		case ctx.Err() != nil:
+		case ctx.Err() != nil && !errors.Is(err, slurm.ErrNotCancelled):
 			return nil, errors.New("interrupted; the finished runs are kept, and the same command goes on from here")
-		case lacksMemory:
+		case lacksMemory && m.Slurm == nil:
 			e.refusal = missing.Reason
 		case err != nil:
 			return nil, refusalAsInput(err)
 		}
 	}
 	return b.report(true), nil
+}
+
+func (b *Benchmark) makeRuns(ctx context.Context, m Machine, e *experiment, store *campaign.Store) error {
+	switch {
+	case len(e.missing) == 0:
+		return nil
+	case m.Slurm != nil:
+		return b.submit(ctx, m, e, store)
+	}
+	runner := campaign.Runner{Engine: prober{m.Engine, e, store}, Workers: m.Workers, Progress: m.Progress.Ran, Advanced: m.Advanced}
+	return runner.Run(ctx, store, e.missing)
 }
 
 func (b *Benchmark) runCampaign(ctx context.Context, m Machine, e *experiment) error {
@@ -61,8 +78,7 @@ func (b *Benchmark) runCampaign(ctx context.Context, m Machine, e *experiment) e
 		return err
 	}
 	defer unlock()
-	runner := campaign.Runner{Engine: prober{m.Engine, e, store}, Workers: m.Workers, Progress: m.Progress.Ran, Advanced: m.Advanced}
-	if err := runner.Run(ctx, store, e.missing); err != nil {
+	if err := b.makeRuns(ctx, m, e, store); err != nil {
 		return err
 	}
 	e.rows = readRows(e, store)

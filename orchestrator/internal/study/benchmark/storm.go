@@ -2,6 +2,7 @@ package benchmark
 
 import (
 	"fmt"
+	"slices"
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/switchd"
@@ -11,7 +12,7 @@ import (
 // The storm begins and ends, and the run ends, after so many units.
 const stormBegins, stormEnds, stormStop = 2, 10, 16
 
-// stormSpread bounds the leaves of the cycle, and the hosts of each.
+// stormSpread bounds the leaves of the cycle, the hosts of each, and the flows of a host to h0.
 const stormSpread = 4
 
 func designStorm(b *bench, e *experiment) {
@@ -28,10 +29,11 @@ func designStorm(b *bench, e *experiment) {
 	// One host of each other leaf sends to h0, which carries the pauses to all of them.
 	split := min(max(2, len(leaves)), len(hosts)-2)
 	senders, ring := hosts[1:split], hosts[split:]
-	// The storm lasts long enough for h0's link to fill a buffer.
-	unit := wholeMicroseconds(max(b.trial(), b.rate.TimeFor(min(b.buffer(e), largestBurst/4))/(stormEnds-stormBegins)))
+	// The storm lasts long enough to fill the buffers on the way to h0.
+	unit := wholeMicroseconds(max(b.trial(), b.rate.TimeFor(min(3*b.buffer(e), largestBurst/4))/(stormEnds-stormBegins)))
 	size := b.rate.BytesIn(stormStop * unit)
-	traffic := []string{incast(senders, size)}
+	// Several flows from each sender reach more of the paths.
+	traffic := slices.Repeat([]string{incast(senders, size)}, stormSpread)
 	for i, host := range ring {
 		traffic = append(traffic, flow(host, ring[(i+1)%len(ring)], size))
 	}
