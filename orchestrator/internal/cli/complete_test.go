@@ -60,6 +60,7 @@ func TestCompletesLabsAndTheirKeys(t *testing.T) {
 		"run demo --set faults.0.kind=link":    "faults.0.kind=link-down",
 		"run demo --set schemes.roce.dcqcn.cn": "schemes.roce.dcqcn.cnp_gap= _",
 		"collective all":                       "allreduce allgather alltoall",
+		"benchmark demo --test 5.1,7.":         "5.1,7.1 5.1,7.2 5.1,7.3 5.1,7.4",
 		"collective moe rai":                   "rails",
 		"collective moe --algorithm ":          "ring tree",
 		"export schema ":                       "lab campaign",

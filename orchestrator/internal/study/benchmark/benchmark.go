@@ -10,6 +10,7 @@ package benchmark
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"gselab/orchestrator/internal/engine/virtual"
 	"gselab/orchestrator/internal/run/effort"
@@ -61,8 +62,13 @@ func Load(nameOrPath string, overrides lab.Overrides) (*lab.Lab, error) {
 	// A key must be there to be removed.
 	replaced := []string{anyTraffic, lab.FaultList + "=[]", "expect=[]", "linux=[]", "audit=false", "stop=1s", "real_time={}", "real_time="}
 	overrides.Set = slices.Concat(overrides.Set, replaced)
-	overrides.Sources = map[string]string{anyTraffic: "a benchmark needs two hosts that reach each other"}
-	return lab.Load(nameOrPath, overrides)
+	const source = "the benchmark's traffic"
+	overrides.Sources = map[string]string{anyTraffic: source}
+	l, err := lab.Load(nameOrPath, overrides)
+	if err != nil && strings.HasPrefix(err.Error(), source) {
+		return nil, fmt.Errorf("%s: a benchmark needs two hosts or more, and a path from h0 to h1; add them to the topology", nameOrPath)
+	}
+	return l, err
 }
 
 // Prepare generates the campaigns for a lab from Load, and checks them against the folder. It writes nothing there.

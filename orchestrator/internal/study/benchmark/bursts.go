@@ -14,8 +14,11 @@ import (
 // largestBurst bounds what all senders offer to a very deep buffer.
 const largestBurst = 512 * units.MiB
 
-// atLineRate has senders ignore marks, as a traffic generator would.
-var atLineRate = []string{"congestion_control: none", "nic.queue_pairs: 1"}
+// atLineRate has senders act as a traffic generator would. Under unmarked, switches make no marks for them to ignore.
+var (
+	atLineRate = []string{"congestion_control: none", "nic.queue_pairs: 1"}
+	unmarked   = append([]string{"marking: none"}, atLineRate...)
+)
 
 func designBursts(b *bench, e *experiment) {
 	e.description = "Bursts at line rate that are longer than the buffer, from several hosts to h0"
@@ -27,7 +30,7 @@ func designBursts(b *bench, e *experiment) {
 	for _, count := range e.within([]int{2, 4, 8, 16, 32}, len(b.senders()), "senders") {
 		size := whole / units.Bytes(count)
 		e.points = append(e.points, &point{
-			name: fmt.Sprintf("%d-to-1", count), traffic: []string{incast(b.senders()[:count], size)}, settings: atLineRate,
+			name: fmt.Sprintf("%d-to-1", count), traffic: []string{incast(b.senders()[:count], size)}, settings: unmarked,
 			stop: wholeMicroseconds(2*b.plan.Nodes[0].Ports[0].Rate.TimeFor(whole) + b.trial()), timed: true,
 			probe: probeBursts, parameters: parameters{size: size, count: count},
 		})

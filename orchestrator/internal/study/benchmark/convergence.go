@@ -17,9 +17,9 @@ const (
 	asConfigured = "as configured"
 	// The first flows have the bottleneck for settleUnits, and all for watchUnits.
 	settleUnits, watchUnits = 20, 100
-	// A window has windowPackets for each flow, so that one more or less is well within fairTolerance.
-	windowPackets = 32
-	fewestWindows = 4
+	// A window has windowPackets for each flow, so that one grant or credit more or less is within fairTolerance.
+	windowPackets = 64
+	fewestWindows = 3
 	fairTolerance = 0.1
 )
 

@@ -131,7 +131,8 @@ func viewFailures(_ *bench, from []*experiment, out *Test) {
 			usual, r.mean(failureJCT), 100*(r.mean(failureJCT)/usual-1), r.variation(failureJCT))
 	}
 	out.note("The loss lasts from the first frame lost to the last, of any kind. Redistribution runs from the failure until the last data " +
-		"packet takes the failed way, and is 0 if none did. The steady JCT is that of the same iteration without the failure.")
+		"packet takes the failed way, and is 0 if none does after it. " +
+		"The steady JCT is that of the same iteration without the failure.")
 }
 
 func viewFailover(_ *bench, from []*experiment, out *Test) {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -93,6 +94,7 @@ func (b *Benchmark) loadCampaigns() error {
 		if e.refusal != "" {
 			continue
 		}
+		e.noteWarnings()
 		e.campaign.Fast = b.options.Fast && e.timesOnly
 		store, err := campaign.InspectStore(b.path(e.name), e.campaign, engine.Virtual)
 		if err != nil {
@@ -111,7 +113,7 @@ func (b *Benchmark) loadCampaign(dir string, e *experiment) error {
 		failure = errors.Join(failure, b.save(dir, e))
 		var err error
 		if e.campaign, err = campaign.Load(filepath.Join(dir, e.name+".yaml")); err != nil {
-			problem, _, _ = strings.Cut(strings.ReplaceAll(err.Error(), dir+string(filepath.Separator), ""), "\n")
+			problem = withoutPlace(err.Error())
 		}
 		return problem
 	}
@@ -130,6 +132,26 @@ func (b *Benchmark) loadCampaign(dir string, e *experiment) error {
 		e.refusal = try(accepting...)
 	}
 	return failure
+}
+
+var place = regexp.MustCompile(`^.*?\.yaml(:\d+)*: `)
+
+// withoutPlace returns the first line of a message about a generated file, without the file and its line.
+func withoutPlace(message string) string {
+	first, _, _ := strings.Cut(message, "\n")
+	return place.ReplaceAllString(first, "")
+}
+
+// noteWarnings passes on one warning of each key. Some show only once flows cross the fabric, and explain a poor figure.
+func (e *experiment) noteWarnings() {
+	warned := map[string]bool{}
+	for _, warning := range e.campaign.Warnings {
+		text := withoutPlace(warning)
+		if key, _, _ := strings.Cut(text, ": "); !warned[key] {
+			warned[key] = true
+			e.note("Warning: %s.", text)
+		}
+	}
 }
 
 func refusalAsInput(err error) error {

@@ -106,7 +106,7 @@ func viewUETCongestion(b *bench, from []*experiment, out *Test) {
 		table.add(r.scheme.name, r.scheme.service(), yesOrNo(r.scheme.isLossless()), r.count, r.of("gbps"),
 			r.mean(func(t trial) float64 { return float64(t.summary.PeakQueueBytes) }), r.of("events"),
 			1e6*r.mean(drops)/r.of("sent"), r.mean(trims),
-			r.mean(func(t trial) float64 { return float64(t.summary.FlowsFailed) }), r.variation(found("gbps")))
+			r.mean(failedFlows), r.variation(found("gbps")))
 	}
 	tabulateConvergence(out, "convergence", slices.DeleteFunc(slices.Clone(from[1].rows), func(r row) bool { return r.label != asConfigured }))
 	out.note("The drop rate is of frames on the wire. A loss that the application sees is a failed flow.")

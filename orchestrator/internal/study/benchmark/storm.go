@@ -6,17 +6,23 @@ import (
 
 	"gselab/orchestrator/internal/engine"
 	"gselab/switchd"
+	"gselab/switchd/device"
 	"gselab/switchd/units"
 )
 
-// The storm begins and ends, and the run ends, after so many units.
-const stormBegins, stormEnds, stormStop = 2, 10, 16
+const (
+	// The storm begins and ends, and the run ends, after so many units.
+	stormBegins, stormEnds, stormStop = 2, 10, 16
+	// stormSpread bounds the leaves that a storm involves, the hosts of each, and the flows of a host to h0.
+	stormSpread = 4
+	// The cycle lasts cycleStop units, and has at most cycleLeaves.
+	cycleStop, cycleLeaves = 6, 16
 
-// stormSpread bounds the leaves of the cycle, the hosts of each, and the flows of a host to h0.
-const stormSpread = 4
+	storm, cycle = "storm", "cycle"
+)
 
 func designStorm(b *bench, e *experiment) {
-	e.description = "Flows in a cycle over the leaves, while h0 pauses its link without end"
+	e.description = "A host that pauses its link without end, and flows in a cycle over the leaves"
 	e.measures = []string{"counters.nic.goodput_bytes", "fabric_pause_frames"}
 	var leaves [][]int
 	for _, leaf := range b.leaves[:min(len(b.leaves), stormSpread)] {
@@ -26,74 +32,128 @@ func designStorm(b *bench, e *experiment) {
 	if !e.only(pausing) || len(e.within([]int{4}, len(hosts), "hosts")) == 0 {
 		return
 	}
-	// One host of each other leaf sends to h0, which carries the pauses to all of them.
-	split := min(max(2, len(leaves)), len(hosts)-2)
-	senders, ring := hosts[1:split], hosts[split:]
 	// The storm lasts long enough to fill the buffers on the way to h0.
 	unit := wholeMicroseconds(max(b.trial(), b.rate.TimeFor(min(3*b.buffer(e), largestBurst/4))/(stormEnds-stormBegins)))
-	size := b.rate.BytesIn(stormStop * unit)
-	// Several flows from each sender reach more of the paths.
-	traffic := slices.Repeat([]string{incast(senders, size)}, stormSpread)
-	for i, host := range ring {
-		traffic = append(traffic, flow(host, ring[(i+1)%len(ring)], size))
+	// One host of each other leaf sends to h0, which carries the pauses to all of them.
+	split := min(max(2, len(leaves)), len(hosts)-2)
+	addStorm(b, e, hosts[1:split], hosts[split:], unit)
+	if len(b.leaves) < 3 {
+		e.deviate("cyclic traffic", "only the storm, as a cycle takes three leaves")
+	} else {
+		addCycle(b, e, unit)
 	}
-	add := func(name, label string, settings ...string) {
-		e.points = append(e.points, &point{
-			name: name, traffic: traffic, settings: settings, stop: stormStop * unit, timed: true, parameters: parameters{label: label},
-			fault: fmt.Sprintf("kind: pause-storm, node: h0, priorities: [3], at: %v, for: %v", stormBegins*unit, (stormEnds-stormBegins)*unit),
-			probe: func(*engine.Plan) probe { return probeStorm(ring, unit) },
-		})
-	}
-	add("configured", asConfigured)
-	add("watchdog", fmt.Sprintf("drop after %v", unit),
-		"pfc.watchdog: drop", fmt.Sprintf("pfc.detection_time: %v", unit), fmt.Sprintf("pfc.restoration_time: %v", unit))
-	e.note("%s send to h0, which pauses its link from %v to %v. Meanwhile %d other hosts send in a cycle. The goodput is their mean, "+
-		"in the second half of the time before, during and after. Each scheme runs with its own watchdog, and with one that acts in time.",
-		hostNames(senders), stormBegins*unit, stormEnds*unit, len(ring))
-	e.deviate("300 s", "%v (--duration)", stormStop*unit)
-	e.deviate("traffic that is known to deadlock", "a cycle of flows and a storm; shortest paths in a Clos fabric form no cycle of buffers")
+	e.note("Each scheme runs with its own watchdog, and with one that acts within the test. " +
+		"A deadlock is a paused port whose queue stood still for all of the last time measured.")
+	e.deviate("300 s", "up to %v (--duration)", stormStop*unit)
 }
 
-func probeStorm(bystanders []int, unit units.Time) probe {
+// ringOf has each host send to the one so many places on.
+func ringOf(hosts []int, stride int, size units.Bytes) (traffic []string) {
+	for i, host := range hosts {
+		traffic = append(traffic, flow(host, hosts[(i+stride)%len(hosts)], size))
+	}
+	return traffic
+}
+
+// addWithWatchdog adds a point as it is, and again with a watchdog that acts after a unit.
+func addWithWatchdog(e *experiment, p point, unit units.Time) {
+	watched := p
+	watched.name, watched.label = p.name+"-watchdog", fmt.Sprintf("drop after %v", unit)
+	watched.settings = slices.Concat(p.settings,
+		[]string{"pfc.watchdog: drop", fmt.Sprintf("pfc.detection_time: %v", unit), fmt.Sprintf("pfc.restoration_time: %v", unit)})
+	e.points = append(e.points, &p, &watched)
+}
+
+func addStorm(b *bench, e *experiment, senders, bystanders []int, unit units.Time) {
+	size := b.rate.BytesIn(stormStop * unit)
+	addWithWatchdog(e, point{
+		name: storm, stop: stormStop * unit, timed: true,
+		// Several flows from each sender reach more of the paths.
+		traffic: append(slices.Repeat([]string{incast(senders, size)}, stormSpread), ringOf(bystanders, 1, size)...),
+		fault:   fmt.Sprintf("kind: pause-storm, node: h0, priorities: [3], at: %v, for: %v", stormBegins*unit, (stormEnds-stormBegins)*unit),
+		probe: func(*engine.Plan) probe {
+			return probePhases(bystanders, 0, stormBegins*unit, stormEnds*unit, stormStop*unit)
+		},
+	}, unit)
+	e.note("Storm: h0 receives from %s, and pauses its link from %v to %v. The goodput is the mean of %d other hosts that send to each other, "+
+		"in the second half of the time before, during and after.", hostNames(senders), stormBegins*unit, stormEnds*unit, len(bystanders))
+}
+
+func addCycle(b *bench, e *experiment, unit units.Time) {
+	hosts := interleave(b.leaves...)[:min(len(b.leaves), cycleLeaves)]
+	addWithWatchdog(e, point{
+		name: cycle, stop: cycleStop * unit, timed: true, settings: unmarked, traffic: ringOf(hosts, 2, b.rate.BytesIn(cycleStop*unit)),
+		probe: func(*engine.Plan) probe { return probePhases(hosts, 0, cycleStop*unit) },
+	}, unit)
+	e.note("Cycle: a host of each of %d leaves sends to the leaf after the next, without congestion control. "+
+		"That deadlocks a ring of switches; the shortest paths of a Clos fabric form no cycle of buffers.", len(hosts))
+}
+
+// probePhases finds the mean goodput of some hosts in the second half of the time between each two bounds.
+func probePhases(hosts []int, bounds ...units.Time) probe {
 	var goodput curve
+	// earlier has the ports' counters at the start of the last of those halves.
+	var earlier [][]device.PortCounters
+	lastHalf := (bounds[len(bounds)-2] + bounds[len(bounds)-1]) / 2
 	return probe{
 		step: func(now units.Time, state *engine.State) {
 			var total units.Bytes
-			for _, host := range bystanders {
+			for _, host := range hosts {
 				total += state.Nodes[host].NIC.GoodputBytes
 			}
 			goodput.set(now, float64(total))
+			for id := len(earlier); now >= lastHalf && id < len(state.Nodes); id++ {
+				earlier = append(earlier, slices.Clone(state.Nodes[id].Ports))
+			}
 		},
 		measure: func(_ units.Time, state *engine.State, f figures) {
-			phase := func(name string, from, to units.Time) {
-				f.set(name, goodput.bitRate((from+to)*unit/2, to*unit)/1e9/float64(len(bystanders)))
+			for i, to := range bounds[1:] {
+				f.set(fmt.Sprint("phase ", i+1), goodput.bitRate((bounds[i]+to)/2, to)/1e9/float64(len(hosts)))
 			}
-			phase("before", 0, stormBegins)
-			phase("during", stormBegins, stormEnds)
-			phase("after", stormEnds, stormStop)
-			var storms float64
+			var storms, stuck float64
 			for id := range state.Nodes {
-				for _, port := range state.Nodes[id].Ports {
+				for i, port := range state.Nodes[id].Ports {
 					storms += float64(port.PauseStorms)
+					if id < len(earlier) && isStuck(&earlier[id][i], &port) {
+						stuck++
+					}
 				}
 			}
 			f.set("watchdog", storms)
+			f.set("stuck", stuck)
 		},
 	}
 }
 
-func viewStorm(_ *bench, from []*experiment, out *Test) {
-	table := out.table("", "Scheme", "Watchdog", "Deadlocks", "Watchdog events", "Before (Gbps)", "During (Gbps)",
-		"After (Gbps)", "Failed flows", "CV (%)")
+// isStuck says that a port had a queue all the while, and neither sent data nor dropped any.
+// A run names a deadlock only after a silence that may be longer than a trial.
+func isStuck(was, is *device.PortCounters) bool {
+	return was.QueueBytes > 0 && is.QueueBytes > 0 && is.PausedTime > was.PausedTime &&
+		is.TxDataPackets == was.TxDataPackets && is.Drops == was.Drops
+}
+
+func failedFlows(t trial) float64 { return float64(t.summary.FlowsFailed) }
+
+func viewStorm(b *bench, from []*experiment, out *Test) {
+	first := []string{"Scheme", "Watchdog", "Deadlocks", "Watchdog events", "Failed flows"}
+	storms := out.table(storm, slices.Concat(first, []string{"Before (Gbps)", "During (Gbps)", "After (Gbps)", "CV (%)"})...)
+	var cycles *Table
+	if len(b.leaves) >= 3 {
+		cycles = out.table(cycle, slices.Concat(first, []string{"Goodput (Gbps)", "CV (%)"})...)
+	}
 	for _, r := range from[0].byScheme() {
 		watchdog := switchd.Watchdog(r.scheme.Settings)
-		if r.label != asConfigured {
+		if r.label != "" {
 			watchdog = r.label
 		} else if watchdog != "off" {
 			watchdog += fmt.Sprintf(" after %v", r.scheme.PFC.DetectionTime)
 		}
-		table.add(r.scheme.name, watchdog, r.share(func(t trial) bool { return len(t.summary.Deadlock) > 0 }), r.of("watchdog"),
-			r.of("before"), r.of("during"), r.of("after"), r.mean(func(t trial) float64 { return float64(t.summary.FlowsFailed) }),
-			r.variation(found("during")))
+		deadlocks := r.share(func(t trial) bool { return len(t.summary.Deadlock) > 0 || found("stuck")(t) > 0 })
+		cells := []any{r.scheme.name, watchdog, deadlocks, r.of("watchdog"), r.mean(failedFlows), r.of("phase 1")}
+		if r.fault != "" {
+			storms.add(append(cells, r.of("phase 2"), r.of("phase 3"), r.variation(found("phase 2")))...)
+		} else {
+			cycles.add(append(cells, r.variation(found("phase 1")))...)
+		}
 	}
 }

@@ -44,7 +44,7 @@ func designTenants(b *bench, e *experiment) {
 	}
 	e.note("Each job is %d iterations (--iterations) of an AllReduce of %v (--max-size) on %d ranks, which are on %d leaves. "+
 		"The overlap is the share of those leaves, and so of their links to the spines, that the other job uses too. "+
-		"The times are those of the first job.", b.Iterations, b.MaxSize, len(own), span)
+		"At 0%% they share only the spines' memory. The times are those of the first job.", b.Iterations, b.MaxSize, len(own), span)
 }
 
 func viewTenants(b *bench, from []*experiment, out *Test) {

@@ -53,7 +53,7 @@ func designThroughput(b *bench, e *experiment) {
 			}
 		}
 	}
-	e.note("%s send to %s, and if bidirectional the reverse too. Small messages have only the first pairs. "+
+	e.note("The pairs are from %s to %s, and if bidirectional also the reverse. Small messages have only the first pairs. "+
 		"The window is the last three quarters of the time in which all pairs receive. "+
 		"Efficiency counts message bytes and utilization all wire bytes, as shares of the receivers' line rate.", hostNames(near), hostNames(far))
 	e.deviate("60 s or more", "trials of up to %v (--duration)", b.trial())
@@ -100,7 +100,8 @@ func (m *messages) probeThroughput(plan *engine.Plan) probe {
 			return nil
 		},
 		measure: func(end units.Time, _ *engine.State, f figures) {
-			first, last := end, end
+			// A packet that is still arriving at the end is in no curve.
+			first, last := end, end-end/50
 			for _, a := range receivers {
 				if times := a.goodput.times; len(times) > 0 {
 					first = min(first, times[0])
