@@ -55,7 +55,8 @@ runs that are missing.`,
 	flags.TextVar(&o.Scale.MaxSize, "max-size", defaults.MaxSize, "take the draft's sizes of collectives up to `SIZE`")
 	flags.IntVar(&o.Scale.MaxRanks, "max-ranks", defaults.MaxRanks, "take the draft's numbers of ranks up to `N`, or the lab's hosts")
 	flags.IntVar(&o.Scale.Iterations, "iterations", defaults.Iterations, "run each collective `N` times in a trial")
-	flags.TextVar(&o.Scale.Duration, "duration", defaults.Duration, "let a trial at line rate last `TIME`; other tests last multiples of it")
+	flags.TextVar(&o.Scale.Duration, "duration", defaults.Duration,
+		"let a trial at line rate last `TIME`; other tests last multiples of it")
 	flags.IntVar(&f.campaign.workers, "workers", 0, "make `N` runs at once (default: one per core, as far as memory allows)")
 	addThreadsFlag(command, &f.campaign.threads)
 	addFastFlag(command, &f.campaign.fast)

@@ -29,7 +29,8 @@ func TestGoodputIsTheRateTimesThePayloadsShare(t *testing.T) {
 }
 
 func TestIdleLatencyIsTheLinksDelayAndSerialization(t *testing.T) {
-	r := measure(t, []string{"5.2", "6.2"}, []string{"roce", "uet"}, "topology={leaves: 2, spines: 1, hosts_per_leaf: 1}", "switch.latency=300ns")
+	r := measure(t, []string{"5.2", "6.2"}, []string{"roce", "uet"}, "topology={leaves: 2, spines: 1, hosts_per_leaf: 1}",
+		"switch.latency=300ns")
 	// A message of a pingpong has a RETH and immediate data.
 	want := (4*(1000+(4096+82+16+4)*nsPerByte) + 3*300) / 1e3
 	idle := lines(t, r, "5.2", "roce", "4KiB", unloaded)[0]
@@ -51,7 +52,8 @@ func TestBurstCapacityIsWhatTheDraftsSearchWouldFind(t *testing.T) {
 	// The queue may take half of the buffer, and grows by one sender's frames.
 	lossy.near(t, "Capacity (bytes)", 1<<19, 0.03)
 	for more, loses := range []bool{false, true} {
-		burst := fmt.Sprintf("traffic=[{pattern: incast, from: h1-h2, to: h0, size: %d}]", (int(lossy.number("Capacity (frames)"))+more)*4096)
+		burst := fmt.Sprintf("traffic=[{pattern: incast, from: h1-h2, to: h0, size: %d}]",
+			(int(lossy.number("Capacity (frames)"))+more)*4096)
 		l, err := lab.Load("permutation", lab.Overrides{Schemes: []string{"ecmp"}, Set: append(set, burst, "expect=[]")})
 		must(t, err)
 		plan, err := l.Plan("ecmp")
@@ -68,7 +70,8 @@ func TestBurstCapacityIsWhatTheDraftsSearchWouldFind(t *testing.T) {
 }
 
 func TestMarksFollowTheRampAtAnyRate(t *testing.T) {
-	r := measure(t, []string{"7.1"}, []string{"roce"}, star, "topology.link.rate=400Gbps", "ecn.pmax=80%", "switch.latency=1us", "switch.buffer=8MiB")
+	r := measure(t, []string{"7.1"}, []string{"roce"}, star, "topology.link.rate=400Gbps", "ecn.pmax=80%", "switch.latency=1us",
+		"switch.buffer=8MiB")
 	for _, threshold := range []string{"100KB", "1MB"} {
 		l := lines(t, r, "7.1", threshold)[0]
 		l.is(t, "Marked below T (%)", 0.0)
@@ -86,7 +89,8 @@ func TestMarksFollowTheRampAtAnyRate(t *testing.T) {
 }
 
 func TestTwoSendersUnderPFCArePausedForHalfOfTheTime(t *testing.T) {
-	b := prepare(t, Options{Tests: []string{"7.2"}, Seeds: 1, Scale: small}, "permutation", []string{"roce-pfc"}, star, "pfc.threshold=50KB")
+	b := prepare(t, Options{Tests: []string{"7.2"}, Seeds: 1, Scale: small}, "permutation", []string{"roce-pfc"}, star,
+		"pfc.threshold=50KB")
 	l := lines(t, finish(t, b), "7.2", 2.0)[0]
 	length := incastUnits * b.bench.unit()
 	l.near(t, "Throughput (Gbps)", 100*payloadShare, 0.001)
@@ -151,7 +155,8 @@ func TestARingOfSwitchesDeadlocksUnlessAWatchdogActs(t *testing.T) {
 }
 
 func TestOneFlowTakesOneOfFourUplinksUnlessItIsSprayed(t *testing.T) {
-	r := measure(t, []string{"8", "6.3"}, []string{"roce", "gse", "roce-flowlet", "uet"}, "topology={leaves: 2, spines: 4, hosts_per_leaf: 1}")
+	r := measure(t, []string{"8", "6.3"}, []string{"roce", "gse", "roce-flowlet", "uet"},
+		"topology={leaves: 2, spines: 4, hosts_per_leaf: 1}")
 	hashed := lines(t, r, "8.1")[0]
 	hashed.is(t, "MMR", 4.0)
 	hashed.is(t, "JFI", 0.25)

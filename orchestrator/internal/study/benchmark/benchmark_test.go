@@ -34,7 +34,8 @@ func TestEachTestIsRunOrLeftOutOnEveryKindOfFabric(t *testing.T) {
 		leftOut       string
 	}{
 		{"demo", "", []string{"ecmp"}, "6.1 6.2 6.3 6.4 6.5 6.6 6.7 7.1 7.2 7.3 7.4 8.2 8.3 10.2 12.2"},
-		{"demo", "{leaves: 1, spines: 0, hosts_per_leaf: 2}", all, "5.3 6.3 6.4 6.5 6.7 7.1 7.2 7.3 7.4 8.1 8.2 8.3 8.4 10.2 10.3 11.2 11.3 12.2"},
+		{"demo", "{leaves: 1, spines: 0, hosts_per_leaf: 2}", all,
+			"5.3 6.3 6.4 6.5 6.7 7.1 7.2 7.3 7.4 8.1 8.2 8.3 8.4 10.2 10.3 11.2 11.3 12.2"},
 		{"demo", "{leaves: 4, spines: 1, hosts_per_leaf: 2}", all, "6.3 6.7 8.1 8.2 8.3 8.4 10.2 11.2 11.3 12.2"},
 		{"demo", "{fat_tree: 4}", all, never},
 		{"demo", "{leaves: 4, spines: 2, hosts_per_leaf: 2, planes: 2}", all, never},
@@ -74,7 +75,8 @@ func TestASchemeThatRefusesATestDoesNotStopTheOthers(t *testing.T) {
 	b.experiment("allreduce").points[0].settings = []string{"congestion_control: rccc"}
 	must(t, b.loadCampaigns())
 	r := finish(t, b)
-	if notes := strings.Join(r.Tests[0].Notes, "\n"); !strings.Contains(notes, "Not run on roce, which refuses it") || strings.Contains(notes, ".yaml") {
+	if notes := strings.Join(r.Tests[0].Notes, "\n"); !strings.Contains(notes, "Not run on roce, which refuses it") ||
+		strings.Contains(notes, ".yaml") {
 		t.Errorf("the notes are:\n%s", notes)
 	}
 	if rows := lines(t, r, "9.1"); len(rows) != 1 || rows[0]["Scheme"] != "uet" {
@@ -88,7 +90,8 @@ func TestAnInterruptedBenchmarkGoesOnToTheSameTables(t *testing.T) {
 
 	o.Dir = t.TempDir()
 	ctx, interrupt := context.WithCancel(context.Background())
-	machine := Machine{Engine: virtual.Engine{Threads: 2, AlwaysThreads: true}, Workers: 1, Messages: io.Discard, Progress: quiet{interrupt}}
+	machine := Machine{Engine: virtual.Engine{Threads: 2, AlwaysThreads: true}, Workers: 1, Messages: io.Discard,
+		Progress: quiet{interrupt}}
 	if _, err := prepare(t, o, "demo", nil).Run(ctx, machine); err == nil || !strings.Contains(err.Error(), "interrupted") {
 		t.Fatalf("the error is %v", err)
 	}

@@ -67,7 +67,8 @@ func collective(name, pattern string, size units.Bytes, ranks any, iterations in
 // crossesFabric reports whether the largest job leaves its server.
 func (b *bench) crossesFabric(e *experiment) bool {
 	if b.mostRanks() <= b.plan.Servers.Hosts {
-		e.refusal = fmt.Sprintf("all %d ranks are in one server, so nothing crosses the fabric; use more hosts, or raise --max-ranks", b.mostRanks())
+		e.refusal = fmt.Sprintf("all %d ranks are in one server, so nothing crosses the fabric; use more hosts, or raise --max-ranks",
+			b.mostRanks())
 	}
 	return e.refusal == ""
 }
@@ -247,7 +248,8 @@ func compareWithRoCE(b *bench, e *experiment, r row, table *Table) {
 	for _, s := range e.schemes {
 		if other := e.at(r.name, s); roce.fits(s) {
 			ratio := r.mean(jct) / other.mean(jct)
-			table.add(slices.Concat(own, []any{s.name, r.busBW(b.iteration(other)), 100 * (1/ratio - 1), 100 * (ratio - 1), b.fabricBytes(r)})...)
+			table.add(slices.Concat(own, []any{s.name, r.busBW(b.iteration(other)), 100 * (1/ratio - 1), 100 * (ratio - 1),
+				b.fabricBytes(r)})...)
 		}
 	}
 	if !slices.ContainsFunc(e.schemes, roce.fits) {

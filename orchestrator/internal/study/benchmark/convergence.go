@@ -46,7 +46,8 @@ func designConvergence(b *bench, e *experiment) {
 	// With a power of two, every sender has as many flows as the next.
 	senders = senders[:1<<(bits.Len(uint(len(senders)))-1)]
 	add := func(name, label string, settings ...string) {
-		p := &point{name: name, stop: stop, timed: true, settings: settings, probe: c.probe, parameters: parameters{label: label, count: c.flows}}
+		p := &point{name: name, stop: stop, timed: true, settings: settings, probe: c.probe}
+		p.label, p.count = label, c.flows
 		for i := range 2 * c.flows {
 			p.traffic = append(p.traffic, fmt.Sprintf("%s, at: %v",
 				flow(senders[i%len(senders)], 0, b.rate.BytesIn(stop)), c.start*units.Time(i/c.flows)))

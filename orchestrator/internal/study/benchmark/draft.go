@@ -30,7 +30,10 @@ var tests = []test{
 	{section: "5.1", title: "Baseline Throughput", experiments: []string{"throughput"}, view: viewThroughput},
 	{section: "5.2", title: "Latency Characterization", experiments: []string{"latency"}, view: viewLatency},
 	{section: "5.3", title: "Back-to-Back Burst Absorption", experiments: []string{"bursts"}, view: viewBursts},
-	{section: "6.1", title: "UET Throughput by Transport Service", experiments: []string{"throughput"}, view: viewUETThroughput, needs: &uet},
+	{
+		section: "6.1", title: "UET Throughput by Transport Service",
+		experiments: []string{"throughput"}, view: viewUETThroughput, needs: &uet,
+	},
 	{section: "6.2", title: "UET Latency Characterization", experiments: []string{"latency"}, view: viewUETLatency, needs: &uet},
 	{section: "6.3", title: "Packet Spray Efficacy Under UET RUD", experiments: []string{"balance"}, view: viewUETSpray, needs: &uet},
 	{
@@ -38,7 +41,10 @@ var tests = []test{
 		experiments: []string{"incast", "convergence"}, view: viewUETCongestion, needs: &uet,
 	},
 	{section: "6.5", title: "Link-Layer and Network-Layer Enhancement Benchmarks", experiments: []string{"trimming"}, view: viewTrimming},
-	{section: "6.6", title: "UET Collective Communication Performance", experiments: collectiveNames, view: viewUETCollectives, needs: &uet},
+	{
+		section: "6.6", title: "UET Collective Communication Performance",
+		experiments: collectiveNames, view: viewUETCollectives, needs: &uet,
+	},
 	{
 		section: "6.7", title: "UET PDC Scalability and Connection Setup Rate",
 		never: "the model's NIC opens a connection in no time, and has no limit on their number",

@@ -94,7 +94,8 @@ func (f *fabric) waysFrom(hosts ...int) []way {
 		for _, port := range node.Ports {
 			to := &ways[port.Peer]
 			if to.hops < 0 {
-				*to = way{hops: from.hops + 1, delay: from.delay + port.Delay, serialization: from.serialization + port.Rate.TimeFor(fullPacket)}
+				*to = way{hops: from.hops + 1, delay: from.delay + port.Delay}
+				to.serialization = from.serialization + port.Rate.TimeFor(fullPacket)
 				if port.PeerRole == device.Switch {
 					to.delay += node.Settings.Switch.Latency
 					reached = append(reached, int(port.Peer))

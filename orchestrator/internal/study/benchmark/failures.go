@@ -130,8 +130,8 @@ func viewFailures(_ *bench, from []*experiment, out *Test) {
 			r.mean(func(t trial) float64 { return float64(t.summary.FramesLostToFaults) }), r.of("redistributed"),
 			usual, r.mean(failureJCT), 100*(r.mean(failureJCT)/usual-1), r.variation(failureJCT))
 	}
-	out.note("The loss lasts from the first frame lost to the last, of any kind. Redistribution runs from the failure until the last data " +
-		"packet takes the failed way, and is 0 if none does after it. " +
+	out.note("The loss lasts from the first frame lost to the last, of any kind. Redistribution runs from the failure until the last " +
+		"data packet takes the failed way, and is 0 if none does after it. " +
 		"The steady JCT is that of the same iteration without the failure.")
 }
 

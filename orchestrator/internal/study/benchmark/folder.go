@@ -36,7 +36,7 @@ func (b *Benchmark) checkFolder() error {
 	}
 	saved, err := os.ReadFile(b.path(labFile))
 	switch {
-	case err != nil && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != "lost+found" && !isEmptyCampaigns(b, e) }):
+	case err != nil && slices.ContainsFunc(entries, b.isInTheWay):
 		return fmt.Errorf("%s has files that are not a benchmark's; give a new or empty folder with -o", b.options.Dir)
 	case err == nil && !bytes.Equal(saved, b.bench.lab.ResolvedYAML()):
 		return fmt.Errorf("%s has the benchmark of another lab, or of other settings, schemes or --seed; "+
@@ -45,10 +45,13 @@ func (b *Benchmark) checkFolder() error {
 	return nil
 }
 
-// isEmptyCampaigns knows what a command leaves that was killed before it wrote a file.
-func isEmptyCampaigns(b *Benchmark, entry fs.DirEntry) bool {
+// isInTheWay allows for the empty folder of a command that was killed before it wrote a file.
+func (b *Benchmark) isInTheWay(entry fs.DirEntry) bool {
+	if entry.Name() != CampaignsFolder {
+		return entry.Name() != "lost+found"
+	}
 	inside, err := os.ReadDir(b.path(""))
-	return entry.Name() == CampaignsFolder && err == nil && len(inside) == 0
+	return err != nil || len(inside) > 0
 }
 
 // save writes the lab first, as that marks the folder as a benchmark's.

@@ -23,8 +23,8 @@ func designIncast(b *bench, e *experiment) {
 	stop, hops := incastUnits*b.unit(), b.waysFrom(0)
 	for _, count := range e.within([]int{2, 4, 8, 16, 32, 64}, len(b.senders()), "senders") {
 		e.points = append(e.points, &point{
-			name: fmt.Sprintf("%d-to-1", count), traffic: []string{incast(b.senders()[:count], b.rate.BytesIn(stop))}, stop: stop, timed: true,
-			probe: func(plan *engine.Plan) probe { return probeIncast(plan, hops) }, parameters: parameters{count: count},
+			name: fmt.Sprintf("%d-to-1", count), traffic: []string{incast(b.senders()[:count], b.rate.BytesIn(stop))}, stop: stop,
+			timed: true, probe: func(plan *engine.Plan) probe { return probeIncast(plan, hops) }, parameters: parameters{count: count},
 		})
 	}
 	e.note("An incast lasts %v (--duration). Its senders are taken from the other leaves in turn, and last from h0's own.", stop)
@@ -108,9 +108,11 @@ func viewUETCongestion(b *bench, from []*experiment, out *Test) {
 			1e6*r.mean(drops)/r.of("sent"), r.mean(trims),
 			r.mean(failedFlows), r.variation(found("gbps")))
 	}
-	tabulateConvergence(out, "convergence", slices.DeleteFunc(slices.Clone(from[1].rows), func(r row) bool { return r.label != asConfigured }))
+	configured := slices.DeleteFunc(slices.Clone(from[1].rows), func(r row) bool { return r.label != asConfigured })
+	tabulateConvergence(out, "convergence", configured)
 	out.note("The drop rate is of frames on the wire. A loss that the application sees is a failed flow.")
-	out.deviate("PFC turned off in (c), and the use of receiver credits in (d)", "each scheme keeps its flow control; credits are not measured")
+	out.deviate("PFC turned off in (c), and the use of receiver credits in (d)",
+		"each scheme keeps its flow control; credits are not measured")
 	noteServices(b, out)
 }
 

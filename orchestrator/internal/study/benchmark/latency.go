@@ -42,7 +42,8 @@ func designLatency(b *bench, e *experiment) {
 	for _, p := range pairs {
 		busy.traffic = append(busy.traffic, flow(p.from, p.to, b.rate.BytesIn(stop)), flow(p.to, p.from, b.rate.BytesIn(stop)))
 		for _, size := range latencySizes {
-			busy.traffic = append(busy.traffic, fmt.Sprintf("%s, at: %v", pingpong(p, size, min(mostTrips, int(2*stop/b.roundTrip))), b.trial()))
+			busy.traffic = append(busy.traffic, fmt.Sprintf("%s, at: %v", pingpong(p, size, min(mostTrips, int(2*stop/b.roundTrip))),
+				b.trial()))
 		}
 	}
 	e.points = append(e.points, busy)
@@ -50,8 +51,8 @@ func designLatency(b *bench, e *experiment) {
 		"by nearest rank, so with few samples the highest are the maximum.")
 	e.deviate("10,000 samples in each of 20 runs", "%d round trips unloaded, and those that end within %v loaded (--duration, --seeds)",
 		trips, stop-b.trial())
-	e.deviate("the whole fabric loaded", "the load is a flow at line rate each way in each of %d pairs of hosts, which also exchange the samples",
-		len(pairs))
+	e.deviate("the whole fabric loaded",
+		"the load is a flow at line rate each way in each of %d pairs of hosts, which also exchange the samples", len(pairs))
 	e.deviate("sizes up to 4MB", "sizes up to %v", slices.Max(latencySizes))
 }
 
@@ -136,7 +137,8 @@ func viewUETLatency(b *bench, from []*experiment, out *Test) {
 		for _, size := range latencySizes {
 			for _, load := range []string{unloaded, loaded} {
 				first := mean(latenciesOf(from[0], s, "first", size, load).all())
-				table.add(append([]any{s.name, s.service(), size, load, first}, latenciesOf(from[0], s, "one-way", size, load).cells()...)...)
+				table.add(append([]any{s.name, s.service(), size, load, first},
+					latenciesOf(from[0], s, "one-way", size, load).cells()...)...)
 			}
 		}
 	}

@@ -33,7 +33,8 @@ func designMarking(b *bench, e *experiment) {
 		thresholds := []string{fmt.Sprintf("ecn.kmin: %v", kmin), fmt.Sprintf("ecn.kmax: %v", 2*kmin), "ecn.least_bdp: 0%"}
 		size, bursts := 5*threshold/2, int(rampBytes/threshold)
 		e.points = append(e.points, &point{
-			name: "threshold-" + sizeKey(threshold), traffic: []string{fmt.Sprintf("%s, repeat: %d", incast(b.senders()[:count], size), bursts)},
+			name: "threshold-" + sizeKey(threshold), traffic: []string{fmt.Sprintf("%s, repeat: %d", incast(b.senders()[:count], size),
+				bursts)},
 			settings: slices.Concat(thresholds, atLineRate, []string{"flow_control: none"}),
 			stop:     wholeMicroseconds(2 * units.Time(bursts) * (rate.TimeFor(size*units.Bytes(count)) + b.roundTrip)), timed: true,
 			probe:      func(plan *engine.Plan) probe { return probeMarking(plan, threshold, rate) },
@@ -43,7 +44,7 @@ func designMarking(b *bench, e *experiment) {
 	e.note("Marking starts at T and is certain above 2T; between them it rises to the scheme's ecn.pmax. " +
 		"Congestion and flow control are off. The depth is what a packet leaves behind in its queue. " +
 		"A share is missing if the buffer kept the queue from that depth.")
-	e.note("The deviations are of the lowest depth at which a packet was marked, from T, and of the highest at which one was not, from 2T. " +
+	e.note("The deviations are of the lowest depth with a mark, from T, and of the highest without one, from 2T. " +
 		"Marks just above T are rare, so the first shrinks with more trials.")
 }
 

@@ -29,7 +29,8 @@ func (m *messages) file(hosts int) []byte {
 	text := fmt.Appendf(nil, "Nodes %d\nConnections %d\n", hosts, len(m.pairs)*m.count)
 	for i, p := range m.pairs {
 		for message := range m.count {
-			text = fmt.Appendf(text, "%d->%d id %d start 0 size %d msg\n", p.from, p.to, 1+i*m.connections+message%m.connections, int64(m.size))
+			text = fmt.Appendf(text, "%d->%d id %d start 0 size %d msg\n", p.from, p.to, 1+i*m.connections+message%m.connections,
+				int64(m.size))
 		}
 	}
 	return text

@@ -32,11 +32,11 @@ var (
 	roce = kind{"RoCE's transport", func(s scheme) bool { return s.Has(mechanism.RoCE) }}
 	// MRC is unordered too, but is RoCE's WRITE and nothing else.
 	uet      = kind{"Ultra Ethernet's transport", func(s scheme) bool { return s.Has(mechanism.Unordered) && !s.Has(mechanism.WritesOnly) }}
-	trimming = kind{"Ultra Ethernet's transport on a lossy fabric", func(s scheme) bool { return uet.fits(s) && !s.Has(mechanism.Lossless) }}
+	trimming = kind{"Ultra Ethernet's transport on a lossy fabric", func(s scheme) bool { return uet.fits(s) && !s.isLossless() }}
 	pausing  = kind{"PFC", func(s scheme) bool { return s.Has(mechanism.Pauses) }}
 	marking  = kind{"ECN marking of RoCE's packets", func(s scheme) bool { return s.Has(mechanism.MarksECN) && roce.fits(s) }}
 
-	followingCNPs = kind{"ECN marks whose CNPs set the rate", func(s scheme) bool { return marking.fits(s) && s.Has(mechanism.FollowsCNPs) }}
+	followingCNPs = kind{"DCQCN with ECN marking", func(s scheme) bool { return marking.fits(s) && s.Has(mechanism.FollowsCNPs) }}
 
 	spraying          = kind{"packet spraying", func(s scheme) bool { return s.Has(mechanism.Reorders | mechanism.PKTCs) }}
 	switchingFlowlets = kind{"flowlet balancing", func(s scheme) bool { return s.Has(mechanism.MayReorder) && !spraying.fits(s) }}

@@ -70,13 +70,15 @@ func addStorm(b *bench, e *experiment, senders, bystanders []int, unit units.Tim
 		name: storm, stop: stormStop * unit, timed: true,
 		// Several flows from each sender reach more of the paths.
 		traffic: append(slices.Repeat([]string{incast(senders, size)}, stormSpread), ringOf(bystanders, 1, size)...),
-		fault:   fmt.Sprintf("kind: pause-storm, node: h0, priorities: [3], at: %v, for: %v", stormBegins*unit, (stormEnds-stormBegins)*unit),
+		fault: fmt.Sprintf("kind: pause-storm, node: h0, priorities: [3], at: %v, for: %v", stormBegins*unit,
+			(stormEnds-stormBegins)*unit),
 		probe: func(*engine.Plan) probe {
 			return probePhases(bystanders, 0, stormBegins*unit, stormEnds*unit, stormStop*unit)
 		},
 	}, unit)
-	e.note("Storm: h0 receives from %s, and pauses its link from %v to %v. The goodput is the mean of %d other hosts that send to each other, "+
-		"in the second half of the time before, during and after.", hostNames(senders), stormBegins*unit, stormEnds*unit, len(bystanders))
+	e.note("Storm: h0 receives from %s, and pauses its link from %v to %v. The goodput is the mean of %d other hosts, "+
+		"which send to each other, in the second half of the time before, during and after.",
+		hostNames(senders), stormBegins*unit, stormEnds*unit, len(bystanders))
 }
 
 func addCycle(b *bench, e *experiment, unit units.Time) {

@@ -48,7 +48,8 @@ func designSynthetic(b *bench, e *experiment) {
 }
 
 func viewSynthetic(b *bench, from []*experiment, out *Test) {
-	table := out.table("", "C (ms)", "S", "N", "Scheme", "LB strategy", "JCT (s)", "Roofline (s)", "JCT ratio", "S_fabric (bytes)", "CV (%)")
+	table := out.table("", "C (ms)", "S", "N", "Scheme", "LB strategy", "JCT (s)", "Roofline (s)", "JCT ratio", "S_fabric (bytes)",
+		"CV (%)")
 	for _, r := range from[0].rows {
 		roofline := float64(b.Iterations) * (r.compute.Nanoseconds() + b.roofline(r.label, r.size, r.count))
 		table.add(r.compute.Nanoseconds()/1e6, r.size, r.count, r.scheme.name, r.scheme.strategy(), r.mean(jct)/1e9, roofline/1e9,

@@ -45,7 +45,8 @@ func designThroughput(b *bench, e *experiment) {
 				pairs = append(pairs, pairsOf(far[:senders], near)...)
 			}
 			for _, connections := range queuePairs {
-				m := &messages{pairs: pairs, connections: connections, count: max(filling, min(spareMessages, connections*filling)), size: size}
+				count := max(filling, min(spareMessages, connections*filling))
+				m := &messages{pairs: pairs, connections: connections, count: count, size: size}
 				e.points = append(e.points, &point{
 					name: throughputName(size, connections, direction), messages: m, stop: b.trial(), timed: true,
 					probe: m.probeThroughput, parameters: parameters{label: direction, size: size, count: connections},
@@ -55,7 +56,8 @@ func designThroughput(b *bench, e *experiment) {
 	}
 	e.note("The pairs are from %s to %s, and if bidirectional also the reverse. Small messages have only the first pairs. "+
 		"The window is the last three quarters of the time in which all pairs receive. "+
-		"Efficiency counts message bytes and utilization all wire bytes, as shares of the receivers' line rate.", hostNames(near), hostNames(far))
+		"Efficiency counts message bytes and utilization all wire bytes, as shares of the receivers' line rate.", hostNames(near),
+		hostNames(far))
 	e.deviate("60 s or more", "trials of up to %v (--duration)", b.trial())
 	e.deviate("a binary search for the highest rate without loss", "senders post all their messages at once, and drops are counted")
 	noteQueuePairs(e)
@@ -137,8 +139,8 @@ func (e *experiment) byScheme() (rows []row) {
 
 func viewThroughput(_ *bench, from []*experiment, out *Test) {
 	for _, direction := range []string{oneWay, bothWays} {
-		table := out.table(direction, "Scheme", "Message size", "QPs", "Senders", "Throughput (Tbps)", "Port utilization (%)", "Efficiency (%)",
-			"Drops", "Window (us)", "CV (%)")
+		table := out.table(direction, "Scheme", "Message size", "QPs", "Senders", "Throughput (Tbps)", "Port utilization (%)",
+			"Efficiency (%)", "Drops", "Window (us)", "CV (%)")
 		for _, r := range from[0].byScheme() {
 			if r.label == direction {
 				table.add(r.scheme.name, r.size, r.count, len(r.messages.pairs), r.of("tbps"), r.of("utilization"), r.of("efficiency"),

@@ -87,7 +87,8 @@ var standIns = []standIn{
 var (
 	comment = regexp.MustCompile(`\s+# .*`)
 	// harmless are the commands that need no stand-in: they touch only the page's folder and a lab of their own.
-	harmless = regexp.MustCompile(`^((sudo )?(\w+/)*gselab (run|explain|compare|validate|campaign|collective|report|export|labs|schemes|init|doctor|version)\b|` +
+	harmless = regexp.MustCompile(`^((sudo )?(\w+/)*gselab (run|explain|compare|validate|campaign|benchmark|collective|` +
+		`report|export|labs|schemes|init|doctor|version)\b|` +
 		`(grep|cmp|cat|head|ls) |tshark .*-r |tar -xf |source <\(gselab completion )`)
 	// harmful reaches beyond those, with a stand-in or without.
 	harmful = regexp.MustCompile(`://|--pull|--all\b|^([^$].*)?gselab (deploy|destroy)|^(sudo )?(\w+/)*gselab .*--slurm`)
