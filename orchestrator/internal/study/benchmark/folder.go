@@ -89,7 +89,7 @@ func (b *Benchmark) loadCampaigns() error {
 	if err != nil {
 		return fmt.Errorf("cannot make a temporary folder: %w; set TMPDIR to one that can be written", err)
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	for _, e := range b.runnable() {
 		if err := b.loadCampaign(dir, e); err != nil {
 			return err

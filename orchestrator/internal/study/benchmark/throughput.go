@@ -31,7 +31,7 @@ func designThroughput(b *bench, e *experiment) {
 	near, far := b.sides()
 	e.description = "Back-to-back WRITEs between the hosts of two leaves"
 	e.measures = []string{"counters.nic.goodput_bytes"}
-	budget := min(8*mostMessages, messagesPerTrial*max(1, int(b.Duration/DefaultScale.Duration)))
+	budget := min(2*mostMessages, messagesPerTrial*max(1, int(b.Duration/DefaultScale.Duration)))
 	for _, direction := range []string{oneWay, bothWays} {
 		for _, size := range messageSizes {
 			// A trial of under a few round trips would measure only the start. So small messages have fewer pairs, rather than less time.

@@ -76,7 +76,8 @@ func cellsOf(t *benchmark.Table) (cells [][]string, numeric []bool) {
 
 func heading(r *benchmark.Report) string {
 	return fmt.Sprintf("The tests are those of %s, %q (%s). They ran in virtual time with gselab %s, so the figures are a model's. "+
-		"A figure is the mean of %s from seed %d on, and CV is its coefficient of variation over them. %s marks one that a trial lacks.",
+		"A figure is the mean of %s from seed %d on, and CV is its coefficient of variation over them. %s marks one that a trial lacks. "+
+		"The draft's plots are not drawn.",
 		r.Draft, benchmark.DraftTitle, benchmark.DraftCredit, r.Version, spelling.Count(len(r.Seeds), "trial"), r.Seeds[0], missingFigure)
 }
 
