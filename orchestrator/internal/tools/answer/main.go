@@ -1,29 +1,32 @@
-// Answer runs the campaigns answer-*, and writes from their results the page of
-// findings, its figure, and the headline that the README and the guide repeat.
+// Answer runs the campaigns in labs/answer, and writes from their results the answer's page,
+// its figure, and the headline that the README repeats.
 //
-// cases.go names the cases, and measure.go has gselab run them. verdict.go
-// compares the schemes. prose.go, tables.go and figure.go say what was found,
-// and page.md.tmpl puts that in order.
+// questions.go reads what the guide asks, and measure.go has gselab (runner.go) run it all.
+// verdict.go judges a pair of schemes, and reason.go says why they differ. guide.go, tables.go
+// and figure.go put that into words and a picture, and page.md.tmpl puts them in order.
 package main
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
 )
 
-// The files that are written, from the root of the repository.
+// The files that are read and written, from the root of the repository.
 const (
+	labsFolder = "labs/answer"
 	pageFile   = "docs/reference/answer.md"
 	figureFile = "docs/reference/answer.svg"
 	readmeFile = "README.md"
-	guideFile  = "docs/findings.md"
 )
 
-// The headline stands between these, in the page, the README and the guide.
+// The README's headline stands between these.
 const (
 	beginMarker = "<!-- answer -->"
 	endMarker   = "<!-- /answer -->"
@@ -31,64 +34,51 @@ const (
 
 func main() {
 	r := runner{progress: os.Stderr}
-	root := flag.String("root", ".", "the `folder` that has README.md and docs")
+	root := flag.String("root", ".", "the `folder` that has README.md, docs and labs")
+	store := flag.String("store", "results/answer", "keep the runs in this `folder`, and go on from those it has")
 	flag.StringVar(&r.gselab, "gselab", "bin/gselab", "the `program` that makes the runs")
-	flag.StringVar(&r.store, "store", "results/answer", "keep the runs in this `folder`, and go on from those it has")
-	flag.UintVar(&r.trials, "trials", 0, "trials of each scheme in each case (default: the campaigns' own)")
-	flag.UintVar(&r.seeds, "seeds", 0, "seeds of each comparison, at least 2 (default: the campaigns' own)")
-	flag.Parse()
-	if flag.NArg() > 0 || r.seeds == 1 {
-		flag.Usage()
-		os.Exit(2)
+	flag.Usage = func() {
+		fmt.Fprintln(os.Stderr, "usage: answer [flags] [-- FLAGS OF gselab campaign]")
+		flag.PrintDefaults()
 	}
-	if err := generate(*root, &r, studies); err != nil {
+	flag.Parse()
+	r.flags = flag.Args()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := generate(ctx, *root, *store, &r)
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "answer:", err)
 		os.Exit(1)
 	}
-	fmt.Println("Wrote", pageFile+",", figureFile, "and the headline of", readmeFile, "and", guideFile)
+	fmt.Printf("Wrote %s, %s and the headline of %s.\nEach campaign's report is under %s.\n", pageFile, figureFile, readmeFile, r.dir)
 }
 
 // generate writes nothing until all is measured.
-func generate(root string, r *runner, studies []study) error {
-	if _, err := headlined(root, ""); err != nil {
+func generate(ctx context.Context, root, store string, r *runner) error {
+	readme := filepath.Join(root, readmeFile)
+	if _, err := withHeadline(readme, ""); err != nil {
 		return err
 	}
-	var all findings
-	for _, s := range studies {
-		found, err := r.measure(s)
-		if err != nil {
-			return err
-		}
-		all = append(all, found...)
+	if err := r.open(filepath.Join(root, labsFolder), store); err != nil {
+		return err
 	}
-	page, err := all.page()
+	a, err := measure(ctx, r)
 	if err != nil {
 		return err
 	}
-	// These files are read anew, since they may have been edited in these minutes.
-	texts, err := headlined(root, all.Headline())
+	page, err := a.page()
 	if err != nil {
 		return err
 	}
-	texts[pageFile] = page
-	texts[figureFile] = all.figure()
-	for file, text := range texts {
+	// The README is read anew, since it may have been edited meanwhile.
+	headlined, err := withHeadline(readme, a.headline())
+	if err != nil {
+		return err
+	}
+	for file, text := range map[string]string{pageFile: page, figureFile: a.figure(), readmeFile: headlined} {
 		err = errors.Join(err, os.WriteFile(filepath.Join(root, file), []byte(text), 0o666))
 	}
 	return err
-}
-
-// headlined returns the new text of each file that repeats the headline.
-func headlined(root, headline string) (map[string]string, error) {
-	texts := map[string]string{}
-	for _, file := range []string{readmeFile, guideFile} {
-		text, err := withHeadline(filepath.Join(root, file), headline)
-		if err != nil {
-			return nil, err
-		}
-		texts[file] = text
-	}
-	return texts, nil
 }
 
 // withHeadline returns a file's text with headline between its markers.

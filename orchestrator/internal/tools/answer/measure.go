@@ -1,182 +1,139 @@
 package main
 
 import (
-	"crypto/sha256"
-	"encoding/csv"
-	"errors"
+	"context"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
+	"strconv"
 	"strings"
 
-	"gselab/labs"
 	"gselab/orchestrator/internal/study/campaign"
+	"gselab/orchestrator/internal/study/sensitivity"
+	"gselab/orchestrator/internal/study/sizing"
 	"gselab/orchestrator/internal/study/tune"
 	"gselab/switchd/config/document"
 )
 
-// runner has gselab run campaigns.
-type runner struct {
-	gselab, store string
-	// trials and seeds replace those of every campaign, unless they are zero.
-	trials, seeds uint
-	progress      io.Writer
+// answer is all that was measured. The template calls its exported methods.
+type answer struct {
+	// These are the campaigns of the same names. exact repeats some runs of models without --fast.
+	comparison, repeats, largest, models, exact *outcome
+
+	tuning *tune.Plan
+	// settings has what the first search chose, by scheme.
+	settings map[string][]string
+	needs    []sizing.Need
+	lines    []line
 }
 
-// measure runs a study's campaign as it is, and again without its tuning.
-func (r *runner) measure(s study) (findings, error) {
-	var changes []string
-	if r.trials > 0 {
-		changes = append(changes, fmt.Sprint("tune.trials=", r.trials))
-	}
-	if r.seeds > 0 {
-		changes = append(changes, fmt.Sprint("seeds=", r.seeds))
-	}
-	tuned, err := r.run(s, changes)
+// A line is the answer to a question.
+type line struct {
+	question
+	// verdicts is indexed like the question's cases.
+	verdicts []verdict
+	reason   reason
+}
+
+func measure(ctx context.Context, r *runner) (*answer, error) {
+	comparison, err := campaign.Load(r.path("comparison.yaml"))
 	if err != nil {
 		return nil, err
 	}
-	untuned, err := r.run(s, append(changes, "tune="))
+	guide, err := readGuide(r.path("guide.yaml"), comparison)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := tune.Read(tuned.campaign)
-	if err != nil {
+	a := &answer{}
+	if err := a.tuneAndCompare(ctx, r, comparison); err != nil {
 		return nil, err
 	}
-	chosen, err := readChosen(filepath.Join(tuned.dir, tune.ChosenFile))
-	if err != nil {
-		return nil, err
-	}
-	var found findings
-	for i, point := range tuned.campaign.Points {
-		lab := tuned.campaign.File.Lab.Node.Fork()
-		for _, setting := range point.Settings {
-			lab.Set(setting.Key + "=" + setting.Value)
+	for _, q := range guide.Questions {
+		l := line{question: q}
+		if l.verdicts, err = a.test(ctx, r, q, comparison, guide.Sensitivity.Node); err != nil {
+			return nil, err
 		}
-		found = append(found, &finding{
-			labCase: s.cases[i], campaign: s.campaign, lab: lab, measures: tuned.Measures,
-			trials: plan.Trials, trialSeeds: len(plan.Seeds), settings: chosen[point.Label()],
-			tuned: contest{tuned.Points[i], plan.Objective}, untuned: contest{untuned.Points[i], plan.Objective},
-		})
+		if l.reason, err = findReason(ctx, r, a.comparison, q); err != nil {
+			return nil, err
+		}
+		a.lines = append(a.lines, l)
 	}
-	return found, nil
+	return a, a.check(ctx, r, guide.Exact)
 }
 
-// finished is a campaign that has run.
-type finished struct {
-	*campaign.Tables
-	campaign *campaign.Campaign
-	dir      string
-}
-
-// run makes the missing runs of a built-in campaign with some keys changed.
-func (r *runner) run(s study, changes []string) (*finished, error) {
-	file, err := r.prepare(s.campaign, changes)
+func (a *answer) tuneAndCompare(ctx context.Context, r *runner, comparison *campaign.Campaign) error {
+	tuning, err := campaign.Load(r.path("tuning.yaml"))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	f := &finished{dir: filepath.Join(filepath.Dir(file), "out")}
-	if f.campaign, err = campaign.Load(file); err != nil {
-		return nil, err
+	if a.tuning, err = tune.Read(tuning); err != nil {
+		return err
 	}
-	if err := s.check(f.campaign); err != nil {
-		return nil, err
+	if _, err := r.campaign(ctx, "tuning"); err != nil {
+		return err
 	}
-	if err := os.Remove(filepath.Join(f.dir, campaign.TablesFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	command := exec.Command(r.gselab, "campaign", file, "-o", f.dir)
-	command.Stderr = r.progress
-	// Unfinished flows fail the command, but are a finding. So the tables decide.
-	failure := command.Run()
-	if f.Tables, err = campaign.ReadTables(f.dir); err != nil {
-		return nil, fmt.Errorf("%s did not finish: %w", command, errors.Join(failure, err))
-	}
-	return f, checkRuns(f.Tables)
-}
-
-// check keeps a changed campaign from putting its results under the wrong names.
-func (s study) check(c *campaign.Campaign) error {
-	points := each(c.Points, func(p *campaign.Point) string {
-		return strings.Join(each(p.Settings, func(s campaign.Setting) string { return s.Label }), " ")
-	})
-	if !slices.Equal(points, each(s.cases, func(c labCase) string { return c.point })) {
-		return fmt.Errorf("%s has the points %q; name those in cases.go", s.campaign, points)
-	}
-	if !slices.Equal(c.Schemes, schemes) || c.File.Tune.Node.Child("maximise") != nil {
-		return fmt.Errorf("%s must have the schemes %s, and minimise its objective", s.campaign, and(schemes))
-	}
-	return nil
-}
-
-// prepare writes the campaign's file. A store serves one build and one campaign,
-// so its folder is named by both, and a change to either begins a new one.
-func (r *runner) prepare(name string, changes []string) (file string, err error) {
-	path, err := exec.LookPath(r.gselab)
+	taken, err := tune.Read(comparison)
 	if err != nil {
-		return "", fmt.Errorf("%w; run `make build`, or name gselab with -gselab", err)
+		return err
 	}
-	program, err := os.ReadFile(path)
-	if err != nil {
-		return "", err
-	}
-	source, err := fs.ReadFile(labs.Campaigns, name+".yaml")
-	if err != nil {
-		return "", err
-	}
-	root, err := document.Parse(name+".yaml", source)
-	if err != nil {
-		return "", err
-	}
-	for _, change := range changes {
-		root.Set(change)
-	}
-	text := []byte(root.YAML() + "\n")
-	dir := filepath.Join(r.store, fmt.Sprintf("%s-%.6x", name, sha256.Sum256(append(program, text...))))
-	if err := errors.Join(root.Err(), os.MkdirAll(dir, 0o777)); err != nil {
-		return "", err
-	}
-	file = filepath.Join(dir, name+".yaml")
-	return file, os.WriteFile(file, text, 0o666)
-}
-
-// checkRuns refuses runs that say nothing of their scheme, lest they count against it.
-func checkRuns(t *campaign.Tables) error {
-	for _, point := range t.Points {
-		for _, scheme := range point.Schemes {
-			for _, run := range scheme.Runs {
-				if !slices.Contains([]string{campaign.StatusOK, campaign.StatusIncomplete}, run.Status) {
-					return fmt.Errorf("%s %s: %s with seed %d: %s: %s", t.Name, point.Label, scheme.Scheme, run.Seed, run.Status, run.Detail)
-				}
-			}
+	a.settings = map[string][]string{}
+	for _, choice := range taken.Start("", "").Choices() {
+		if choice.Search == 1 {
+			a.settings[choice.Scheme] = choice.Settings
 		}
 	}
-	return nil
+	if a.comparison, err = r.campaign(ctx, "comparison"); err != nil {
+		return err
+	}
+	a.needs, err = sizing.ReadNeeds(a.comparison.dir)
+	return err
 }
 
-// readChosen returns the settings that won, by the point's label and the scheme.
-func readChosen(path string) (map[string]map[string][]string, error) {
-	file, err := os.Open(path)
+// test varies the assumed values for a question's cases, at the comparison's own size.
+func (a *answer) test(ctx context.Context, r *runner, q question, c *campaign.Campaign, draws *document.Node) ([]verdict, error) {
+	var cases []string
+	for _, name := range q.Cases {
+		cases = append(cases, strconv.Quote(name)+": "+c.File.Cases.Node.Child(name).YAML())
+	}
+	p, file := q.pair(), c.Root.Fork()
+	for _, change := range []string{
+		"description=" + strconv.Quote(q.When), "sizing=", "measures=", "seeds=1", "tune.searches=1",
+		fmt.Sprintf("schemes=[%s, %s]", p[0], p[1]), "cases={" + strings.Join(cases, ", ") + "}", "sensitivity=" + draws.YAML(),
+		"sensitivity.margin=" + percent(tieFactor), fmt.Sprintf("sensitivity.verdicts=[%s / %s]", p[0], p[1]),
+	} {
+		file.Set(change)
+	}
+	varied, err := r.derived(ctx, "sensitivity", file.YAML())
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	rows, err := csv.NewReader(file).ReadAll()
-	if err != nil || len(rows) == 0 {
-		return nil, fmt.Errorf("%s is damaged; delete it and run this again", path)
+	findings, err := sensitivity.ReadFindings(varied.dir)
+	if err != nil {
+		return nil, err
 	}
-	chosen := map[string]map[string][]string{}
-	for _, row := range rows[1:] {
-		cell := func(column string) string { return row[slices.Index(rows[0], column)] }
-		if chosen[cell("label")] == nil {
-			chosen[cell("label")] = map[string][]string{}
-		}
-		chosen[cell("label")][cell("scheme")] = strings.Fields(cell("settings"))
+	verdicts := make([]verdict, len(q.Cases))
+	for _, f := range findings {
+		name := q.Cases[f.Point]
+		verdicts[f.Point] = verdict{name, a.comparison.ratio(name, p), a.comparison.ratioBySearch(name, p), f}
 	}
-	return chosen, nil
+	return verdicts, nil
+}
+
+// check runs the campaigns that show how far the comparison carries.
+func (a *answer) check(ctx context.Context, r *runner, exactSchemes []string) (err error) {
+	if a.repeats, err = r.campaign(ctx, "repeats"); err != nil {
+		return err
+	}
+	if a.largest, err = r.campaign(ctx, "largest"); err != nil {
+		return err
+	}
+	if a.models, err = r.campaign(ctx, "models", "--fast"); err != nil {
+		return err
+	}
+	models, err := campaign.Load(r.path("models.yaml"))
+	if err != nil {
+		return err
+	}
+	file := models.Root.Fork()
+	file.Set("schemes=[" + strings.Join(exactSchemes, ", ") + "]")
+	a.exact, err = r.derived(ctx, "exact", file.YAML())
+	return err
 }

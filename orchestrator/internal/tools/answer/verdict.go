@@ -1,154 +1,82 @@
 package main
 
 import (
-	"cmp"
-	"math"
+	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
-	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/campaign/stats"
+	"gselab/orchestrator/internal/study/sensitivity"
 )
 
-// subject is the scheme that the page is about, and selective the same fabric with the NIC of roce-spray.
 const (
-	subject   = "gse"
-	selective = "gse-sr"
+	// tieFactor is the least ratio that matters. GSE's assumed header and grants alone cost a few percent.
+	tieFactor = 1.05
+	// leastShare of the draws must have a verdict for it to stand unmarked.
+	leastShare = 0.9
 )
 
-var (
-	subjects = []string{subject, selective}
-	rivals   = []string{"roce", "roce-multiqp", "roce-spray"}
-	schemes  = slices.Concat(subjects, rivals)
-)
-
-// likeFor returns the GSE scheme that has a rival's NIC, so that a duel compares only the fabrics.
-func likeFor(rival string) string {
-	if rival == "roce-spray" {
-		return selective
-	}
-	return subject
+// A verdict sets the first scheme of a pair against the second, in one case.
+type verdict struct {
+	name string
+	// ratio is over all searches and seeds.
+	ratio    stats.Estimate
+	bySearch []float64
+	varied   sensitivity.Finding
 }
 
-// tieFactor is the least ratio that matters. A model is no closer to hardware.
-const tieFactor = 1.02
-
-// outcome is a verdict on the subject, for a figure of which less is better.
-type outcome int
-
-// From the worst to the best.
-const (
-	loss outcome = iota
-	unclear
-	tie
-	win
-)
-
-func (o outcome) String() string {
-	return [...]string{loss: "loses", unclear: "unclear", tie: "ties", win: "wins"}[o]
-}
-
-// duel sets one scheme's figures against another's, seed by seed.
-type duel struct {
-	rival   string
-	outcome outcome
-	// ratio is nil if a figure is missing or zero, and otherwise has an interval.
-	ratio *stats.Estimate
-	seeds int
-}
-
-func newDuel(rival string, ours, theirs []*float64) duel {
-	c := stats.Compare(ours, theirs)
-	d := duel{rival: rival, outcome: unclear, seeds: len(ours)}
-	if c.Ratio != nil && c.Ratio.Low != nil {
-		d.ratio = c.Ratio
-	}
-	weFailed, theyFailed := slices.Contains(ours, nil), slices.Contains(theirs, nil)
-	significant := c.Verdict == stats.Lower || c.Verdict == stats.Higher
-	small := func(ratio float64) bool { return factor(ratio) < tieFactor }
+// outcomeOf is Lower if the first scheme is the quicker.
+func outcomeOf(ratio float64) string {
 	switch {
-	case d.ratio != nil && small(d.ratio.Value) && (significant || small(*d.ratio.Low) && small(*d.ratio.High)):
-		d.outcome = tie
-	case c.Verdict == stats.Lower, theyFailed && !weFailed:
-		d.outcome = win
-	case c.Verdict == stats.Higher, weFailed && !theyFailed:
-		d.outcome = loss
+	case factor(ratio) < tieFactor:
+		return sensitivity.Tie
+	case ratio < 1:
+		return sensitivity.Lower
 	}
-	return d
+	return sensitivity.Higher
 }
 
 // factor is how many times the greater of two figures is the lesser.
 func factor(ratio float64) float64 { return max(ratio, 1/ratio) }
 
-func (d duel) decided() bool { return d.outcome == win || d.outcome == loss }
+func (v verdict) outcome() string { return outcomeOf(v.ratio.Value) }
 
-// fragile says that a win or a loss would not stand if so many comparisons
-// shared one 5% chance of error, by Bonferroni's rule.
-func (d duel) fragile(comparisons int) bool {
-	if !d.decided() || d.ratio == nil {
-		return false
-	}
-	t := distuv.StudentsT{Sigma: 1, Nu: float64(d.seeds - 1)}
-	margin := math.Log(*d.ratio.High/d.ratio.Value) * t.Quantile(1-0.025/float64(comparisons)) / t.Quantile(0.975)
-	return math.Log(factor(d.ratio.Value)) <= margin
-}
-
-// contest is the runs of all schemes in one case.
-type contest struct {
-	point     campaign.PointTable
-	objective string
-}
-
-// values has a figure for each seed. A run that left a flow unfinished has
-// none, even if its percentile passed over that flow.
-func (c contest) values(scheme, figure string) []*float64 {
-	table := c.point.Schemes[slices.IndexFunc(c.point.Schemes, func(s campaign.SchemeTable) bool { return s.Scheme == scheme })]
-	values := make([]*float64, len(table.Runs))
-	for i, value := range table.Figures[figure].Values {
-		if table.Runs[i].Status == campaign.StatusOK {
-			values[i] = value
+// held counts the draws that have the published outcome, which the draws' own seed may not have.
+func (v verdict) held() (draws int) {
+	for _, draw := range v.varied.Draws {
+		if draw.Outcome == v.outcome() {
+			draws++
 		}
 	}
-	return values
+	return draws
 }
 
-func (c contest) sample(scheme, figure string) stats.Sample {
-	return stats.Describe(c.values(scheme, figure))
-}
-
-func (c contest) duel(rival, figure string) duel {
-	return newDuel(rival, c.values(likeFor(rival), figure), c.values(rival, figure))
-}
-
-// duels compares GSE with each rival.
-func (c contest) duels(figure string) (all []duel) {
-	for _, rival := range rivals {
-		all = append(all, c.duel(rival, figure))
+// doubts says on what the verdict depends. It is empty if the verdict stands.
+func (v verdict) doubts() (all []string) {
+	if slices.ContainsFunc(v.bySearch, func(ratio float64) bool { return outcomeOf(ratio) != v.outcome() }) {
+		all = append(all, "the search ("+and(each(v.bySearch, v.oriented))+")")
+	} else if r := v.ratio; v.outcome() != sensitivity.Tie && (r.Low == nil || *r.Low <= 1 && 1 <= *r.High) {
+		all = append(all, "the seed")
 	}
-	return all
-}
-
-// hardest is the duel that decides the case: that with the worst outcome, and
-// of those the one with the highest ratio.
-func (c contest) hardest() duel {
-	return slices.MinFunc(c.duels(c.objective), func(a, b duel) int {
-		return cmp.Or(cmp.Compare(a.standing(), b.standing()), cmp.Compare(b.value(), a.value()))
-	})
-}
-
-// standing orders duels from the worst. One that is either a tie or a win
-// stands between the two, so that it does not cloud a tie with a better rival.
-func (d duel) standing() float64 {
-	if d.outcome == unclear && d.ratio != nil && *d.ratio.High < tieFactor {
-		return float64(tie+win) / 2
+	held, draws := v.held(), len(v.varied.Draws)
+	if float64(held) >= leastShare*float64(draws) {
+		return all
 	}
-	return float64(d.outcome)
+	share := fmt.Sprintf("holds in %d of %d draws", held, draws)
+	turn := v.varied.Turn
+	switch {
+	case v.varied.Outcome != v.outcome():
+		return append(all, fmt.Sprintf("the seed and search of the draws (%s unvaried; %s)", v.oriented(v.varied.Ratio), share))
+	case turn.Key == "":
+		return append(all, "several assumed values together ("+share+")")
+	}
+	side := map[string]string{sensitivity.Above: " or more", sensitivity.Below: " or less"}[turn.Side]
+	return append(all, fmt.Sprintf("%s (turns at %s%s; %s)", code(turn.Key), turn.At, side, share))
 }
 
-func (d duel) value() float64 {
-	if d.ratio == nil {
-		return 0
+// oriented gives a ratio as the slower scheme's time over the quicker's, so it is below 1 only if they have changed places.
+func (v verdict) oriented(ratio float64) string {
+	if v.ratio.Value < 1 {
+		ratio = 1 / ratio
 	}
-	return d.ratio.Value
+	return times(ratio)
 }

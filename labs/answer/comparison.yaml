@@ -1,0 +1,75 @@
+# Run tuning.yaml first, with -o tuning. The models are cut down so that a GPU sends 8 to 15 MB
+# over the fabric. The checkpoint goes to a leaf of its own, and could end before the step does.
+description: Every scheme with its one setting on 256 GPUs, and the buffer that it needs
+lab: fabric.yaml
+seeds: 3
+tune: {from: tuning}
+sizing: {key: switch.buffer, values: [1MB, 2MB, 4MB, 8MB, 16MB, 32MB, 64MB], within: 5%, seeds: 1}
+measures: [job_time_ns, fault_cost_ns, peak_buffer_bytes]
+cases:
+  all-reduce:
+    traffic: &allreduce
+      - {name: job, pattern: allreduce, ranks: 16, jobs: 16, placement: rail, size: 8MiB, library: nccl}
+  all-to-all:
+    traffic: &alltoall
+      - {name: job, pattern: alltoall, ranks: 64, jobs: 4, size: 8MiB}
+  small all-to-all:
+    traffic:
+      - {name: job, pattern: alltoall, ranks: 64, jobs: 4, size: 512KiB}
+  dense step:
+    traffic: &dense
+      - &step
+        name: job
+        pattern: training
+        model: {layers: 2, hidden: 768, ffn: 3072, heads: 8, vocabulary: 4000}
+        tp: 8
+        pp: 2
+        dp: 16
+        microbatches: 2
+        hosts: h0-h255
+  expert step:
+    traffic: &experts
+      - name: job
+        pattern: training
+        model: {layers: 1, hidden: 512, ffn: 2048, heads: 8, vocabulary: 1000, experts: 32, top_k: 2}
+        tp: 8
+        dp: 32
+        ep: 32
+        sequence: 8192
+        skew: 0.5
+        nccl: {channels: 2}
+  checkpoint:
+    topology.leaves: 17
+    traffic:
+      - *step
+      - {name: save0, pattern: incast, from: h0-h255/32, to: h256, size: 4MB, at: 100us}
+      - {name: save1, pattern: incast, from: h8-h255/32, to: h257, size: 4MB, at: 100us}
+      - {name: save2, pattern: incast, from: h16-h255/32, to: h258, size: 4MB, at: 100us}
+      - {name: save3, pattern: incast, from: h24-h255/32, to: h259, size: 4MB, at: 100us}
+  tenants:
+    traffic: &tenants
+      - {name: job, pattern: allreduce, ranks: 8, jobs: 16, hosts: h0-h255/2, placement: random, size: 4MiB, library: nccl}
+      - {name: experts, pattern: moe, ranks: 16, jobs: 8, hosts: h1-h255/2, placement: random, size: 1MiB}
+      - {name: storage, pattern: poisson, sizes: alistorage, load: 10%, for: 100us}
+  two sites:
+    topology.leaves: 8
+    hpcc.hops: 6
+    topology.sites: {count: 2, borders: 2, link: {delay: 100us, parallel: 8}}
+    traffic: *dense
+  all-reduce at 2:1: {topology.spines: 8, traffic: *allreduce}
+  all-to-all at 2:1: {topology.spines: 8, traffic: *alltoall}
+  dense step at 2:1: {topology.spines: 8, traffic: *dense}
+  expert step at 2:1: {topology.spines: 8, traffic: *experts}
+  tenants at 2:1: {topology.spines: 8, traffic: *tenants}
+  link down:
+    traffic: &permutation [{name: job, pattern: permutation, size: 8MB}]
+    faults: [{at: 20us-60us, kind: link-down, link: leaf0-spine0}]
+  silent link:
+    traffic: *permutation
+    faults: [{at: 20us-60us, kind: black-hole, link: leaf0-spine0}]
+  lossy link:
+    traffic: *permutation
+    faults: [{at: 0us, kind: loss, link: leaf0-spine0, rate: 1%}]
+  slow link:
+    traffic: *permutation
+    faults: [{at: 0us, kind: slow-link, link: leaf0-spine0, rate: 25%}]
