@@ -51,25 +51,17 @@ cases:
       - {name: job, pattern: allreduce, ranks: 8, jobs: 16, hosts: h0-h255/2, placement: random, size: 4MiB, library: nccl}
       - {name: experts, pattern: moe, ranks: 16, jobs: 8, hosts: h1-h255/2, placement: random, size: 1MiB}
       - {name: storage, pattern: poisson, sizes: alistorage, load: 10%, for: 100us}
-  two sites:
-    topology.leaves: 8
-    hpcc.hops: 6
-    topology.sites: {count: 2, borders: 2, link: {delay: 100us, parallel: 8}}
-    traffic: *dense
   all-reduce at 2:1: {topology.spines: 8, traffic: *allreduce}
   all-to-all at 2:1: {topology.spines: 8, traffic: *alltoall}
   dense step at 2:1: {topology.spines: 8, traffic: *dense}
   expert step at 2:1: {topology.spines: 8, traffic: *experts}
   tenants at 2:1: {topology.spines: 8, traffic: *tenants}
+  # These four have the permutation of fabric.yaml.
   link down:
-    traffic: &permutation [{name: job, pattern: permutation, size: 8MB}]
     faults: [{at: 20us-60us, kind: link-down, link: leaf0-spine0}]
   silent link:
-    traffic: *permutation
     faults: [{at: 20us-60us, kind: black-hole, link: leaf0-spine0}]
   lossy link:
-    traffic: *permutation
     faults: [{at: 0us, kind: loss, link: leaf0-spine0, rate: 1%}]
   slow link:
-    traffic: *permutation
     faults: [{at: 0us, kind: slow-link, link: leaf0-spine0, rate: 25%}]

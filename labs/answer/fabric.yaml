@@ -22,4 +22,4 @@ schemes:
   - mrc
   - hpcc
 traffic:
-  - {name: job, pattern: permutation, size: 2MB}
+  - {name: job, pattern: permutation, size: 8MB}

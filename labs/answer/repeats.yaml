@@ -1,7 +1,7 @@
 # Failures are where a search is most at the mercy of its seeds. Five searches show whether that matters.
 description: Five independent searches for one setting that suits four failures, on 32 GPUs
 lab: fabric.yaml
-set: {topology.leaves: 4, topology.spines: 8, topology.hosts_per_leaf: 8, topology.servers.hosts: 4, traffic.job.size: 8MB}
+set: {topology.leaves: 4, topology.spines: 8, topology.hosts_per_leaf: 8, topology.servers.hosts: 4}
 seeds: 10
 tune: {minimise: job_time_ns, shared: true, searches: 5, trials: 24, seeds: 1}
 cases:

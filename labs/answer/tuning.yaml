@@ -1,5 +1,5 @@
-# The cases of comparison.yaml on an eighth of the GPUs, with two servers to a leaf as there.
-# Each scheme gets one setting for all of them, three times over.
+# Nine cases like those of comparison.yaml, on an eighth of the GPUs, with two servers to a leaf as there.
+# Each scheme gets one setting for all nine, three times over.
 description: One setting for each scheme, found on 32 GPUs
 lab: fabric.yaml
 set: {topology.leaves: 4, topology.spines: 8, topology.hosts_per_leaf: 8, topology.servers.hosts: 4}
@@ -7,27 +7,11 @@ seeds: 2
 tune: {minimise: job_time_ns, shared: true, searches: 3, trials: 24, seeds: 1}
 cases:
   all-reduce:
-    traffic: &allreduce
-      - {name: job, pattern: allreduce, ranks: 4, jobs: 8, placement: rail, size: 4MiB, library: nccl}
-  all-to-all:
-    traffic: &alltoall
-      - {name: job, pattern: alltoall, ranks: 32, size: 4MiB}
+    traffic: [{name: job, pattern: allreduce, ranks: 4, jobs: 8, placement: rail, size: 4MiB, library: nccl}]
   small all-to-all:
-    traffic:
-      - {name: job, pattern: alltoall, ranks: 32, size: 256KiB}
-  dense step:
-    traffic: &dense
-      - &step
-        name: job
-        pattern: training
-        model: {layers: 2, hidden: 512, ffn: 2048, heads: 8, vocabulary: 4000}
-        tp: 4
-        pp: 2
-        dp: 4
-        microbatches: 2
-        hosts: h0-h31
+    traffic: [{name: job, pattern: alltoall, ranks: 32, size: 256KiB}]
   expert step:
-    traffic: &experts
+    traffic:
       - name: job
         pattern: training
         model: {layers: 1, hidden: 512, ffn: 2048, heads: 8, vocabulary: 1000, experts: 8, top_k: 2}
@@ -40,32 +24,27 @@ cases:
   checkpoint:
     topology.leaves: 5
     traffic:
-      - *step
-      - {name: save0, pattern: incast, from: h0-h31/4, to: h32, size: 4MB, at: 100us}
-  tenants:
-    traffic: &tenants
+      - name: job
+        pattern: training
+        model: {layers: 2, hidden: 512, ffn: 2048, heads: 8, vocabulary: 4000}
+        tp: 4
+        pp: 2
+        dp: 4
+        microbatches: 2
+        hosts: h0-h31
+      - {name: save, pattern: incast, from: h0-h31/4, to: h32, size: 4MB, at: 100us}
+  all-to-all at 2:1:
+    topology.spines: 4
+    traffic: [{name: job, pattern: alltoall, ranks: 32, size: 4MiB}]
+  tenants at 2:1:
+    topology.spines: 4
+    traffic:
       - {name: job, pattern: allreduce, ranks: 8, jobs: 2, hosts: h0-h31/2, placement: random, size: 4MiB, library: nccl}
       - {name: experts, pattern: moe, ranks: 16, hosts: h1-h31/2, placement: random, size: 1MiB}
       - {name: storage, pattern: poisson, sizes: alistorage, load: 10%, for: 100us}
-  two sites:
-    topology.leaves: 2
-    hpcc.hops: 6
-    topology.sites: {count: 2, borders: 2, link: {delay: 100us, parallel: 1}}
-    traffic: *dense
-  all-reduce at 2:1: {topology.spines: 4, traffic: *allreduce}
-  all-to-all at 2:1: {topology.spines: 4, traffic: *alltoall}
-  dense step at 2:1: {topology.spines: 4, traffic: *dense}
-  expert step at 2:1: {topology.spines: 4, traffic: *experts}
-  tenants at 2:1: {topology.spines: 4, traffic: *tenants}
-  link down:
-    traffic: &permutation [{name: job, pattern: permutation, size: 8MB}]
-    faults: [{at: 20us-60us, kind: link-down, link: leaf0-spine0}]
   silent link:
-    traffic: *permutation
     faults: [{at: 20us-60us, kind: black-hole, link: leaf0-spine0}]
   lossy link:
-    traffic: *permutation
     faults: [{at: 0us, kind: loss, link: leaf0-spine0, rate: 1%}]
   slow link:
-    traffic: *permutation
     faults: [{at: 0us, kind: slow-link, link: leaf0-spine0, rate: 25%}]

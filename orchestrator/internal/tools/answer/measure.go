@@ -3,26 +3,21 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/sensitivity"
-	"gselab/orchestrator/internal/study/sizing"
-	"gselab/orchestrator/internal/study/tune"
 	"gselab/switchd/config/document"
 )
 
 // answer is all that was measured. The template calls its exported methods.
 type answer struct {
+	oneSite, twoSites *comparison
 	// These are the campaigns of the same names. exact repeats some runs of models without --fast.
-	comparison, repeats, largest, models, exact *outcome
-
-	tuning *tune.Plan
-	// settings has what the first search chose, by scheme.
-	settings map[string][]string
-	needs    []sizing.Need
-	lines    []line
+	repeats, largest, models, exact *outcome
+	lines                           []line
 }
 
 // A line is the answer to a question.
@@ -33,25 +28,31 @@ type line struct {
 	reason   reason
 }
 
-func measure(ctx context.Context, r *runner) (*answer, error) {
-	comparison, err := campaign.Load(r.path("comparison.yaml"))
+func (a *answer) comparisons() []*comparison { return []*comparison{a.oneSite, a.twoSites} }
+
+func measure(ctx context.Context, r *runner) (a *answer, err error) {
+	a = &answer{}
+	if a.oneSite, err = loadComparison(r, "comparison", "tuning"); err != nil {
+		return nil, err
+	}
+	if a.twoSites, err = loadComparison(r, "sites", "sites-tuning"); err != nil {
+		return nil, err
+	}
+	guide, err := readGuide(r.path("guide.yaml"), a.comparisons())
 	if err != nil {
 		return nil, err
 	}
-	guide, err := readGuide(r.path("guide.yaml"), comparison)
-	if err != nil {
-		return nil, err
-	}
-	a := &answer{}
-	if err := a.tuneAndCompare(ctx, r, comparison); err != nil {
-		return nil, err
-	}
-	for _, q := range guide.Questions {
-		l := line{question: q}
-		if l.verdicts, err = a.test(ctx, r, q, comparison, guide.Sensitivity.Node); err != nil {
+	for _, c := range a.comparisons() {
+		if err := c.run(ctx, r); err != nil {
 			return nil, err
 		}
-		if l.reason, err = findReason(ctx, r, a.comparison, q); err != nil {
+	}
+	for _, q := range guide.Questions {
+		l, c := line{question: q}, having(q.Cases[0], a.comparisons())
+		if l.verdicts, err = judge(ctx, r, c, q, guide.Sensitivity.Node); err != nil {
+			return nil, err
+		}
+		if l.reason, err = findReason(ctx, r, c.outcome, q); err != nil {
 			return nil, err
 		}
 		a.lines = append(a.lines, l)
@@ -59,41 +60,13 @@ func measure(ctx context.Context, r *runner) (*answer, error) {
 	return a, a.check(ctx, r, guide.Exact)
 }
 
-func (a *answer) tuneAndCompare(ctx context.Context, r *runner, comparison *campaign.Campaign) error {
-	tuning, err := campaign.Load(r.path("tuning.yaml"))
-	if err != nil {
-		return err
-	}
-	if a.tuning, err = tune.Read(tuning); err != nil {
-		return err
-	}
-	if _, err := r.campaign(ctx, "tuning"); err != nil {
-		return err
-	}
-	taken, err := tune.Read(comparison)
-	if err != nil {
-		return err
-	}
-	a.settings = map[string][]string{}
-	for _, choice := range taken.Start("", "").Choices() {
-		if choice.Search == 1 {
-			a.settings[choice.Scheme] = choice.Settings
-		}
-	}
-	if a.comparison, err = r.campaign(ctx, "comparison"); err != nil {
-		return err
-	}
-	a.needs, err = sizing.ReadNeeds(a.comparison.dir)
-	return err
-}
-
-// test varies the assumed values for a question's cases, at the comparison's own size.
-func (a *answer) test(ctx context.Context, r *runner, q question, c *campaign.Campaign, draws *document.Node) ([]verdict, error) {
+// judge varies the assumed values for a question's cases, at the comparison's own size.
+func judge(ctx context.Context, r *runner, c *comparison, q question, draws *document.Node) ([]verdict, error) {
 	var cases []string
 	for _, name := range q.Cases {
-		cases = append(cases, strconv.Quote(name)+": "+c.File.Cases.Node.Child(name).YAML())
+		cases = append(cases, strconv.Quote(name)+": "+c.file.File.Cases.Node.Child(name).YAML())
 	}
-	p, file := q.pair(), c.Root.Fork()
+	p, file := q.pair(), c.file.Root.Fork()
 	for _, change := range []string{
 		"description=" + strconv.Quote(q.When), "sizing=", "measures=", "seeds=1", "tune.searches=1",
 		fmt.Sprintf("schemes=[%s, %s]", p[0], p[1]), "cases={" + strings.Join(cases, ", ") + "}", "sensitivity=" + draws.YAML(),
@@ -109,10 +82,10 @@ func (a *answer) test(ctx context.Context, r *runner, q question, c *campaign.Ca
 	if err != nil {
 		return nil, err
 	}
-	verdicts := make([]verdict, len(q.Cases))
-	for _, f := range findings {
-		name := q.Cases[f.Point]
-		verdicts[f.Point] = verdict{name, a.comparison.ratio(name, p), a.comparison.ratioBySearch(name, p), f}
+	var verdicts []verdict
+	for point, name := range q.Cases {
+		found := findings[slices.IndexFunc(findings, func(f sensitivity.Finding) bool { return f.Point == point })]
+		verdicts = append(verdicts, verdict{name, c.ratio(name, p), c.ratioBySearch(name, p), found})
 	}
 	return verdicts, nil
 }

@@ -3,6 +3,8 @@ package main
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/campaign/stats"
 )
@@ -23,7 +25,9 @@ func (o *outcome) searches() int { return max(1, o.Searches) }
 // firstPoint is the point that has a case with the first search's settings.
 func (o *outcome) firstPoint(name string) int { return slices.Index(o.cases(), name) * o.searches() }
 
-func (o *outcome) at(name string) campaign.Searched { return o.BySearch()[slices.Index(o.cases(), name)] }
+func (o *outcome) at(name string) campaign.Searched {
+	return o.BySearch()[slices.Index(o.cases(), name)]
+}
 
 // values returns a figure by search and seed.
 func (o *outcome) values(name, scheme, figure string) [][]*float64 {
@@ -35,7 +39,9 @@ func (o *outcome) mean(name, scheme, figure string) float64 {
 }
 
 // spread is the mean time of the worst search over that of the best.
-func (o *outcome) spread(name, scheme string) float64 { return *stats.Spread(o.values(name, scheme, jobTime)) }
+func (o *outcome) spread(name, scheme string) float64 {
+	return *stats.Spread(o.values(name, scheme, jobTime))
+}
 
 // ratio is the time of a pair's first scheme over that of its second.
 func (o *outcome) ratio(name string, p pair) stats.Estimate {
@@ -52,3 +58,15 @@ func (o *outcome) ratioBySearch(name string, p pair) (ratios []float64) {
 }
 
 func (o *outcome) hasFaults(name string) bool { return o.at(name)[0].HasFaults() }
+
+// overallSpread is like spread, for the geometric mean over all cases, by which a shared setting is chosen.
+func (o *outcome) overallSpread(scheme string) float64 {
+	bySearch := make([][]float64, o.searches())
+	for _, name := range o.cases() {
+		for search, values := range o.values(name, scheme, jobTime) {
+			bySearch[search] = append(bySearch[search], stats.Describe(values).Mean.Value)
+		}
+	}
+	scores := each(bySearch, func(means []float64) float64 { return stat.GeometricMean(means, nil) })
+	return slices.Max(scores) / slices.Min(scores)
+}

@@ -4,7 +4,6 @@ import (
 	"os"
 	"slices"
 
-	"gselab/orchestrator/internal/study/campaign"
 	"gselab/switchd/config/document"
 	"gselab/switchd/config/spelling"
 )
@@ -22,7 +21,7 @@ type guideFile struct {
 type question struct {
 	When    string   `yaml:"when"`
 	Between []string `yaml:"between"`
-	// Cases are those of comparison.yaml. The first is explained.
+	// Cases are those of comparison.yaml, or of sites.yaml. The first is explained.
 	Cases []string `yaml:"cases"`
 	// Ablation has the keys of the lab that take the supposed cause away, and With says so in words.
 	Ablation document.Raw `yaml:"ablation"`
@@ -35,8 +34,8 @@ type pair [2]string
 
 func (q question) pair() pair { return pair(q.Between) }
 
-// readGuide checks the questions against the comparison, so that a slip does not show only after all its runs.
-func readGuide(path string, comparison *campaign.Campaign) (*guideFile, error) {
+// readGuide checks the questions against the comparisons, so that a slip does not show only after all their runs.
+func readGuide(path string, comparisons []*comparison) (*guideFile, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -56,12 +55,14 @@ func readGuide(path string, comparison *campaign.Campaign) (*guideFile, error) {
 			}
 		}
 	}
-	check(root.At("exact"), "scheme", g.Exact, comparison.Schemes)
+	check(root.At("exact"), "scheme", g.Exact, comparisons[0].file.Schemes)
 	for i, node := range root.Child("questions").Items() {
 		q := g.Questions[i]
 		if q.When == "" || len(q.Between) != 2 || len(q.Cases) == 0 || !q.Ablation.Node.IsMapping() || q.With == "" {
 			node.Problemf("a question needs when, two schemes under between, cases, the keys of an ablation, and with")
+			continue
 		}
+		comparison := having(q.Cases[0], comparisons).file
 		check(node.At("between"), "scheme", q.Between, comparison.Schemes)
 		check(node.At("cases"), "case", q.Cases, comparison.Axes[0].Values)
 	}

@@ -4,101 +4,82 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"gselab/orchestrator/internal/study/sizing"
 )
 
-// mean is a scheme's figure with its interval. A mean over only the seeds that
-// finished would flatter the scheme, so it is not given.
-func (c contest) mean(scheme, figure string, withInterval bool) string {
-	s, scale := c.sample(scheme, figure), measureOf(figure).scale
-	if s.Missing > 0 {
-		return fmt.Sprintf("no figure on %d of %d seeds", s.Missing, s.N+s.Missing)
-	}
-	places := decimals(s.Mean.Value / scale)
-	text := number(s.Mean.Value/scale, places)
-	if withInterval && s.Mean.High != nil {
-		text += " ± " + number((*s.Mean.High-s.Mean.Value)/scale, places)
-	}
-	return text
-}
-
-// interval is the ratio with its interval, and a dagger if it is fragile.
-func (d duel) interval(comparisons int) string {
-	if d.ratio == nil {
-		return "no ratio"
-	}
-	text := fmt.Sprintf("%.2f (%.2f–%.2f)", d.ratio.Value, *d.ratio.Low, *d.ratio.High)
-	if d.fragile(comparisons) {
-		text += "†"
-	}
-	return text
-}
-
-// Table has a row for each case, and under each rival's mean its duel.
-func (all findings) Table() string {
-	rows := [][]string{slices.Concat([]string{"Case"}, each(schemes, code), []string{"Against the best"})}
-	for _, f := range all {
-		c := f.tuned
-		row := []string{f.title + "<br>" + measureOf(c.objective).label()}
-		for _, scheme := range subjects {
-			row = append(row, c.mean(scheme, c.objective, true))
+// Settings has each scheme's one setting, and the buffer that it needs.
+func (a *answer) Settings() string {
+	rows := [][]string{{"Scheme", "Setting for one site", "Buffer", "Two sites"}}
+	for _, scheme := range a.oneSite.Schemes {
+		setting := "unchanged"
+		if chosen := a.oneSite.settings[scheme]; len(chosen) > 0 {
+			setting = code(strings.Join(chosen, " "))
 		}
-		for _, d := range c.duels(c.objective) {
-			row = append(row, fmt.Sprintf("%s<br>%s %s", c.mean(d.rival, c.objective, true), d.interval(all.Comparisons()), d.outcome))
-		}
-		rows = append(rows, append(row, "**"+c.hardest().outcome.String()+"**"))
+		rows = append(rows, []string{code(scheme), setting, a.oneSite.need(scheme), a.twoSites.need(scheme)})
 	}
 	return markdown(rows)
 }
 
-// UntunedTable is the same for the presets.
-func (all findings) UntunedTable() string { return all.untuned().Table() }
+// need is the most that a scheme needs in any case.
+func (c *comparison) need(scheme string) string {
+	need := c.needs[slices.IndexFunc(c.needs, func(n sizing.Need) bool { return n.Scheme == scheme && n.SetsNeed })]
+	return strings.Replace(need.Text(), string(sizing.AtMost)+" ", "≤", 1)
+}
 
-// CompanionTable has the figures that no scheme was tuned for.
-func (all findings) CompanionTable() string {
-	rows := [][]string{slices.Concat([]string{"Case", "Figure"}, each(schemes, code), []string{"GSE loses to"})}
-	for _, f := range all {
-		title := f.title
-		for _, figure := range f.measures[1:] {
-			row := []string{title, measureOf(figure).label()}
-			for _, scheme := range schemes {
-				row = append(row, fmt.Sprintf("%s (%s)", f.tuned.mean(scheme, figure, false), f.untuned.mean(scheme, figure, false)))
+// Failures has what each failure costs against its twin, and how far the repeated searches end apart.
+func (a *answer) Failures() string {
+	failures := slices.DeleteFunc(slices.Clone(a.oneSite.cases()), func(name string) bool { return !a.oneSite.hasFaults(name) })
+	rows := [][]string{slices.Concat([]string{"Scheme"}, each(failures, capital), []string{"Searches differ"})}
+	for _, scheme := range a.oneSite.Schemes {
+		row := []string{code(scheme)}
+		for _, name := range failures {
+			row = append(row, micros(a.oneSite.mean(name, scheme, "fault_cost_ns")))
+		}
+		rows = append(rows, append(row, fmt.Sprintf("%.1f%%", 100*(a.repeats.overallSpread(scheme)-1))))
+	}
+	return markdown(rows)
+}
+
+// WidestSpread says how far the repeated searches end apart on a single failure.
+func (a *answer) WidestSpread() string {
+	widest, where := 0.0, ""
+	for _, name := range a.repeats.cases() {
+		for _, scheme := range a.repeats.Schemes {
+			if spread := a.repeats.spread(name, scheme); spread > widest {
+				widest, where = spread, code(scheme)+", "+name
 			}
-			beaten := each(only(loss, f.tuned.duels(figure)), func(d duel) string { return code(d.rival) })
-			rows, title = append(rows, append(row, strings.Join(beaten, ", "))), ""
 		}
 	}
-	return markdown(rows)
+	return fmt.Sprintf("%s (%s)", percent(widest), where)
 }
 
-func only(o outcome, duels []duel) []duel {
-	return slices.DeleteFunc(duels, func(d duel) bool { return d.outcome != o })
-}
-
-// CaseTable has each case as its lab says it.
-func (all findings) CaseTable() string {
-	rows := [][]string{{"Case", "Campaign", "Traffic and faults"}}
-	for _, f := range all {
-		var entries []string
-		for _, entry := range slices.Concat(f.lab.Child("traffic").Items(), f.lab.Child("faults").Items()) {
-			entries = append(entries, code(strings.Trim(entry.YAML(), "{}")))
-		}
-		rows = append(rows, []string{f.title, code(f.campaign), strings.Join(entries, "<br>")})
-	}
-	return markdown(rows)
-}
-
-// SettingsTable has what the tuning chose.
-func (all findings) SettingsTable() string {
-	rows := [][]string{{"Case", "Scheme", "Settings"}}
-	for _, f := range all {
-		title := f.title
-		for _, scheme := range schemes {
-			settings := "unchanged"
-			if chosen := f.settings[scheme]; len(chosen) > 0 {
-				settings = code(strings.Join(chosen, " "))
+// Scale has the first scheme's time in the larger cases, and the others' as multiples of it.
+func (a *answer) Scale() string {
+	schemes := a.largest.Schemes
+	rows := [][]string{append([]string{"Case"}, each(schemes, code)...)}
+	for _, o := range []*outcome{a.largest, a.models} {
+		for _, name := range o.cases() {
+			row := []string{capital(name), micros(o.mean(name, schemes[0], jobTime)) + " µs"}
+			if o.Approximate {
+				row[0] += " (`--fast`)"
 			}
-			rows, title = append(rows, []string{title, code(scheme), settings}), ""
+			for _, scheme := range schemes[1:] {
+				row = append(row, times(o.ratio(name, pair{scheme, schemes[0]}).Value))
+			}
+			rows = append(rows, row)
 		}
 	}
 	return markdown(rows)
+}
+
+// FastError says by how much the exact runs differ from the fast ones.
+func (a *answer) FastError() string {
+	worst := 1.0
+	for _, name := range a.exact.cases() {
+		for _, scheme := range a.exact.Schemes {
+			worst = max(worst, factor(a.models.mean(name, scheme, jobTime)/a.exact.mean(name, scheme, jobTime)))
+		}
+	}
+	return fmt.Sprintf("Exact runs of %s differ from those by at most %.3f%%.", and(each(a.exact.Schemes, code)), 100*(worst-1))
 }
