@@ -178,8 +178,11 @@ profile:
 	go test -trimpath -run '^$$' -bench TypicalRuns -benchtime 6x -o "$$scratch/" -cpuprofile "$$scratch/cpu" ./orchestrator/internal/cli && \
 	cp "$$scratch/cpu" orchestrator/cmd/gselab/default.pgo
 
-answer: build
-	go run ./orchestrator/internal/tools/answer -gselab bin/gselab
+# CAMPAIGN has flags for each campaign, such as CAMPAIGN='--slurm --tasks 100'. Stored runs serve one build of gselab,
+# so this one has no version, which would change with every commit and with the page itself.
+answer:
+	go build -buildvcs=false -o "$(BIN)/answer/" ./orchestrator/cmd/gselab
+	go run ./orchestrator/internal/tools/answer -gselab "$(BIN)/answer/gselab" -- $(CAMPAIGN)
 
 # TABLES has the starts of the names of the tables to rewrite, such as TABLES=hardware. By default all are.
 validation:

@@ -1,6 +1,6 @@
 # One sender of an incast also sends to an idle host. A fabric that pauses the whole
 # sender slows that flow too. Tuning could starve the incast, so read burst.span_ns as well.
-description: "The answer: another flow of an incast's sender, every scheme tuned"
+description: "Another flow of an incast's sender, every scheme tuned"
 lab:
   topology: {leaves: 4, spines: 8, hosts_per_leaf: 8, link: {rate: 100Gbps, delay: 1us}}
   switch: {buffer: 32MiB}

@@ -1,6 +1,6 @@
 # Four jobs of eight ranks, placed at random. Small collectives are bound by
 # latency, and large ones by the fullest link.
-description: "The answer: small and large collectives, every scheme tuned"
+description: "Small and large collectives, every scheme tuned"
 lab:
   topology: {leaves: 4, spines: 8, hosts_per_leaf: 8, link: {rate: 100Gbps, delay: 1us}}
   switch: {buffer: 32MiB}

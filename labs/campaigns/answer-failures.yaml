@@ -1,7 +1,7 @@
 # One uplink of a permutation fails for good. Beside the default space of its mechanisms, a
 # scheme that waits for late packets may fix that wait, so that no verdict hangs on the automatic one.
 # A setting that suits two seeds often fails on a third, so trials have four.
-description: "The answer: an uplink that is down, silent, lossy or slow, every scheme tuned"
+description: "An uplink that is down, silent, lossy or slow, every scheme tuned"
 lab:
   topology: {leaves: 4, spines: 8, hosts_per_leaf: 8, link: {rate: 100Gbps, delay: 1us}}
   switch: {buffer: 32MiB}

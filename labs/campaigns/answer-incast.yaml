@@ -1,6 +1,6 @@
 # The receiver's link limits every scheme alike, so the time shows what a scheme
 # wastes, and the peaks show where the data waits.
-description: "The answer: incasts of small and large messages, every scheme tuned"
+description: "Incasts of small and large messages, every scheme tuned"
 lab:
   topology: {leaves: 4, spines: 8, hosts_per_leaf: 8, link: {rate: 100Gbps, delay: 1us}}
   switch: {buffer: 32MiB}

@@ -1,5 +1,5 @@
 # Every host sends one message and receives one: a test of load balancing alone.
-description: "The answer: a permutation, every scheme tuned"
+description: "A permutation, every scheme tuned"
 lab:
   topology: {leaves: 4, spines: 8, hosts_per_leaf: 8, link: {rate: 100Gbps, delay: 1us}}
   switch: {buffer: 32MiB}

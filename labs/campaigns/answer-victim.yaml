@@ -1,6 +1,6 @@
 # The victim shares two leaves with an incast, but not its receiver. A scheme
 # tuned for the victim could starve the incast, so read burst.span_ns as well.
-description: "The answer: a flow beside an incast, every scheme tuned"
+description: "A flow beside an incast, every scheme tuned"
 lab:
   topology: {leaves: 4, spines: 8, hosts_per_leaf: 8, link: {rate: 100Gbps, delay: 1us}}
   switch: {buffer: 32MiB}

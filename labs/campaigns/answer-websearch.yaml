@@ -1,6 +1,6 @@
 # Flows of very different sizes arrive at random. A scheme tuned for the tail
 # could pay for it elsewhere, so read the median and the large flows as well.
-description: "The answer: web search flows at 60% load, every scheme tuned"
+description: "Web search flows at 60% load, every scheme tuned"
 lab:
   topology: {leaves: 4, spines: 8, hosts_per_leaf: 8, link: {rate: 100Gbps, delay: 1us}}
   switch: {buffer: 32MiB}

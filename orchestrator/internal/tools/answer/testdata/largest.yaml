@@ -1,0 +1,5 @@
+lab: fabric.yaml
+seeds: 1
+tune: {from: tuning, searches: 1}
+cases:
+  wider: {topology.leaves: 4}
