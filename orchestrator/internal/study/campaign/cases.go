@@ -1,6 +1,12 @@
 package campaign
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
+)
 
 // CaseAxis is the axis that the key cases forms.
 const CaseAxis = "case"
@@ -24,9 +30,19 @@ func (c *Campaign) readCases() [][]Setting {
 		}
 		settings := []Setting{{Key: CaseAxis, Label: entry.Key(), LabelOnly: true}}
 		for _, key := range labKeys(entry, "{topology.leaves: 4}") {
+			if c.sweeps(key.Key()) {
+				key.Problemf("the sweep sets this too, and would override the case; keep one")
+			}
 			settings = append(settings, Setting{Key: key.Key(), Value: key.YAML(), At: key, Hidden: true})
 		}
 		cases = append(cases, settings)
 	}
 	return cases
+}
+
+// sweeps says that the sweep has a key, or the section that holds it.
+func (c *Campaign) sweeps(key string) bool {
+	return slices.ContainsFunc(c.File.Sweep.Node.Entries(), func(swept *document.Node) bool {
+		return strings.HasPrefix(spelling.Fold(key)+".", spelling.Fold(swept.Key())+".")
+	})
 }

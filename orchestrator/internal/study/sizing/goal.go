@@ -32,7 +32,8 @@ func readGoal(c *campaign.Campaign, s *section, tuning *tune.Plan) (goal, error)
 	node := c.File.Sizing.Node
 	g := goal{figure: c.Measures[0], lines: s.Expect, expectations: map[string][]expect.Expectation{}}
 	g.maximise = new(campaign.Tables).HigherIsBetter(g.figure)
-	if tuning != nil {
+	// Settings that come from another campaign bring no objective.
+	if tuning != nil && tuning.Objective != "" {
 		g.figure, g.maximise = tuning.Objective, tuning.Maximise
 	}
 	if node.Child("within") != nil || len(s.Expect) == 0 {

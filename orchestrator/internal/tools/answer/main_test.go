@@ -116,10 +116,11 @@ func TestATinyRunWritesEverythingAndResumes(t *testing.T) {
 		return read(t, root, pageFile) + read(t, root, figureFile) + read(t, root, readmeFile)
 	}
 	first := written()
-	// A link at a quarter of its rate takes up to four times as long for the flows that are hashed onto it.
-	const choice = "\\*\\*A link is slow:\\*\\* choose `gse` over `roce`, by [23]\\.\\d\\d×\\."
+	// A link at a tenth of its rate takes up to ten times as long for the flows that are hashed onto it.
+	const choice = "\\*\\*A link is slow:\\*\\* choose `gse` over `roce`, by [2-9]\\.\\d\\d×\\."
 	says(t, first, `\n1\. `+choice+" `roce` spends \\d+ µs more [a-z ]+ \\(slow link\\)\\. With no fault, the gap falls to [01]\\.\\d\\d×",
-		"Before\n"+beginMarker+"\n- "+choice+"\n"+endMarker+"\nAfter\n", "Slow link", "Whole \\(`--fast`\\)", ">Two sites<")
+		"Before\n"+beginMarker+"\n- "+choice+"\n"+endMarker+"\nAfter\n", "Slow link", "Whole \\(`--fast`\\)", ">Two sites<",
+		"`gse` \\| [^|]+ \\| (≤1|8)MB \\| (≤1|8)MB \\|")
 	if strings.Contains(first, root) {
 		t.Error("the files name the folder of the runs")
 	}
