@@ -1,10 +1,9 @@
-# Run tuning.yaml first, with -o tuning. The models are cut down so that a GPU sends 8 to 15 MB
-# over the fabric. The checkpoint goes to a leaf of its own, and could end before the step does.
-description: Every scheme with its one setting on 256 GPUs, and the buffer that it needs
+# Run tuning.yaml first, with -o tuning. The models are cut down so that a GPU sends 6 to 15 MB
+# over the fabric. The checkpoint goes to a leaf of its own, and at line rate ends with the step.
+description: Every scheme with its one setting on 256 GPUs
 lab: fabric.yaml
 seeds: 3
 tune: {from: tuning}
-sizing: {key: switch.buffer, values: [1MB, 2MB, 4MB, 8MB, 16MB, 32MB, 64MB], within: 5%, seeds: 1}
 measures: [job_time_ns, fault_cost_ns, peak_buffer_bytes]
 cases:
   all-reduce:
@@ -12,7 +11,7 @@ cases:
       - {name: job, pattern: allreduce, ranks: 16, jobs: 16, placement: rail, size: 8MiB, library: nccl}
   all-to-all:
     traffic: &alltoall
-      - {name: job, pattern: alltoall, ranks: 64, jobs: 4, size: 8MiB}
+      - {name: job, pattern: alltoall, ranks: 64, jobs: 4, size: 6MiB}
   small all-to-all:
     traffic:
       - {name: job, pattern: alltoall, ranks: 64, jobs: 4, size: 512KiB}
@@ -42,10 +41,10 @@ cases:
     topology.leaves: 17
     traffic:
       - *step
-      - {name: save0, pattern: incast, from: h0-h255/32, to: h256, size: 4MB, at: 100us}
-      - {name: save1, pattern: incast, from: h8-h255/32, to: h257, size: 4MB, at: 100us}
-      - {name: save2, pattern: incast, from: h16-h255/32, to: h258, size: 4MB, at: 100us}
-      - {name: save3, pattern: incast, from: h24-h255/32, to: h259, size: 4MB, at: 100us}
+      - {name: save0, pattern: incast, from: h0-h255/32, to: h256, size: 3MB, at: 400us}
+      - {name: save1, pattern: incast, from: h8-h255/32, to: h257, size: 3MB, at: 400us}
+      - {name: save2, pattern: incast, from: h16-h255/32, to: h258, size: 3MB, at: 400us}
+      - {name: save3, pattern: incast, from: h24-h255/32, to: h259, size: 3MB, at: 400us}
   tenants:
     traffic: &tenants
       - {name: job, pattern: allreduce, ranks: 8, jobs: 16, hosts: h0-h255/2, placement: random, size: 4MiB, library: nccl}

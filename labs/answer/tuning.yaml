@@ -32,7 +32,7 @@ cases:
         dp: 4
         microbatches: 2
         hosts: h0-h31
-      - {name: save, pattern: incast, from: h0-h31/4, to: h32, size: 4MB, at: 100us}
+      - {name: save, pattern: incast, from: h0-h31/4, to: h32, size: 3MB, at: 260us}
   all-to-all at 2:1:
     topology.spines: 4
     traffic: [{name: job, pattern: alltoall, ranks: 32, size: 4MiB}]

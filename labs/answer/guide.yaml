@@ -1,0 +1,67 @@
+# What `make answer` asks of comparison.yaml and sites.yaml. A question names two schemes and some cases, and the results
+# say which to choose. Its ablation takes the supposed cause away or, where a tie is due, what sets the two apart.
+sensitivity: {draws: 20}
+sizing: {key: switch.buffer, values: [1MB, 2MB, 4MB, 8MB, 16MB, 32MB, 64MB], within: 5%}
+sized: [all-reduce at 2:1, expert step, checkpoint, tenants at 2:1, lossy link, two sites]
+exact: [gse, uet]
+questions:
+  - when: Collectives cross the spines
+    between: [gse, roce]
+    cases: [all-reduce, all-reduce at 2:1, tenants]
+    ablation: &one-spine {topology.spines: 1, topology.uplink.rate: 6400Gbps}
+    with: one spine of the same capacity
+    headline: true
+  - when: A dense training step
+    between: [gse, roce]
+    cases: [dense step, dense step at 2:1]
+    ablation: *one-spine
+    with: one spine
+    headline: true
+  - when: A popular expert sets the pace
+    between: [gse, roce]
+    cases: [expert step]
+    ablation: {schemes.gse.load_balancing: ecmp}
+    with: no spraying
+  - when: The NICs need packets in order
+    between: [gse, roce-multiqp]
+    cases: [all-reduce]
+    ablation: *one-spine
+    with: one spine
+    headline: true
+  - when: The NICs take any order
+    between: [gse-sr, roce-weighted]
+    cases: [all-reduce, dense step at 2:1, checkpoint]
+    ablation: &no-grants {schemes.gse-sr.fabric_scheduling: none}
+    with: no grants
+    headline: true
+  - when: Messages are small
+    between: [gse-sr, roce-weighted]
+    cases: [small all-to-all]
+    ablation: *no-grants
+    with: no grants
+  - when: Ultra Ethernet NICs, among tenants
+    between: [gse-sr, uet]
+    cases: [tenants, tenants at 2:1]
+    ablation: *no-grants
+    with: no grants
+    headline: true
+  - when: A link is slow
+    between: [gse, roce-multiqp]
+    cases: [slow link]
+    ablation: {schemes.gse.load_balancing: ecmp, schemes.gse.nic.queue_pairs: 64}
+    with: hashing under `gse` too
+  - when: A link fails silently
+    between: [gse-sr, mrc]
+    cases: [silent link]
+    ablation: {faults.0.kind: link-down}
+    with: a failure that the ports report
+  - when: A link loses packets
+    between: [gse-sr, gse]
+    cases: [lossy link]
+    ablation: {schemes.gse.link_recovery: retry, schemes.gse-sr.link_recovery: retry}
+    with: links that resend
+  - when: A pipeline spans two sites
+    between: [gse, roce-multiqp]
+    cases: [two sites]
+    ablation: {schemes.gse.gse.push: 4300}
+    with: GSE's default push
