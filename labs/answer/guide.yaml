@@ -58,8 +58,8 @@ questions:
   - when: A link loses packets
     between: [gse-sr, gse]
     cases: [lossy link]
-    ablation: {schemes.gse.link_recovery: retry, schemes.gse-sr.link_recovery: retry}
-    with: links that resend
+    ablation: {schemes.gse.loss_recovery: selective-repeat}
+    with: selective repeat for both
   - when: A pipeline spans two sites
     between: [gse, roce-multiqp]
     cases: [two sites]

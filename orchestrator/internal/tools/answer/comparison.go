@@ -3,13 +3,15 @@ package main
 import (
 	"context"
 	"slices"
+	"strconv"
+	"strings"
 
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/sizing"
 	"gselab/orchestrator/internal/study/tune"
 )
 
-// A comparison is a campaign that takes its settings from a tuning on a smaller fabric, and sizes the buffer.
+// A comparison is a campaign that takes its settings from a tuning on a smaller fabric.
 type comparison struct {
 	name, tuningName string
 	file             *campaign.Campaign
@@ -35,7 +37,7 @@ func loadComparison(r *runner, name, tuningName string) (*comparison, error) {
 	return c, err
 }
 
-func (c *comparison) run(ctx context.Context, r *runner) error {
+func (c *comparison) run(ctx context.Context, r *runner, guide *guideFile) error {
 	if _, err := r.campaign(ctx, c.tuningName); err != nil {
 		return err
 	}
@@ -52,8 +54,25 @@ func (c *comparison) run(ctx context.Context, r *runner) error {
 	if c.outcome, err = r.campaign(ctx, c.name); err != nil {
 		return err
 	}
-	c.needs, err = sizing.ReadNeeds(c.dir)
+	cases := slices.DeleteFunc(slices.Clone(c.cases()), func(name string) bool { return !slices.Contains(guide.Sized, name) })
+	sized, err := r.derived(ctx, "buffer", c.part(cases, "sizing="+guide.Sizing.Node.YAML()))
+	if err != nil {
+		return err
+	}
+	c.needs, err = sizing.ReadNeeds(sized.dir)
 	return err
+}
+
+// part returns the campaign's text with some of its cases, its first seed and search, and further changes.
+func (c *comparison) part(cases []string, changes ...string) string {
+	entries := each(cases, func(name string) string {
+		return strconv.Quote(name) + ": " + c.file.File.Cases.Node.Child(name).YAML()
+	})
+	file := c.file.Root.Fork()
+	for _, change := range append([]string{"cases={" + strings.Join(entries, ", ") + "}", "seeds=1", "tune.searches=1"}, changes...) {
+		file.Set(change)
+	}
+	return file.YAML()
 }
 
 // having returns the comparison that has a case, or the first if none does.

@@ -43,7 +43,7 @@ func measure(ctx context.Context, r *runner) (a *answer, err error) {
 		return nil, err
 	}
 	for _, c := range a.comparisons() {
-		if err := c.run(ctx, r); err != nil {
+		if err := c.run(ctx, r, guide); err != nil {
 			return nil, err
 		}
 	}
@@ -62,19 +62,10 @@ func measure(ctx context.Context, r *runner) (a *answer, err error) {
 
 // judge varies the assumed values for a question's cases, at the comparison's own size.
 func judge(ctx context.Context, r *runner, c *comparison, q question, draws *document.Node) ([]verdict, error) {
-	var cases []string
-	for _, name := range q.Cases {
-		cases = append(cases, strconv.Quote(name)+": "+c.file.File.Cases.Node.Child(name).YAML())
-	}
-	p, file := q.pair(), c.file.Root.Fork()
-	for _, change := range []string{
-		"description=" + strconv.Quote(q.When), "sizing=", "measures=", "seeds=1", "tune.searches=1",
-		fmt.Sprintf("schemes=[%s, %s]", p[0], p[1]), "cases={" + strings.Join(cases, ", ") + "}", "sensitivity=" + draws.YAML(),
-		"sensitivity.margin=" + percent(tieFactor), fmt.Sprintf("sensitivity.verdicts=[%s / %s]", p[0], p[1]),
-	} {
-		file.Set(change)
-	}
-	varied, err := r.derived(ctx, "sensitivity", file.YAML())
+	p := q.pair()
+	varied, err := r.derived(ctx, "sensitivity", c.part(q.Cases,
+		"description="+strconv.Quote(q.When), fmt.Sprintf("schemes=[%s, %s]", p[0], p[1]), "sensitivity="+draws.YAML(),
+		"sensitivity.margin="+percent(tieFactor), fmt.Sprintf("sensitivity.verdicts=[%s / %s]", p[0], p[1])))
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,9 @@ import (
 type guideFile struct {
 	// Sensitivity is that key of a campaign, less its margin and verdicts.
 	Sensitivity document.Raw `yaml:"sensitivity"`
+	// Sizing is that key too, and Sized lists the cases that it is for: one or more of each comparison.
+	Sizing document.Raw `yaml:"sizing"`
+	Sized  []string     `yaml:"sized"`
 	// Exact lists the schemes whose fast runs of models.yaml are made exactly too.
 	Exact     []string   `yaml:"exact"`
 	Questions []question `yaml:"questions"`
@@ -56,6 +59,11 @@ func readGuide(path string, comparisons []*comparison) (*guideFile, error) {
 		}
 	}
 	check(root.At("exact"), "scheme", g.Exact, comparisons[0].file.Schemes)
+	var cases []string
+	for _, c := range comparisons {
+		cases = append(cases, c.file.Axes[0].Values...)
+	}
+	check(root.At("sized"), "case", g.Sized, cases)
 	for i, node := range root.Child("questions").Items() {
 		q := g.Questions[i]
 		if q.When == "" || len(q.Between) != 2 || len(q.Cases) == 0 || !q.Ablation.Node.IsMapping() || q.With == "" {

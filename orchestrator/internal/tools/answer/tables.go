@@ -21,7 +21,7 @@ func (a *answer) Settings() string {
 	return markdown(rows)
 }
 
-// need is the most that a scheme needs in any case.
+// need is the most that a scheme needs in any case that was sized.
 func (c *comparison) need(scheme string) string {
 	need := c.needs[slices.IndexFunc(c.needs, func(n sizing.Need) bool { return n.Scheme == scheme && n.SetsNeed })]
 	return strings.Replace(need.Text(), string(sizing.AtMost)+" ", "≤", 1)
