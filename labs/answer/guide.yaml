@@ -37,8 +37,8 @@ questions:
   - when: Messages are small
     between: [gse-sr, roce-weighted]
     cases: [small all-to-all]
-    ablation: *no-grants
-    with: no grants
+    ablation: *one-spine
+    with: one spine
   - when: Ultra Ethernet NICs, among tenants
     between: [gse-sr, uet]
     cases: [tenants, tenants at 2:1]
