@@ -59,6 +59,9 @@ type Compared struct {
 	Begin func(title string, runs int)
 }
 
+// FirstSearch returns the index in Comparison at which a point of the campaign has its Settings.
+func (c Compared) FirstSearch(point int) int { return point * max(1, c.Comparison.Campaign.Searches) }
+
 // Stage makes the runs of a derived campaign that are missing, in a store of its own inside the campaign's.
 func (c Compared) Stage(ctx context.Context, name, title string, derived *Campaign, runs []Run) (*Store, error) {
 	store, err := OpenStore(derived.StageDir(c.Store.Dir, name), derived, c.Engine)

@@ -58,7 +58,7 @@ func keyOf(x *variation, scheme string) runKey { return runKey{x.site, scheme, x
 // adopt takes the runs of an unvaried site from the comparison.
 func (r *runs) adopt(x *variation, schemes []string) {
 	for _, scheme := range schemes {
-		r.places[keyOf(x, scheme)] = &place{r.after.Comparison, x.site.point.Index}
+		r.places[keyOf(x, scheme)] = &place{r.after.Comparison, r.after.FirstSearch(x.site.point.Index)}
 	}
 }
 

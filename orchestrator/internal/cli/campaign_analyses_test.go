@@ -1,0 +1,22 @@
+package cli
+
+import "testing"
+
+func TestSensitivityStartsFromEachPointsFirstSearch(t *testing.T) {
+	u := newUser(t)
+	u.saves("tuned.csv", "scheme,search,settings\nroce,1,nic.window=1MB\nroce,2,nic.window=32KiB\ngse,1,\ngse,2,\n")
+	u.saves("c.yaml", twoCases+`schemes: [gse, roce]
+tune: {from: .}
+sensitivity: {draws: 2, seeds: 1, vary: {switch.latency: 0ns..10ns}}`)
+	u.types("campaign c.yaml -o out", 0)
+	unvaried := tuningRows(t, "out/draws.csv", "draw=0")
+	for _, row := range unvaried {
+		compared := tuningRows(t, "out/runs.csv", row["label"], "search=1", "scheme="+row["scheme"], "seed=1")[0]
+		if row["mean"] != compared["job_time_ns"] {
+			t.Errorf("unvaried, %s takes %s at %s, and %s in the comparison", row["scheme"], row["mean"], row["label"], compared["job_time_ns"])
+		}
+	}
+	if len(unvaried) != 4 {
+		t.Errorf("the unvaried rows are %v", unvaried)
+	}
+}
