@@ -1,6 +1,10 @@
 package cli
 
-import "testing"
+import (
+	"os"
+	"strings"
+	"testing"
+)
 
 func TestSensitivityStartsFromEachPointsFirstSearch(t *testing.T) {
 	u := newUser(t)
@@ -18,5 +22,23 @@ sensitivity: {draws: 2, seeds: 1, vary: {switch.latency: 0ns..10ns}}`)
 	}
 	if len(unvaried) != 4 {
 		t.Errorf("the unvaried rows are %v", unvaried)
+	}
+}
+
+func TestAnAnalysisThatIsRemovedLeavesOnlyItsRuns(t *testing.T) {
+	const plain, sized = twoCases + "schemes: [gse, roce]\n", "sizing: {key: topology.spines, values: 1..2, seeds: 1}\n"
+	const varied = "sensitivity: {draws: 2, seeds: 1, vary: {switch.latency: 0ns..10ns}}\n"
+	u := newUser(t)
+	for i, keys := range []string{sized + varied, sized, varied, "", sized + varied} {
+		u.saves("c.yaml", plain+keys)
+		u.types("campaign c.yaml -o out", 0)
+		for name, key := range map[string]string{"sizing": sized, "sizing-values": sized, "sensitivity": varied, "draws": varied} {
+			if _, err := os.Stat("out/" + name + ".csv"); (err == nil) != strings.Contains(keys, key) {
+				t.Errorf("with the keys %q, looking for %s.csv gives %v", keys, name, err)
+			}
+		}
+		if madeRuns := strings.Contains(u.stderr.String(), "Sizing, batch"); madeRuns != (i == 0) {
+			t.Errorf("command %d says %s", i, &u.stderr)
+		}
 	}
 }

@@ -2,8 +2,16 @@ package study
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"gselab/orchestrator/internal/study/campaign"
+	"gselab/orchestrator/internal/study/sensitivity"
+	"gselab/orchestrator/internal/study/sizing"
 	"gselab/switchd/config/spelling"
 )
 
@@ -14,6 +22,9 @@ type analysis interface {
 	// Run writes the analysis's files into the campaign's folder, and returns what the terminal and the report show.
 	Run(ctx context.Context, after campaign.Compared) ([]campaign.Section, error)
 }
+
+// analysisFiles has the files of each kind of analysis. Some section of a finished one names the first.
+var analysisFiles = [][]string{{sizing.NeedsFile, sizing.ValuesFile}, {sensitivity.FindingsFile, sensitivity.DrawsFile}}
 
 // readAnalyses returns those that the campaign's file asks for.
 func readAnalyses(c *campaign.Campaign) ([]analysis, error) {
@@ -52,6 +63,21 @@ func (s *Study) analyse(ctx context.Context, after campaign.Compared, tables *ca
 			return err
 		}
 		tables.Sections = append(tables.Sections, sections...)
+	}
+	return nil
+}
+
+// removeOldAnalyses removes the files of those that the tables lack, which may be for other seeds or measures. Their runs stay stored.
+func removeOldAnalyses(dir string, tables *campaign.Tables) error {
+	for _, files := range analysisFiles {
+		if slices.ContainsFunc(tables.Sections, func(s campaign.Section) bool { return s.File == files[0] }) {
+			continue
+		}
+		for _, name := range files {
+			if err := os.Remove(filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return fmt.Errorf("cannot clear an earlier analysis: %w; mend that, and the same command goes on from here", err)
+			}
+		}
 	}
 	return nil
 }

@@ -21,6 +21,9 @@ func (s *Study) conclude(ctx context.Context, store *campaign.Store, tables *cam
 	if err := store.Write(tables); err != nil {
 		return err
 	}
+	if err := removeOldAnalyses(store.Dir, tables); err != nil {
+		return err
+	}
 	if err := campaignreport.Write(store.Dir); err != nil {
 		return err
 	}
