@@ -42,3 +42,21 @@ func TestAnAnalysisThatIsRemovedLeavesOnlyItsRuns(t *testing.T) {
 		}
 	}
 }
+
+func TestADryRunsTimeIncludesTheAnalyses(t *testing.T) {
+	u := newUser(t)
+	timeOf := func(keys string) string {
+		u.saves("c.yaml", `lab:
+  topology: {leaves: 2, spines: 2, hosts_per_leaf: 2}
+  traffic: [{name: mix, pattern: permutation, size: 4GB}]
+schemes: [roce]
+`+keys)
+		u.types("campaign c.yaml --dry-run --workers 1", 0)
+		u.sees(&u.stderr, "time on one core: about")
+		return u.stderr.String()
+	}
+	sized := timeOf("seeds: 1\nsizing: {key: topology.spines, values: 1..4, exhaustive: true}")
+	if five := timeOf("seeds: 5"); sized != five || sized == timeOf("seeds: 1") {
+		t.Errorf("one run and four of a sizing have the %s, and five runs the %s", sized, five)
+	}
+}

@@ -60,12 +60,17 @@ func (s *Study) Time() string {
 	return line
 }
 
-// pending returns the runs to do. Those of a tuning are not known yet, so the campaign's own stand for them in turn.
+// pending returns the runs to do.
 func (s *Study) pending() []campaign.Run {
 	if s.tuning == nil {
-		return s.missing
+		return slices.Concat(s.missing, s.standIns(s.analysisRuns()))
 	}
-	all, runs := s.campaign.Runs(), make([]campaign.Run, s.mostLeft)
+	return s.standIns(s.mostLeft + s.analysisRuns())
+}
+
+// standIns spreads the campaign's own runs over those of a tuning or an analysis, which are not known yet.
+func (s *Study) standIns(count int) []campaign.Run {
+	all, runs := s.campaign.Runs(), make([]campaign.Run, count)
 	for i := range runs {
 		runs[i] = all[i*len(all)/len(runs)]
 	}
