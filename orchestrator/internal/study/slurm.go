@@ -29,29 +29,41 @@ type Slurm struct {
 	Threads int
 }
 
-// runner has the tasks run this very program, so that they have its mechanisms.
-func (s *Slurm) runner(o *Options) (slurm.Runner, error) {
+// Check says whether Slurm can be used, and logs what sbatch will take from the environment.
+func (s *Slurm) Check(progress Progress) error {
 	if err := slurm.Available(); err != nil {
-		return slurm.Runner{}, err
+		return err
 	}
 	for _, note := range slurm.EnvironmentNotes() {
-		o.Progress.Log(note)
+		progress.Log(note)
 	}
+	return nil
+}
+
+func (s *Slurm) campaignRunner(o *Options) (slurm.Runner, error) {
+	if err := s.Check(o.Progress); err != nil {
+		return slurm.Runner{}, err
+	}
+	return s.Runner(SlurmTask, s.File, o.Dir, o.Workers, o.Progress)
+}
+
+// Runner has the tasks run a command of this very program, so that they have its mechanisms. Their logs go under dir.
+func (s *Slurm) Runner(task, argument, dir string, workers int, progress Progress) (slurm.Runner, error) {
 	program, err := os.Executable()
-	command, options := []string{program, SlurmTask}, s.Sbatch
+	command, options := []string{program, task}, s.Sbatch
 	if s.Threads > 1 {
 		command = append(command, fmt.Sprintf("--threads=%d", s.Threads))
 		options = append([]string{fmt.Sprintf("--cpus-per-task=%d", s.Threads)}, options...)
 	}
 	return slurm.Runner{
 		Array: slurm.Array{
-			Command: append(command, "--", s.File),
-			Dir:     filepath.Join(o.Dir, "slurm"), Options: options, Tasks: s.Tasks, Throttle: o.Workers, Log: o.Progress.Log,
-			Submitted: func(job string, tasks int, dir string) {
-				o.Progress.Log(fmt.Sprintf("Slurm job %s has %s; its logs are in %s", job, spelling.Count(tasks, "task"), dir))
+			Command: append(command, "--", argument),
+			Dir:     filepath.Join(dir, "slurm"), Options: options, Tasks: s.Tasks, Throttle: workers, Log: progress.Log,
+			Submitted: func(job string, tasks int, logs string) {
+				progress.Log(fmt.Sprintf("Slurm job %s has %s; its logs are in %s", job, spelling.Count(tasks, "task"), logs))
 			},
 		},
-		Progress: func(done, total int) { o.Progress.Ran(done, total, campaign.Run{}, campaign.Result{}) },
+		Progress: func(done, total int) { progress.Ran(done, total, campaign.Run{}, campaign.Result{}) },
 	}, err
 }
 

@@ -122,7 +122,7 @@ func (s *Study) Run(ctx context.Context) error {
 	}
 	var runner campaign.Maker = local
 	if o.Slurm != nil {
-		if runner, err = o.Slurm.runner(o); err != nil {
+		if runner, err = o.Slurm.campaignRunner(o); err != nil {
 			return errors.Join(err, e.Close())
 		}
 	}

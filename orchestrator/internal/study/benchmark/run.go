@@ -31,8 +31,10 @@ type Machine struct {
 
 // Run makes the runs that the folder lacks, and returns the draft's tables.
 func (b *Benchmark) Run(ctx context.Context, m Machine) (*Report, error) {
-	if err := m.checkSlurm(); err != nil {
-		return nil, err
+	if m.Slurm != nil {
+		if err := m.Slurm.Check(m.Progress); err != nil {
+			return nil, err
+		}
 	}
 	all := b.runnable()
 	if err := b.save(b.path(""), all...); err != nil {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 
 	"gselab/orchestrator/internal/engine"
@@ -13,48 +12,23 @@ import (
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/slurm"
-	"gselab/switchd/config/spelling"
 )
 
 // SlurmTask is the command of this program that each task runs. It passes its arguments to RunSlurmTask.
 // A campaign's own would make the runs without their probes.
 const SlurmTask = "benchmark-task"
 
-func (m *Machine) checkSlurm() error {
-	if m.Slurm == nil {
-		return nil
-	}
-	for _, note := range slurm.EnvironmentNotes() {
-		m.Progress.Log(note)
-	}
-	return slurm.Available()
-}
-
 // submit makes the missing runs of an experiment as a job array, and waits for them.
 func (b *Benchmark) submit(ctx context.Context, m Machine, e *experiment, store *campaign.Store) error {
-	program, err := os.Executable()
-	if err != nil {
-		return err
-	}
 	scale, err := json.Marshal(b.options.Scale)
 	if err != nil {
 		return err
 	}
-	command, options := []string{program, SlurmTask}, m.Slurm.Sbatch
-	if threads := m.Slurm.Threads; threads > 1 {
-		command = append(command, fmt.Sprintf("--threads=%d", threads))
-		options = append([]string{fmt.Sprintf("--cpus-per-task=%d", threads)}, options...)
+	runner, err := m.Slurm.Runner(SlurmTask, string(scale), store.Dir, m.Workers, m.Progress)
+	if err != nil {
+		return err
 	}
-	return slurm.Runner{
-		Array: slurm.Array{
-			Command: append(command, "--", string(scale)),
-			Dir:     filepath.Join(store.Dir, "slurm"), Options: options, Tasks: m.Slurm.Tasks, Throttle: m.Workers, Log: m.Progress.Log,
-			Submitted: func(job string, tasks int, dir string) {
-				m.Progress.Log(fmt.Sprintf("Slurm job %s has %s; its logs are in %s", job, spelling.Count(tasks, "task"), dir))
-			},
-		},
-		Progress: func(done, total int) { m.Progress.Ran(done, total, campaign.Run{}, campaign.Result{}) },
-	}.Run(ctx, store, e.missing)
+	return runner.Run(ctx, store, e.missing)
 }
 
 // RunSlurmTask makes this task's share of the runs of the campaign whose folder is dir. The scale is JSON.
