@@ -105,7 +105,7 @@ func (r *Recorded) Differs(again *results.Summary) string {
 		if value == nil {
 			return "missing"
 		}
-		return numberCell(value)
+		return NumberCell(value)
 	}
 	now := Figures(again)
 	for _, name := range r.tables.Figures {

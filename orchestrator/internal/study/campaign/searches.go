@@ -1,13 +1,10 @@
 package campaign
 
 import (
-	"encoding/csv"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
 
-	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/study/campaign/stats"
 )
 
@@ -89,7 +86,7 @@ func (s Searched) agreeing(scheme int, figure, verdict string) (count int) {
 	return count
 }
 
-func (t *Tables) writeSearches(w io.Writer) error {
+func (t *Tables) searchRows() [][]string {
 	var all []Pooled
 	for _, figure := range t.Measures {
 		all = append(all, t.Pool(figure)...)
@@ -97,7 +94,7 @@ func (t *Tables) writeSearches(w io.Writer) error {
 	slices.SortStableFunc(all, func(a, b Pooled) int { return a.Point - b.Point })
 	const columns = "scheme figure searches n missing mean mean_low mean_high baseline ratio ratio_low ratio_high " +
 		"difference difference_low difference_high verdict searches_agreeing spread"
-	rows := [][]string{slices.Concat(t.pointColumns()[:len(t.Axes)], strings.Fields(columns), t.ifApproximate(results.ApproximateColumn))}
+	rows := [][]string{slices.Concat(t.pointColumns()[:len(t.Axes)], strings.Fields(columns))}
 	for _, p := range all {
 		baseline, versus, agreeing := "", stats.Comparison{}, ""
 		if p.Versus != nil {
@@ -107,7 +104,7 @@ func (t *Tables) writeSearches(w io.Writer) error {
 			[]string{strconv.Itoa(p.Point)}, textCells(p.Values),
 			[]string{p.Scheme, p.Figure, strconv.Itoa(t.Searches), strconv.Itoa(p.N), strconv.Itoa(p.Missing)}, estimateCells(p.Mean),
 			[]string{baseline}, estimateCells(versus.Ratio), estimateCells(versus.Difference),
-			[]string{versus.Verdict, agreeing, numberCell(p.Spread)}, t.ifApproximate("true")))
+			[]string{versus.Verdict, agreeing, NumberCell(p.Spread)}))
 	}
-	return csv.NewWriter(w).WriteAll(rows)
+	return rows
 }

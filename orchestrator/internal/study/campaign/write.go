@@ -17,7 +17,7 @@ import (
 // Write writes runs.csv, summary.csv, junit.xml, campaign.json and any searches.csv, each atomically.
 func (s *Store) Write(t *Tables) error {
 	if t.Searches > 1 {
-		if err := s.WriteFile(SearchesFile, t.writeSearches); err != nil {
+		if err := s.WriteCSV(SearchesFile, t.searchRows()); err != nil {
 			return err
 		}
 	}
@@ -40,7 +40,7 @@ func (t *Tables) pointColumns() []string {
 		if slices.Contains(t.Figures, name) {
 			name = "sweep." + name
 		}
-		columns = append(columns, textCell(name))
+		columns = append(columns, TextCell(name))
 	}
 	return columns
 }
@@ -63,7 +63,7 @@ func (t *Tables) writeRuns(w io.Writer) error {
 	for index, point := range t.Points {
 		for _, scheme := range point.Schemes {
 			for i, run := range scheme.Runs {
-				row := append(t.pointCells(index), scheme.Scheme, strconv.FormatUint(run.Seed, 10), t.Engine, run.Status, textCell(run.Detail))
+				row := append(t.pointCells(index), scheme.Scheme, strconv.FormatUint(run.Seed, 10), t.Engine, run.Status, TextCell(run.Detail))
 				if run.texts == nil {
 					run.texts = noTexts
 				}
@@ -73,13 +73,13 @@ func (t *Tables) writeRuns(w io.Writer) error {
 					if figure, ok := scheme.Figures[name]; ok {
 						value = figure.Values[i]
 					}
-					row = append(row, numberCell(value))
+					row = append(row, NumberCell(value))
 				}
 				if listsFaults {
-					row = append(row, textCell(describeFaults(run.Faults)))
+					row = append(row, TextCell(describeFaults(run.Faults)))
 				}
 				_ = out.Write(slices.Concat(row, t.chaosCells(run.Chaos), []string{RunID(index, scheme.Scheme, run.Seed)},
-					t.ifApproximate(numberCell(run.SkippedBytesShare), textCell(run.Hindrance), "true")))
+					t.ifApproximate(NumberCell(run.SkippedBytesShare), TextCell(run.Hindrance), "true")))
 			}
 		}
 	}
@@ -138,7 +138,7 @@ func (t *Tables) writeSummary(w io.Writer) error {
 				}
 				_ = out.Write(slices.Concat(
 					t.pointCells(index), []string{scheme.Scheme, name, strconv.Itoa(f.N), strconv.Itoa(f.Missing)}, estimateCells(f.Mean),
-					[]string{numberCell(f.Min), numberCell(f.P50), numberCell(f.P95), numberCell(f.Max), baseline},
+					[]string{NumberCell(f.Min), NumberCell(f.P50), NumberCell(f.P95), NumberCell(f.Max), baseline},
 					estimateCells(versus.Ratio), estimateCells(versus.Difference), []string{versus.Verdict, f.RankText()},
 					t.ifApproximate("true")))
 			}
@@ -152,22 +152,5 @@ func estimateCells(e *stats.Estimate) []string {
 	if e == nil {
 		return make([]string, 3)
 	}
-	return []string{numberCell(&e.Value), numberCell(e.Low), numberCell(e.High)}
-}
-
-func numberCell(value *float64) string {
-	if value == nil {
-		return ""
-	}
-	return strconv.FormatFloat(*value, 'f', -1, 64)
-}
-
-func textCell(text string) string { return results.TextCell(strings.ToValidUTF8(text, "?")) }
-
-func textCells(texts []string) []string {
-	cells := make([]string, len(texts))
-	for i, text := range texts {
-		cells[i] = textCell(text)
-	}
-	return cells
+	return []string{NumberCell(&e.Value), NumberCell(e.Low), NumberCell(e.High)}
 }

@@ -1,10 +1,8 @@
 package sensitivity
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"path/filepath"
 	"slices"
@@ -13,6 +11,7 @@ import (
 
 	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/run/stored"
+	"gselab/orchestrator/internal/study/campaign"
 )
 
 // FindingsFile has a row for each point and verdict.
@@ -63,7 +62,7 @@ func (f Finding) RatioRange() (least, most float64) {
 	return slices.Min(ratios), slices.Max(ratios)
 }
 
-func writeFindings(w io.Writer, findings []Finding, approximate bool) error {
+func findingRows(findings []Finding) [][]string {
 	rows := [][]string{findingColumns}
 	for _, f := range findings {
 		var outcomes, ratios []string
@@ -80,27 +79,16 @@ func writeFindings(w io.Writer, findings []Finding, approximate bool) error {
 			explained = strconv.Itoa(t.Explains)
 		}
 		rows = append(rows, []string{
-			strconv.Itoa(f.Point), textCell(f.Label), textCell(f.Verdict), textCell(f.Figure), f.Outcome, numberCell(f.Ratio),
-			strconv.Itoa(len(f.Draws)), strconv.Itoa(f.Held), numberCell(f.Share()), numberCell(least), numberCell(most),
-			textCell(t.Key), t.Side, textCell(t.At), t.To, textCell(t.Factor), textCell(t.Holds), explained,
-			f.AllSeeds.Outcome, numberCell(f.AllSeeds.Ratio), textCell(strings.Join(f.Remarks, "; ")),
+			strconv.Itoa(f.Point), campaign.TextCell(f.Label), campaign.TextCell(f.Verdict), campaign.TextCell(f.Figure),
+			f.Outcome, numberCell(f.Ratio), strconv.Itoa(len(f.Draws)), strconv.Itoa(f.Held), numberCell(f.Share()),
+			numberCell(least), numberCell(most), campaign.TextCell(t.Key), t.Side,
+			campaign.TextCell(t.At), t.To, campaign.TextCell(t.Factor), campaign.TextCell(t.Holds), explained,
+			f.AllSeeds.Outcome, numberCell(f.AllSeeds.Ratio), campaign.TextCell(strings.Join(f.Remarks, "; ")),
 			strings.Join(outcomes, " "), strings.Join(ratios, " "),
 		})
 	}
-	return writeTable(w, rows, approximate)
+	return rows
 }
-
-func writeTable(w io.Writer, rows [][]string, approximate bool) error {
-	if approximate {
-		rows[0] = append(slices.Clip(rows[0]), results.ApproximateColumn)
-		for i := 1; i < len(rows); i++ {
-			rows[i] = append(rows[i], "true")
-		}
-	}
-	return csv.NewWriter(w).WriteAll(rows)
-}
-
-func textCell(text string) string { return results.TextCell(strings.ToValidUTF8(text, "?")) }
 
 func numberCell(number float64) string {
 	if math.IsNaN(number) {

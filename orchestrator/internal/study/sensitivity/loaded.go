@@ -6,6 +6,7 @@ import (
 
 	"gselab/orchestrator/internal/spec/lab"
 	"gselab/switchd/config/document"
+	"gselab/switchd/config/spelling"
 )
 
 // loaded is a lab that is asked for the values of variables.
@@ -62,7 +63,7 @@ func (l *loaded) given(v *variable, drawn value, scheme *lab.Scheme) string {
 		if number == 0 || drawn.number == 1 {
 			return ""
 		}
-		text = u.format(significant(number*drawn.number, 3))
+		text = u.format(spelling.Significant(number*drawn.number, 3))
 	}
 	if text == l.written(v, scheme) {
 		return ""

@@ -10,7 +10,6 @@ package sensitivity
 import (
 	"context"
 	"errors"
-	"io"
 
 	"gselab/orchestrator/internal/study/campaign"
 )
@@ -61,8 +60,6 @@ func (p *Plan) Run(ctx context.Context, after campaign.Compared) ([]campaign.Sec
 	for _, q := range inquiries {
 		findings = append(findings, q.finding())
 	}
-	err := errors.Join(
-		after.Store.WriteFile(FindingsFile, func(w io.Writer) error { return writeFindings(w, findings, p.campaign.Fast) }),
-		after.Store.WriteFile(DrawsFile, func(w io.Writer) error { return writeDraws(w, sites, runs) }))
+	err := errors.Join(after.Store.WriteCSV(FindingsFile, findingRows(findings)), after.Store.WriteCSV(DrawsFile, drawRows(sites, runs)))
 	return p.sections(findings, sites, rule), err
 }

@@ -170,15 +170,10 @@ func (s span) between(a, b value, share float64) value {
 	}
 	// Two digits are as many as a reader wants to copy, but a narrow range needs more.
 	digits := 2 + int(math.Log10(max(math.Abs(low), math.Abs(high))/(high-low))+0.7)
-	number, _ = s.unit.parse(s.unit.format(significant(number, digits)))
+	number, _ = s.unit.parse(s.unit.format(spelling.Significant(number, digits)))
 	return s.valueOf(min(max(number, min(a.number, b.number)), max(a.number, b.number)))
 }
 
 func (s span) valueOf(number float64) value {
 	return value{s.unit.format(number), number, s.isFactor()}
-}
-
-func significant(number float64, digits int) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(number, 'g', digits, 64), 64)
-	return rounded
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"gselab/switchd/config/spelling"
 )
 
 // rankSuspects orders the variables that the verdict's schemes read by how well each parts the draws.
@@ -22,7 +24,7 @@ func (q *inquiry) rankSuspects() (suspects []*variable) {
 		if len(q.readers(v)) > 0 {
 			suspects = append(suspects, v)
 			// The ratio tells more than the outcome where few draws differ.
-			suspicion[v] = significant(q.bestSplit(v, differs)+q.bestSplit(v, logs), 6)
+			suspicion[v] = spelling.Significant(q.bestSplit(v, differs)+q.bestSplit(v, logs), 6)
 		}
 	}
 	slices.SortStableFunc(suspects, func(a, b *variable) int { return cmp.Compare(suspicion[b], suspicion[a]) })

@@ -1,10 +1,8 @@
 package sizing
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -29,7 +27,7 @@ var (
 	valueColumns = []string{"point", "label", "scheme", "key", "value", "number", "passes", "figure", "mean", "min", "max", "why"}
 )
 
-func (p *Plan) write(store *campaign.Store, needs []Need, searches []*search) error {
+func write(store *campaign.Store, needs []Need, searches []*search) error {
 	needRows, valueRows := [][]string{needColumns}, [][]string{valueColumns}
 	for i, n := range needs {
 		needRows = append(needRows, n.cells())
@@ -37,17 +35,7 @@ func (p *Plan) write(store *campaign.Store, needs []Need, searches []*search) er
 			valueRows = append(valueRows, n.trialCells(t, searches[i].failure(t)))
 		}
 	}
-	return errors.Join(p.writeRows(store, NeedsFile, needRows), p.writeRows(store, ValuesFile, valueRows))
-}
-
-func (p *Plan) writeRows(store *campaign.Store, name string, rows [][]string) error {
-	if p.campaign.Fast {
-		rows[0] = append(slices.Clip(rows[0]), results.ApproximateColumn)
-		for i := 1; i < len(rows); i++ {
-			rows[i] = append(rows[i], "true")
-		}
-	}
-	return store.WriteFile(name, func(w io.Writer) error { return csv.NewWriter(w).WriteAll(rows) })
+	return errors.Join(store.WriteCSV(NeedsFile, needRows), store.WriteCSV(ValuesFile, valueRows))
 }
 
 func (n *Need) cells() []string {
@@ -56,8 +44,8 @@ func (n *Need) cells() []string {
 		least = nil
 	}
 	return []string{
-		strconv.Itoa(n.Point), textCell(n.Label), n.Scheme, n.Key, n.Least.Text, numberCell(least), string(n.Bound),
-		n.Figure, numberCell(n.AtLeast), numberCell(n.Best), n.BestAt, n.FailsAt, textCell(n.Why),
+		strconv.Itoa(n.Point), campaign.TextCell(n.Label), n.Scheme, n.Key, n.Least.Text, campaign.NumberCell(least), string(n.Bound),
+		n.Figure, campaign.NumberCell(n.AtLeast), campaign.NumberCell(n.Best), n.BestAt, n.FailsAt, campaign.TextCell(n.Why),
 		strings.Join(n.FailsAbove, " "), strings.Join(n.Unsettled, " "), strconv.FormatBool(n.Flat), strconv.FormatBool(n.SetsNeed),
 	}
 }
@@ -68,18 +56,10 @@ func (n *Need) trialCells(t *trial, failure string) []string {
 		mean, lowest, highest = &t.mean, new(slices.Min(t.figures)), new(slices.Max(t.figures))
 	}
 	return []string{
-		strconv.Itoa(n.Point), textCell(n.Label), n.Scheme, n.Key, t.Text, numberCell(&t.Number), strconv.FormatBool(failure == ""),
-		n.Figure, numberCell(mean), numberCell(lowest), numberCell(highest), textCell(failure),
+		strconv.Itoa(n.Point), campaign.TextCell(n.Label), n.Scheme, n.Key, t.Text, campaign.NumberCell(&t.Number),
+		strconv.FormatBool(failure == ""), n.Figure, campaign.NumberCell(mean),
+		campaign.NumberCell(lowest), campaign.NumberCell(highest), campaign.TextCell(failure),
 	}
-}
-
-func textCell(text string) string { return results.TextCell(strings.ToValidUTF8(text, "?")) }
-
-func numberCell(value *float64) string {
-	if value == nil {
-		return ""
-	}
-	return strconv.FormatFloat(*value, 'f', -1, 64)
 }
 
 // ReadNeeds reads sizing.csv from a campaign's folder.

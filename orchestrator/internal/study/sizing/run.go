@@ -40,7 +40,7 @@ func (p *Plan) Run(ctx context.Context, after campaign.Compared) ([]campaign.Sec
 		}
 	}
 	needs := p.needs(searches)
-	return p.sections(needs, searches), p.write(after.Store, needs, searches)
+	return p.sections(needs, searches), write(after.Store, needs, searches)
 }
 
 // pending is a trial that has yet to run.

@@ -98,10 +98,7 @@ func compareValues(a, b reflect.Value) int {
 }
 
 // twoDigits are as many as a reader wants to copy.
-func twoDigits(x float64) float64 {
-	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 2, 64), 64)
-	return x
-}
+func twoDigits(x float64) float64 { return spelling.Significant(x, 2) }
 
 // expand spaces a range's values by equal ratios, or from zero by equal steps.
 func expand(scale Scale, key, entry string) ([]reflect.Value, error) {

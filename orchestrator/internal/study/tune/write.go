@@ -1,14 +1,11 @@
 package tune
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 
-	"gselab/orchestrator/internal/run/results"
 	"gselab/orchestrator/internal/study/campaign"
 )
 
@@ -23,14 +20,14 @@ const allPointsCell = "all"
 
 // Write writes all trials, and the chosen ones by themselves.
 func (t *Tuning) Write(store *campaign.Store) error {
-	err := store.WriteFile(ChosenFile, func(w io.Writer) error { return t.writeTrials(w, false) })
+	err := store.WriteCSV(ChosenFile, t.trialRows(false))
 	if t.From != "" {
 		return err
 	}
-	return errors.Join(err, store.WriteFile(TrialsFile, func(w io.Writer) error { return t.writeTrials(w, true) }))
+	return errors.Join(err, store.WriteCSV(TrialsFile, t.trialRows(true)))
 }
 
-func (t *Tuning) writeTrials(w io.Writer, all bool) error {
+func (t *Tuning) trialRows(all bool) [][]string {
 	rows := [][]string{{"point", "label", "scheme", "trial", "chosen", "settings", "seeds", "objective", "mean", "lost", "search", "keys"}}
 	for _, c := range t.Choices() {
 		if c.Made == nil {
@@ -48,13 +45,7 @@ func (t *Tuning) writeTrials(w io.Writer, all bool) error {
 			}
 		}
 	}
-	if t.campaign.Fast {
-		rows[0] = append(rows[0], results.ApproximateColumn)
-		for i := 1; i < len(rows); i++ {
-			rows[i] = append(rows[i], "true")
-		}
-	}
-	return csv.NewWriter(w).WriteAll(rows)
+	return rows
 }
 
 func (t *Tuning) row(c Choice, trial *Trial, number string, chosen bool, mean string) []string {
@@ -63,8 +54,8 @@ func (t *Tuning) row(c Choice, trial *Trial, number string, chosen bool, mean st
 		point = allPointsCell
 	}
 	return []string{
-		point, results.TextCell(t.Label(c)), c.Scheme, number, strconv.FormatBool(chosen), strings.Join(trial.Settings, " "),
-		strings.Trim(fmt.Sprint(trial.seeds), "[]"), t.Objective, mean, results.TextCell(trial.Fault),
-		strconv.Itoa(c.Search), results.TextCell(strings.Join(c.Keys, " ")),
+		point, campaign.TextCell(t.Label(c)), c.Scheme, number, strconv.FormatBool(chosen), strings.Join(trial.Settings, " "),
+		strings.Trim(fmt.Sprint(trial.seeds), "[]"), t.Objective, mean, campaign.TextCell(trial.Fault),
+		strconv.Itoa(c.Search), campaign.TextCell(strings.Join(c.Keys, " ")),
 	}
 }
