@@ -175,7 +175,7 @@ func viewFlowlets(_ *bench, from []*experiment, out *Test) {
 }
 
 func viewSpraying(_ *bench, from []*experiment, out *Test) {
-	table := out.table("", "Scheme", "Reordered in the fabric", "MMR", "JFI", "OOO rate (pkt/s)", "Retx rate (retx/s)", "Goodput (%)",
+	table := out.table("", "Scheme", "Fabric restores order", "MMR", "JFI", "OOO rate (pkt/s)", "Retx rate (retx/s)", "Goodput (%)",
 		"CV (%)")
 	for _, r := range out.rowsOf(from[0], spraying) {
 		if r.count == 1 {
