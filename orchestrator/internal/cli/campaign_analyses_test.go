@@ -17,7 +17,7 @@ sensitivity: {draws: 2, seeds: 1, vary: {switch.latency: 0ns..10ns}}`)
 	for _, row := range unvaried {
 		compared := tuningRows(t, "out/runs.csv", row["label"], "search=1", "scheme="+row["scheme"], "seed=1")[0]
 		if row["mean"] != compared["job_time_ns"] {
-			t.Errorf("unvaried, %s takes %s at %s, and %s in the comparison", row["scheme"], row["mean"], row["label"], compared["job_time_ns"])
+			t.Errorf("the unvaried row is %v, and the comparison has %s", row, compared["job_time_ns"])
 		}
 	}
 	if len(unvaried) != 4 {

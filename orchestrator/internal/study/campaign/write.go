@@ -63,7 +63,8 @@ func (t *Tables) writeRuns(w io.Writer) error {
 	for index, point := range t.Points {
 		for _, scheme := range point.Schemes {
 			for i, run := range scheme.Runs {
-				row := append(t.pointCells(index), scheme.Scheme, strconv.FormatUint(run.Seed, 10), t.Engine, run.Status, TextCell(run.Detail))
+				row := append(t.pointCells(index), scheme.Scheme, strconv.FormatUint(run.Seed, 10), t.Engine,
+					run.Status, TextCell(run.Detail))
 				if run.texts == nil {
 					run.texts = noTexts
 				}
