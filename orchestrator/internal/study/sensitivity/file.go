@@ -178,10 +178,13 @@ func (p *Plan) readVariable(node *document.Node) (*variable, error) {
 
 // checkVariable wants each end of the span to change the lab, and to be accepted, at some point.
 func (p *Plan) checkVariable(v *variable) error {
+	// If no point has the entry, the lab's own refusal says best what is wrong.
+	someHave := slices.ContainsFunc(p.labs, func(l *lab.Lab) bool { return !lacks(l, v) })
 	for _, end := range v.span.ends() {
-		refusal := errors.New("the sweep or the cases set this key at every point, so it is a choice; either set it there or vary it")
+		refusal := errors.New("the sweep or the cases set this key at every point that has it, so it is a choice; " +
+			"either set it there or vary it")
 		for _, point := range p.campaign.Points {
-			if setsKey(point.Settings, v.key) {
+			if setsKey(point.Settings, v.key) || someHave && lacks(p.labs[point.Index], v) {
 				continue
 			}
 			if refusal = p.checkValue(point, v, end); refusal == nil {

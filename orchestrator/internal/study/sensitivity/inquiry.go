@@ -76,6 +76,8 @@ func (q *inquiry) finding() Finding {
 
 func (q *inquiry) turnRemarks(t Turn) (remarks []string) {
 	switch {
+	case len(q.site.variables) == 0:
+		return []string{"nothing is varied at this point, so the draws test nothing"}
 	case q.held() == len(q.draws):
 		return nil
 	case q.turn != nil:

@@ -31,12 +31,20 @@ func (l *loaded) written(v *variable, scheme *lab.Scheme) string {
 		}
 		return fmt.Sprint(own.Interface())
 	}
+	return nodeAt(l.Lab, v.key).Text()
+}
+
+// nodeAt returns a part of the resolved lab, or nil.
+func nodeAt(l *lab.Lab, path string) *document.Node {
 	root, err := document.Parse("", l.YAMLForAnySeed())
 	if err != nil {
-		return ""
+		return nil
 	}
-	return find(root, v.key).Text()
+	return find(root, path)
 }
+
+// lacks says that a lab does not have the traffic entry or the fault that holds a key, as when a case brings its own.
+func lacks(l *lab.Lab, v *variable) bool { return v.entry != "" && nodeAt(l, v.entry) == nil }
 
 // number returns what a key comes to for a scheme, also if it is auto. The unit is nil if that is no number.
 func (l *loaded) number(v *variable, scheme *lab.Scheme) (float64, *unit) {

@@ -100,7 +100,7 @@ func (p *Plan) variableRow(v *variable, sites []*site) []string {
 		}
 		left[s.chosen[v]]++
 	}
-	for _, why := range []string{isSwept, isTuned, isOwn} {
+	for _, why := range []string{isSwept, isTuned, isOwn, isAbsent} {
 		switch points := left[why]; {
 		case points == len(sites):
 			remarks = append(remarks, "not varied: "+why)

@@ -412,3 +412,23 @@ func TestBadInputIsRefusedBeforeAnyRun(t *testing.T) {
 }
 
 const payloadSet = "sweep: {nic.payload: [1024, 2048]}"
+
+func TestAnEntryIsVariedOnlyWhereTheLabHasIt(t *testing.T) {
+	const other = "{traffic: [{name: other, pattern: flow, from: h0, to: h1, size: 4096}]}"
+	o := run(t, slowAndQuick+"cases: {other: "+other+", one: {}}\nsensitivity: {draws: 2, vary: {traffic.one.size: [8KB, 16KB]}}")
+	absent, present := o.of(0, "roce"), o.of(1, "roce")
+	if mean(t, absent[1]) != mean(t, absent[0]) || mean(t, present[1]) <= mean(t, present[0]) {
+		t.Errorf("without the entry the draws are %v, and with it %v", absent, present)
+	}
+	o.shows(t, "not varied at 1 point: the lab there has no such entry")
+	if without, with := o.findings[0].Remarks, o.findings[1].Remarks; len(without) != 1 || len(with) != 0 {
+		t.Errorf("without the entry the remarks are %q, and with it %q", without, with)
+	}
+	o.shows(t, "nothing is varied at this point")
+
+	const lossy = "cases: {lossy: {faults: [{at: 0us, kind: loss, link: h0-leaf0, rate: 1%}]}, sound: {}}\n"
+	_, err := start(t, t.TempDir(), load(t, slowAndQuick+lossy+"sensitivity: {vary: {faults.0.rate: 1%..2%}}"))
+	if err == nil || !strings.Contains(err.Error(), "either set it there or vary it") {
+		t.Errorf("a rate that its only case sets gives %v", err)
+	}
+}

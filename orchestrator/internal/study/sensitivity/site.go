@@ -12,9 +12,10 @@ import (
 
 // Why a variable is left as it is.
 const (
-	isTuned = "tuning chose it"
-	isSwept = "the sweep or a case sets it"
-	isOwn   = "a scheme sets it"
+	isTuned  = "tuning chose it"
+	isSwept  = "the sweep or a case sets it"
+	isOwn    = "a scheme sets it"
+	isAbsent = "the lab there has no such entry"
 )
 
 // A site is a point of the campaign, with each scheme as it was compared there.
@@ -60,6 +61,8 @@ func newSite(p *Plan, point int, after campaign.Compared) (*site, error) {
 		tuned := slices.ContainsFunc(readers, func(name string) bool { return slices.Contains(after.Tuned[name], v.key) })
 		own := slices.ContainsFunc(p.labs[point].SchemesThatSet(v.key), func(name string) bool { return slices.Contains(readers, name) })
 		switch {
+		case lacks(l, v):
+			s.chosen[v] = isAbsent
 		case len(readers) == 0:
 		case setsKey(s.point.Settings, v.key):
 			s.chosen[v] = isSwept

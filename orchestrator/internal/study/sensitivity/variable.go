@@ -32,6 +32,8 @@ type variable struct {
 	declared document.Key
 	// isSetting says that each scheme has a value of its own.
 	isSetting bool
+	// entry is the entry of a list that holds the key, such as traffic.web, if any does.
+	entry string
 }
 
 var settingKeys = sync.OnceValue(func() []document.Key { return document.Keys(reflect.TypeFor[device.Settings]()) })
@@ -96,6 +98,7 @@ func (v *variable) findKey(key string) error {
 		}
 		if v.declared.IsList() {
 			i++ // the entry's name or index
+			v.entry = cmp.Or(v.entry, strings.Join(steps[:min(i+1, len(steps))], "."))
 		}
 	}
 	v.key = strings.Join(steps, ".")
