@@ -165,6 +165,7 @@ func TestOneFlowTakesOneOfFourUplinksUnlessItIsSprayed(t *testing.T) {
 	sprayed := lines(t, r, "8.3", "gse")[0]
 	sprayed.between(t, "JFI", 0.85, 1)
 	sprayed.is(t, "OOO rate (pkt/s)", 0.0)
+	sprayed.is(t, "Fabric restores order", "yes")
 	lines(t, r, "6.3", "UET RUD + spray")[0].between(t, "MMR", 1, 1.5)
 	if gaps := lines(t, r, "8.2", "DLB"); len(gaps) != 5 {
 		t.Errorf("the flowlet gaps are %v, want the scheme's own and four more", gaps)
