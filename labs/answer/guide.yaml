@@ -45,21 +45,21 @@ questions:
     ablation: *no-grants
     with: no grants
     headline: true
-  - when: A link is slow
+  - when: A link is slow, and the NICs need order
     between: [gse, roce-multiqp]
     cases: [slow link]
     ablation: {schemes.gse.load_balancing: ecmp, schemes.gse.nic.queue_pairs: 64}
     with: hashing under `gse` too
   - when: A link fails silently
-    between: [gse-sr, mrc]
+    between: [gse-sr, uet]
     cases: [silent link]
     ablation: {faults.0.kind: link-down}
     with: a failure that the ports report
   - when: A link loses packets
     between: [gse-sr, gse]
     cases: [lossy link]
-    ablation: {schemes.gse.loss_recovery: selective-repeat}
-    with: selective repeat for both
+    ablation: {schemes.gse.loss_recovery: selective-repeat, schemes.gse.nic.window: 0}
+    with: selective repeat and no window for both
   - when: A pipeline spans two sites
     between: [gse, roce-multiqp]
     cases: [two sites]

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -29,7 +28,7 @@ func (a *answer) headline() string {
 		}
 		text := fmt.Sprintf("- **%s:** %s.", l.When, l.choice())
 		if len(l.marks()) > 0 {
-			text += " The page says on what that depends."
+			text += " That depends on " + and(l.dependencies()) + "."
 		}
 		lines = append(lines, text)
 	}
@@ -64,8 +63,7 @@ func (l line) choice() string {
 // cause is in the words of explain, for the first case.
 func (l line) cause() string {
 	if l.outcome() == sensitivity.Tie {
-		share := max(networkShare(l.reason.why[0]), networkShare(l.reason.why[1]))
-		return fmt.Sprintf("Neither spends over %.0f%% of its time held up by the network.", math.Ceil(100*share))
+		return fmt.Sprintf("The network holds them up for %s and %s µs.", micros(heldUp(l.reason.why[0])), micros(heldUp(l.reason.why[1])))
 	}
 	state, ns := l.reason.excess(l.slower())
 	if ns == 0 {
@@ -78,8 +76,8 @@ func (l line) cause() string {
 	return text + "."
 }
 
-func networkShare(g results.GroupWhy) float64 {
-	return (g.PausedNs + g.RateLimitedNs + g.GrantWaitNs + g.QueueingNs + g.ReorderingNs + g.RecoveryNs) / *g.TimeNs
+func heldUp(g results.GroupWhy) float64 {
+	return g.PausedNs + g.RateLimitedNs + g.GrantWaitNs + g.QueueingNs + g.ReorderingNs + g.RecoveryNs
 }
 
 func (l line) ablation() string {
@@ -106,8 +104,23 @@ func (l line) marks() (all []string) {
 		case v.outcome() != l.outcome():
 			all = append(all, fmt.Sprintf("*Depends on the case: not so for %s.*", v.name))
 		case len(doubts) > 0:
-			all = append(all, fmt.Sprintf("*Depends%s on %s.*", place, strings.Join(doubts, " and on ")))
+			all = append(all, fmt.Sprintf("*Depends%s on %s.*", place, strings.Join(each(doubts, doubt.String), " and on ")))
 		}
 	}
 	return all
+}
+
+// dependencies names, once each, what the marks speak of.
+func (l line) dependencies() (names []string) {
+	for _, v := range l.verdicts {
+		if v.outcome() != l.outcome() {
+			names = append(names, "the case")
+			continue
+		}
+		for _, d := range v.doubts() {
+			names = append(names, d.on)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -13,7 +13,7 @@ import (
 func firm(name string, ratio float64) verdict {
 	j := sensitivity.Judgement{Outcome: outcomeOf(ratio), Ratio: ratio}
 	return verdict{
-		name: name, ratio: stats.Estimate{Value: ratio, Low: new(ratio * 0.99), High: new(ratio * 1.01)},
+		name: name, pair: pair{"a", "b"}, ratio: stats.Estimate{Value: ratio, Low: new(ratio * 0.99), High: new(ratio * 1.01)},
 		bySearch: []float64{ratio, ratio, ratio},
 		varied:   sensitivity.Finding{Judgement: j, Draws: slices.Repeat([]sensitivity.Judgement{j}, 20)},
 	}
@@ -23,8 +23,8 @@ func firm(name string, ratio float64) verdict {
 func firmLine() line {
 	l := line{question: question{When: "Now", Between: []string{"a", "b"}, With: "less"}, verdicts: []verdict{firm("x", 0.5)}}
 	l.reason = reason{before: 0.5, after: 1}
-	l.reason.why[0].TimeNs, l.reason.why[0].QueueingNs = new(100e3), 10e3
-	l.reason.why[1].TimeNs, l.reason.why[1].QueueingNs, l.reason.why[1].PausedNs = new(200e3), 40e3, 70e3
+	l.reason.why[0].QueueingNs = 10e3
+	l.reason.why[1].QueueingNs, l.reason.why[1].PausedNs = 40e3, 70e3
 	l.reason.why[1].Cause = results.Cause{Kind: "incast", State: "paused"}
 	return l
 }
@@ -50,12 +50,16 @@ func TestALineSaysWhatWasMeasured(t *testing.T) {
 		"90% of draws":   {func(l *line) { loseDraws(l, 2) }, whole},
 		"85% of draws":   {func(l *line) { loseDraws(l, 3) }, whole + " *Depends on several assumed values together (holds in 17 of 20 draws).*"},
 		"a search ties":  {func(l *line) { l.verdicts[0].bySearch[1] = 1 }, whole + " *Depends on the search (2.00×, 1.00× and 2.00×).*"},
-		"wide interval":  {func(l *line) { l.verdicts[0].ratio.High = new(1.1) }, whole + " *Depends on the seed.*"},
+		"wide interval":  {func(l *line) { l.verdicts[0].ratio.High = new(1.1) }, whole + " *Depends on the seed (its interval includes 1).*"},
 		"a case differs": {func(l *line) { l.verdicts = append(l.verdicts, firm("y", 2)) }, whole + " *Depends on the case: not so for y.*"},
 		"a value turns it": {func(l *line) {
 			loseDraws(l, 8)
-			l.verdicts[0].varied.Turn = sensitivity.Turn{Key: "k", Side: sensitivity.Below, At: "2us"}
-		}, whole + " *Depends on `k` (turns at 2us or less; holds in 12 of 20 draws).*"},
+			l.verdicts[0].varied.Turn = sensitivity.Turn{Key: "k", Side: sensitivity.Below, At: "2us", To: sensitivity.Higher}
+		}, whole + " *Depends on `k` (`b` leads at 2us or less; holds in 12 of 20 draws).*"},
+		"a tie": {
+			func(l *line) { l.verdicts[0] = firm("x", 1.04) },
+			"1. **Now:** `a` and `b` tie. The network holds them up for 10.0 and 110 µs. They still tie with less.",
+		},
 		"two cases": {
 			func(l *line) { l.verdicts = append(l.verdicts, firm("y", 0.8)) },
 			"1. **Now:** choose `a` over `b`, by 1.25 to 2.00×. " + cause + closed,
@@ -84,5 +88,5 @@ func TestTheHeadlineIsNoSurerThanThePage(t *testing.T) {
 	l := firmLine()
 	l.Headline = true
 	loseDraws(&l, 3)
-	says(t, (&answer{lines: []line{l, firmLine()}}).headline(), `^- \*\*Now:[^\n]*depends\.$`)
+	says(t, (&answer{lines: []line{l, firmLine()}}).headline(), `^- \*\*Now:[^\n]*depends on several assumed values together\.$`)
 }

@@ -76,7 +76,7 @@ func judge(ctx context.Context, r *runner, c *comparison, q question, draws *doc
 	var verdicts []verdict
 	for point, name := range q.Cases {
 		found := findings[slices.IndexFunc(findings, func(f sensitivity.Finding) bool { return f.Point == point })]
-		verdicts = append(verdicts, verdict{name, c.ratio(name, p), c.ratioBySearch(name, p), found})
+		verdicts = append(verdicts, verdict{name, p, c.ratio(name, p), c.ratioBySearch(name, p), found})
 	}
 	return verdicts, nil
 }

@@ -18,6 +18,7 @@ const (
 // A verdict sets the first scheme of a pair against the second, in one case.
 type verdict struct {
 	name string
+	pair pair
 	// ratio is over all searches and seeds.
 	ratio    stats.Estimate
 	bySearch []float64
@@ -50,27 +51,44 @@ func (v verdict) held() (draws int) {
 	return draws
 }
 
-// doubts says on what the verdict depends. It is empty if the verdict stands.
-func (v verdict) doubts() (all []string) {
+// A doubt is something on which a verdict depends, and the evidence.
+type doubt struct{ on, evidence string }
+
+func (d doubt) String() string { return d.on + " (" + d.evidence + ")" }
+
+// doubts is empty if the verdict stands.
+func (v verdict) doubts() (all []doubt) {
 	if slices.ContainsFunc(v.bySearch, func(ratio float64) bool { return outcomeOf(ratio) != v.outcome() }) {
-		all = append(all, "the search ("+and(each(v.bySearch, v.oriented))+")")
+		all = append(all, doubt{"the search", and(each(v.bySearch, v.oriented))})
 	} else if r := v.ratio; v.outcome() != sensitivity.Tie && (r.Low == nil || *r.Low <= 1 && 1 <= *r.High) {
-		all = append(all, "the seed")
+		all = append(all, doubt{"the seed", "its interval includes 1"})
 	}
 	held, draws := v.held(), len(v.varied.Draws)
-	if float64(held) >= leastShare*float64(draws) {
+	// The draws have the first search's settings, so they add nothing if that search is the one in doubt.
+	if float64(held) >= leastShare*float64(draws) || outcomeOf(v.bySearch[0]) != v.outcome() {
 		return all
 	}
 	share := fmt.Sprintf("holds in %d of %d draws", held, draws)
 	turn := v.varied.Turn
 	switch {
 	case v.varied.Outcome != v.outcome():
-		return append(all, fmt.Sprintf("the seed and search of the draws (%s unvaried; %s)", v.oriented(v.varied.Ratio), share))
+		return append(all, doubt{"the draws' seed", v.oriented(v.varied.Ratio) + " unvaried; " + share})
 	case turn.Key == "":
-		return append(all, "several assumed values together ("+share+")")
+		return append(all, doubt{"several assumed values together", share})
 	}
 	side := map[string]string{sensitivity.Above: " or more", sensitivity.Below: " or less"}[turn.Side]
-	return append(all, fmt.Sprintf("%s (turns at %s%s; %s)", code(turn.Key), turn.At, side, share))
+	return append(all, doubt{code(turn.Key), fmt.Sprintf("%s at %s%s; %s", v.turned(turn.To), turn.At, side, share)})
+}
+
+// turned says what the verdict becomes.
+func (v verdict) turned(to string) string {
+	switch to {
+	case sensitivity.Lower:
+		return code(v.pair[0]) + " leads"
+	case sensitivity.Higher:
+		return code(v.pair[1]) + " leads"
+	}
+	return to
 }
 
 // oriented gives a ratio as the slower scheme's time over the quicker's, so it is below 1 only if they have changed places.
