@@ -4,33 +4,34 @@ sensitivity: {draws: 20}
 sizing: {key: switch.buffer, values: [1MB, 2MB, 4MB, 8MB, 16MB, 32MB, 64MB], within: 5%}
 sized: [all-reduce at 2:1, expert step, checkpoint, tenants at 2:1, lossy link, two sites]
 exact: [gse, uet]
+# The page opens with the widest lead that any of these schemes has over the rival.
+overall: {schemes: [gse, gse-sr, gse-e2e, gse-e2e-sr], rival: roce-weighted}
 questions:
   - when: Collectives cross the spines
     between: [gse, roce]
-    cases: [all-reduce, all-reduce at 2:1, tenants]
+    cases: [all-reduce, all-reduce at 2:1, all-to-all, tenants]
     ablation: &one-spine {topology.spines: 1, topology.uplink.rate: 6400Gbps}
     with: one spine of the same capacity
     headline: true
-  - when: A dense training step
+  - when: A small dense step, with little compute
     between: [gse, roce]
     cases: [dense step, dense step at 2:1]
     ablation: *one-spine
     with: one spine
-    headline: true
   - when: A popular expert sets the pace
     between: [gse, roce]
     cases: [expert step]
     ablation: {schemes.gse.load_balancing: ecmp}
     with: no spraying
-  - when: The NICs need packets in order
+  - when: All-reduce, with NICs that need order
     between: [gse, roce-multiqp]
     cases: [all-reduce]
     ablation: *one-spine
     with: one spine
     headline: true
-  - when: The NICs take any order
+  - when: The NICs take any order, and no link fails
     between: [gse-sr, roce-weighted]
-    cases: [all-reduce, dense step at 2:1, checkpoint]
+    cases: [all-reduce, dense step at 2:1, checkpoint, all-to-all at 2:1]
     ablation: &no-grants {schemes.gse-sr.fabric_scheduling: none}
     with: no grants
     headline: true
@@ -55,7 +56,8 @@ questions:
     cases: [silent link]
     ablation: {faults.0.kind: link-down}
     with: a failure that the ports report
-  - when: A link loses packets
+    headline: true
+  - when: A link loses packets, under GSE
     between: [gse-sr, gse]
     cases: [lossy link]
     ablation: {schemes.gse.loss_recovery: selective-repeat, schemes.gse.nic.window: 0}

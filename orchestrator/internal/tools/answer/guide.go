@@ -9,25 +9,44 @@ import (
 	"gselab/orchestrator/internal/study/sensitivity"
 )
 
+// Summary says how much GSE gains, at most, over its strongest rival.
+func (a *answer) Summary() string {
+	lead := 0.0
+	for _, c := range a.comparisons() {
+		for _, name := range c.cases() {
+			for _, scheme := range a.overall.Schemes {
+				lead = max(lead, c.ratio(name, pair{a.overall.Rival, scheme}).Value)
+			}
+		}
+	}
+	return fmt.Sprintf("Against %s, GSE's widest lead in any case is %s.", code(a.overall.Rival), times(lead))
+}
+
 // Guide has a line for each question.
 func (a *answer) Guide() string {
 	var lines []string
 	for i, l := range a.lines {
-		sentences := append([]string{fmt.Sprintf("%d. **%s:** %s.", i+1, l.When, l.choice()), l.cause(), l.ablation()}, l.marks()...)
+		sentences := []string{fmt.Sprintf("%d. **%s:** %s.", i+1, l.When, l.choice())}
+		if l.outcome() != sensitivity.Tie {
+			sentences = append(sentences, l.cause())
+		}
+		sentences = slices.Concat(sentences, []string{l.ablation()}, l.marks())
 		lines = append(lines, strings.Join(sentences, " "))
 	}
 	return strings.Join(lines, "\n")
 }
 
-// headline has the choices of some lines. It must not sound surer than the page.
-func (a *answer) headline() string {
+func (a *answer) headline() string { return a.choices() + "\n\n" + a.Summary() }
+
+// choices has some lines without their reasons. It must not sound surer than the page.
+func (a *answer) choices() string {
 	var lines []string
 	for _, l := range a.lines {
 		if !l.Headline {
 			continue
 		}
 		text := fmt.Sprintf("- **%s:** %s.", l.When, l.choice())
-		if len(l.marks()) > 0 {
+		if len(l.dependencies()) > 0 {
 			text += " That depends on " + and(l.dependencies()) + "."
 		}
 		lines = append(lines, text)
@@ -62,22 +81,15 @@ func (l line) choice() string {
 
 // cause is in the words of explain, for the first case.
 func (l line) cause() string {
-	if l.outcome() == sensitivity.Tie {
-		return fmt.Sprintf("The network holds them up for %s and %s µs.", micros(heldUp(l.reason.why[0])), micros(heldUp(l.reason.why[1])))
-	}
 	state, ns := l.reason.excess(l.slower())
 	if ns == 0 {
-		return "No state of `explain` accounts for that."
+		return "*No state of `explain` accounts for that.*"
 	}
 	text := fmt.Sprintf("%s spends %s µs more %s", code(l.pair()[l.slower()]), micros(ns), state.Doing())
 	if cause := l.reason.why[l.slower()].Cause; cause.State == results.StateNames[state].Key && cause.Kind != "" {
 		text += " (" + cause.Kind + ")"
 	}
 	return text + "."
-}
-
-func heldUp(g results.GroupWhy) float64 {
-	return g.PausedNs + g.RateLimitedNs + g.GrantWaitNs + g.QueueingNs + g.ReorderingNs + g.RecoveryNs
 }
 
 func (l line) ablation() string {
@@ -88,12 +100,12 @@ func (l line) ablation() string {
 	case l.outcome() == sensitivity.Tie:
 		return fmt.Sprintf("With %s, they are %s apart.", l.With, times(factor(r.after)))
 	case outcomeOf(r.before) == l.outcome() && r.closes():
-		return fmt.Sprintf("With %s, the gap falls to %s.", l.With, v.oriented(r.after))
+		return fmt.Sprintf("With %s, the ratio is %s.", l.With, v.oriented(r.after))
 	}
 	return fmt.Sprintf("*The ablation does not confirm it: with %s, %s becomes %s.*", l.With, v.oriented(r.before), v.oriented(r.after))
 }
 
-// marks has a sentence for each case that differs from the first, or whose verdict does not stand.
+// marks has a sentence for each case that differs from the first, whose verdict does not stand, or that some draws reverse.
 func (l line) marks() (all []string) {
 	for _, v := range l.verdicts {
 		doubts, place := v.doubts(), ""
@@ -102,9 +114,13 @@ func (l line) marks() (all []string) {
 		}
 		switch {
 		case v.outcome() != l.outcome():
-			all = append(all, fmt.Sprintf("*Depends on the case: not so for %s.*", v.name))
+			all = append(all, fmt.Sprintf("*Depends on the case: for %s, %s (%s).*", v.name, v.turned(v.outcome()), times(factor(v.ratio.Value))))
 		case len(doubts) > 0:
 			all = append(all, fmt.Sprintf("*Depends%s on %s.*", place, strings.Join(each(doubts, doubt.String), " and on ")))
+		case v.reverses():
+			least, most := v.varied.RatioRange()
+			span := v.oriented(least) + " and " + v.oriented(most)
+			all = append(all, fmt.Sprintf("Some draws%s reverse it: they span %s.", place, span))
 		}
 	}
 	return all

@@ -39,26 +39,38 @@ func TestALineSaysWhatWasMeasured(t *testing.T) {
 	const (
 		choice = "1. **Now:** choose `a` over `b`, by 2.00×. "
 		cause  = "`b` spends 70 µs more paused (incast). "
-		closed = "With less, the gap falls to 1.00×."
+		closed = "With less, the ratio is 1.00×."
 		whole  = choice + cause + closed
 	)
 	for name, c := range map[string]struct {
 		change func(*line)
 		want   string
 	}{
-		"firm":           {func(*line) {}, whole},
-		"90% of draws":   {func(l *line) { loseDraws(l, 2) }, whole},
-		"85% of draws":   {func(l *line) { loseDraws(l, 3) }, whole + " *Depends on several assumed values together (holds in 17 of 20 draws).*"},
-		"a search ties":  {func(l *line) { l.verdicts[0].bySearch[1] = 1 }, whole + " *Depends on the search (2.00×, 1.00× and 2.00×).*"},
-		"wide interval":  {func(l *line) { l.verdicts[0].ratio.High = new(1.1) }, whole + " *Depends on the seed (its interval includes 1).*"},
-		"a case differs": {func(l *line) { l.verdicts = append(l.verdicts, firm("y", 2)) }, whole + " *Depends on the case: not so for y.*"},
+		"firm":          {func(*line) {}, whole},
+		"90% of draws":  {func(l *line) { loseDraws(l, 2) }, whole},
+		"85% of draws":  {func(l *line) { loseDraws(l, 3) }, whole + " *Depends on several assumed values together (holds in 17 of 20 draws).*"},
+		"a search ties": {func(l *line) { l.verdicts[0].bySearch[1] = 1 }, whole + " *Depends on the search (2.00×, 1.00× and 2.00×).*"},
+		"wide interval": {func(l *line) { l.verdicts[0].ratio.High = new(1.1) }, whole + " *Depends on the seed (its interval includes 1).*"},
+		"a case differs": {
+			func(l *line) { l.verdicts = append(l.verdicts, firm("y", 2)) },
+			whole + " *Depends on the case: for y, `b` leads (2.00×).*",
+		},
 		"a value turns it": {func(l *line) {
 			loseDraws(l, 8)
 			l.verdicts[0].varied.Turn = sensitivity.Turn{Key: "k", Side: sensitivity.Below, At: "2us", To: sensitivity.Higher}
 		}, whole + " *Depends on `k` (`b` leads at 2us or less; holds in 12 of 20 draws).*"},
+		"a draw reverses it": {
+			func(l *line) {
+				l.verdicts[0].varied.Draws[0] = sensitivity.Judgement{Outcome: sensitivity.Higher, Ratio: 1.25}
+			},
+			whole + " Some draws reverse it: they span 2.00× and 0.80×.",
+		},
+		"the ablation overshoots": {
+			func(l *line) { l.reason.after = 2 }, choice + cause + "*The ablation does not confirm it: with less, 2.00× becomes 0.50×.*",
+		},
 		"a tie": {
 			func(l *line) { l.verdicts[0] = firm("x", 1.04) },
-			"1. **Now:** `a` and `b` tie. The network holds them up for 10.0 and 110 µs. They still tie with less.",
+			"1. **Now:** `a` and `b` tie. They still tie with less.",
 		},
 		"two cases": {
 			func(l *line) { l.verdicts = append(l.verdicts, firm("y", 0.8)) },
@@ -88,5 +100,5 @@ func TestTheHeadlineIsNoSurerThanThePage(t *testing.T) {
 	l := firmLine()
 	l.Headline = true
 	loseDraws(&l, 3)
-	says(t, (&answer{lines: []line{l, firmLine()}}).headline(), `^- \*\*Now:[^\n]*depends on several assumed values together\.$`)
+	says(t, (&answer{lines: []line{l, firmLine()}}).choices(), `^- \*\*Now:[^\n]*depends on several assumed values together\.$`)
 }

@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"gselab/orchestrator/internal/cli"
-	"gselab/orchestrator/internal/study/campaign"
 )
 
 const projectRoot = "../../../.."
@@ -63,6 +62,7 @@ func repository(t *testing.T) string {
 	}
 	write(t, root, readmeFile, "Before\n"+beginMarker+"\nStale\n"+endMarker+"\nAfter\n")
 	write(t, root, pageFile, "Old")
+	write(t, root, labsFolder+"/tuning/runs.csv", "Of a run by hand")
 	return root
 }
 
@@ -94,13 +94,12 @@ func TestTheAnswersOwnFilesAreValid(t *testing.T) {
 		}
 		comparisons = append(comparisons, c)
 	}
-	if _, err := readGuide(r.path("guide.yaml"), comparisons); err != nil {
-		t.Error(err)
+	guide, err := readGuide(r.path("guide.yaml"), comparisons)
+	if err != nil {
+		t.Fatal(err)
 	}
-	for _, name := range []string{"repeats", "largest", "models"} {
-		if _, err := campaign.Load(r.path(name + ".yaml")); err != nil {
-			t.Error(err)
-		}
+	if err := checkSchemes(r, guide); err != nil {
+		t.Error(err)
 	}
 }
 
@@ -118,8 +117,9 @@ func TestATinyRunWritesEverythingAndResumes(t *testing.T) {
 	first := written()
 	// A link at a tenth of its rate takes up to ten times as long for the flows that are hashed onto it.
 	const choice = "\\*\\*A link is slow:\\*\\* choose `gse` over `roce`, by [2-9]\\.\\d\\d×\\."
-	says(t, first, `\n1\. `+choice+" `roce` spends \\d+ µs more [a-z ]+ \\(slow link\\)\\. With no fault, the gap falls to [01]\\.\\d\\d×",
-		"Before\n"+beginMarker+"\n- "+choice+"\n"+endMarker+"\nAfter\n", "Slow link", "Whole \\(`--fast`\\)", ">Two sites<",
+	says(t, first, `\n1\. `+choice+" `roce` spends \\d+ µs more [a-z ]+ \\(slow link\\)\\. With no fault, the ratio is [01]\\.\\d\\d×",
+		"Before\n"+beginMarker+"\n- "+choice+"\n\nAgainst `roce`, GSE's widest lead in any case is [2-9]\\.\\d\\d×\\.\n"+endMarker+"\nAfter\n",
+		"Slow link", "Whole \\(`--fast`\\)", ">Two sites<",
 		"`gse` \\| [^|]+ \\| (≤1|8)MB \\| (≤1|8)MB \\|")
 	if strings.Contains(first, root) {
 		t.Error("the files name the folder of the runs")
@@ -141,6 +141,7 @@ func TestNothingIsWrittenAfterAFailure(t *testing.T) {
 		{readmeFile, "No markers", os.Args[0], "no place for the headline"},
 		{pageFile, "Old", "./absent", "make build"},
 		{pageFile, "Old", "false", "exit status 1"},
+		{labsFolder + "/models.yaml", "{lab: fabric.yaml, schemes: [gse]}", os.Args[0], "largest.yaml has the scheme roce; give it to models"},
 		{labsFolder + "/guide.yaml", "questions: [{when: Now}]", os.Args[0], "a question needs"},
 		{labsFolder + "/guide.yaml", "questions: [{when: a, with: b, ablation: {faults: []}, between: [gse, rose], cases: [slo link]}]",
 			os.Args[0], `(?s)"roce".*"slow link"`},

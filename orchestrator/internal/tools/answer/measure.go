@@ -17,6 +17,7 @@ type answer struct {
 	oneSite, twoSites *comparison
 	// These are the campaigns of the same names. exact repeats some runs of models without --fast.
 	repeats, largest, models, exact *outcome
+	overall                         overall
 	lines                           []line
 }
 
@@ -42,6 +43,10 @@ func measure(ctx context.Context, r *runner) (a *answer, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkSchemes(r, guide); err != nil {
+		return nil, err
+	}
+	a.overall = guide.Overall
 	for _, c := range a.comparisons() {
 		if err := c.run(ctx, r, guide); err != nil {
 			return nil, err
@@ -58,6 +63,26 @@ func measure(ctx context.Context, r *runner) (a *answer, err error) {
 		a.lines = append(a.lines, l)
 	}
 	return a, a.check(ctx, r, guide.Exact)
+}
+
+// checkSchemes refuses campaigns that share a table and not their schemes.
+func checkSchemes(r *runner, guide *guideFile) error {
+	schemes := map[string][]string{"guide": guide.Exact}
+	for _, name := range []string{"comparison", "sites", "repeats", "largest", "models"} {
+		c, err := campaign.Load(r.path(name + ".yaml"))
+		if err != nil {
+			return err
+		}
+		schemes[name] = c.Schemes
+	}
+	for _, files := range [][2]string{{"comparison", "sites"}, {"comparison", "repeats"}, {"largest", "models"}, {"guide", "models"}} {
+		for _, scheme := range schemes[files[0]] {
+			if !slices.Contains(schemes[files[1]], scheme) {
+				return fmt.Errorf("%s.yaml has the scheme %s; give it to %s.yaml too", files[0], scheme, files[1])
+			}
+		}
+	}
+	return nil
 }
 
 // judge varies the assumed values for a question's cases, at the comparison's own size.

@@ -17,7 +17,14 @@ type guideFile struct {
 	Sized  []string     `yaml:"sized"`
 	// Exact lists the schemes whose fast runs of models.yaml are made exactly too.
 	Exact     []string   `yaml:"exact"`
+	Overall   overall    `yaml:"overall"`
 	Questions []question `yaml:"questions"`
+}
+
+// overall sets the best of some schemes against one rival, in all cases.
+type overall struct {
+	Schemes []string `yaml:"schemes"`
+	Rival   string   `yaml:"rival"`
 }
 
 // A question becomes a line of the guide.
@@ -58,10 +65,10 @@ func readGuide(path string, comparisons []*comparison) (*guideFile, error) {
 			}
 		}
 	}
-	check(root.At("exact"), "scheme", g.Exact, comparisons[0].file.Schemes)
 	var cases []string
 	for _, c := range comparisons {
 		cases = append(cases, c.file.Axes[0].Values...)
+		check(root.At("overall"), "scheme", append([]string{g.Overall.Rival}, g.Overall.Schemes...), c.file.Schemes)
 	}
 	check(root.At("sized"), "case", g.Sized, cases)
 	for i, node := range root.Child("questions").Items() {

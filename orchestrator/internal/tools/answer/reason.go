@@ -80,5 +80,5 @@ func (r reason) excess(slower int) (state results.State, ns float64) {
 	return state, ns
 }
 
-// closes says that the ablation took at least half of the gap away.
-func (r reason) closes() bool { return math.Log(r.after)/math.Log(r.before) <= 0.5 }
+// closes says that the ablation left at most half of the gap, on either side.
+func (r reason) closes() bool { return math.Abs(math.Log(r.after)/math.Log(r.before)) <= 0.5 }

@@ -42,7 +42,8 @@ func (r *runner) open(labs, store string) error {
 	if err := os.MkdirAll(r.dir, 0o777); err != nil {
 		return err
 	}
-	for _, entry := range entries {
+	// The folders there are the results of runs by hand.
+	for _, entry := range slices.DeleteFunc(entries, fs.DirEntry.IsDir) {
 		text, err := os.ReadFile(filepath.Join(labs, entry.Name()))
 		if err != nil {
 			return err

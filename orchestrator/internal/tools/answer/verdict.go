@@ -51,6 +51,13 @@ func (v verdict) held() (draws int) {
 	return draws
 }
 
+// reverses says that in some draw the other scheme leads.
+func (v verdict) reverses() bool {
+	return v.outcome() != sensitivity.Tie && slices.ContainsFunc(v.varied.Draws, func(j sensitivity.Judgement) bool {
+		return j.Outcome != v.outcome() && j.Outcome != sensitivity.Tie
+	})
+}
+
 // A doubt is something on which a verdict depends, and the evidence.
 type doubt struct{ on, evidence string }
 
