@@ -12,6 +12,7 @@ import (
 	"gselab/orchestrator/internal/study/campaign"
 	"gselab/orchestrator/internal/study/sensitivity"
 	"gselab/orchestrator/internal/study/sizing"
+	"gselab/orchestrator/internal/study/tune"
 	"gselab/switchd/config/spelling"
 )
 
@@ -26,19 +27,20 @@ type analysis interface {
 // analysisFiles has the files of each kind of analysis. Some section of a finished one names the first.
 var analysisFiles = [][]string{{sizing.NeedsFile, sizing.ValuesFile}, {sensitivity.FindingsFile, sensitivity.DrawsFile}}
 
-// readAnalyses returns those that the campaign's file asks for.
-func readAnalyses(c *campaign.Campaign) ([]analysis, error) {
-	var all []analysis
-	for _, read := range []func(*campaign.Campaign) (analysis, error){readSizing, readSensitivity} {
-		a, err := read(c)
+// readAnalyses returns those that the campaign's file asks for. The tuning may be nil.
+func readAnalyses(c *campaign.Campaign, tuning *tune.Plan) (all []analysis, err error) {
+	if c.File.Sizing.Node != nil {
+		plan, err := sizing.Read(c, tuning)
 		if err != nil {
 			return nil, err
 		}
-		if a != nil {
-			all = append(all, a)
-		}
+		all = append(all, plan)
 	}
-	return all, nil
+	plan, err := sensitivity.Read(c)
+	if plan != nil {
+		all = append(all, plan)
+	}
+	return all, err
 }
 
 func (s *Study) analysisRuns() (runs int) {

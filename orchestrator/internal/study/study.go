@@ -71,7 +71,7 @@ func Prepare(c *campaign.Campaign, o Options) (*Study, error) {
 	if tuning != nil {
 		c.Tuning = tuning.Identity()
 	}
-	analyses, err := readAnalyses(c)
+	analyses, err := readAnalyses(c, tuning)
 	if err != nil {
 		return nil, input.Bad(err)
 	}
