@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 )
 
 // micros gives nanoseconds as whole microseconds, or with a decimal if there are under twenty.
@@ -25,12 +26,7 @@ func percent(factor float64) string { return fmt.Sprintf("%.0f%%", 100*(factor-1
 func code(name string) string { return "`" + name + "`" }
 
 // and joins words as a sentence does.
-func and(words []string) string {
-	if last := len(words) - 1; last > 0 {
-		return strings.Join(words[:last], ", ") + " and " + words[last]
-	}
-	return strings.Join(words, "")
-}
+func and(words []string) string { return english.WordSeries(words, "and") }
 
 func each[T, U any](items []T, convert func(T) U) (converted []U) {
 	for _, item := range items {

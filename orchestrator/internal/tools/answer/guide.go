@@ -46,8 +46,8 @@ func (a *answer) choices() string {
 			continue
 		}
 		text := fmt.Sprintf("- **%s:** %s.", l.When, l.choice())
-		if len(l.dependencies()) > 0 {
-			text += " That depends on " + and(l.dependencies()) + "."
+		if names := l.dependencies(); len(names) > 0 {
+			text += " That depends on " + and(names) + "."
 		}
 		lines = append(lines, text)
 	}
@@ -75,8 +75,11 @@ func (l line) choice() string {
 			factors = append(factors, factor(v.ratio.Value))
 		}
 	}
-	size := and(slices.Compact([]string{times(slices.Min(factors)), times(slices.Max(factors))}))
-	return fmt.Sprintf("choose %s over %s, by %s", code(p[1-l.slower()]), code(p[l.slower()]), strings.Replace(size, "× and", " to", 1))
+	size := times(slices.Max(factors))
+	if least := times(slices.Min(factors)); least != size {
+		size = strings.TrimSuffix(least, "×") + " to " + size
+	}
+	return fmt.Sprintf("choose %s over %s, by %s", code(p[1-l.slower()]), code(p[l.slower()]), size)
 }
 
 // cause is in the words of explain, for the first case.

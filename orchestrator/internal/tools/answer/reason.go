@@ -61,10 +61,11 @@ func explain(ctx context.Context, r *runner, ablation *outcome, p pair) (why [2]
 	}
 	for i, scheme := range p {
 		groups := explained.Schemes[scheme].Groups
-		if !slices.ContainsFunc(groups, func(g results.GroupWhy) bool { return g.Name == mainGroup }) {
+		found := slices.IndexFunc(groups, func(g results.GroupWhy) bool { return g.Name == mainGroup })
+		if found < 0 {
 			return why, fmt.Errorf("%s has no traffic entry named %s; give that name to the one to explain", dir, mainGroup)
 		}
-		why[i] = groups[slices.IndexFunc(groups, func(g results.GroupWhy) bool { return g.Name == mainGroup })]
+		why[i] = groups[found]
 	}
 	return why, nil
 }
